@@ -1,0 +1,127 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "base/diag.h"
+
+enum {
+    CACHE_LINE = 64,
+    HUGE_PAGE = 2 << 20,
+    FIRST_CHUNK = 16 << 10,
+    LARGEST_CHUNK = 256 << 10,
+};
+
+struct Mapping {
+    Mapping *next;
+    void *start;
+    size_t size;
+};
+
+// Chunks stay linked after an arena is wound back, which is how it finds them again.
+struct ArenaChunk {
+    ArenaChunk *next;
+    size_t size;
+    char bytes[];
+};
+
+// One fault then clears 2 MB, ten times cheaper than 512 faults of 4 KB. The advice is only advice.
+static char *map_huge_pages(Pool *pool, size_t size) {
+    char *mapped = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapped == MAP_FAILED)
+        diag_out_of_memory(pool->diags);
+    char *start = mapped + (-(uintptr_t)mapped & (HUGE_PAGE - 1));
+    madvise(start, size, MADV_HUGEPAGE);
+
+    Mapping *record = (Mapping *)start;
+    *record = (Mapping){pool->mappings, mapped, size + HUGE_PAGE};
+    pool->mappings = record;
+    return start;
+}
+
+void *pool_alloc(Pool *pool, size_t size) {
+    if (size > PTRDIFF_MAX / 2)
+        diag_out_of_memory(pool->diags);
+    size = align_up(MAX(size, 1), CACHE_LINE);
+    size_t left = (size_t)(pool->limit - pool->cursor);
+    if (size <= left) {
+        pool->cursor += size;
+        return pool->cursor - size;
+    }
+    size_t block_size = align_up(size + CACHE_LINE, HUGE_PAGE);
+    char *start = map_huge_pages(pool, block_size) + CACHE_LINE;
+    if (block_size - CACHE_LINE - size > left) {
+        pool->cursor = start + size;
+        pool->limit = start - CACHE_LINE + block_size;
+    }
+    return start;
+}
+
+void pool_adopt(Pool *pool, void *start, size_t size) {
+    Mapping *record = pool_alloc(pool, sizeof *record);
+    *record = (Mapping){pool->mappings, start, size};
+    pool->mappings = record;
+}
+
+void pool_release(Pool *pool) {
+    // Newest first: a record lives in its own mapping or in an older one.
+    for (Mapping *mapping = pool->mappings; mapping;) {
+        Mapping record = *mapping;
+        munmap(record.start, record.size);
+        mapping = record.next;
+    }
+    *pool = pool_new(pool->diags);
+}
+
+static ArenaChunk *new_chunk(Pool *pool, size_t size, ArenaChunk *next) {
+    ArenaChunk *chunk = pool_alloc(pool, sizeof *chunk + size);
+    chunk->next = next;
+    chunk->size = size;
+    return chunk;
+}
+
+static Arena arena_at(Pool *pool, ArenaChunk *chunk) {
+    return (Arena){chunk->bytes, chunk->bytes + chunk->size, chunk, pool};
+}
+
+Arena arena_new(Pool *pool) {
+    return arena_at(pool, new_chunk(pool, FIRST_CHUNK, NULL));
+}
+
+void *arena_alloc_slow(Arena *arena, size_t size) {
+    ArenaChunk *current = arena->chunk;
+    if (!current->next || current->next->size < size) {
+        size_t usual = MIN(2 * current->size, LARGEST_CHUNK);
+        current->next = new_chunk(arena->pool, MAX(size, usual), current->next);
+    }
+    *arena = arena_at(arena->pool, current->next);
+    arena->cursor += size;
+    return arena->chunk->bytes;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t size) {
+    void *copy = arena_alloc(arena, size);
+    return size ? memcpy(copy, data, size) : copy;
+}
+
+char *arena_string(Arena *arena, Str text) {
+    char *copy = arena_alloc(arena, text.length + 1);
+    if (text.length)
+        memcpy(copy, text.data, text.length);
+    copy[text.length] = '\0';
+    return copy;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+
+    char *text = arena_alloc(arena, size);
+    va_start(arguments, format);
+    vsnprintf(text, size, format, arguments);
+    va_end(arguments);
+    return text;
+}

@@ -1,0 +1,69 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 16, WORTH_MAPPING = 256 << 10, FIRST_STREAM_BUFFER = 64 << 10 };
+// An endless device must be refused, not read until memory runs out.
+#define LONGEST_STREAM ((size_t)1 << 30)
+
+static int map_contents(Pool *pool, int descriptor, size_t size, Str *contents) {
+    // The file goes over an anonymous mapping, whose tail is the padding.
+    char *start = mmap(NULL, size + FILE_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return errno;
+    pool_adopt(pool, start, size + FILE_PADDING);
+    if (mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED)
+        return errno;
+    *contents = (Str){start, size};
+    return 0;
+}
+
+// `known_size` is 0 for what must be read until it ends.
+static int read_contents(Arena *arena, int descriptor, size_t known_size, Str *contents) {
+    size_t capacity = known_size ? known_size : FIRST_STREAM_BUFFER, size = 0;
+    char *buffer = arena_alloc_aligned(arena, capacity + FILE_PADDING, ALIGNMENT);
+    while (!known_size || size < known_size) {
+        if (size == capacity) {
+            if (size >= LONGEST_STREAM)
+                return EFBIG;
+            capacity *= 2;
+            buffer = memcpy(arena_alloc_aligned(arena, capacity + FILE_PADDING, ALIGNMENT), buffer, size);
+        }
+        ssize_t got = read(descriptor, buffer + size, capacity - size);
+        if (got == 0)
+            break;
+        if (got > 0)
+            size += (size_t)got;
+        else if (errno != EINTR)
+            return errno;
+    }
+    memset(buffer + size, 0, FILE_PADDING);
+    *contents = (Str){buffer, size};
+    return 0;
+}
+
+int file_read_descriptor(Arena *arena, int descriptor, File *file) {
+    struct stat status;
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    if (S_ISDIR(status.st_mode))
+        return EISDIR;
+    *file = (File){.id = {status.st_dev, status.st_ino}, .modified = status.st_mtime};
+    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    if (size >= WORTH_MAPPING)
+        return map_contents(arena->pool, descriptor, size, &file->contents);
+    return read_contents(arena, descriptor, size, &file->contents);
+}
+
+int file_read(Arena *arena, const char *path, File *file) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return errno;
+    int error = file_read_descriptor(arena, descriptor, file);
+    close(descriptor);
+    return error;
+}

@@ -1,0 +1,24 @@
+// base/output.h: files that are whole or absent.
+//
+// The bytes go to an unnamed file beside the target, which gets its name on commit. What is not a regular
+// file (a device, a pipe) is written in place, and "-" is standard output. Failures are recorded in `diags`.
+#pragma once
+
+#include "base/diag.h"
+
+typedef struct {
+    Diags *diags;
+    const char *path;
+    int descriptor;
+    bool in_place, failed;
+} Output;
+
+bool output_open(Output *output, Diags *diags, const char *path, bool executable);
+// Appends. After a failure it does nothing, and output_commit returns false.
+void output_write(Output *output, Str bytes);
+// One of these two ends every opened output.
+bool output_commit(Output *output);
+void output_discard(Output *output);
+
+// Open, write the pieces in order, and commit.
+bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count);

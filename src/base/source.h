@@ -1,0 +1,39 @@
+// base/source.h: 32-bit locations, and the map that turns them into files, lines and macro traces.
+//
+// Each inclusion of a file and each macro expansion takes a range of locations. Nothing is resolved
+// until it is printed. One thread adds ranges while others may look up locations that it has handed them.
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct {
+    uint32_t offset;
+} SrcLoc;
+
+#define NO_LOC ((SrcLoc){0})
+
+typedef struct SourceMap SourceMap;
+
+typedef struct {
+    const char *path;      // as `#line` presents it
+    uint32_t line, column; // from 1; the column counts bytes
+    Str line_text;         // without its line ending
+    SrcLoc included_from;  // NO_LOC in the main file
+    bool in_system_header;
+} Place;
+
+// One step out of a macro expansion.
+typedef struct {
+    Str macro_name;
+    SrcLoc spelling; // the token in the macro's definition
+    SrcLoc use;      // the macro's name where it was invoked, perhaps in another expansion
+} MacroStep;
+
+SourceMap *source_map_new(Pool *pool);
+
+// False if `loc` is in a file.
+bool source_macro_step(SourceMap *map, SrcLoc loc, MacroStep *step);
+// Where `loc` is in a file: for a token from a macro's body, that is where the outermost macro was invoked.
+Place source_place(SourceMap *map, SrcLoc loc);
+// Whether the token at `loc` was written in a system header, be it in a macro's body.
+bool source_in_system_header(SourceMap *map, SrcLoc loc);

@@ -1,0 +1,60 @@
+// obj/object.h: a relocatable object while it is being built. It belongs to one thread.
+#pragma once
+
+#include <elf.h>
+
+#include "base/source.h"
+#include "base/vec.h"
+
+typedef struct {
+    uint32_t index; // 0: none
+} SectionId;
+
+typedef struct {
+    uint32_t index; // 0: none
+} SymbolId;
+
+typedef enum {
+    SYMBOL_UNDEFINED,
+    SYMBOL_IN_SECTION, // at `value` in `section`
+    SYMBOL_COMMON,     // `value` is its alignment
+    SYMBOL_ALIAS,      // at the same place as `target`, which gives it a size too
+} SymbolPlace;
+
+typedef struct {
+    Str name; // empty: a label that stays out of the symbol table, and is reached through its section
+    uint64_t value, size;
+    SectionId section;
+    SymbolId target;
+    uint8_t place;                     // a SymbolPlace
+    uint8_t binding, type, visibility; // STB_, STT_ and STV_ values
+} ObjSymbol;
+
+typedef struct Object Object;
+
+Object *object_new(Pool *pool);
+
+// Finds the section called `name`, or makes it with this SHT_ type and these SHF_ flags. Keeps a copy of the name.
+SectionId object_section(Object *object, Str name, uint32_t type, uint64_t flags);
+uint32_t object_section_type(const Object *object, SectionId section);
+uint64_t object_section_flags(const Object *object, SectionId section);
+// Adds `size` zero bytes at a multiple of `alignment`, and returns their offset. In SHT_NOBITS they take no memory.
+uint64_t object_reserve(Object *object, SectionId section, uint64_t size, uint64_t alignment);
+// Valid until the section grows.
+char *object_bytes(Object *object, SectionId section, uint64_t offset);
+// `type` is the machine's ELF relocation type.
+void object_relocate(Object *object, SectionId section, uint64_t offset, uint32_t type, SymbolId symbol,
+                     int64_t addend);
+// Has the `size` bytes at `offset` hold `plus - minus + addend`, once both are defined in one section.
+void object_store_difference(Object *object, SectionId section, uint64_t offset, unsigned size, SymbolId plus,
+                             SymbolId minus, int64_t addend);
+
+// The name must last as long as the object. The first finds or makes a symbol, which starts global and undefined.
+// The second always makes one, which starts local and is not found by name.
+SymbolId object_named_symbol(Object *object, Str name);
+SymbolId object_private_symbol(Object *object, Str name);
+// Valid until a symbol is added.
+ObjSymbol *object_symbol(Object *object, SymbolId symbol);
+
+// The ELF file, aligned to 16 bytes, in the object's pool.
+Str object_write_elf(Object *object, Str source_name);
