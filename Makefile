@@ -1,14 +1,96 @@
-BUILD ?= build
-CFLAGS ?= -O2 -g
+# make                  the toolchain, in build/, which is shaped like an installation
+# make MODE=debug       the same in build-debug/: with asserts, and quick to rebuild
+# make test             the tests; ONLY='TEXT...' picks those whose paths hold one of the texts
+# make test-sanitized   the tests under the address and undefined-behaviour sanitizers
+# make install          into PREFIX, below DESTDIR
 
-STRICT := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread -Wall -Wextra -Werror
+MODE ?= release
+PREFIX ?= /usr/local
+
+ifeq ($(MODE),release)
+  BUILD ?= build
+  CFLAGS ?= -O2 -g
+  # A static program starts in two thirds of the time, and that counts on every compile.
+  MODE_CFLAGS := -DNDEBUG -flto=auto -fno-pie
+  MODE_LDFLAGS := -static -no-pie
+else ifeq ($(MODE),debug)
+  CFLAGS ?= -Og -g
+else ifeq ($(MODE),sanitized)
+  CFLAGS ?= -Og -g
+  MODE_CFLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+else
+  $(error MODE must be release, debug or sanitized)
+endif
+BUILD ?= build-$(MODE)
+
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread
+COMPILE := $(CC) $(LANGUAGE) -Wall -Wextra -Werror $(MODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+LINK := $(COMPILE) $(MODE_LDFLAGS) $(LDFLAGS)
+
 SOURCES := $(sort $(shell find src -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+MAIN := $(BUILD)/obj/src/cli/main.o
+ARCHIVE := $(BUILD)/obj/internal.a
+HEADERS := $(patsubst runtime/%,$(BUILD)/lib/lathe/%,$(shell find runtime/include -name '*.h' 2>/dev/null))
+LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp ld run) $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp ld)
 
+UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c' -print))
+picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
+UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
+
+.PHONY: all objects unit-tests test test-sanitized install clean FORCE
+.DELETE_ON_ERROR:
+
+all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS)
 objects: $(OBJECTS)
+unit-tests: $(UNIT_TESTS)
 
-$(BUILD)/obj/%.o: %.c
+# These two change only when their text does, so a new option or a deleted source rebuilds what it must.
+$(BUILD)/obj/options: TEXT := $(LINK)
+$(BUILD)/obj/sources: TEXT := $(SOURCES)
+$(BUILD)/obj/options $(BUILD)/obj/sources: FORCE
 	@mkdir -p $(@D)
-	$(CC) $(STRICT) $(CFLAGS) -MMD -MP -c $< -o $@
+	@echo '$(TEXT)' | cmp -s - $@ || echo '$(TEXT)' >$@
 
--include $(OBJECTS:.o=.d)
+$(BUILD)/obj/%.o: %.c $(BUILD)/obj/options
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(ARCHIVE): $(filter-out $(MAIN),$(OBJECTS)) $(BUILD)/obj/sources
+	@rm -f $@
+	@$(AR) rcsT $@ $(filter %.o,$^)
+
+$(BUILD)/bin/lathe: $(MAIN) $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LDLIBS) -o $@
+
+$(BUILD)/bin/lathe-%:
+	@mkdir -p $(@D)
+	@ln -sf lathe $@
+
+$(BUILD)/lib/lathe/bin/%:
+	@mkdir -p $(@D)
+	@ln -sf ../../../bin/lathe $@
+
+$(BUILD)/lib/lathe/include/%: runtime/include/%
+	@mkdir -p $(@D)
+	@cp $< $@
+
+$(BUILD)/obj/tests/%_test: tests/%_test.c $(ARCHIVE)
+	@mkdir -p $(@D)
+	$(LINK) -UNDEBUG -Itests -MMD -MP -MT $@ -MF $@.d $< $(ARCHIVE) $(LDLIBS) -lm -o $@
+
+test: all unit-tests
+	python3 tests/run.py --build $(BUILD) $(ONLY)
+
+test-sanitized:
+	$(MAKE) MODE=sanitized BUILD=$(BUILD)-sanitized test
+
+install: all
+	mkdir -p '$(DESTDIR)$(PREFIX)'
+	cp -RP --remove-destination $(BUILD)/bin $(BUILD)/lib '$(DESTDIR)$(PREFIX)'
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-debug $(BUILD)-sanitized
+
+-include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

@@ -2,6 +2,7 @@
 //
 // The bytes go to an unnamed file beside the target, which gets its name on commit. What is not a regular
 // file (a device, a pipe) is written in place, and "-" is standard output. Failures are recorded in `diags`.
+// A symbolic link to a regular file is replaced, as by GNU as and ld: resolve it first to write through it.
 #pragma once
 
 #include "base/diag.h"
@@ -11,10 +12,12 @@ typedef struct {
     const char *path;
     int descriptor;
     bool in_place, failed;
+    bool replaces;      // the target was there when this was opened
+    unsigned temporary; // the number in the name that the file has for now; 0 while it has none
 } Output;
 
 bool output_open(Output *output, Diags *diags, const char *path, bool executable);
-// Appends. After a failure it does nothing, and output_commit returns false.
+// Appends, with no buffering. After a failure it does nothing, and output_commit returns false.
 void output_write(Output *output, Str bytes);
 // One of these two ends every opened output.
 bool output_commit(Output *output);

@@ -1,0 +1,205 @@
+#include "base/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+enum { PIECES_PER_WRITE = 64, LARGEST_COPY = 1 << 30 };
+
+typedef struct {
+    char text[PATH_MAX + 64];
+} Path;
+
+static bool is_standard_output(const Output *output) {
+    return strcmp(output->path, "-") == 0;
+}
+
+static bool fail(Output *output, int error) {
+    output->failed = true;
+    if (is_standard_output(output))
+        diag_error(output->diags, NO_LOC, "cannot write to standard output: %s", strerror(error));
+    else
+        diag_error(output->diags, NO_LOC, "cannot write '%s': %s", output->path, strerror(error));
+    return false;
+}
+
+// Returns where the name of a file in the target's folder goes.
+static char *copy_folder(const Output *output, Path *path) {
+    const char *slash = strrchr(output->path, '/');
+    return mempcpy(path->text, output->path, slash ? (size_t)(slash + 1 - output->path) : 0);
+}
+
+static const char *temporary_path(const Output *output, Path *path) {
+    snprintf(copy_folder(output, path), sizeof *path - PATH_MAX, ".lathe-%u.tmp", output->temporary);
+    return path->text;
+}
+
+// Both ways of making a temporary refuse a name that is taken, so counting on from here finds a free one.
+static const char *next_temporary_path(Output *output, Path *path) {
+    output->temporary = output->temporary ? output->temporary + 1 : (unsigned)gettid();
+    return temporary_path(output, path);
+}
+
+static int create_temporary(Output *output, mode_t mode) {
+    Path path;
+    int descriptor;
+    do
+        descriptor = open(next_temporary_path(output, &path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    while (descriptor < 0 && errno == EEXIST);
+    if (descriptor < 0)
+        output->temporary = 0;
+    return descriptor;
+}
+
+static int create_beside_target(Output *output, mode_t mode) {
+    Path folder;
+    memcpy(copy_folder(output, &folder), ".", sizeof ".");
+    int descriptor = open(folder.text, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    bool unsupported = descriptor < 0 && (errno == EOPNOTSUPP || errno == EISDIR);
+    return unsupported ? create_temporary(output, mode) : descriptor;
+}
+
+static bool must_write_in_place(const char *path, struct stat *status) {
+    if (!S_ISLNK(status->st_mode))
+        return !S_ISREG(status->st_mode);
+    // /dev/stdout and its kin stand for a descriptor, even when that leads to a regular file.
+    Str name = str_from(path);
+    if (str_starts_with(name, STR("/dev/std")) || str_starts_with(name, STR("/dev/fd/")) ||
+        str_starts_with(name, STR("/proc/")))
+        return true;
+    return stat(path, status) == 0 && !S_ISREG(status->st_mode);
+}
+
+bool output_open(Output *output, Diags *diags, const char *path, bool executable) {
+    *output = (Output){.diags = diags, .path = path, .descriptor = -1};
+    if (is_standard_output(output)) {
+        output->descriptor = STDOUT_FILENO;
+        output->in_place = true;
+        return true;
+    }
+    struct stat status;
+    output->replaces = lstat(path, &status) == 0;
+    if (!output->replaces && errno != ENOENT) // this also refuses what is longer than PATH_MAX
+        return fail(output, errno);
+    output->in_place = output->replaces && must_write_in_place(path, &status);
+    output->descriptor = output->in_place ? open(path, O_WRONLY | O_TRUNC | O_CLOEXEC)
+                                          : create_beside_target(output, executable ? 0777 : 0666);
+    return output->descriptor >= 0 || fail(output, errno);
+}
+
+static void write_pieces(Output *output, const Str *pieces, size_t count) {
+    size_t done = 0; // bytes from the start of `pieces`
+    while (!output->failed) {
+        for (; count && done >= pieces->length; count--)
+            done -= pieces++->length;
+        if (!count)
+            return;
+        struct iovec batch[PIECES_PER_WRITE];
+        size_t batch_size = MIN(count, COUNT_OF(batch));
+        batch[0] = (struct iovec){(char *)pieces->data + done, pieces->length - done};
+        for (size_t i = 1; i < batch_size; i++)
+            batch[i] = (struct iovec){(char *)pieces[i].data, pieces[i].length};
+        ssize_t written = writev(output->descriptor, batch, (int)batch_size);
+        if (written >= 0)
+            done += (size_t)written;
+        else if (errno != EINTR)
+            fail(output, errno);
+    }
+}
+
+void output_write(Output *output, Str bytes) {
+    write_pieces(output, &bytes, 1);
+}
+
+// The steps of a commit return 0 or an errno value.
+
+static int link_descriptor(int descriptor, const char *path) {
+    if (linkat(descriptor, "", AT_FDCWD, path, AT_EMPTY_PATH) == 0)
+        return 0;
+    if (errno == EEXIST)
+        return errno;
+    // Before Linux 6.10, only the privileged may link a bare descriptor.
+    char through_proc[32];
+    snprintf(through_proc, sizeof through_proc, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, through_proc, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
+}
+
+// For a system that cannot link an unnamed file, such as a chroot without /proc.
+static int copy_to_temporary(Output *output) {
+    int unnamed = output->descriptor;
+    struct stat status;
+    output->temporary = 0;
+    output->descriptor = fstat(unnamed, &status) == 0 ? create_temporary(output, status.st_mode & 0777) : -1;
+    ssize_t copied = output->descriptor < 0 ? -1 : 1;
+    for (off_t offset = 0; copied > 0;)
+        copied = sendfile(output->descriptor, unnamed, &offset, LARGEST_COPY);
+    int error = copied < 0 ? errno : 0;
+    close(unnamed);
+    return error;
+}
+
+static int link_to_temporary(Output *output) {
+    Path path;
+    int error;
+    do
+        error = link_descriptor(output->descriptor, next_temporary_path(output, &path));
+    while (error == EEXIST);
+    return error ? copy_to_temporary(output) : 0;
+}
+
+static int close_descriptor(Output *output) {
+    int descriptor = output->descriptor;
+    output->descriptor = -1;
+    return descriptor < 0 || is_standard_output(output) || close(descriptor) == 0 ? 0 : errno;
+}
+
+// When a rename replaces a file, ext4 and btrfs first send the new one to the disk. An exchange is as atomic,
+// and does not wait.
+static int move_temporary_into_place(Output *output) {
+    Path path;
+    temporary_path(output, &path);
+    if (output->replaces && renameat2(AT_FDCWD, path.text, AT_FDCWD, output->path, RENAME_EXCHANGE) == 0)
+        unlink(path.text);
+    else if (rename(path.text, output->path) != 0)
+        return errno;
+    output->temporary = 0;
+    return 0;
+}
+
+static int finish(Output *output) {
+    bool unnamed = !output->in_place && !output->temporary;
+    if (unnamed && (output->replaces || link_descriptor(output->descriptor, output->path) != 0)) {
+        int error = link_to_temporary(output);
+        if (error)
+            return error;
+    }
+    int error = close_descriptor(output); // a network file system reports a full disk only now
+    return error || !output->temporary ? error : move_temporary_into_place(output);
+}
+
+bool output_commit(Output *output) {
+    int error = output->failed ? 0 : finish(output);
+    output_discard(output);
+    return error ? fail(output, error) : !output->failed;
+}
+
+void output_discard(Output *output) {
+    close_descriptor(output);
+    if (output->temporary) {
+        Path path;
+        unlink(temporary_path(output, &path));
+        output->temporary = 0;
+    }
+}
+
+bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count) {
+    Output output;
+    if (!output_open(&output, diags, path, executable))
+        return false;
+    write_pieces(&output, pieces, piece_count);
+    return output_commit(&output);
+}

@@ -1,0 +1,167 @@
+#!/usr/bin/env python3
+"""Runs the tests under tests/. Adding a file adds a test; folders named inputs/ hold files that are not tests.
+
+NAME.c       Built once for each `// run: TOOL ARGUMENTS` line (by default `// run: cc`), from its own folder, and
+             run. The output must equal its `// expect: LINE` comments. With cpp, run, -E, -M or --emit-ir, that is
+             the tool's own output; with -c or -fsyntax-only, nothing is run.
+             `// error: TEXT` and `// warning: TEXT` mark the lines that must get a diagnostic holding TEXT, and no
+             other error or warning may appear. `// note: TEXT` asks for a note, and `// help: TEXT` for advice.
+NAME.sh      Run by sh in a scratch folder, with $CC, $LATHE and $HERE set. It must exit with 0, and its standard
+             output must equal its `# expect: LINE` comments.
+NAME_test.c  Linked with Lathe's own code by the Makefile, and run in a scratch folder. It must exit with 0.
+"""
+
+import argparse
+import difflib
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+TIME_LIMIT = 120
+PRINTING_WORDS = {"cpp", "run", "-E", "-M", "-MM", "--emit-ir"}
+# What would make a test depend on who runs it.
+HIDDEN_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "SOURCE_DATE_EPOCH"}
+
+MARK = re.compile(r"// (error|warning|note|help): (.*?)\s*(?=// (?:error|warning|note|help|expect):|$)")
+DIAGNOSTIC = re.compile(r"^(?:  |(\S.*?)(?::(\d+):\d+)?: )(error|warning|note|help): (.*)$", re.MULTILINE)
+CRASH = re.compile(r"Sanitizer|: runtime error: |Assertion .* failed|^Segmentation fault", re.MULTILINE)
+
+
+class Failure(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    line: int | None  # None: it has no place in the test's own file
+    severity: str
+    text: str
+
+    def satisfies(self, mark: "Diagnostic") -> bool:
+        return self.severity == mark.severity and self.line in (None, mark.line) and mark.text in self.text
+
+
+@dataclass
+class Outcome:
+    status: int
+    output: str
+    errors: str
+
+    def require_success(self, what: str) -> None:
+        if self.status != 0:
+            raise Failure(f"{what} exited with {self.status}\n{self.output}{self.errors}")
+
+
+def execute(command: list[str], folder: Path, **variables: str) -> Outcome:
+    """A crash or a time-out is a failure, whatever the test expects."""
+    environment = {name: value for name, value in os.environ.items() if name not in HIDDEN_VARIABLES}
+    environment |= {"LC_ALL": "C", **variables}
+    with subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE, start_new_session=True) as process:
+        try:
+            output, errors = (text.decode(errors="replace") for text in process.communicate(timeout=TIME_LIMIT))
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise Failure(f"{shlex.join(command)} took more than {TIME_LIMIT} s") from None
+    if process.returncode < 0 or CRASH.search(errors):
+        raise Failure(f"{shlex.join(command)} crashed, with status {process.returncode}\n{output}{errors}")
+    return Outcome(process.returncode, output, errors)
+
+
+def compare_output(source: str, comment: str, outcome: Outcome) -> None:
+    expected = [line.rstrip() for line in re.findall(rf"{comment} expect:(?: |$)(.*)", source, re.MULTILINE)]
+    actual = [line.rstrip() for line in outcome.output.splitlines()]
+    if actual != expected:
+        difference = difflib.unified_diff(expected, actual, "expected", "actual", lineterm="")
+        raise Failure("\n".join([*difference, outcome.errors]))
+
+
+def compare_diagnostics(test: Path, marks: list[Diagnostic], errors: str) -> None:
+    given = [Diagnostic(int(line) if line and path == test.name else None, severity, text)
+             for path, line, severity, text in DIAGNOSTIC.findall(errors)]
+    problems = [f"line {mark.line}: missing {mark.severity}: {mark.text}"
+                for mark in marks if not any(each.satisfies(mark) for each in given)]
+    problems += [f"line {each.line}: unexpected {each.severity}: {each.text}" for each in given
+                 if each.severity in ("error", "warning") and not any(each.satisfies(mark) for mark in marks)]
+    if problems:
+        raise Failure("\n".join([*problems, errors]))
+
+
+def check_c_run(test: Path, source: str, words: list[str], build: Path, scratch: Path) -> None:
+    marks = [Diagnostic(number, severity, text) for number, line in enumerate(source.split("\n"), 1)
+             for severity, text in MARK.findall(line)]
+    prints = not PRINTING_WORDS.isdisjoint(words)
+    product = scratch / "test"
+    product.unlink(missing_ok=True)
+    destination = [] if prints else ["-o", str(product)]
+    outcome = execute([str(build / "bin/lathe"), words[0], test.name, *destination, *words[1:]], test.parent)
+    compare_diagnostics(test, marks, outcome.errors)
+
+    if any(mark.severity == "error" for mark in marks):
+        if outcome.status == 0 or any(scratch.iterdir()):
+            raise Failure("an error must give a non-zero status and leave no file")
+        return
+    outcome.require_success(words[0])
+    if not prints and "-c" not in words and "-fsyntax-only" not in words:
+        outcome = execute([str(product)], scratch)
+        outcome.require_success("the program")
+    compare_output(source, "//", outcome)
+
+
+def check(test: Path, build: Path, scratch: Path) -> None:
+    source = test.read_bytes().decode(errors="replace")
+    variables = {"CC": str(build / "bin/lathe-cc"), "LATHE": str(build / "bin/lathe"), "HERE": str(test.parent)}
+    if test.name.endswith("_test.c"):
+        program = build / "obj/tests" / test.relative_to(TESTS).with_suffix("")
+        execute([str(program)], scratch, **variables).require_success("the test")
+    elif test.suffix == ".sh":
+        outcome = execute(["sh", str(test)], scratch, **variables)
+        compare_output(source, "#", outcome)
+        outcome.require_success("the script")
+    else:
+        for line in re.findall(r"^// run: (.*)", source, re.MULTILINE) or ["cc"]:
+            try:
+                check_c_run(test, source, shlex.split(line), build, scratch)
+            except Failure as failure:
+                raise Failure(f"run: {line}\n{failure}") from None
+
+
+def passes(test: Path, build: Path) -> bool:
+    with tempfile.TemporaryDirectory(prefix="lathe-test-") as scratch:
+        try:
+            check(test, build, Path(scratch))
+        except (Failure, OSError) as failure:
+            report = "".join(f"    {line}\n" for line in str(failure).rstrip().splitlines()[:60])
+            print(f"FAIL {test.relative_to(TESTS.parent)}\n{report}", end="", flush=True)
+            return False
+    return True
+
+
+def find_tests(filters: list[str]) -> list[Path]:
+    paths = (path.relative_to(TESTS.parent) for path in sorted(TESTS.rglob("*")) if path.suffix in (".c", ".sh"))
+    return [TESTS.parent / path for path in paths
+            if "inputs" not in path.parts and (not filters or any(text in str(path) for text in filters))]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--build", type=Path, default=TESTS.parent / "build", help="the folder that make built")
+    parser.add_argument("filters", nargs="*", metavar="TEXT", help="run the tests whose paths hold one of these")
+    arguments = parser.parse_args()
+
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as workers:
+        results = list(workers.map(lambda test: passes(test, arguments.build.resolve()), find_tests(arguments.filters)))
+    print(f"{results.count(True)} passed, {results.count(False)} failed")
+    return 0 if results and all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
