@@ -37,3 +37,24 @@ bool source_macro_step(SourceMap *map, SrcLoc loc, MacroStep *step);
 Place source_place(SourceMap *map, SrcLoc loc);
 // Whether the token at `loc` was written in a system header, be it in a macro's body.
 bool source_in_system_header(SourceMap *map, SrcLoc loc);
+
+// For the one thread that adds ranges.
+
+// How a stretch of a file presents itself.
+typedef struct {
+    const char *path;
+    uint32_t line; // 0 in text that has no lines to show, such as a command line
+    bool in_system_header;
+} Presumed;
+
+// Returns the location of the first byte of `text`, which must last as long as the map. The others follow it.
+SrcLoc source_add_file(SourceMap *map, Str text, Presumed start, SrcLoc included_from);
+// Does what `#line` does, from the line that starts at `loc`. Within a file, calls must come in order.
+void source_presume(SourceMap *map, SrcLoc loc, Presumed presumed);
+// The same facts as source_place gives, without the search for the line's ends.
+Presumed source_presumed(SourceMap *map, SrcLoc loc);
+// Records that the macro whose definition spans `size` bytes from its name at `definition` was invoked at `use`.
+// Returns what to add to the location of each token of its body. That is 0 once locations have run out.
+uint32_t source_add_expansion(SourceMap *map, SrcLoc definition, uint32_t size, SrcLoc use);
+// Follows `loc` out of all expansions.
+SrcLoc source_outermost(SourceMap *map, SrcLoc loc);

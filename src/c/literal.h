@@ -41,3 +41,9 @@ int64_t literal_character(Diags *diags, SrcLoc loc, Str spelling, bool unsigned_
 
 // Appends the string's code units in `encoding`, whatever its own prefix, with no terminator.
 void literal_append_string(Diags *diags, SrcLoc loc, Str spelling, Encoding encoding, Arena *arena, Bytes *units);
+
+// The value of a hexadecimal digit, or at least 16.
+static inline unsigned digit_value(char c) {
+    unsigned decimal = (unsigned char)c - '0', letter = ((unsigned char)c | 0x20) - 'a';
+    return decimal < 10 ? decimal : letter < 6 ? letter + 10 : 16;
+}

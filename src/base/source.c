@@ -1,0 +1,237 @@
+// Files take locations from 1 upward, a byte each. Expansions take them from FIRST_EXPANSION upward, one for each
+// byte of the macro's definition, so that a token's place in an expansion is its place in the definition plus a shift.
+#include "base/source.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/diag.h"
+#include "base/vec.h"
+
+#define FIRST_EXPANSION 0x80000000U
+enum { LINE_BLOCK = 512, EXPANSIONS_PER_PAGE = 4096 };
+
+typedef struct {
+    uint32_t offset; // in the file
+    Presumed presumed;
+} LineMark;
+
+typedef struct {
+    uint32_t start;
+    SrcLoc included_from;
+    Str text;
+    Presumed first;
+    VEC(LineMark) marks;
+    // How many lines end before each block of LINE_BLOCK bytes; counted on demand, as far as `counted_blocks`.
+    uint32_t *lines_before;
+    uint32_t counted_blocks;
+} Inclusion;
+
+typedef struct {
+    uint32_t start;
+    SrcLoc definition, use;
+} Expansion;
+
+struct SourceMap {
+    Arena arena;
+    pthread_mutex_t lock; // guards the inclusions; never held while allocating, which may not return
+    VEC(Inclusion) inclusions;
+    uint32_t next_in_file, next_in_expansion;
+
+    // Expansions are too many to lock for. They never move, and the count is published after them.
+    VEC(Expansion *) pages;
+    _Atomic(Expansion **) shared_pages;
+    _Atomic uint32_t expansion_count;
+};
+
+SourceMap *source_map_new(Pool *pool) {
+    SourceMap *map = pool_alloc(pool, sizeof *map);
+    map->arena = arena_new(pool);
+    pthread_mutex_init(&map->lock, NULL);
+    map->next_in_file = 1;
+    map->next_in_expansion = FIRST_EXPANSION;
+    return map;
+}
+
+SrcLoc source_add_file(SourceMap *map, Str text, Presumed start, SrcLoc included_from) {
+    if (text.length >= FIRST_EXPANSION - map->next_in_file)
+        diag_fatal(map->arena.pool->diags, included_from,
+                   "with '%s', the translation unit has more than 2 GB of source", start.path);
+    Inclusion inclusion = {.start = map->next_in_file, .included_from = included_from, .text = text, .first = start};
+    inclusion.lines_before = ARENA_ARRAY_UNSET(&map->arena, uint32_t, text.length / LINE_BLOCK + 1);
+    inclusion.lines_before[0] = 0;
+    map->next_in_file += (uint32_t)text.length + 1;
+
+    __typeof__(map->inclusions) grown = map->inclusions;
+    if (grown.count == grown.capacity) {
+        grown.items = vec_grow(&map->arena, NULL, 0, &grown.capacity, (size_t)grown.count + 1, sizeof inclusion);
+    }
+    pthread_mutex_lock(&map->lock);
+    if (grown.count && grown.items != map->inclusions.items)
+        memcpy(grown.items, map->inclusions.items, grown.count * sizeof inclusion);
+    grown.items[grown.count++] = inclusion;
+    map->inclusions = grown;
+    pthread_mutex_unlock(&map->lock);
+    return (SrcLoc){inclusion.start};
+}
+
+static Inclusion *inclusion_at(SourceMap *map, SrcLoc loc) {
+    uint32_t low = 0, high = map->inclusions.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(map->inclusions.items[middle].start <= loc.offset ? &low : &high) = middle;
+    }
+    return &map->inclusions.items[low];
+}
+
+void source_presume(SourceMap *map, SrcLoc loc, Presumed presumed) {
+    Inclusion *inclusion = inclusion_at(map, loc);
+    __typeof__(inclusion->marks) marks = inclusion->marks;
+    VEC_PUSH(&map->arena, &marks, (LineMark){loc.offset - inclusion->start, presumed});
+    pthread_mutex_lock(&map->lock);
+    inclusion->marks = marks;
+    pthread_mutex_unlock(&map->lock);
+}
+
+static NOINLINE void add_expansion_page(SourceMap *map) {
+    VEC_PUSH(&map->arena, &map->pages, pool_alloc(map->arena.pool, EXPANSIONS_PER_PAGE * sizeof(Expansion)));
+    atomic_store_explicit(&map->shared_pages, map->pages.items, memory_order_release);
+}
+
+uint32_t source_add_expansion(SourceMap *map, SrcLoc definition, uint32_t size, SrcLoc use) {
+    uint32_t start = map->next_in_expansion;
+    if (UNLIKELY(size > UINT32_MAX - start))
+        return 0;
+    map->next_in_expansion = start + size;
+    uint32_t count = atomic_load_explicit(&map->expansion_count, memory_order_relaxed);
+    if (UNLIKELY(count % EXPANSIONS_PER_PAGE == 0))
+        add_expansion_page(map);
+    VEC_LAST(&map->pages)[count % EXPANSIONS_PER_PAGE] = (Expansion){start, definition, use};
+    atomic_store_explicit(&map->expansion_count, count + 1, memory_order_release);
+    return start - definition.offset;
+}
+
+static Expansion expansion_at(SourceMap *map, SrcLoc loc) {
+    uint32_t low = 0, high = atomic_load_explicit(&map->expansion_count, memory_order_acquire);
+    Expansion **pages = atomic_load_explicit(&map->shared_pages, memory_order_acquire);
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        *(pages[middle / EXPANSIONS_PER_PAGE][middle % EXPANSIONS_PER_PAGE].start <= loc.offset ? &low : &high) =
+            middle;
+    }
+    return pages[low / EXPANSIONS_PER_PAGE][low % EXPANSIONS_PER_PAGE];
+}
+
+static SrcLoc spelling_in(Expansion expansion, SrcLoc loc) {
+    return (SrcLoc){expansion.definition.offset + (loc.offset - expansion.start)};
+}
+
+SrcLoc source_outermost(SourceMap *map, SrcLoc loc) {
+    while (loc.offset >= FIRST_EXPANSION)
+        loc = expansion_at(map, loc).use;
+    return loc;
+}
+
+static Str macro_name_at(SourceMap *map, SrcLoc loc) {
+    pthread_mutex_lock(&map->lock);
+    const Inclusion *inclusion = inclusion_at(map, loc);
+    const char *name = inclusion->text.data + (loc.offset - inclusion->start);
+    const char *end = inclusion->text.data + inclusion->text.length, *at = name;
+    pthread_mutex_unlock(&map->lock);
+    while (at < end && !strchr(" \t\r\n\v\f!\"#%&'()*+,-./:;<=>?[]^{|}~", *at))
+        at++;
+    return (Str){name, (size_t)(at - name)};
+}
+
+bool source_macro_step(SourceMap *map, SrcLoc loc, MacroStep *step) {
+    if (loc.offset < FIRST_EXPANSION)
+        return false;
+    Expansion expansion = expansion_at(map, loc);
+    *step = (MacroStep){macro_name_at(map, expansion.definition), spelling_in(expansion, loc), expansion.use};
+    return true;
+}
+
+static uint32_t count_newlines(const char *text, size_t length) {
+    // Few enough for a byte to count, and a fixed number, so the compiler turns the inner loop into vector code.
+    enum { STRIDE = 128 };
+    uint32_t count = 0;
+    for (; length >= STRIDE; text += STRIDE, length -= STRIDE) {
+        uint8_t here = 0;
+        for (int i = 0; i < STRIDE; i++)
+            here += text[i] == '\n';
+        count += here;
+    }
+    for (size_t i = 0; i < length; i++)
+        count += text[i] == '\n';
+    return count;
+}
+
+static uint32_t lines_before(Inclusion *inclusion, uint32_t offset) {
+    const char *text = inclusion->text.data;
+    size_t block = offset / LINE_BLOCK;
+    for (size_t i = inclusion->counted_blocks; i < block; i = ++inclusion->counted_blocks)
+        inclusion->lines_before[i + 1] = inclusion->lines_before[i] + count_newlines(text + i * LINE_BLOCK, LINE_BLOCK);
+    return inclusion->lines_before[block] + count_newlines(text + block * LINE_BLOCK, offset % LINE_BLOCK);
+}
+
+static LineMark mark_before(const Inclusion *inclusion, uint32_t offset) {
+    uint32_t low = 0, high = inclusion->marks.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (inclusion->marks.items[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? inclusion->marks.items[low - 1] : (LineMark){0, inclusion->first};
+}
+
+Presumed source_presumed(SourceMap *map, SrcLoc loc) {
+    loc = source_outermost(map, loc);
+    pthread_mutex_lock(&map->lock);
+    Inclusion *inclusion = inclusion_at(map, loc);
+    uint32_t offset = loc.offset - inclusion->start;
+    LineMark mark = mark_before(inclusion, offset);
+    if (inclusion->first.line)
+        mark.presumed.line += lines_before(inclusion, offset) - lines_before(inclusion, mark.offset);
+    pthread_mutex_unlock(&map->lock);
+    return mark.presumed;
+}
+
+Place source_place(SourceMap *map, SrcLoc loc) {
+    loc = source_outermost(map, loc);
+    Presumed presumed = source_presumed(map, loc);
+    pthread_mutex_lock(&map->lock);
+    Inclusion inclusion = *inclusion_at(map, loc);
+    pthread_mutex_unlock(&map->lock);
+
+    const char *text = inclusion.text.data, *at = text + (loc.offset - inclusion.start);
+    const char *start = memrchr(text, '\n', (size_t)(at - text));
+    start = start ? start + 1 : text;
+    const char *end = memchr(at, '\n', (size_t)(text + inclusion.text.length - at));
+    end = end ? end : text + inclusion.text.length;
+    end -= end > start && end[-1] == '\r';
+    return (Place){
+        .path = presumed.path,
+        .line = presumed.line,
+        .column = (uint32_t)(at - start) + 1,
+        .line_text = {start, (size_t)(end - start)},
+        .included_from = inclusion.included_from,
+        .in_system_header = presumed.in_system_header,
+    };
+}
+
+bool source_in_system_header(SourceMap *map, SrcLoc loc) {
+    for (;;) {
+        Expansion expansion = loc.offset >= FIRST_EXPANSION ? expansion_at(map, loc) : (Expansion){0};
+        SrcLoc spelling = spelling_in(expansion, loc);
+        pthread_mutex_lock(&map->lock);
+        const Inclusion *inclusion = inclusion_at(map, spelling);
+        Presumed presumed = mark_before(inclusion, spelling.offset - inclusion->start).presumed;
+        pthread_mutex_unlock(&map->lock);
+        // A predefined macro belongs to the code that uses it.
+        if (presumed.line || !expansion.start)
+            return presumed.in_system_header;
+        loc = expansion.use;
+    }
+}
