@@ -74,6 +74,24 @@ void pool_release(Pool *pool) {
     *pool = pool_new(pool->diags);
 }
 
+void pool_reset(Pool *pool) {
+    Mapping *oldest = pool->mappings;
+    while (oldest && oldest->next) {
+        Mapping record = *oldest;
+        munmap(record.start, record.size);
+        oldest = record.next;
+    }
+    pool->mappings = oldest;
+    if (!oldest || oldest->size != 2 * (size_t)HUGE_PAGE) {
+        pool_release(pool);
+        return;
+    }
+    char *start = (char *)oldest + CACHE_LINE, *limit = (char *)oldest + HUGE_PAGE;
+    memset(start, 0, (size_t)((pool->limit == limit ? pool->cursor : limit) - start));
+    pool->cursor = start;
+    pool->limit = limit;
+}
+
 static ArenaChunk *new_chunk(Pool *pool, size_t size, ArenaChunk *next) {
     ArenaChunk *chunk = pool_alloc(pool, sizeof *chunk + size);
     chunk->next = next;
@@ -111,6 +129,13 @@ char *arena_string(Arena *arena, Str text) {
         memcpy(copy, text.data, text.length);
     copy[text.length] = '\0';
     return copy;
+}
+
+char *arena_concat(Arena *arena, const char *first, const char *second) {
+    size_t first_length = strlen(first), second_size = strlen(second) + 1;
+    char *text = arena_alloc(arena, first_length + second_size);
+    memcpy(mempcpy(text, first, first_length), second, second_size);
+    return text;
 }
 
 char *arena_format(Arena *arena, const char *format, ...) {

@@ -33,6 +33,8 @@ void *pool_alloc(Pool *pool, size_t size);
 // Has pool_release unmap a range that the caller mapped.
 void pool_adopt(Pool *pool, void *start, size_t size);
 void pool_release(Pool *pool);
+// The same, but for a pool that will be used again: clearing its first page is cheaper than mapping another.
+void pool_reset(Pool *pool);
 
 Arena arena_new(Pool *pool);
 void *arena_alloc_slow(Arena *arena, size_t size);
@@ -61,6 +63,7 @@ static inline void *arena_alloc_aligned(Arena *arena, size_t size, size_t alignm
 #define ARENA_NEW(arena, T) ARENA_ARRAY(arena, T, 1)
 
 void *arena_copy(Arena *arena, const void *data, size_t size);
-// These two end their result in a NUL.
+// These three end their result in a NUL.
 char *arena_string(Arena *arena, Str text);
+char *arena_concat(Arena *arena, const char *first, const char *second);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

@@ -36,7 +36,7 @@ void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capaci
 #define VEC_LAST(vec) ((vec)->items[(vec)->count - 1])
 
 #define VEC_EACH(item, vec) \
-    for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
+    for (__typeof__(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count; item++)
 
 static inline void bytes_append(Arena *arena, Bytes *bytes, const void *data, size_t size) {
     if (!size)

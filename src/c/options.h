@@ -44,6 +44,7 @@ typedef struct {
     bool no_standard_includes;          // -nostdinc: <stdc-predef.h> is not read
     bool no_system_macros;              // -undef
     bool preprocessed;                  // a .i file: only line markers and pragmas are directives
+    bool is_script;                     // a first line that starts with #! is skipped
     bool missing_headers_are_generated; // -MG
     int pic_level;                      // the value of __PIC__: 1 for -fpic and -fpie, 2 for -fPIC and -fPIE
 

@@ -1,0 +1,159 @@
+#include "cli/gcc_names.h"
+
+#include <string.h>
+
+const char gcc_c_warnings[] =
+    "NSObject-attribute abi abi=* absolute-value address address-of-packed-member aggregate-return "
+    "aggressive-loop-optimizations alloc-size-larger-than=* alloc-zero alloca alloca-larger-than=* analyzer-* "
+    "arith-conversion array-bounds array-bounds=* array-compare array-parameter array-parameter=* attribute-alias "
+    "attribute-alias=* attribute-warning attributes bad-function-cast bidi-chars bidi-chars=* bool-compare "
+    "bool-operation builtin-declaration-mismatch builtin-macro-redefined c++-compat c11-c2x-compat c90-c99-compat "
+    "c99-c11-compat cannot-profile cast-align cast-align=strict cast-function-type cast-qual char-subscripts "
+    "clobbered comment comments conversion coverage-invalid-line-number coverage-mismatch cpp dangling-else "
+    "dangling-pointer dangling-pointer=* date-time declaration-after-statement deprecated deprecated-declarations "
+    "designated-init disabled-optimization discarded-array-qualifiers discarded-qualifiers div-by-zero "
+    "double-promotion duplicate-decl-specifier duplicated-branches duplicated-cond empty-body endif-labels "
+    "enum-compare enum-conversion expansion-to-defined fatal-errors float-conversion float-equal format "
+    "format-contains-nul format-diag format-extra-args format-nonliteral format-overflow format-overflow=* "
+    "format-security format-signedness format-truncation format-truncation=* format-y2k format-zero-length format=* "
+    "frame-address frame-larger-than=* free-nonheap-object hsa if-not-aligned ignored-attributes ignored-qualifiers "
+    "implicit implicit-fallthrough implicit-fallthrough=* implicit-function-declaration implicit-int import "
+    "incompatible-pointer-types infinite-recursion init-self inline int-conversion int-in-bool-context "
+    "int-to-pointer-cast invalid-memory-model invalid-pch jump-misses-init larger-than-* larger-than=* "
+    "logical-not-parentheses logical-op long-long lto-type-mismatch main maybe-uninitialized memset-elt-size "
+    "memset-transposed-args misleading-indentation mismatched-dealloc missing-attributes missing-braces "
+    "missing-declarations missing-field-initializers missing-format-attribute missing-include-dirs missing-noreturn "
+    "missing-parameter-type missing-profile missing-prototypes multichar multistatement-macros narrowing "
+    "nested-externs nonnull nonnull-compare normalized normalized=* null-dereference odr old-style-declaration "
+    "old-style-definition openacc-parallelism openmp-simd overflow overlength-strings override-init "
+    "override-init-side-effects packed packed-bitfield-compat packed-not-aligned padded parentheses pointer-arith "
+    "pointer-compare pointer-sign pointer-to-int-cast pragmas prio-ctor-dtor psabi redundant-decls restrict "
+    "return-local-addr return-type scalar-storage-order sequence-point shadow shadow-compatible-local shadow-local "
+    "shadow=compatible-local shadow=global shadow=local shift-count-negative shift-count-overflow "
+    "shift-negative-value shift-overflow shift-overflow=* sign-compare sign-conversion sizeof-array-argument "
+    "sizeof-array-div sizeof-pointer-div sizeof-pointer-memaccess stack-protector stack-usage=* strict-aliasing "
+    "strict-aliasing=* strict-overflow strict-overflow=* strict-prototypes string-compare stringop-overflow "
+    "stringop-overflow=* stringop-overread stringop-truncation suggest-attribute=* suggest-final-methods "
+    "suggest-final-types switch switch-bool switch-default switch-enum switch-outside-range switch-unreachable "
+    "sync-nand tautological-compare traditional traditional-conversion trampolines trigraphs trivial-auto-var-init "
+    "tsan type-limits undef uninitialized unknown-pragmas unreachable-code unsafe-loop-optimizations "
+    "unsuffixed-float-constants unused unused-but-set-parameter unused-but-set-variable unused-const-variable "
+    "unused-const-variable=* unused-function unused-label unused-local-typedefs unused-macros unused-parameter "
+    "unused-result unused-value unused-variable use-after-free use-after-free=* varargs variadic-macros "
+    "vector-operation-performance vla vla-larger-than=* vla-parameter volatile-register-var write-strings "
+    "zero-length-bounds ";
+
+const char gcc_cxx_warnings[] =
+    "abi-tag aligned-new* c++0x-compat c++11-compat c++11-extensions c++14-compat c++14-extensions c++17-compat "
+    "c++17-extensions c++1z-compat c++20-compat c++20-extensions c++23-extensions c++2a-compat catch-value* "
+    "class-conversion class-memaccess comma-subscript conditionally-supported conversion-null ctad-maybe-unsupported "
+    "ctor-dtor-privacy delete-incomplete delete-non-virtual-dtor deprecated-copy deprecated-copy-dtor "
+    "deprecated-enum-enum-conversion deprecated-enum-float-conversion effc++ exceptions extra-semi inaccessible-base "
+    "inherited-variadic-ctor init-list-lifetime interference-size invalid-imported-macros invalid-offsetof "
+    "literal-suffix mismatched-new-delete mismatched-tags missing-requires missing-template-keyword "
+    "multiple-inheritance namespaces noexcept noexcept-type non-template-friend non-virtual-dtor old-style-cast "
+    "overloaded-virtual pessimizing-move placement-new* pmf-conversions range-loop-construct redundant-move "
+    "redundant-tags register reorder sign-promo sized-deallocation strict-null-sentinel subobject-linkage "
+    "suggest-override synth templates terminate useless-cast vexing-parse virtual-inheritance virtual-move-assign "
+    "volatile zero-as-null-pointer-constant ";
+
+const char gcc_harmless_switches[] =
+    "faggressive-loop-optimizations falign-functions falign-functions=* falign-jumps falign-jumps=* falign-labels "
+    "falign-labels=* falign-loops falign-loops=* fallocation-dce fallow-store-data-races fassociative-math "
+    "fauto-inc-dec fbit-tests fbranch-count-reg fbranch-probabilities fbuiltin fbuiltin-* fcaller-saves "
+    "fcanonical-system-headers fcode-hoisting fcombine-stack-adjustments fcompare-elim fconserve-stack "
+    "fcprop-registers fcrossjumping fcse-follow-jumps fcx-fortran-rules fcx-limited-range fdce fdebug-prefix-map=* "
+    "fdebug-types-section fdefer-pop fdelayed-branch fdelete-dead-exceptions fdelete-null-pointer-checks "
+    "fdevirtualize fdevirtualize-at-ltrans fdevirtualize-speculatively fdiagnostics-show-* fdiagnostics-urls=* fdse "
+    "fdwarf2-cfi-asm fearly-inlining feliminate-unused-debug-symbols feliminate-unused-debug-types "
+    "fexcess-precision=* fexpensive-optimizations ffast-math ffat-lto-objects ffinite-loops ffinite-math-only "
+    "ffloat-store fforce-addr fforward-propagate ffp-contract=* ffp-int-builtin-inexact ffunction-cse fgcse "
+    "fgcse-after-reload fgcse-las fgcse-lm fgcse-sm fgnu-unique fgraphite fgraphite-identity "
+    "fguess-branch-probability fhoist-adjacent-loads fident fif-conversion fif-conversion2 findirect-inlining finline "
+    "finline-atomics finline-functions finline-functions-called-once finline-limit=* finline-small-functions "
+    "fipa-bit-cp fipa-cp fipa-cp-clone fipa-icf fipa-icf-functions fipa-icf-variables fipa-modref fipa-profile "
+    "fipa-pta fipa-pure-const fipa-ra fipa-reference fipa-reference-addressable fipa-sra fipa-stack-alignment "
+    "fipa-strict-aliasing fipa-vrp fira-algorithm=* fira-hoist-pressure fira-loop-pressure fira-region=* "
+    "fira-share-save-slots fira-share-spill-slots fisolate-erroneous-paths-attribute "
+    "fisolate-erroneous-paths-dereference fivopts fjump-tables fkeep-gc-roots-live fkeep-static-consts "
+    "flax-vector-conversions flifetime-dse flifetime-dse=* flimit-function-alignment flive-range-shrinkage "
+    "floop-block floop-interchange floop-nest-optimize floop-parallelize-all floop-strip-mine floop-unroll-and-jam "
+    "flra-remat flto flto-compression-level=* flto-partition=* flto=* fmath-errno fmax-errors=* fmerge-all-constants "
+    "fmerge-constants fmerge-debug-strings fmessage-length=* fmodulo-sched fmodulo-sched-allow-regmoves "
+    "fmove-loop-invariants fmove-loop-stores fomit-frame-pointer fopt-info* foptimize-sibling-calls foptimize-strlen "
+    "fpartial-inlining fpch-deps fpch-preprocess fpeel-loops fpeephole fpeephole2 fplt fpredictive-commoning "
+    "fprefetch-loop-arrays fprintf-return-value fprofile-correction fprofile-partial-training "
+    "fprofile-reorder-functions fprofile-use* frandom-seed=* freciprocal-math frecord-gcc-switches free "
+    "frename-registers freorder-blocks freorder-blocks-algorithm=* freorder-blocks-and-partition freorder-functions "
+    "frerun-cse-after-loop freschedule-modulo-scheduled-loops frounding-math fsanitize-recover* "
+    "fsched-critical-path-heuristic fsched-dep-count-heuristic fsched-group-heuristic fsched-interblock "
+    "fsched-last-insn-heuristic fsched-pressure fsched-rank-heuristic fsched-spec fsched-spec-insn-heuristic "
+    "fsched-spec-load fsched-spec-load-dangerous fsched-stalled-insns fsched-stalled-insns-dep "
+    "fsched-stalled-insns-dep=* fsched-stalled-insns=* fsched2-use-superblocks fschedule-fusion fschedule-insns "
+    "fschedule-insns2 fsection-anchors fsel-sched-pipelining fsel-sched-pipelining-outer-loops "
+    "fsel-sched-reschedule-pipelined fselective-scheduling fselective-scheduling2 fsemantic-interposition "
+    "fshow-column fshrink-wrap fshrink-wrap-separate fsignaling-nans fsigned-zeros fsimd-cost-model=* "
+    "fsplit-ivs-in-unroller fsplit-loops fsplit-paths fsplit-wide-types fsplit-wide-types-early fssa-backprop "
+    "fssa-phiopt fstack-reuse=* fstdarg-opt fstore-merging fstrength-reduce fstrict-aliasing fstrict-overflow "
+    "fstrict-volatile-bitfields ftabstop=* fthread-jumps ftls-model=* ftoplevel-reorder ftracer "
+    "ftrack-macro-expansion* ftrapping-math ftree-bit-ccp ftree-builtin-call-dce ftree-ccp ftree-ch "
+    "ftree-coalesce-vars ftree-copy-prop ftree-cselim ftree-dce ftree-dominator-opts ftree-dse ftree-forwprop "
+    "ftree-fre ftree-loop-distribute-patterns ftree-loop-distribution ftree-loop-if-convert ftree-loop-im "
+    "ftree-loop-ivcanon ftree-loop-linear ftree-loop-optimize ftree-loop-vectorize ftree-lrs "
+    "ftree-parallelize-loops=* ftree-partial-pre ftree-phiprop ftree-pre ftree-pta ftree-reassoc ftree-scev-cprop "
+    "ftree-sink ftree-slp-vectorize ftree-slsr ftree-sra ftree-switch-conversion ftree-tail-merge ftree-ter "
+    "ftree-vectorize ftree-vrp funconstrained-commons funit-at-a-time funroll-all-loops funroll-completely-grow-size "
+    "funroll-loops funsafe-math-optimizations funswitch-loops fuse-linker-plugin fvar-tracking "
+    "fvar-tracking-assignments fvar-tracking-assignments-toggle fvar-tracking-uninit fvariable-expansion-in-unroller "
+    "fvect-cost-model=* fverbose-asm fversion-loops-for-strides fvpt fweb fwhole-program fworking-directory fwrapv "
+    "fwrapv-pointer fzero-initialized-in-bss gcolumn-info gdwarf gdwarf-2 gdwarf-3 gdwarf-4 gdwarf-5 gdwarf32 "
+    "ggnu-pubnames gpubnames grecord-gcc-switches gstatement-frontiers gstrict-dwarf gvariable-location-views "
+    "maccumulate-outgoing-args malign-stringops mieee-fp minline-all-stringops momit-leaf-frame-pointer mpush-args "
+    "mstv mtls-direct-seg-refs mvzeroupper ";
+
+const char gcc_missing_switches[] =
+    "fanalyzer fcall-saved-* fcall-used-* fcf-protection fcf-protection=* fdiagnostics-format=* fdirectives-only "
+    "fdump-* fexceptions fexec-charset=* ffile-prefix-map=* ffixed-* fgnu-tm fharden-compares "
+    "fharden-conditional-branches finput-charset=* finstrument-functions fkeep-inline-functions "
+    "fkeep-static-functions fleading-underscore flive-patching* fmacro-prefix-map=* fnon-call-exceptions fopenacc "
+    "fopenmp fpack-struct fpack-struct=* fpatchable-function-entry=* fpcc-struct-return fplan9-extensions fplugin=* "
+    "fprofile-arcs fprofile-generate* fsanitize-coverage=* fsanitize=* fshort-wchar fsingle-precision-constant "
+    "fsplit-stack fsso-struct=* fstack-check fstack-check=* fstack-clash-protection fstack-protector "
+    "fstack-protector-all fstack-protector-explicit fstack-protector-strong fstack-usage ftest-coverage ftrapv "
+    "ftrivial-auto-var-init=* funsigned-bitfields fwide-exec-charset=* fzero-call-used-regs=* gsplit-dwarf m16 m32 "
+    "m3dnow* mabi=* mabm madx maes mamx-* masm=* mavx* mbmi mbmi2 mclflushopt mclwb mcmodel=* mcrc32 mcx16 mf16c "
+    "mfentry mfma mfma4 mfpmath=* mfsgsbase mfunction-return=* mgeneral-regs-only mgfni mincoming-stack-boundary=* "
+    "mindirect-branch* mlong-double-128 mlong-double-64 mlzcnt mmovbe mms-bitfields mpclmul mpopcnt "
+    "mpreferred-stack-boundary=* mprfchw mrdrnd mrdseed mrtm msha mshstk msoft-float msse3 msse4 msse4.1 msse4.2 "
+    "msse4a mssse3 mstackrealign mvaes mvpclmulqdq mx32 mxop mxsave* ";
+
+const char gcc_cxx_switches[] =
+    "faligned-new fchar8_t fconcepts fcoroutines fenforce-eh-specs ffold-simple-inlines fimplicit-templates "
+    "fnothrow-opt foperator-names fpermissive frtti fsized-deallocation fstrict-enums ftemplate-depth* "
+    "fthreadsafe-statics fuse-cxa-atexit fvisibility-inlines-hidden ";
+
+const char gcc_harmless_options[] =
+    "O O0 O1 O2 O3 O4 O5 O6 O7 O8 O9 Ofast Og Os Oz Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fasm "
+    "fcf-protection=none fdiagnostics-format=text fdollars-in-identifiers fexec-charset=UTF-8 fexec-charset=utf-8 "
+    "fextended-identifiers finput-charset=UTF-8 finput-charset=utf-8 freg-struct-return fsigned-bitfields "
+    "fstack-check=no ftrivial-auto-var-init=uninitialized fzero-call-used-regs=skip g g0 g1 g2 g3 ggdb ggdb0 ggdb1 "
+    "ggdb2 ggdb3 gz gz=* m128bit-long-double m64 m80387 mabi=sysv march=* masm=att mcmodel=small mfpmath=sse "
+    "mfunction-return=keep mfxsr mhard-float mindirect-branch=keep mlong-double-80 mmmx mprefer-vector-width=* "
+    "mpreferred-stack-boundary=4 mred-zone msse msse2 mtls-dialect=gnu mtune=* no-canonical-prefixes pass-exit-codes "
+    "pipe static-libstdc++ ";
+
+const char gcc_missing_options[] =
+    "### -coverage -specs=* CC H S Wa,* Xassembler coverage dI dN dU fno-asm fno-dollars-in-identifiers "
+    "fno-signed-bitfields imultilib iprefix iwithprefix* mno-80387 mno-mmx mno-red-zone mno-sse mno-sse2 p pg "
+    "save-temps* specs=* traditional traditional-cpp ";
+
+bool gcc_names_have(const char *list, const char *name) {
+    for (; *list; list = strchr(list, ' ') + 1) {
+        const char *rest = name;
+        for (; *list != ' ' && *list == *rest; list++)
+            rest++;
+        if (*list == '*' || (*list == ' ' && !*rest))
+            return true;
+    }
+    return false;
+}
