@@ -1,6 +1,7 @@
 // ir/build.h: how a front end writes a function.
 //
-// Anything may be appended while `func->reachable` is false, and a value may go unused.
+// Anything may be appended while `func->reachable` is false: it is dropped, and its value is the immediate 0.
+// A value may go unused. Operations on immediates may be folded, and so may a branch.
 #pragma once
 
 #include "ir/func.h"
@@ -8,6 +9,9 @@
 Func *ir_func_new(Pool *pool);
 // Forgets the last function, and reuses its memory.
 void ir_begin(Func *func, const FuncHeader *header);
+
+// Appends one instruction as it is, and notes what it uses. Front ends call the functions below instead.
+Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second);
 
 // ---- Operands
 
@@ -18,9 +22,11 @@ Ref ir_int128(Func *func, Uint128 value);
 Ref ir_float(Func *func, IrType type, Uint128 bits);
 // The address of a symbol. `is_local` promises that it is defined in the same executable or shared library, and that
 // nothing overrides it. Other functions are called through the PLT, and other addresses come from the GOT.
-Ref ir_symbol(SymbolId symbol, bool is_local);
+static inline Ref ir_symbol(SymbolId symbol, bool is_local) {
+    return ref_make(REF_SYMBOL, symbol.index << 1 | is_local);
+}
+
 // The address of this thread's copy of a symbol.
-typedef enum { TLS_GLOBAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } TlsModel;
 Ref ir_thread_local(Func *func, SymbolId symbol, TlsModel model);
 
 // ---- Slots. Those that are never alive together share stack.
@@ -68,7 +74,8 @@ Ref ir_atomic_compare_swap(Func *func, IrType type, Ref address, Ref expected, R
 void ir_fence(Func *func, bool for_processor);
 void ir_prefetch(Func *func, Ref address, unsigned locality);
 
-// ---- Arithmetic. CLZ, CTZ, POPCOUNT and BSWAP take I32 and I64; CLZ and CTZ of 0 are unspecified.
+// ---- Arithmetic. A shift's count is an I32. CLZ, CTZ, POPCOUNT and BSWAP take I32 and I64;
+// CLZ and CTZ of 0 are unspecified.
 
 Ref ir_unary(Func *func, IrOp op, IrType type, Ref value);
 Ref ir_binary(Func *func, IrOp op, IrType type, Ref left, Ref right);
@@ -98,12 +105,6 @@ void ir_jump(Func *func, Label target);
 // Jumps if the comparison gives `sense`, and falls through if not.
 void ir_branch(Func *func, Condition condition, IrType type, Ref left, Ref right, bool sense, Label target);
 void ir_jump_indirect(Func *func, Ref address);
-
-// Bounds are inclusive, and extended to 64 bits as `is_signed` says.
-typedef struct {
-    uint64_t low, high;
-    Label target;
-} SwitchCase;
 
 // On an I32 or I64. The cases are in ascending order and do not overlap; they are copied.
 void ir_switch(Func *func, IrType type, bool is_signed, Ref value, const SwitchCase *cases, uint32_t count,

@@ -5,6 +5,7 @@
 //   - A value is defined once, before its uses in the array, and its definition dominates them.
 //   - A block starts at a LABEL or after a BRANCH. Control falls from one block into the next, unless the block
 //     ends in an instruction that never falls through, as the last block does.
+//   - A call's arguments stand right before it, and its second result right after. Parameters come first of all.
 // Variables live in slots, and so does a value that is chosen by control flow.
 // Appending may move `insts`: across an append, hold a Ref, never an Inst *.
 #pragma once
@@ -13,19 +14,19 @@
 
 // The narrow types describe memory, arguments and conversions. As a value, each is an I32, extended as it says.
 // A pointer is an I64.
-#define IR_TYPES(X)     \
+#define IR_TYPES(X)      \
     /* type text size */ \
-    X(VOID, "void", 0)  \
-    X(I8, "i8", 1)      \
-    X(U8, "u8", 1)      \
-    X(I16, "i16", 2)    \
-    X(U16, "u16", 2)    \
-    X(I32, "i32", 4)    \
-    X(I64, "i64", 8)    \
-    X(I128, "i128", 16) \
-    X(F32, "f32", 4)    \
-    X(F64, "f64", 8)    \
-    X(F80, "f80", 16)   \
+    X(VOID, "void", 0)   \
+    X(I8, "i8", 1)       \
+    X(U8, "u8", 1)       \
+    X(I16, "i16", 2)     \
+    X(U16, "u16", 2)     \
+    X(I32, "i32", 4)     \
+    X(I64, "i64", 8)     \
+    X(I128, "i128", 16)  \
+    X(F32, "f32", 4)     \
+    X(F64, "f64", 8)     \
+    X(F80, "f80", 16)    \
     X(F128, "f128", 16)
 
 #define AS_TYPE_ENUM(type, ...) IR_##type,
@@ -43,8 +44,13 @@ static inline bool ir_type_is_float(IrType type) {
     return type == IR_F32 || type == IR_F64 || type == IR_F80 || type == IR_F128;
 }
 
+static inline bool ir_type_is_narrow(IrType type) {
+    return type == IR_I8 || type == IR_U8 || type == IR_I16 || type == IR_U16;
+}
+
 // An operand. Small integers and the addresses of slots and symbols are spelt in the Ref itself, so they cost
-// no instruction and are valid anywhere in the function. An immediate takes the integer type that its user expects.
+// no instruction and are valid anywhere in the function. An immediate takes the integer type that its user expects,
+// and the immediate 0 is also the positive zero of every float type.
 typedef struct {
     uint32_t bits;
 } Ref;
@@ -57,8 +63,37 @@ static inline RefKind ref_kind(Ref ref) {
     return (RefKind)(ref.bits & 3);
 }
 
+static inline Ref ref_make(RefKind kind, uint32_t payload) {
+    return (Ref){payload << 2 | kind};
+}
+
+// Of an instruction or a slot.
+static inline uint32_t ref_index(Ref ref) {
+    return ref.bits >> 2;
+}
+
+static inline bool ref_fits_immediate(int64_t value) {
+    return value >= -(1 << 29) && value < 1 << 29;
+}
+
+static inline Ref ref_immediate(int32_t value) {
+    return ref_make(REF_IMMEDIATE, (uint32_t)value);
+}
+
 static inline int32_t ref_immediate_value(Ref ref) {
     return (int32_t)ref.bits >> 2;
+}
+
+static inline bool ref_is_zero(Ref ref) {
+    return ref.bits == ref_immediate(0).bits;
+}
+
+static inline SymbolId ref_symbol(Ref ref) {
+    return (SymbolId){ref.bits >> 3};
+}
+
+static inline bool ref_symbol_is_local(Ref ref) {
+    return ref.bits & 4;
 }
 
 typedef struct {
@@ -80,31 +115,186 @@ typedef enum {
     COND_UNORDERED,
 } Condition;
 
-// A shift's count is an I32. Shifts, and divisions that overflow or are by zero, do what the machine does.
-#define IR_OPS(X)                                                                                          \
-    X(NOP) X(ADD) X(SUB) X(MUL) X(SDIV) X(UDIV) X(SREM) X(UREM) X(AND) X(OR) X(XOR) X(SHL) X(LSHR) X(ASHR) \
-    X(NEG) X(NOT) X(CLZ) X(CTZ) X(POPCOUNT) X(BSWAP) X(FADD) X(FSUB) X(FMUL) X(FDIV) X(FNEG) X(FABS)
+// What an instruction's `args` and `detail` hold.
+typedef enum {
+    ARG_NONE,
+    ARG_TYPED,  // a value of the instruction's type; none if that is VOID
+    ARG_SECOND, // a value of the type in `detail`; none if that is VOID
+    ARG_I32,    // a value of this type
+    ARG_I64,    // likewise
+    ARG_LABEL,  // a Label's index
+    ARG_BITS,   // a 32-bit number, or half of a 64-bit one
+} ArgRole;
+
+typedef enum { DETAIL_NONE, DETAIL_NUMBER, DETAIL_TYPE, DETAIL_CONDITION } DetailRole;
+
+enum {
+    OP_VALUE = 1, // defines a value, unless its type is VOID
+    OP_COMMUTES = 2,
+    OP_EFFECT = 4,    // matters even if no one uses its value
+    OP_ENDS_FLOW = 8, // never falls through
+    OP_INTEGER = 16,  // its type is I32, I64 or I128
+    OP_FLOAT = 32,    // its type is a float
+    OP_EXTENDED = 64, // an OPERAND follows it
+};
+
+// docs/ir.md says what each one means.
+// Shifts, and divisions that overflow or are by zero, do what the machine does.
+// clang-format off
+#define IR_OPS(X)                                                                                        \
+    /* op               text               args            detail     traits */                          \
+    X(NOP,              "nop",             NONE,   NONE,   NONE,      0)                                 \
+    X(OPERAND,          "operand",         TYPED,  NONE,   NONE,      0)                                 \
+    X(CONSTANT,         "constant",        BITS,   BITS,   NONE,      OP_VALUE)                          \
+    X(PAIR,             "pair",            I64,    I64,    NONE,      OP_VALUE)                          \
+    X(THREAD_LOCAL,     "thread_local",    I64,    NONE,   NUMBER,    OP_VALUE)                          \
+    X(ADD,              "add",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
+    X(SUB,              "sub",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
+    X(MUL,              "mul",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
+    X(SDIV,             "sdiv",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
+    X(UDIV,             "udiv",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
+    X(SREM,             "srem",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
+    X(UREM,             "urem",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
+    X(AND,              "and",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
+    X(OR,               "or",              TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
+    X(XOR,              "xor",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
+    X(SHL,              "shl",             TYPED,  I32,    NONE,      OP_VALUE | OP_INTEGER)             \
+    X(LSHR,             "lshr",            TYPED,  I32,    NONE,      OP_VALUE | OP_INTEGER)             \
+    X(ASHR,             "ashr",            TYPED,  I32,    NONE,      OP_VALUE | OP_INTEGER)             \
+    X(NEG,              "neg",             TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
+    X(NOT,              "not",             TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
+    X(CLZ,              "clz",             TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
+    X(CTZ,              "ctz",             TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
+    X(POPCOUNT,         "popcount",        TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
+    X(BSWAP,            "bswap",           TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
+    X(INDEX,            "index",           I64,    I64,    NUMBER,    OP_VALUE | OP_INTEGER)             \
+    X(FADD,             "fadd",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_FLOAT | OP_COMMUTES) \
+    X(FSUB,             "fsub",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_FLOAT)               \
+    X(FMUL,             "fmul",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_FLOAT | OP_COMMUTES) \
+    X(FDIV,             "fdiv",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_FLOAT)               \
+    X(FNEG,             "fneg",            TYPED,  NONE,   NONE,      OP_VALUE | OP_FLOAT)               \
+    X(FABS,             "fabs",            TYPED,  NONE,   NONE,      OP_VALUE | OP_FLOAT)               \
+    X(COMPARE,          "compare",         TYPED,  TYPED,  CONDITION, OP_VALUE)                          \
+    X(NARROW,           "narrow",          I32,    NONE,   NONE,      OP_VALUE)                          \
+    X(TRUNCATE,         "truncate",        SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
+    X(SIGN_EXTEND,      "sign_extend",     SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
+    X(ZERO_EXTEND,      "zero_extend",     SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
+    X(FROM_SIGNED,      "from_signed",     SECOND, NONE,   TYPE,      OP_VALUE | OP_FLOAT)               \
+    X(FROM_UNSIGNED,    "from_unsigned",   SECOND, NONE,   TYPE,      OP_VALUE | OP_FLOAT)               \
+    X(TO_SIGNED,        "to_signed",       SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
+    X(TO_UNSIGNED,      "to_unsigned",     SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
+    X(FCONVERT,         "fconvert",        SECOND, NONE,   TYPE,      OP_VALUE | OP_FLOAT)               \
+    X(LOAD,             "load",            I64,    NONE,   NUMBER,    OP_VALUE)                          \
+    X(STORE,            "store",           I64,    TYPED,  NUMBER,    OP_EFFECT)                         \
+    X(LOAD_VOLATILE,    "load_volatile",   I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
+    X(STORE_VOLATILE,   "store_volatile",  I64,    TYPED,  NUMBER,    OP_EFFECT)                         \
+    X(COPY,             "copy",            I64,    I64,    NONE,      OP_EFFECT | OP_EXTENDED)           \
+    X(ZERO,             "zero",            I64,    I64,    NONE,      OP_EFFECT)                         \
+    X(ATOMIC_SWAP,      "atomic_swap",     I64,    TYPED,  NONE,      OP_VALUE | OP_EFFECT)              \
+    X(ATOMIC_ADD,       "atomic_add",      I64,    TYPED,  NONE,      OP_VALUE | OP_EFFECT)              \
+    X(COMPARE_SWAP,     "compare_swap",    I64,    TYPED,  NONE,      OP_VALUE | OP_EFFECT | OP_EXTENDED) \
+    X(FENCE,            "fence",           NONE,   NONE,   NUMBER,    OP_EFFECT)                         \
+    X(PREFETCH,         "prefetch",        I64,    NONE,   NUMBER,    OP_EFFECT)                         \
+    X(LABEL,            "label",           LABEL,  NONE,   NONE,      OP_EFFECT)                         \
+    X(JUMP,             "jump",            LABEL,  NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
+    X(BRANCH,           "branch",          I32,    LABEL,  NUMBER,    OP_EFFECT)                         \
+    X(JUMP_INDIRECT,    "jump_indirect",   I64,    NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
+    X(SWITCH,           "switch",          TYPED,  BITS,   NUMBER,    OP_EFFECT | OP_ENDS_FLOW)          \
+    X(TRAP,             "trap",            NONE,   NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
+    X(UNREACHABLE,      "unreachable",     NONE,   NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
+    X(PARAMETER,        "parameter",       NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
+    X(BLOCK_PARAMETER,  "block_parameter", NONE,   BITS,   NUMBER,    OP_VALUE | OP_EFFECT)              \
+    X(ARGUMENT,         "argument",        TYPED,  NONE,   NUMBER,    OP_EFFECT)                         \
+    X(BLOCK_ARGUMENT,   "block_argument",  I64,    BITS,   NUMBER,    OP_EFFECT)                         \
+    X(CALL,             "call",            I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
+    X(SECOND_RESULT,    "second_result",   NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
+    X(RETURN,           "return",          TYPED,  SECOND, TYPE,      OP_EFFECT | OP_ENDS_FLOW)          \
+    X(VA_START,         "va_start",        I64,    NONE,   NONE,      OP_EFFECT)                         \
+    X(ALLOCA,           "alloca",          I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
+    X(SAVE_STACK,       "save_stack",      NONE,   NONE,   NONE,      OP_VALUE)                          \
+    X(RESTORE_STACK,    "restore_stack",   I64,    NONE,   NONE,      OP_EFFECT)                         \
+    X(FRAME_ADDRESS,    "frame_address",   NONE,   NONE,   NONE,      OP_VALUE)
+// clang-format on
 
 #define AS_OP_ENUM(op, ...) IR_##op,
 typedef enum { IR_OPS(AS_OP_ENUM) IR_OP_COUNT } IrOp;
 #undef AS_OP_ENUM
 
 typedef struct {
+    uint8_t args[2]; // ArgRoles
+    uint8_t detail;  // a DetailRole
+    uint8_t traits;
+} OpInfo;
+
+static inline OpInfo ir_op_info(IrOp op) {
+#define AS_OP_INFO(op, text, first, second, detail, traits) {{ARG_##first, ARG_##second}, DETAIL_##detail, traits},
+    static const OpInfo info[] = {IR_OPS(AS_OP_INFO)};
+#undef AS_OP_INFO
+    return info[op];
+}
+
+// The `detail` of a CALL.
+enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2 };
+
+typedef enum { TLS_GLOBAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } TlsModel;
+
+typedef struct {
     uint8_t op, type;
-    uint16_t detail; // a displacement, a condition, a scale or a second type, as the operation says
+    int16_t detail; // a displacement, a condition, a scale or a second type, as the operation says
     Ref args[2];
     SrcLoc loc;
 } Inst;
 static_assert(sizeof(Inst) == 16, "four instructions to a cache line");
 
 typedef struct {
-    SymbolId symbol;    // the back end gives it its place and size
+    SymbolId symbol; // the back end gives it its place and size
     SectionId section;
     uint32_t alignment; // of the code; 0 if it does not matter
     bool is_variadic;
     SrcLoc loc;
 } FuncHeader;
 
+// The last use of a value, in the order of the array.
+typedef struct {
+    uint32_t at;              // 0: it is never used
+    uint32_t last_assignment; // Func.last_assignment as it was then
+} LastUse;
+
+typedef struct {
+    uint64_t size;
+    uint64_t weight; // its loads and stores, with those in loops counted many times
+    uint32_t alignment;
+    uint32_t parent; // the newest slot that was alive when this one was made; 0: none
+    uint32_t end;    // the first slot that was made after this one's life ended; UINT32_MAX: none
+    // A bit for each type with which it is loaded or stored from its start, and SLOT_ESCAPES for any other use.
+    uint32_t accesses;
+} Slot;
+
+enum { SLOT_ESCAPES = 1 << IR_VOID };
+
+typedef struct {
+    uint32_t inst; // 0 until it is placed
+    bool is_used;
+    bool is_loop_head; // control may come here from further down
+} LabelInfo;
+
+typedef struct {
+    Label label;
+    SymbolId symbol;
+} NamedLabel;
+
+// Bounds are inclusive, and extended to 64 bits as the switch's signedness says.
+typedef struct {
+    uint64_t low, high;
+    Label target;
+} SwitchCase;
+
+typedef struct {
+    uint32_t first_case, case_count; // in Func.cases
+    Label otherwise;
+} Switch;
+
+// The builder notes uses as it appends, which saves the quick path a pass of its own.
 typedef struct {
     FuncHeader header;
     SrcLoc loc;          // given to each instruction that is appended
@@ -112,5 +302,41 @@ typedef struct {
     bool reachable;      // false after what never falls through, until the next label
 
     VEC(Inst) insts;
+    LastUse *last_uses; // one for each of `insts`
+    // The last instruction that may have changed a slot that does not escape: a store to one, a label, or what
+    // follows the end of a slot's life.
+    uint32_t last_assignment;
+    uint32_t newest_live_slot;
+
+    uint32_t types_seen; // a bit for each
+    uint32_t parameter_count;
+    bool may_call; // it has a call, or an operation that often needs one
+    bool calls_returning_twice;
+
+    VEC(Slot) slots; // the first of these two is a blank
+    VEC(LabelInfo) labels;
+    VEC(NamedLabel) named_labels;
+    VEC(Switch) switches;
+    VEC(SwitchCase) cases;
     Arena arena;
 } Func;
+
+// VOID if it defines none.
+static inline IrType ir_value_type(const Inst *inst) {
+    if (!(ir_op_info(inst->op).traits & OP_VALUE))
+        return IR_VOID;
+    return inst->op == IR_COMPARE || ir_type_is_narrow(inst->type) ? IR_I32 : inst->type;
+}
+
+static inline uint64_t ir_constant_bits(const Inst *inst) {
+    return inst->args[0].bits | (uint64_t)inst->args[1].bits << 32;
+}
+
+static inline Label ir_label_in(Ref arg) {
+    return (Label){arg.bits};
+}
+
+// The one type with which a slot is used if it does not escape, so that a register could stand for it; or VOID.
+static inline IrType ir_slot_variable_type(const Slot *slot) {
+    return is_power_of_two(slot->accesses) ? (IrType)__builtin_ctz(slot->accesses) : IR_VOID;
+}

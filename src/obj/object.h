@@ -40,7 +40,9 @@ uint32_t object_section_type(const Object *object, SectionId section);
 uint64_t object_section_flags(const Object *object, SectionId section);
 // Adds `size` zero bytes at a multiple of `alignment`, and returns their offset. In SHT_NOBITS they take no memory.
 uint64_t object_reserve(Object *object, SectionId section, uint64_t size, uint64_t alignment);
-// Valid until the section grows.
+// Like object_reserve, but the bytes are the caller's: they are not copied, and may change until the object is written.
+uint64_t object_lend(Object *object, SectionId section, Str bytes, uint64_t alignment);
+// Of bytes that were reserved. Valid until the section grows.
 char *object_bytes(Object *object, SectionId section, uint64_t offset);
 // `type` is the machine's ELF relocation type.
 void object_relocate(Object *object, SectionId section, uint64_t offset, uint32_t type, SymbolId symbol,
@@ -53,8 +55,10 @@ void object_store_difference(Object *object, SectionId section, uint64_t offset,
 // The second always makes one, which starts local and is not found by name.
 SymbolId object_named_symbol(Object *object, Str name);
 SymbolId object_private_symbol(Object *object, Str name);
+// A label at the start of the section.
+SymbolId object_section_symbol(Object *object, SectionId section);
 // Valid until a symbol is added.
 ObjSymbol *object_symbol(Object *object, SymbolId symbol);
 
-// The ELF file, aligned to 16 bytes, in the object's pool.
+// The ELF file, aligned to 16 bytes, in the object's pool. It leaves out undefined symbols that nothing refers to.
 Str object_write_elf(Object *object, Str source_name);
