@@ -3,6 +3,12 @@
 # make test             the tests; ONLY='TEXT...' picks those whose paths hold one of the texts
 # make test-sanitized   the tests under the address and undefined-behaviour sanitizers
 # make install          into PREFIX, below DESTDIR
+# make lint             the formatter, the linters and the check of layers; `make format` reformats
+# make corpus           builds SQLite, Duktape and Lua, and compares what they print with gcc's builds
+# make torture          gcc's suite of programs that check themselves; takes ONLY too
+# make bench            races the compiler against tcc, and its code against gcc -O0's; takes ONLY too
+#
+# `scripts/need TARGET` installs the Debian packages that a target needs.
 
 MODE ?= release
 PREFIX ?= /usr/local
@@ -38,7 +44,7 @@ UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
 
-.PHONY: all objects unit-tests test test-sanitized install clean FORCE
+.PHONY: all objects unit-tests test test-sanitized corpus torture bench install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS)
@@ -85,6 +91,44 @@ test: all unit-tests
 
 test-sanitized:
 	$(MAKE) MODE=sanitized BUILD=$(BUILD)-sanitized test
+
+# Outside programs are fetched and unpacked in here.
+OUTSIDE ?= build-outside
+
+corpus torture: all
+	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
+
+$(BUILD)/obj/measure: bench/measure.c
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -Wall -Wextra -Werror -O2 -static $< -o $@
+
+bench: all $(BUILD)/obj/measure
+	python3 -m bench.run --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
+
+# The C files under tests/ that are not unit tests are inputs to the compiler, and odd on purpose.
+LINTED_C = $(SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')
+FORMATTED = $(LINTED_C) $(shell find src runtime tests -name inputs -prune -o -name '*.h' -print)
+SHELL_SCRIPTS = $(shell find tests -name '*.sh')
+PYTHON = $(shell find bench scripts tests -name '*.py')
+TIDY_TARGETS := $(addprefix tidy/,$(LINTED_C))
+
+.PHONY: format lint lint-format lint-layers lint-shell lint-python $(TIDY_TARGETS)
+format:
+	clang-format -i $(FORMATTED)
+lint: lint-format lint-layers lint-shell lint-python $(TIDY_TARGETS)
+lint-format:
+	@clang-format --dry-run --Werror $(FORMATTED)
+lint-layers:
+	@python3 scripts/check_layers.py
+lint-shell:
+	@shellcheck .ci/run scripts/need
+	@shellcheck --shell=sh --external-sources --source-path=SCRIPTDIR $(SHELL_SCRIPTS)
+lint-python:
+	@flake8 $(PYTHON)
+	@mypy --no-error-summary $(filter-out %_test.py,$(PYTHON))
+# SQLite's and Duktape's headers are there only after `make corpus`.
+$(filter-out tidy/bench/workloads/%-work.c,$(TIDY_TARGETS)): tidy/%:
+	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) -Itests 2>&1) || { echo "$$report"; false; }
 
 install: all
 	mkdir -p '$(DESTDIR)$(PREFIX)'

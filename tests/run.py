@@ -9,6 +9,7 @@ NAME.c       Built once for each `// run: TOOL ARGUMENTS` line (by default `// r
 NAME.sh      Run by sh in a scratch folder, with $CC, $LATHE and $HERE set. It must exit with 0, and its standard
              output must equal its `# expect: LINE` comments.
 NAME_test.c  Linked with Lathe's own code by the Makefile, and run in a scratch folder. It must exit with 0.
+NAME_test.py Run in a scratch folder, with the same variables as a script. It must exit with 0.
 """
 
 import argparse
@@ -20,8 +21,10 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
@@ -33,6 +36,8 @@ HIDDEN_VARIABLES = {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CPATH", "C_INCLUDE_PATH
 MARK = re.compile(r"// (error|warning|note|help): (.*?)\s*(?=// (?:error|warning|note|help|expect):|$)")
 DIAGNOSTIC = re.compile(r"^(?:  |(\S.*?)(?::(\d+):\d+)?: )(error|warning|note|help): (.*)$", re.MULTILINE)
 CRASH = re.compile(r"Sanitizer|: runtime error: |Assertion .* failed|^Segmentation fault", re.MULTILINE)
+
+Test = Callable[[Path], None]  # given a scratch folder; it fails by raising Failure
 
 
 class Failure(Exception):
@@ -60,17 +65,17 @@ class Outcome:
             raise Failure(f"{what} exited with {self.status}\n{self.output}{self.errors}")
 
 
-def execute(command: list[str], folder: Path, **variables: str) -> Outcome:
+def execute(command: list[str], folder: Path, variables: Mapping[str, str] = {}, seconds: int = TIME_LIMIT) -> Outcome:
     """A crash or a time-out is a failure, whatever the test expects."""
     environment = {name: value for name, value in os.environ.items() if name not in HIDDEN_VARIABLES}
     environment |= {"LC_ALL": "C", **variables}
     with subprocess.Popen(command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.PIPE, start_new_session=True) as process:
         try:
-            output, errors = (text.decode(errors="replace") for text in process.communicate(timeout=TIME_LIMIT))
+            output, errors = (text.decode(errors="replace") for text in process.communicate(timeout=seconds))
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)
-            raise Failure(f"{shlex.join(command)} took more than {TIME_LIMIT} s") from None
+            raise Failure(f"{shlex.join(command)} took more than {seconds} s") from None
     if process.returncode < 0 or CRASH.search(errors):
         raise Failure(f"{shlex.join(command)} crashed, with status {process.returncode}\n{output}{errors}")
     return Outcome(process.returncode, output, errors)
@@ -121,9 +126,11 @@ def check(test: Path, build: Path, scratch: Path) -> None:
     variables = {"CC": str(build / "bin/lathe-cc"), "LATHE": str(build / "bin/lathe"), "HERE": str(test.parent)}
     if test.name.endswith("_test.c"):
         program = build / "obj/tests" / test.relative_to(TESTS).with_suffix("")
-        execute([str(program)], scratch, **variables).require_success("the test")
+        execute([str(program)], scratch, variables).require_success("the test")
+    elif test.suffix == ".py":
+        execute([sys.executable, "-B", str(test)], scratch, variables).require_success("the test")
     elif test.suffix == ".sh":
-        outcome = execute(["sh", str(test)], scratch, **variables)
+        outcome = execute(["sh", str(test)], scratch, variables)
         compare_output(source, "#", outcome)
         outcome.require_success("the script")
     else:
@@ -134,33 +141,48 @@ def check(test: Path, build: Path, scratch: Path) -> None:
                 raise Failure(f"run: {line}\n{failure}") from None
 
 
-def passes(test: Path, build: Path) -> bool:
+def passes(name: str, test: Test) -> bool:
     with tempfile.TemporaryDirectory(prefix="lathe-test-") as scratch:
         try:
-            check(test, build, Path(scratch))
+            test(Path(scratch))
         except (Failure, OSError) as failure:
             report = "".join(f"    {line}\n" for line in str(failure).rstrip().splitlines()[:60])
-            print(f"FAIL {test.relative_to(TESTS.parent)}\n{report}", end="", flush=True)
+            print(f"FAIL {name}\n{report}", end="", flush=True)
             return False
     return True
 
 
-def find_tests(filters: list[str]) -> list[Path]:
-    paths = (path.relative_to(TESTS.parent) for path in sorted(TESTS.rglob("*")) if path.suffix in (".c", ".sh"))
-    return [TESTS.parent / path for path in paths
-            if "inputs" not in path.parts and (not filters or any(text in str(path) for text in filters))]
+def is_picked(name: str, filters: list[str]) -> bool:
+    return not filters or any(text in name for text in filters)
+
+
+def run_tests(tests: Mapping[str, Test], filters: list[str]) -> int:
+    """Prints the tally, and returns the exit status."""
+    names = [name for name in tests if is_picked(name, filters)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as workers:
+        results = list(workers.map(lambda name: passes(name, tests[name]), names))
+    print(f"{results.count(True)} passed, {results.count(False)} failed")
+    return 0 if results and all(results) else 1
+
+
+def parse_arguments(description: str) -> argparse.Namespace:
+    def folder(text: str) -> Path:
+        return (Path.cwd() / text).resolve()
+
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--build", type=folder, default=TESTS.parent / "build", help="the folder that make built")
+    parser.add_argument("--outside", type=folder, default=TESTS.parent / "build-outside",
+                        help="where outside programs are unpacked")
+    parser.add_argument("filters", nargs="*", metavar="TEXT", help="run only what has one of these in its name")
+    return parser.parse_args()
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--build", type=Path, default=TESTS.parent / "build", help="the folder that make built")
-    parser.add_argument("filters", nargs="*", metavar="TEXT", help="run the tests whose paths hold one of these")
-    arguments = parser.parse_args()
-
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as workers:
-        results = list(workers.map(lambda test: passes(test, arguments.build.resolve()), find_tests(arguments.filters)))
-    print(f"{results.count(True)} passed, {results.count(False)} failed")
-    return 0 if results and all(results) else 1
+    arguments = parse_arguments(__doc__)
+    paths = [path.relative_to(TESTS.parent) for path in sorted(TESTS.rglob("*"))
+             if path.name.endswith((".c", ".sh", "_test.py"))]
+    return run_tests({str(path): partial(check, TESTS.parent / path, arguments.build)
+                      for path in paths if "inputs" not in path.parts}, arguments.filters)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,43 @@
+// measure COMMAND...: runs it, and prints its wall and processor time in milliseconds and its peak memory in
+// megabytes. A child's peak never reads below its parent's, so this is a small program and not a part of run.py.
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static double now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static double milliseconds(struct timeval time) {
+    return (double)time.tv_sec * 1e3 + (double)time.tv_usec / 1e3;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2)
+        return 2;
+    posix_spawn_file_actions_t silence;
+    posix_spawn_file_actions_init(&silence);
+    posix_spawn_file_actions_addopen(&silence, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+
+    double start = now();
+    pid_t child;
+    int status, error = posix_spawn(&child, argv[1], &silence, NULL, argv + 1, environ);
+    if (error) {
+        fprintf(stderr, "cannot run %s: %s\n", argv[1], strerror(error));
+        return 1;
+    }
+    struct rusage usage;
+    if (wait4(child, &status, 0, &usage) < 0 || status != 0)
+        return 1;
+    double wall = now() - start;
+    printf("%f %f %f\n", wall, milliseconds(usage.ru_utime) + milliseconds(usage.ru_stime),
+           (double)usage.ru_maxrss / 1024);
+    return 0;
+}
