@@ -20,17 +20,21 @@ static const char *without_dot_slash(const char *path) {
     return path;
 }
 
-// A backslash quotes only what is special, and then those just before it are doubled. Beyond what gcc quotes,
-// a colon would end the targets, and among those a percent sign makes a pattern and an equals sign an assignment.
+// How many times make strips backslashes before `character`. gcc quotes only blanks and '#'. We leave '[' alone
+// as it does, since make falls back on the plain name, and Ninja, which reads these rules too, would lose it.
+static unsigned unquotings(char character, Role role) {
+    if (character == ';')
+        return 2;
+    return strchr(" \t#:*?", character) || character == (role == AS_TARGET ? '%' : '|');
+}
+
 static Str quote(Arena *arena, const char *path, Role role) {
-    if (strpbrk(path, "\n;"))
-        diag_error(arena->pool->diags, NO_LOC, "a rule for make cannot name '%s', which holds a %s", path,
-                   strchr(path, ';') ? "semicolon" : "line break");
-    const char *special = role == AS_TARGET ? " \t#:%" : " \t#:";
+    if (strchr(path, '\n'))
+        diag_error(arena->pool->diags, NO_LOC, "a rule for make cannot name '%s', which holds a line break", path);
     Rule quoted = {.arena = arena};
-    size_t backslashes = 0;
+    size_t backslashes = 0; // just before `at`: each stripping halves them, and takes one more
     for (const char *at = without_dot_slash(path); *at; at++) {
-        for (size_t i = 0; strchr(special, *at) && i <= backslashes; i++)
+        for (size_t i = backslashes + 1; i < (backslashes + 1) << unquotings(*at, role); i++)
             put(&quoted, STR("\\"));
         backslashes = *at == '\\' ? backslashes + 1 : 0;
         put(&quoted, *at == '$' ? STR("$$") : (Str){at, 1});
@@ -64,7 +68,7 @@ static bool is_listed(const RuleOptions *options, const Dependency *dependency) 
     return !is_standard_input && !(dependency->is_system && options->skips_system_headers);
 }
 
-// With it, make carries on when the header has been deleted.
+// With it, make carries on when the header has been deleted. A bare '=' would turn it into an assignment.
 static void put_empty_rule(Rule *rule, const char *header) {
     Str name = quote(rule->arena, header, AS_TARGET);
     for (size_t i = 0; i < name.length; i++)

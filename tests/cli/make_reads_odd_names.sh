@@ -4,7 +4,7 @@
 
 printf 'main.o:\n\t@echo rebuilt\ninclude main.d\n' >Makefile
 # shellcheck disable=SC2016 # the dollar is part of the name
-for name in 'a b.h' 'a#b.h' '$(error no).h' 'a:b.h' 'a%b.h' 'a=b.h' 'a\ b.h' 'a|b.h' 'a*.h' 'a[b].h'; do
+for name in 'a b.h' 'a#b.h' '$(error no).h' 'a:b.h' 'a%b.h' 'a=b.h' 'a\ b.h' 'a|b.h' 'a*.h' 'a;b.h' '[x].h'; do
     printf '#include "%s"\n' "$name" >main.c
     touch -d '1 hour ago' "$name" main.c
     touch -d tomorrow ab.h # which a name taken for a pattern would match
@@ -15,5 +15,6 @@ for name in 'a b.h' 'a#b.h' '$(error no).h' 'a:b.h' 'a%b.h' 'a=b.h' 'a\ b.h' 'a|
     rm "$name"
     [ "$before,$changed,$(make -s)" = ,rebuilt,rebuilt ] || cat main.d
 done
-echo '#include "a;b.h"' >main.c
-refused "$CC" -MM -MG main.c # expect: error: a rule for make cannot name 'a;b.h', which holds a semicolon
+cp hello.c 'two
+lines.c'
+refused "$CC" -MM two*.c # expect: error: a rule for make cannot name 'two<0a>lines.o', which holds a line break

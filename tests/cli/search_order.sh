@@ -2,16 +2,17 @@
 # shellcheck source=inputs/prelude.sh
 . "$HERE/inputs/prelude.sh"
 
-for folder in quote user cpath system c_path root/usr/include after; do
+mkdir after && echo after >after/x.h
+for folder in quote user cpath system c_path root/usr/include; do
     mkdir -p $folder
-    printf '%s\n#if __has_include_next(<x.h>)\n#include_next <x.h>\n#endif\n' $folder >$folder/x.h
+    printf '%s\n#include_next <x.h>\n' $folder >$folder/x.h
 done
 export CPATH=cpath C_INCLUDE_PATH=c_path
 expand '#include "x.h"' -idirafter after -isystem system -I user -iquote quote --sysroot=root
 # expect: quote user cpath system c_path root/usr/include after
-expand '#include <x.h>' -iquote quote -nostdinc --sysroot root # expect: cpath c_path
+expand '#include <x.h>' -iquote quote -nostdinc --sysroot root -idirafter after # expect: cpath c_path after
 unset CPATH C_INCLUDE_PATH
-expand '#include <x.h>' -nostdinc --sysroot=. -I=/user # expect: user
+expand '#include <x.h>' -nostdinc --sysroot=. -I=/after # expect: after
 
 printf '#define A 1\nfrom_include\n' >first.h
 printf '#define B 2\nfrom_imacros\n' >macros.h

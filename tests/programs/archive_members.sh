@@ -2,7 +2,7 @@
 set -e
 echo 'int used(void) { return 7; } int neighbour(void) { return 8; }' >used.c
 echo 'int unused(void) { return 9; }' >unused.c
-echo 'int printf(const char *, ...), used(void); int main(void) { printf("%d\n", used()); }' >main.c
+printf '%s\n' 'int printf(const char *, ...), used(void); int main(void) { printf("%d\n", used()); }' >main.c
 "$CC" -c used.c unused.c
 ar rcs libparts.a used.o unused.o
 "$CC" main.c -L. -lparts
