@@ -19,9 +19,9 @@ typedef VEC(char) Bytes;
 void *vec_grow(Arena *arena, const void *items, uint32_t count, uint32_t *capacity, size_t needed, size_t item_size);
 
 // Makes room for `extra` more items.
-#define VEC_RESERVE(arena, vec, extra)                                                     \
-    (UNLIKELY((size_t)(vec)->count + (extra) > (vec)->capacity)                            \
-         ? (void)((vec)->items = vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity, \
+#define VEC_RESERVE(arena, vec, extra)                                                                        \
+    (UNLIKELY((size_t)(vec)->count + (extra) > (vec)->capacity)                                               \
+         ? (void)((vec)->items = vec_grow(arena, (vec)->items, (vec)->count, &(vec)->capacity,                \
                                           (size_t)(vec)->count + (extra), sizeof(__typeof__(*(vec)->items)))) \
          : (void)0)
 
