@@ -14,7 +14,8 @@ typedef struct Preprocessor Preprocessor;
 // What the rest of the compiler supports. These are pure functions of a spelling.
 typedef struct {
     bool (*has_builtin)(Str name);
-    bool (*has_attribute)(Str name);
+    bool (*has_attribute)(Str name); // the name has no underscores around it
+    bool has_bracket_attributes;     // [[deprecated]] and [[gnu::packed]]
 } PpFeatures;
 
 // Opens `path`, which is "-" for standard input. Sets the `sources` of the pool's diagnostics.

@@ -1,0 +1,25 @@
+/* C17 7.16. The C library defines __need___va_list to get the type alone, under a reserved name. */
+#ifndef __GNUC_VA_LIST
+#define __GNUC_VA_LIST
+typedef __builtin_va_list __gnuc_va_list;
+#endif
+
+#ifdef __need___va_list
+#undef __need___va_list
+#elif !defined _STDARG_H
+#define _STDARG_H
+
+#define va_start(list, last) __builtin_va_start(list, last)
+#define va_arg(list, type) __builtin_va_arg(list, type)
+#define va_end(list) __builtin_va_end(list)
+#define __va_copy(to, from) __builtin_va_copy(to, from)
+#if !defined __STRICT_ANSI__ || (defined __STDC_VERSION__ && __STDC_VERSION__ >= 199901L)
+#define va_copy(to, from) __builtin_va_copy(to, from)
+#endif
+
+/* <stdio.h> may have declared it, and uses the same mark. */
+#ifndef _VA_LIST_DEFINED
+#define _VA_LIST_DEFINED
+typedef __gnuc_va_list va_list;
+#endif
+#endif

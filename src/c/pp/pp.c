@@ -1,0 +1,174 @@
+// Setting up, and handing tokens to the parser.
+#include "c/pp/state.h"
+
+// The C library's usual headers bring about 6,000 names.
+enum { FIRST_NAME_CAPACITY = 8192, FIRST_CONTEXTS = 32 };
+
+typedef struct {
+    const char *text;
+    uint8_t kind, dialects;
+} Keyword;
+
+#define AS_KEYWORD(id, text, dialects) {text, KEYWORD_##id, dialects},
+#define AS_ALIAS(id, text) {text, KEYWORD_##id, IN_ALL},
+static const Keyword keywords[] = {KEYWORDS(AS_KEYWORD) KEYWORD_ALIASES(AS_ALIAS)};
+
+#define AS_TEXT(id, text) text,
+static const char *const known_names[] = {KNOWN_NAMES(AS_TEXT)};
+
+static bool is_keyword_in(CDialect dialect, KeywordDialects dialects) {
+    switch (dialects) {
+    case IN_GNU: return dialect.gnu;
+    case IN_C99: return dialect.standard >= C99;
+    case IN_C99_OR_GNU: return dialect.standard >= C99 || dialect.gnu;
+    default: return true;
+    }
+}
+
+static void intern_fixed_names(Preprocessor *pp) {
+    for (size_t i = 0; i < COUNT_OF(known_names); i++)
+        lex_intern(pp->names, str_from(known_names[i]), TOKEN_IDENTIFIER);
+    pp->keyword_kinds = ARENA_ARRAY(&pp->arena, uint8_t, 1 + COUNT_OF(known_names) + COUNT_OF(keywords));
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (is_keyword_in(pp->options->dialect, keywords[i].dialects))
+            pp->keyword_kinds[entry_id(lex_intern(pp->names, str_from(keywords[i].text), TOKEN_IDENTIFIER))] =
+                keywords[i].kind;
+    pp->last_keyword = pp->names->count;
+}
+
+static void *grow_table(Preprocessor *pp, const void *table, size_t item_size) {
+    void *grown = pool_alloc(pp->arena.pool, pp->names->capacity * item_size);
+    return table ? memcpy(grown, table, pp->name_capacity * item_size) : grown;
+}
+
+void pp_grow_name_tables(Preprocessor *pp) {
+    pp->kinds = grow_table(pp, pp->kinds, sizeof *pp->kinds);
+    pp->macros = grow_table(pp, pp->macros, sizeof(Macro *));
+    pp->parameter_numbers = grow_table(pp, pp->parameter_numbers, sizeof *pp->parameter_numbers);
+    pp->name_capacity = pp->names->capacity;
+}
+
+Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *features, const char *path) {
+    Preprocessor *pp = pool_alloc(pool, sizeof *pp);
+    *pp = (Preprocessor){.options = options, .features = features, .diags = pool->diags, .start_time = -1};
+    pp->arena = arena_new(pool);
+    pp->names = names_new(pool);
+    pp->sources = pool->diags->sources = source_map_new(pool);
+    pp->call = ARENA_NEW(&pp->arena, Call);
+    pp->context = pp->contexts = ARENA_ARRAY(&pp->arena, Context, FIRST_CONTEXTS);
+    pp->contexts_end = pp->contexts + FIRST_CONTEXTS;
+
+    headers_init(&pp->headers, &pp->arena, options);
+    pp->main_file = headers_read_main(&pp->headers, path);
+    if (strcmp(path, "-") != 0)
+        headers_add_dependency(&pp->headers, pp->main_file, false);
+
+    names_reserve(pp->names, MAX(FIRST_NAME_CAPACITY, pp->main_file->text.length / BYTES_PER_NAME));
+    intern_fixed_names(pp);
+    lexer_init(&pp->lexer, pp->names, &pp->arena, options->dialect);
+    pp_grow_name_tables(pp);
+    if (!options->preprocessed) {
+        pp_define_builtins(pp);
+        pp_predefine(pp);
+    }
+    return pp;
+}
+
+const Names *pp_names(const Preprocessor *pp) {
+    return pp->names;
+}
+
+size_t pp_main_file_size(const Preprocessor *pp) {
+    return pp->main_file->stamp.size;
+}
+
+const Dependencies *pp_dependencies(const Preprocessor *pp) {
+    return &pp->headers.dependencies;
+}
+
+// Spellings
+
+PpToken pp_make_token(Preprocessor *pp, unsigned kind, Str spelling, SrcLoc loc) {
+    PpToken token = entry_token(lex_intern(pp->names, spelling, kind), loc);
+    pp_cover_names(pp);
+    return token;
+}
+
+void pp_append_spellings(Preprocessor *pp, Bytes *text, TokenSpan tokens) {
+    for (const PpToken *token = tokens.start; token < tokens.end; token++) {
+        Str spelling = pp_spelling(pp, *token);
+        bytes_append(&pp->arena, text, " ", token->has_space && token > tokens.start);
+        bytes_append(&pp->arena, text, spelling.data, spelling.length);
+    }
+}
+
+void pp_append_quoted(Preprocessor *pp, Bytes *text, const char *value) {
+    VEC_RESERVE(&pp->arena, text, 2 * strlen(value) + 2);
+    char *out = text->items + text->count;
+    *out++ = '"';
+    for (; *value; value++) {
+        if (*value == '"' || *value == '\\' || *value == '\n')
+            *out++ = '\\';
+        *out++ = *value == '\n' ? 'n' : *value;
+    }
+    *out++ = '"';
+    text->count = (uint32_t)(out - text->items);
+}
+
+const char *pp_describe(Preprocessor *pp, PpToken token) {
+    if (token.kind == TOKEN_END)
+        return pp->in_directive || !pp->call->depth ? "the end of the line" : "no more tokens";
+    return arena_format(&pp->arena, "'%s'", pp_spelling(pp, token).data);
+}
+
+// Reading
+
+static inline Token parser_token(PpToken token, uint64_t kind) {
+    static_assert(sizeof(Token) == sizeof(PpToken), "they differ only in the byte that holds the kind");
+    token.bits = (token.bits & ~((uint64_t)UINT8_MAX << PP_KIND_SHIFT)) | kind << PP_KIND_SHIFT;
+    Token result;
+    memcpy(&result, &token, sizeof result);
+    return result;
+}
+
+static unsigned parser_kind(Preprocessor *pp, PpToken token) {
+    unsigned kind = token.kind == PP_PAINTED ? TOKEN_IDENTIFIER : token.kind;
+    if (token.name <= pp->last_keyword && pp->keyword_kinds[token.name])
+        kind = pp->keyword_kinds[token.name];
+    if (token.name && !pp->macros[token.name])
+        pp->kinds[token.name] = (uint8_t)kind;
+    return kind;
+}
+
+// Copies from the top context for as long as the tokens need no thought.
+static inline Token *copy_plain_tokens(Preprocessor *pp, Token *out, const Token *limit) {
+    Context *context = pp->context;
+    const PpToken *next = context->next, *end = next + MIN(context->end - next, limit - out);
+    const uint8_t *kinds = pp->kinds;
+    uint64_t shift = context->shift;
+    for (unsigned kind; next < end && (kind = kinds[next->bits >> PP_NAME_SHIFT]); next++)
+        *out++ = parser_token((PpToken){.bits = next->bits + shift}, kind);
+    context->next = next;
+    return out;
+}
+
+size_t pp_read(Preprocessor *pp, Token *tokens, size_t capacity) {
+    if (!pp->files.count)
+        pp_open_command_line(pp);
+    Token *out = tokens, *limit = tokens + capacity;
+    while (out < limit) {
+        if (!pp_find_token(pp, REACH_UNIT)) {
+            const LexInput *input = &pp->lexer.input;
+            bool ends_line = input->end > input->start && input->end[-1] == '\n';
+            *out++ = (Token){.loc = lex_loc(&pp->lexer, input->end - ends_line), .kind = TOKEN_END};
+            break;
+        }
+        out = copy_plain_tokens(pp, out, limit);
+        if (out == limit || pp->context->next == pp->context->end)
+            continue;
+        PpToken token = context_take(pp->context);
+        if (!pp->macros[token.name] || !pp_expand(pp, &token))
+            *out++ = parser_token(token, parser_kind(pp, token));
+    }
+    return (size_t)(out - tokens);
+}

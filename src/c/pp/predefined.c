@@ -1,0 +1,152 @@
+// The macros that gcc 12.2 predefines for x86-64 Linux, but for those that promise what Lathe lacks.
+//
+// They are one text, a definition to a line. At the start only their names are read, and a body when it is used.
+#include "c/pp/state.h"
+
+// clang-format off
+#define TYPE(name, type) "__" name "_TYPE__ " type "\n"
+#define LARGEST(name, value) "__" name "_MAX__ " value "\n"
+#define WIDTH(name, bits) "__" name "_WIDTH__ " bits "\n"
+#define RANGE(name, type, value) TYPE(name, type) LARGEST(name, value)
+#define CONSTANT(name, suffix) "__" name "_C(c) c" suffix "\n"
+#define SIZE(name, bytes) "__SIZEOF_" name "__ " bytes "\n"
+#define LOCK_FREE(name) "__GCC_ATOMIC_" name "_LOCK_FREE 2\n"
+
+// A signed and an unsigned integer type, by their width.
+#define PAIR_8(name) RANGE(name, "signed char", "0x7f") RANGE("U" name, "unsigned char", "0xff")
+#define PAIR_16(name) RANGE(name, "short int", "0x7fff") RANGE("U" name, "short unsigned int", "0xffff")
+#define PAIR_32(name) RANGE(name, "int", "0x7fffffff") RANGE("U" name, "unsigned int", "0xffffffffU")
+#define LONG(name) RANGE(name, "long int", "0x7fffffffffffffffL")
+#define UNSIGNED_LONG(name) RANGE(name, "long unsigned int", "0xffffffffffffffffUL")
+#define PAIR_64(name) LONG(name) UNSIGNED_LONG("U" name)
+#define INTEGERS(bits, fast_bits, suffix, unsigned_suffix) \
+    PAIR_##bits("INT" #bits) CONSTANT("INT" #bits, suffix) CONSTANT("UINT" #bits, unsigned_suffix) \
+    PAIR_##bits("INT_LEAST" #bits) WIDTH("INT_LEAST" #bits, #bits) \
+    PAIR_##fast_bits("INT_FAST" #bits) WIDTH("INT_FAST" #bits, #fast_bits)
+
+// A floating type. Its constants stand between `open` and `close`.
+#define FLOATING(name, open, close, bits, digits, decimal_digits, min_exp, max_exp, min_10_exp, max_10_exp, \
+                 max, min, epsilon, denorm_min) \
+    "__" name "_MANT_DIG__ " bits "\n"             "__" name "_DIG__ " digits "\n" \
+    "__" name "_MIN_EXP__ (" min_exp ")\n"         "__" name "_MAX_EXP__ " max_exp "\n" \
+    "__" name "_MIN_10_EXP__ (" min_10_exp ")\n"   "__" name "_MAX_10_EXP__ " max_10_exp "\n" \
+    "__" name "_MAX__ " open max close "\n"        "__" name "_NORM_MAX__ " open max close "\n" \
+    "__" name "_MIN__ " open min close "\n"        "__" name "_DENORM_MIN__ " open denorm_min close "\n" \
+    "__" name "_EPSILON__ " open epsilon close "\n" "__" name "_DECIMAL_DIG__ " decimal_digits "\n" \
+    "__" name "_HAS_DENORM__ 1\n"                  "__" name "_HAS_INFINITY__ 1\n" \
+    "__" name "_HAS_QUIET_NAN__ 1\n"               "__" name "_IS_IEC_60559__ 2\n"
+#define BINARY32(name, open, close) FLOATING(name, open, close, "24", "6", "9", "-125", "128", "-37", "38", \
+    "3.40282346638528859811704183484516925e+38", "1.17549435082228750796873653722224568e-38", \
+    "1.19209289550781250000000000000000000e-7", "1.40129846432481707092372958328991613e-45")
+#define BINARY64(name, open, close) FLOATING(name, open, close, "53", "15", "17", "-1021", "1024", "-307", "308", \
+    "1.79769313486231570814527423731704357e+308", "2.22507385850720138309023271733240406e-308", \
+    "2.22044604925031308084726333618164062e-16", "4.94065645841246544176568792868221372e-324")
+#define X87(name, close) FLOATING(name, "", close, "64", "18", "21", "-16381", "16384", "-4931", "4932", \
+    "1.18973149535723176502126385303097021e+4932", "3.36210314311209350626267781732175260e-4932", \
+    "1.08420217248550443400745280086994171e-19", "3.64519953188247460252840593361941982e-4951")
+#define BINARY128(name, close) FLOATING(name, "", close, "113", "33", "36", "-16381", "16384", "-4931", "4932", \
+    "1.18973149535723176508575932662800702e+4932", "3.36210314311209350626267781732175260e-4932", \
+    "1.92592994438723585305597794258492732e-34", "6.47517511943802511092443895822764655e-4966")
+
+static const char system_macros[] =
+    // The compiler
+    "__GNUC__ 12\n" "__GNUC_MINOR__ 2\n" "__GNUC_PATCHLEVEL__ 0\n" "__VERSION__ \"12.2.0\"\n"
+    "__GXX_ABI_VERSION 1017\n" "__NO_INLINE__ 1\n" "__FINITE_MATH_ONLY__ 0\n" "__PRAGMA_REDEFINE_EXTNAME 1\n"
+    "__GNUC_EXECUTION_CHARSET_NAME \"UTF-8\"\n" "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\"\n"
+    "__GCC_ASM_FLAG_OUTPUTS__ 1\n" "__HAVE_SPECULATION_SAFE_VALUE 1\n"
+    // The system
+    "__linux 1\n" "__linux__ 1\n" "__gnu_linux__ 1\n" "__unix 1\n" "__unix__ 1\n" "__ELF__ 1\n"
+    "__REGISTER_PREFIX__\n" "__USER_LABEL_PREFIX__\n"
+    // The processor
+    "__x86_64 1\n" "__x86_64__ 1\n" "__amd64 1\n" "__amd64__ 1\n" "__k8 1\n" "__k8__ 1\n" "__code_model_small__ 1\n"
+    "__FXSR__ 1\n" "__MMX__ 1\n" "__MMX_WITH_SSE__ 1\n" "__SSE__ 1\n" "__SSE2__ 1\n" "__SSE_MATH__ 1\n"
+    "__SSE2_MATH__ 1\n" "__GCC_CONSTRUCTIVE_SIZE 64\n" "__GCC_DESTRUCTIVE_SIZE 64\n"
+    // Layout
+    "_LP64 1\n" "__LP64__ 1\n" "__CHAR_BIT__ 8\n" "__BIGGEST_ALIGNMENT__ 16\n"
+    "__ORDER_LITTLE_ENDIAN__ 1234\n" "__ORDER_BIG_ENDIAN__ 4321\n" "__ORDER_PDP_ENDIAN__ 3412\n"
+    "__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__\n" "__FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__\n"
+    SIZE("SHORT", "2") SIZE("INT", "4") SIZE("LONG", "8") SIZE("LONG_LONG", "8") SIZE("INT128", "16")
+    SIZE("FLOAT", "4") SIZE("DOUBLE", "8") SIZE("LONG_DOUBLE", "16") SIZE("FLOAT80", "16") SIZE("FLOAT128", "16")
+    SIZE("POINTER", "8") SIZE("SIZE_T", "8") SIZE("PTRDIFF_T", "8") SIZE("WCHAR_T", "4") SIZE("WINT_T", "4")
+    // Integers
+    LARGEST("SCHAR", "0x7f") WIDTH("SCHAR", "8") LARGEST("SHRT", "0x7fff") WIDTH("SHRT", "16")
+    LARGEST("INT", "0x7fffffff") WIDTH("INT", "32") LARGEST("LONG", "0x7fffffffffffffffL") WIDTH("LONG", "64")
+    LARGEST("LONG_LONG", "0x7fffffffffffffffLL") WIDTH("LONG_LONG", "64")
+    INTEGERS(8, 8, "", "") INTEGERS(16, 64, "", "") INTEGERS(32, 64, "", " ## U") INTEGERS(64, 64, " ## L", " ## UL")
+    PAIR_64("INTMAX") WIDTH("INTMAX", "64") CONSTANT("INTMAX", " ## L") CONSTANT("UINTMAX", " ## UL")
+    PAIR_64("INTPTR") WIDTH("INTPTR", "64")
+    LONG("PTRDIFF") WIDTH("PTRDIFF", "64") UNSIGNED_LONG("SIZE") WIDTH("SIZE", "64")
+    RANGE("WCHAR", "int", "0x7fffffff") WIDTH("WCHAR", "32") "__WCHAR_MIN__ (-__WCHAR_MAX__ - 1)\n"
+    RANGE("WINT", "unsigned int", "0xffffffffU") WIDTH("WINT", "32") "__WINT_MIN__ 0U\n"
+    RANGE("SIG_ATOMIC", "int", "0x7fffffff") WIDTH("SIG_ATOMIC", "32") "__SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)\n"
+    TYPE("CHAR16", "short unsigned int") TYPE("CHAR32", "unsigned int")
+    // Floating point
+    "__FLT_RADIX__ 2\n" "__FLT_EVAL_METHOD__ 0\n" "__FLT_EVAL_METHOD_TS_18661_3__ 0\n" "__DECIMAL_DIG__ 21\n"
+    "__GCC_IEC_559 2\n" "__GCC_IEC_559_COMPLEX 2\n"
+    BINARY32("FLT", "", "F") BINARY64("DBL", "((double)", "L)") X87("LDBL", "L") BINARY32("FLT32", "", "F32")
+    BINARY64("FLT64", "", "F64") BINARY128("FLT128", "F128") BINARY64("FLT32X", "", "F32x") X87("FLT64X", "F64x")
+    // Atomics
+    "__ATOMIC_RELAXED 0\n" "__ATOMIC_CONSUME 1\n" "__ATOMIC_ACQUIRE 2\n" "__ATOMIC_RELEASE 3\n"
+    "__ATOMIC_ACQ_REL 4\n" "__ATOMIC_SEQ_CST 5\n" "__GCC_ATOMIC_TEST_AND_SET_TRUEVAL 1\n"
+    LOCK_FREE("BOOL") LOCK_FREE("CHAR") LOCK_FREE("CHAR16_T") LOCK_FREE("CHAR32_T") LOCK_FREE("WCHAR_T")
+    LOCK_FREE("SHORT") LOCK_FREE("INT") LOCK_FREE("LONG") LOCK_FREE("LLONG") LOCK_FREE("POINTER")
+    "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1\n" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1\n"
+    "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1\n" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 1\n";
+
+static const char *const versions[] = {
+    [C94] = "__STDC_VERSION__ 199409L\n", [C99] = "__STDC_VERSION__ 199901L\n", [C11] = "__STDC_VERSION__ 201112L\n",
+    [C17] = "__STDC_VERSION__ 201710L\n", [C23] = "__STDC_VERSION__ 202000L\n",
+};
+// clang-format on
+
+static Str predefined_text(Preprocessor *pp) {
+    const COptions *options = pp->options;
+    CDialect dialect = options->dialect;
+    bool system = !options->no_system_macros, is_pic = system && options->code_model != CODE_FIXED;
+    bool is_small_pic = options->pic_level == 1;
+    const struct {
+        bool applies;
+        const char *lines;
+    } groups[] = {
+        {true, "__STDC__ 1\n"},
+        {dialect.standard != C89, versions[dialect.standard]},
+        {true, dialect.freestanding ? "__STDC_HOSTED__ 0\n" : "__STDC_HOSTED__ 1\n"},
+        {dialect.standard >= (dialect.gnu ? C99 : C11), "__STDC_UTF_16__ 1\n__STDC_UTF_32__ 1\n"},
+        {system, system_macros},
+        {system, dialect.gnu ? "linux 1\nunix 1\n" : "__STRICT_ANSI__ 1\n"},
+        {system, dialect.gnu_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n"},
+        {system && dialect.unsigned_char, "__CHAR_UNSIGNED__ 1\n"},
+        {system && options->unwind_tables, "__GCC_HAVE_DWARF2_CFI_ASM 1\n"},
+        {is_pic, is_small_pic ? "__PIC__ 1\n__pic__ 1\n" : "__PIC__ 2\n__pic__ 2\n"},
+        {is_pic && options->code_model == CODE_PIE, is_small_pic ? "__PIE__ 1\n__pie__ 1\n" : "__PIE__ 2\n__pie__ 2\n"},
+    };
+    size_t length = 0;
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        length += groups[i].applies ? strlen(groups[i].lines) : 0;
+    char *text = pool_alloc(pp->arena.pool, length + FILE_PADDING), *end = text;
+    for (size_t i = 0; i < COUNT_OF(groups); i++)
+        end = groups[i].applies ? stpcpy(end, groups[i].lines) : end;
+    return (Str){text, length};
+}
+
+void pp_predefine(Preprocessor *pp) {
+    Str text = predefined_text(pp);
+    SrcLoc start = source_add_file(pp->sources, text, (Presumed){.path = "<built-in>"}, NO_LOC);
+    pp->predefined = lex_input(text, start);
+    for (const char *line = text.data; *line; line = strchr(line, '\n') + 1) {
+        Macro *macro = arena_alloc(&pp->arena, sizeof *macro);
+        *macro = (Macro){.kind = MACRO_UNREAD, .loc = {start.offset + (uint32_t)(line - text.data)}};
+        pp_set_macro(pp, pp_make_token(pp, TOKEN_IDENTIFIER, (Str){line, strcspn(line, " (\n")}, NO_LOC).name, macro);
+    }
+}
+
+Macro *pp_read_predefined(Preprocessor *pp, uint32_t name) {
+    LexInput outer = pp->lexer.input;
+    pp->lexer.input = pp->predefined;
+    pp->lexer.input.at += pp->macros[name]->loc.offset - pp->predefined.loc.offset;
+    lex_line(&pp->lexer, &pp->predefined_line);
+    pp_cover_names(pp);
+    pp->lexer.input = outer;
+    pp->macros[name] = pp_read_definition(pp, &pp->predefined_line);
+    return pp->macros[name];
+}
