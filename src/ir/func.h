@@ -100,7 +100,8 @@ typedef struct {
     uint32_t index; // 0: none
 } Label;
 
-// On integers, the first six are signed. On floats, all but NE and UNORDERED are false if an operand is a NaN.
+// On integers, the first six are signed. On floats, all but NE and UNORDERED are false if an operand is a NaN;
+// LT to GT then raise the invalid exception, as C's operators do, and BELOW to ABOVE are their quiet forms.
 typedef enum {
     COND_EQ,
     COND_NE,

@@ -1,0 +1,121 @@
+// Generates each function as it comes, and remembers what the object will need to be told of it.
+// The code stays where it was encoded: the object borrows it.
+#include "codegen/codegen.h"
+
+#include "codegen/frame_plan.h"
+#include "ir/verify.h"
+#include "x64/unwind.h"
+
+typedef struct {
+    SymbolId symbol;
+    SectionId section;
+    uint32_t alignment;
+    CodeShape shape;
+    uint32_t size;                        // with its jump tables
+    uint32_t relocations_end, labels_end; // its own start where those of the function before end
+    uint8_t *bytes;
+    uint64_t offset; // in its section
+} Function;
+
+typedef struct {
+    SymbolId symbol;
+    uint32_t offset;
+} PlacedLabel;
+
+struct Codegen {
+    CodegenOptions options;
+    Selector *selector;
+    Encoder *code;
+    Arena arena, scratch;
+    VEC(Function) functions;
+    VEC(PlacedLabel) labels;
+};
+
+Codegen *codegen_new(Pool *pool, const CodegenOptions *options) {
+    Codegen *codegen = pool_alloc(pool, sizeof *codegen);
+    codegen->options = *options;
+    codegen->selector = x64_selector_new(pool);
+    codegen->code = x64_selector_code(codegen->selector);
+    codegen->arena = arena_new(pool);
+    codegen->scratch = arena_new(pool);
+    return codegen;
+}
+
+void codegen_function(Codegen *codegen, Func *func) {
+    ir_assert_valid(func, codegen->scratch);
+    Arena scratch = codegen->scratch;
+    FramePlan plan = plan_frame(func, &scratch);
+    CodeShape shape = x64_select(codegen->selector, func, &plan);
+
+    const Encoder *code = codegen->code;
+    VEC_EACH(named, &func->named_labels) {
+        // A label that was never placed is in code that was dropped; its address must still be some address.
+        bool is_placed = func->labels.items[named->label.index].inst;
+        VEC_PUSH(&codegen->arena, &codegen->labels,
+                 (PlacedLabel){named->symbol, is_placed ? code->label_offsets.items[named->label.index] : 0});
+    }
+    VEC_PUSH(&codegen->arena, &codegen->functions,
+             (Function){.symbol = func->header.symbol,
+                        .section = func->header.section,
+                        .alignment = func->header.alignment,
+                        .shape = shape,
+                        .size = x64_offset(code),
+                        .relocations_end = code->relocations.count,
+                        .labels_end = codegen->labels.count,
+                        .bytes = code->start});
+}
+
+// ---- Into the object
+
+static ObjSymbol *place_symbol(Object *object, SymbolId id, SectionId section, uint64_t offset) {
+    ObjSymbol *symbol = object_symbol(object, id);
+    symbol->place = SYMBOL_IN_SECTION;
+    symbol->section = section;
+    symbol->value = offset;
+    return symbol;
+}
+
+static void place_functions(Codegen *codegen, Object *object) {
+    uint32_t label = 0;
+    VEC_EACH(function, &codegen->functions) {
+        Str bytes = {(const char *)function->bytes, function->size};
+        function->offset = object_lend(object, function->section, bytes, function->alignment);
+        ObjSymbol *symbol = place_symbol(object, function->symbol, function->section, function->offset);
+        symbol->size = function->shape.size;
+        if (symbol->type == STT_NOTYPE)
+            symbol->type = STT_FUNC;
+        for (; label < function->labels_end; label++)
+            place_symbol(object, codegen->labels.items[label].symbol, function->section,
+                         function->offset + codegen->labels.items[label].offset);
+    }
+}
+
+// What is private to the object and in the same section is reached without the linker's help.
+static void relocate(Codegen *codegen, Object *object, const Function *function, const CodeRelocation *relocation) {
+    SymbolId target = {relocation->target};
+    if (relocation->is_runtime)
+        target = object_named_symbol(object, str_from(codegen->code->runtime_names.items[relocation->target]));
+    const ObjSymbol *symbol = object_symbol(object, target);
+    uint64_t offset = function->offset + relocation->offset;
+    if (symbol->binding == STB_LOCAL && symbol->place == SYMBOL_IN_SECTION && symbol->type != STT_GNU_IFUNC &&
+        symbol->section.index == function->section.index && x64_relocation_is_relative(relocation->type)) {
+        uint32_t distance = (uint32_t)(symbol->value - offset) + (uint32_t)relocation->addend;
+        memcpy(function->bytes + relocation->offset, &distance, sizeof distance);
+    } else {
+        object_relocate(object, function->section, offset, relocation->type, target, relocation->addend);
+    }
+}
+
+void codegen_finish(Codegen *codegen, Object *object) {
+    place_functions(codegen, object);
+    uint32_t relocation = 0;
+    VEC_EACH(function, &codegen->functions)
+        for (; relocation < function->relocations_end; relocation++)
+            relocate(codegen, object, function, &codegen->code->relocations.items[relocation]);
+
+    if (codegen->options.unwind_tables && codegen->functions.count) {
+        UnwindTable table = x64_begin_unwind_table(object);
+        VEC_EACH(function, &codegen->functions)
+            x64_describe_function(&table, function->section, function->offset, function->shape);
+    }
+}

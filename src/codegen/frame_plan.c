@@ -1,0 +1,86 @@
+// Slots are made in the order of the code and die in nested scopes, so one scan gives out registers, taking one back
+// from a lighter slot when none is free, and a second stacks the other slots on those that enclose them.
+#include "codegen/frame_plan.h"
+
+// Below this weight, a register that has to be saved and restored costs more accesses than it spares.
+enum { WEIGHT_WORTH_SAVING = 4 };
+
+typedef struct {
+    const Slot *slots;
+    FramePlan plan;
+    VariableRegisters available;
+    uint32_t holders[REGISTER_COUNT]; // the newest slot in each register of `plan.variables`
+} Planner;
+
+#define NOT_IN_REGISTER x64_frame_address(0)
+
+// False if the slot is not worth one. Free registers are taken in the order of what they cost.
+static bool choose_register(Planner *planner, uint32_t index, RegisterSet choices, Register *chosen) {
+    uint64_t weight = planner->slots[index].weight, lightest = weight;
+    for (RegisterSet taken = choices & planner->plan.variables; taken; taken &= taken - 1) {
+        Register reg = first_register(taken);
+        const Slot *holder = &planner->slots[planner->holders[reg]];
+        if (holder->end <= index) {
+            *chosen = reg;
+            return true;
+        }
+        if (holder->weight < lightest) {
+            lightest = holder->weight;
+            *chosen = reg;
+        }
+    }
+    RegisterSet untouched = choices & ~planner->plan.variables, costless = untouched & ~planner->available.need_saving;
+    if (costless || (untouched && weight >= WEIGHT_WORTH_SAVING)) {
+        *chosen = first_register(costless ? costless : untouched);
+        return true;
+    }
+    if (lightest == weight)
+        return false;
+    planner->plan.slots[planner->holders[*chosen]] = NOT_IN_REGISTER;
+    return true;
+}
+
+static void assign_registers(Planner *planner, uint32_t count) {
+    for (uint32_t index = 1; index < count; index++) {
+        IrType type = ir_slot_variable_type(&planner->slots[index]);
+        RegisterSet choices = type == IR_VOID || ir_type_size(type) > 8 ? 0
+                              : ir_type_is_float(type)                  ? planner->available.floats
+                                                                        : planner->available.integers;
+        planner->plan.slots[index] = NOT_IN_REGISTER;
+        Register reg = 0;
+        if (choices && choose_register(planner, index, choices, &reg)) {
+            planner->plan.slots[index] = in_register(reg);
+            planner->plan.variables |= REGISTER_BIT(reg);
+            planner->holders[reg] = index;
+        }
+    }
+}
+
+static void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, Arena *arena) {
+    uint64_t *depths = ARENA_ARRAY_UNSET(arena, uint64_t, count);
+    plan->size = depths[0] = x64_saved_size(plan->variables);
+    for (uint32_t index = 1; index < count; index++) {
+        const Slot *slot = &slots[index];
+        uint64_t depth = depths[slot->parent];
+        if (slot->accesses && !is_register(plan->slots[index])) {
+            bool is_overaligned = slot->alignment > X64_STACK_ALIGNMENT;
+            // Capped just past the limit, so that no sum wraps around.
+            uint64_t size = MIN(slot->size, X64_LARGEST_FRAME + 1) + (is_overaligned ? slot->alignment : 0);
+            depth = align_up(depth + size, MIN(slot->alignment, X64_STACK_ALIGNMENT));
+            plan->slots[index] = x64_frame_address(depth);
+            plan->size = MAX(plan->size, depth);
+            plan->has_overaligned_slots |= is_overaligned;
+        }
+        depths[index] = depth;
+    }
+}
+
+FramePlan plan_frame(const Func *func, Arena *arena) {
+    Planner planner;
+    planner.slots = func->slots.items;
+    planner.plan = (FramePlan){.slots = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count)};
+    planner.available = x64_variable_registers(func);
+    assign_registers(&planner, func->slots.count);
+    assign_stack(&planner.plan, func->slots.items, func->slots.count, arena);
+    return planner.plan;
+}

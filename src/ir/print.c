@@ -1,0 +1,150 @@
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "ir/text.h"
+
+const char *ir_op_text(IrOp op) {
+#define AS_OP_TEXT(op, text, ...) text,
+    static const char *const texts[] = {IR_OPS(AS_OP_TEXT)};
+    return texts[op];
+}
+
+const char *ir_type_text(IrType type) {
+#define AS_TYPE_TEXT(type, text, ...) text,
+    static const char *const texts[] = {IR_TYPES(AS_TYPE_TEXT)};
+    return texts[type];
+}
+
+const char *ir_condition_text(Condition condition) {
+    static const char *const texts[] = {[COND_EQ] = "eq",
+                                        [COND_NE] = "ne",
+                                        [COND_LT] = "lt",
+                                        [COND_GE] = "ge",
+                                        [COND_LE] = "le",
+                                        [COND_GT] = "gt",
+                                        [COND_BELOW] = "below",
+                                        [COND_ABOVE_OR_EQUAL] = "above_or_equal",
+                                        [COND_BELOW_OR_EQUAL] = "below_or_equal",
+                                        [COND_ABOVE] = "above",
+                                        [COND_UNORDERED] = "unordered"};
+    return texts[condition];
+}
+
+typedef struct {
+    const Func *func;
+    Object *object;
+    Arena *arena;
+    Bytes *text;
+} Printer;
+
+// For short pieces: names go through print_symbol.
+static PRINTF_LIKE(2) void print(Printer *printer, const char *format, ...) {
+    char piece[128];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(piece, sizeof piece, format, arguments);
+    va_end(arguments);
+    assert(length >= 0 && (size_t)length < sizeof piece);
+    bytes_append(printer->arena, printer->text, piece, (size_t)length);
+}
+
+static void print_symbol(Printer *printer, SymbolId symbol) {
+    Str name = object_symbol(printer->object, symbol)->name;
+    if (name.length)
+        bytes_append(printer->arena, printer->text, name.data, name.length);
+    else
+        print(printer, ".L%u", symbol.index);
+}
+
+static void print_value(Printer *printer, Ref ref) {
+    switch (ref_kind(ref)) {
+    case REF_INST: print(printer, "%%%u", ref_index(ref)); break;
+    case REF_IMMEDIATE: print(printer, "%d", ref_immediate_value(ref)); break;
+    case REF_SLOT: print(printer, "$%u", ref_index(ref)); break;
+    case REF_SYMBOL:
+        print(printer, ref_symbol_is_local(ref) ? "@" : "@@");
+        print_symbol(printer, ref_symbol(ref));
+        break;
+    }
+}
+
+static void print_cases(Printer *printer, const Switch *choice) {
+    print(printer, "L%u", choice->otherwise.index);
+    for (uint32_t i = 0; i < choice->case_count; i++) {
+        const SwitchCase *each = &printer->func->cases.items[choice->first_case + i];
+        print(printer, ", %" PRId64, (int64_t)each->low);
+        if (each->high != each->low)
+            print(printer, " to %" PRId64, (int64_t)each->high);
+        print(printer, " L%u", each->target.index);
+    }
+}
+
+static void print_arguments(Printer *printer, const Inst *inst) {
+    if (inst->op == IR_CONSTANT) {
+        print(printer, " 0x%" PRIx64, ir_constant_bits(inst));
+        return;
+    }
+    const char *separator = " ";
+    for (int position = 0; position < 2; position++) {
+        ArgRole role = ir_op_info(inst->op).args[position];
+        Ref arg = inst->args[position];
+        if (role != ARG_BITS && !arg.bits)
+            continue;
+        print(printer, "%s", separator);
+        separator = ", ";
+        if (role == ARG_LABEL)
+            print(printer, "L%u", arg.bits);
+        else if (role != ARG_BITS)
+            print_value(printer, arg);
+        else if (inst->op == IR_SWITCH)
+            print_cases(printer, &printer->func->switches.items[arg.bits]);
+        else
+            print(printer, "%u", arg.bits);
+    }
+}
+
+static void print_instruction(Printer *printer, uint32_t index) {
+    const Inst *inst = &printer->func->insts.items[index];
+    if (inst->op == IR_LABEL) {
+        print(printer, "L%u:\n", ir_label_in(inst->args[0]).index);
+        return;
+    }
+    print(printer, "    ");
+    if (ir_value_type(inst) != IR_VOID)
+        print(printer, "%%%u = ", index);
+    print(printer, "%s", ir_op_text(inst->op));
+    if (inst->type != IR_VOID)
+        print(printer, ".%s", ir_type_text(inst->type));
+    DetailRole role = ir_op_info(inst->op).detail;
+    if (role == DETAIL_CONDITION)
+        print(printer, "[%s]", ir_condition_text((Condition)inst->detail));
+    else if (role == DETAIL_TYPE && inst->detail)
+        print(printer, "[%s]", ir_type_text((IrType)inst->detail));
+    else if (inst->detail)
+        print(printer, "[%d]", inst->detail);
+    print_arguments(printer, inst);
+    print(printer, "\n");
+}
+
+void ir_print(const Func *func, Object *object, Arena *arena, Bytes *text) {
+    Printer printer = {func, object, arena, text};
+    print(&printer, "function @");
+    print_symbol(&printer, func->header.symbol);
+    print(&printer, func->header.is_variadic ? " variadic {\n" : " {\n");
+    for (uint32_t i = 1; i < func->slots.count; i++) {
+        const Slot *slot = &func->slots.items[i];
+        print(&printer, "    slot $%u %" PRIu64 ", %u", i, slot->size, slot->alignment);
+        if (slot->parent != i - 1)
+            print(&printer, " after $%u", slot->parent);
+        print(&printer, "\n");
+    }
+    VEC_EACH(named, &func->named_labels) {
+        print(&printer, "    name L%u @", named->label.index);
+        print_symbol(&printer, named->symbol);
+        print(&printer, "\n");
+    }
+    for (uint32_t i = 1; i < func->insts.count; i++)
+        print_instruction(&printer, i);
+    print(&printer, "}\n");
+}

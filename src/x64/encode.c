@@ -1,0 +1,291 @@
+// Optional bytes are always stored, and then kept or overwritten: which of them an instruction has is too
+// irregular for the branch predictor.
+#include "x64/encode.h"
+
+#include <elf.h>
+
+#include "base/diag.h"
+
+enum {
+    FIRST_BLOCK = 64 << 10,
+    LARGEST_BLOCK = 512 << 10,
+    LARGEST_FUNCTION = 1 << 30,
+    SLACK = 32, // for one instruction, and what is stored past its end
+};
+
+enum { REX = 0x40, REX_W = 0x48, SHORT_IMMEDIATE_OPCODE = 2, MOD_REGISTER = 0xc0, RM_SIB = 4, RM_RIP = 5 };
+enum { JUMP_SHORT = 0xeb, JUMP_NEAR = 0xe9, JUMP_IF_SHORT = 0x70, JUMP_IF_NEAR = 0x800f, CALL_NEAR = 0xe8 };
+
+#define UNPLACED UINT32_MAX
+
+// ---- The table of encodings, by form and width
+
+typedef struct {
+    uint8_t prefix, rex;
+    uint16_t opcode; // in the order of memory
+    uint8_t opcode_size, digit;
+    // 4 if that operand is a byte: without a REX prefix, registers 4 to 7 would mean AH to BH.
+    uint8_t byte_r, byte_rm;
+    uint8_t immediate_size;
+    bool has_short_immediate;
+} Encoding;
+
+#define IS_BYTES(sizing, width) ((sizing) == SIZED_INTEGER && (width) == W8)
+#define PREFIX_OF(sizing, width, prefix)                                                                    \
+    ((sizing) == SIZED_SCALAR && (width) != W128 ? ((width) == W32 ? 0xf3 : 0xf2)                           \
+     : ((sizing) == SIZED_INTEGER && (width) == W16) || ((sizing) == SIZED_PACKED && (width) == W64) ? 0x66 \
+                                                                                                     : (prefix))
+#define IN_MEMORY_ORDER(opcode) ((opcode) > 0xff ? (opcode) >> 8 | ((opcode)&0xff) << 8 : (opcode))
+#define HAS_SHORT_I(shape) ((shape) == SHAPE_RM_SHORT_I || (shape) == SHAPE_R_RM_SHORT_I)
+#define ENCODING(shape, sizing, width, its_prefix, its_opcode, its_digit)                                            \
+    {                                                                                                                \
+        .prefix = PREFIX_OF(sizing, width, its_prefix),                                                              \
+        .rex = ((sizing) == SIZED_INTEGER || (sizing) == SIZED_WIDE) && (width) == W64 ? REX_W : 0,                  \
+        .opcode = IN_MEMORY_ORDER((its_opcode) - (IS_BYTES(sizing, width) ? 1 : 0)),                                 \
+        .opcode_size = (its_opcode) > 0xff ? 2 : 1, .digit = (its_digit), .byte_r = IS_BYTES(sizing, width) ? 4 : 0, \
+        .byte_rm = IS_BYTES(sizing, width) || (shape) == SHAPE_R_RM8 || (shape) == SHAPE_CONDITION_RM8 ? 4 : 0,      \
+        .immediate_size = (shape) == SHAPE_RM_I8 ? 1 : 1 << ((width) > W32 ? W32 : (width)),                         \
+        .has_short_immediate = HAS_SHORT_I(shape) && (width) != W8                                                   \
+    }
+#define AS_ENCODINGS(form, mnemonic, shape, sizing, ...)        \
+    {ENCODING(SHAPE_##shape, SIZED_##sizing, W8, __VA_ARGS__),  \
+     ENCODING(SHAPE_##shape, SIZED_##sizing, W16, __VA_ARGS__), \
+     ENCODING(SHAPE_##shape, SIZED_##sizing, W32, __VA_ARGS__), \
+     ENCODING(SHAPE_##shape, SIZED_##sizing, W64, __VA_ARGS__), \
+     ENCODING(SHAPE_##shape, SIZED_##sizing, W128, __VA_ARGS__)},
+
+static const Encoding encodings[FORM_COUNT][WIDTH_COUNT] = {X64_FORMS(AS_ENCODINGS)};
+
+// ---- Room
+
+static NOINLINE uint8_t *move_to_new_block(Encoder *code) {
+    size_t used = x64_offset(code);
+    if (used > LARGEST_FUNCTION)
+        diag_fatal(code->arena.pool->diags, NO_LOC, "a function needs more than %d bytes of code", LARGEST_FUNCTION);
+    size_t size = MAX(2 * used, LARGEST_BLOCK);
+    code->start = memcpy(pool_alloc(code->arena.pool, size), code->start, used);
+    code->limit = code->start + size - SLACK;
+    return code->start + used;
+}
+
+static ALWAYS_INLINE uint8_t *room(Encoder *code) {
+    return LIKELY(code->cursor <= code->limit) ? code->cursor : move_to_new_block(code);
+}
+
+Encoder x64_encoder_new(Pool *pool) {
+    uint8_t *block = pool_alloc(pool, FIRST_BLOCK);
+    return (Encoder){.start = block, .cursor = block, .limit = block + FIRST_BLOCK - SLACK, .arena = arena_new(pool)};
+}
+
+void x64_begin_code(Encoder *code, uint32_t label_count) {
+    code->start = code->cursor;
+    code->label_uses.count = code->label_offsets.count = 0;
+    VEC_RESERVE(&code->arena, &code->label_offsets, MAX(label_count, 1));
+    memset(code->label_offsets.items, 0xff, label_count * sizeof(uint32_t));
+    code->label_offsets.count = label_count;
+}
+
+void x64_end_code(Encoder *code) {
+    VEC_EACH(use, &code->label_uses) {
+        assert(code->label_offsets.items[use->label] != UNPLACED);
+        x64_patch(code, use->end, (int32_t)(code->label_offsets.items[use->label] - use->end));
+    }
+}
+
+static ALWAYS_INLINE void put16(uint8_t *at, uint16_t value) {
+    memcpy(at, &value, sizeof value);
+}
+
+static ALWAYS_INLINE void put32(uint8_t *at, int32_t value) {
+    memcpy(at, &value, sizeof value);
+}
+
+// ---- References
+
+bool x64_relocation_is_relative(uint32_t type) {
+    return type == R_X86_64_PC32 || type == R_X86_64_PLT32;
+}
+
+static ALWAYS_INLINE uint8_t *put_relocated(Encoder *code, uint8_t *at, uint8_t type, Operand target, int addend) {
+    VEC_PUSH(&code->arena, &code->relocations,
+             (CodeRelocation){(uint32_t)(at - code->start), (uint32_t)operand_value(target), addend, type,
+                              operand_base(target) == BASE_RUNTIME});
+    put32(at, 0);
+    return at + 4;
+}
+
+static ALWAYS_INLINE uint8_t *put_label_distance(Encoder *code, uint8_t *at, uint32_t label) {
+    VEC_PUSH(&code->arena, &code->label_uses, (LabelUse){(uint32_t)(at + 4 - code->start), label});
+    return at + 4;
+}
+
+// ---- The parts of an instruction
+
+static ALWAYS_INLINE uint8_t *put_opcode(uint8_t *at, const Encoding *encoding, unsigned rex, unsigned opcode) {
+    *at = encoding->prefix;
+    at += encoding->prefix != 0;
+    rex |= encoding->rex;
+    *at = (uint8_t)(rex | REX);
+    at += rex != 0;
+    put16(at, (uint16_t)opcode);
+    return at + encoding->opcode_size;
+}
+
+static NOINLINE uint8_t *put_with_special_base(Encoder *code, uint8_t *at, const Encoding *encoding, unsigned opcode,
+                                               Register reg, Operand rm, int immediate_size) {
+    at = put_opcode(at, encoding, (reg & 8) >> 1 | (reg & encoding->byte_r) << 4, opcode);
+    unsigned middle = ((reg & 7) | encoding->digit) << 3;
+    SpecialBase base = operand_base(rm);
+    if (base == BASE_ABSOLUTE || base == BASE_TLS_OFFSET) {
+        *at++ = (uint8_t)(middle | RM_SIB);
+        *at++ = RSP << 3 | RBP; // no index, no base
+        if (base == BASE_TLS_OFFSET)
+            return put_relocated(code, at, R_X86_64_TPOFF32, rm, 0);
+        put32(at, operand_value(rm));
+        return at + 4;
+    }
+    *at++ = (uint8_t)(middle | RM_RIP);
+    if (base == BASE_LABEL)
+        return put_label_distance(code, at, (uint32_t)operand_value(rm));
+    uint8_t type = base == BASE_SYMBOL                   ? R_X86_64_PC32
+                   : base == BASE_TLS_INDEX              ? R_X86_64_TLSGD
+                   : base == BASE_TLS_GOT_ENTRY          ? R_X86_64_GOTTPOFF
+                   : encoding == &encodings[X_LOAD][W64] ? R_X86_64_REX_GOTPCRELX
+                                                         : R_X86_64_GOTPCREL;
+    return put_relocated(code, at, type, rm, operand_addend(rm) - 4 - immediate_size);
+}
+
+// All but the immediate.
+static ALWAYS_INLINE uint8_t *put_with_rm(Encoder *code, const Encoding *encoding, unsigned opcode, Register reg,
+                                          Operand rm, int immediate_size) {
+    assert(!is_immediate(rm));
+    uint8_t *at = room(code);
+    unsigned base = operand_base(rm);
+    unsigned rex = (reg & 8) >> 1 | (base & 8) >> 3 | (reg & encoding->byte_r) << 4;
+    unsigned middle = ((reg & 7) | encoding->digit) << 3;
+    if (is_register(rm)) {
+        at = put_opcode(at, encoding, rex | (base & encoding->byte_rm) << 4, opcode);
+        *at = (uint8_t)(MOD_REGISTER | middle | (base & 7));
+        return at + 1;
+    }
+    if (UNLIKELY(has_special_base(rm)))
+        return put_with_special_base(code, at, encoding, opcode, reg, rm, immediate_size);
+
+    unsigned index = operand_index(rm);
+    at = put_opcode(at, encoding, rex | (index & 8) >> 2, opcode);
+    base &= 7;
+    int32_t displacement = operand_value(rm);
+    // 0: none, which is not to be had with RBP or R13; 1: a byte; 2: four bytes.
+    unsigned mod = (unsigned)((displacement != 0) | (base == RBP)) + (displacement != (int8_t)displacement);
+    bool has_sib = (index != RSP) | (base == RSP);
+    at[0] = (uint8_t)(mod << 6 | middle | (has_sib ? RM_SIB : base));
+    at[1] = (uint8_t)(operand_scale(rm) << 6 | (index & 7) << 3 | base);
+    at += 1 + has_sib;
+    put32(at, displacement);
+    return at + (size_t)(mod * mod);
+}
+
+static ALWAYS_INLINE unsigned opcode_plus(const Encoding *encoding, unsigned addend) {
+    return encoding->opcode + (addend << 8 * (encoding->opcode_size - 1));
+}
+
+// ---- Instructions
+
+void x64_bare(Encoder *code, Form form) {
+    const Encoding *encoding = &encodings[form][W32];
+    code->cursor = put_opcode(room(code), encoding, 0, encoding->opcode);
+}
+
+void x64_r(Encoder *code, Form form, Width width, Register reg) {
+    const Encoding *encoding = &encodings[form][width];
+    code->cursor = put_opcode(room(code), encoding, (reg & 8) >> 3, opcode_plus(encoding, reg & 7));
+}
+
+void x64_r_rm(Encoder *code, Form form, Width width, Register reg, Operand rm) {
+    const Encoding *encoding = &encodings[form][width];
+    code->cursor = put_with_rm(code, encoding, encoding->opcode, reg, rm, 0);
+}
+
+void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm, int32_t value) {
+    const Encoding *encoding = &encodings[form][width];
+    bool is_short = encoding->has_short_immediate & (value == (int8_t)value);
+    int size = is_short ? 1 : encoding->immediate_size;
+    uint8_t *at = put_with_rm(code, encoding, encoding->opcode | is_short * SHORT_IMMEDIATE_OPCODE, reg, rm, size);
+    put32(at, value);
+    code->cursor = at + size;
+}
+
+void x64_set(Encoder *code, ConditionCode condition, Register reg) {
+    const Encoding *encoding = &encodings[X_SET][W8];
+    code->cursor = put_with_rm(code, encoding, opcode_plus(encoding, condition), 0, in_register(reg), 0);
+}
+
+void x64_load_constant(Encoder *code, Width width, Register reg, int64_t value) {
+    if (LIKELY(width != W64 || value == (uint32_t)value)) {
+        x64_r(code, X_LOAD_I, W32, reg);
+        put32(code->cursor, (int32_t)value);
+        code->cursor += 4;
+    } else if (value == (int32_t)value) {
+        x64_r_i(code, X_STORE_I, W64, reg, (int32_t)value);
+    } else {
+        x64_r(code, X_LOAD_I, W64, reg);
+        memcpy(code->cursor, &value, sizeof value);
+        code->cursor += sizeof value;
+    }
+}
+
+// ---- Labels and calls
+
+uint32_t x64_new_label(Encoder *code) {
+    VEC_PUSH(&code->arena, &code->label_offsets, UNPLACED);
+    return code->label_offsets.count - 1;
+}
+
+// Only a jump backwards can be known to be short in one pass.
+static ALWAYS_INLINE void put_jump(Encoder *code, unsigned short_opcode, unsigned near_opcode, uint32_t label) {
+    uint8_t *at = room(code);
+    int64_t distance = (int64_t)code->label_offsets.items[label] - (at + 2 - code->start);
+    if (distance == (int8_t)distance) {
+        put16(at, (uint16_t)(short_opcode | (uint8_t)distance << 8));
+        code->cursor = at + 2;
+    } else {
+        put16(at, (uint16_t)near_opcode);
+        code->cursor = put_label_distance(code, at + (near_opcode > 0xff ? 2 : 1), label);
+    }
+}
+
+void x64_jump(Encoder *code, uint32_t label) {
+    put_jump(code, JUMP_SHORT, JUMP_NEAR, label);
+}
+
+void x64_jump_if(Encoder *code, ConditionCode condition, uint32_t label) {
+    assert(condition <= CC_G);
+    put_jump(code, JUMP_IF_SHORT | condition, JUMP_IF_NEAR | condition << 8, label);
+}
+
+void x64_call(Encoder *code, Operand function) {
+    uint8_t *at = room(code);
+    *at = CALL_NEAR;
+    code->cursor = put_relocated(code, at + 1, R_X86_64_PLT32, function, -4);
+}
+
+Operand x64_runtime_function(Encoder *code, const char *name) {
+    uint32_t index = 0;
+    while (index < code->runtime_names.count && code->runtime_names.items[index] != name)
+        index++;
+    if (index == code->runtime_names.count)
+        VEC_PUSH(&code->arena, &code->runtime_names, name);
+    return operand_make(OPERAND_ADDRESS, BASE_RUNTIME, (int32_t)index);
+}
+
+// ---- Data
+
+void x64_word(Encoder *code, int32_t value) {
+    uint8_t *at = room(code);
+    put32(at, value);
+    code->cursor = at + 4;
+}
+
+void x64_patch(Encoder *code, uint32_t end, int32_t value) {
+    put32(code->start + end - 4, value);
+}

@@ -1,0 +1,224 @@
+// Selects instructions for addresses, loads, stores, block moves and atomics.
+#include "x64/selector.h"
+
+// Up to this size, a block moves through an integer register: its fields were probably stored one by one just now,
+// and a wider load would have to wait for those stores to retire.
+enum { LARGEST_FIELDWISE_BLOCK = 32 };
+
+static ALWAYS_INLINE void leave_for_next(Selector *s, Operand operand) {
+    s->held = registers_in(operand);
+    define_as(s, operand);
+}
+
+// Those that read a memory operand before they claim, spill or write any register.
+static ALWAYS_INLINE bool takes_memory_operand(const Inst *user) {
+    static const bool takes[IR_OP_COUNT] = {
+        [IR_ADD] = true,  [IR_SUB] = true,  [IR_MUL] = true,     [IR_AND] = true,
+        [IR_OR] = true,   [IR_XOR] = true,  [IR_FADD] = true,    [IR_FSUB] = true,
+        [IR_FMUL] = true, [IR_FDIV] = true, [IR_COMPARE] = true, [IR_SIGN_EXTEND] = true};
+    return takes[user->op] && user->type != IR_I128;
+}
+
+static ALWAYS_INLINE bool fills_one_register(IrType type) {
+    return type == IR_I32 || type == IR_I64 || type == IR_F32 || type == IR_F64;
+}
+
+void x64_select_index(Selector *s, const Inst *inst) {
+    Operand base = use(s, inst->args[0]), index = use(s, inst->args[1]);
+    if (!is_address(base) || has_special_base(base))
+        base = operand_make(OPERAND_ADDRESS, to_register(s, INTEGER_REGISTERS, W64, base), 0);
+    Operand address = with_index(base, to_register(s, INTEGER_REGISTERS, W64, index), __builtin_ctz(inst->detail));
+
+    const Inst *next = inst + 1;
+    Ref self = ref_make(REF_INST, s->now);
+    if (only_next_uses(s) && (next->op == IR_LOAD || (next->op == IR_STORE && next->args[1].bits != self.bits))) {
+        leave_for_next(s, address);
+        return;
+    }
+    Register result = result_register(s, INTEGER_REGISTERS);
+    x64_r_rm(&s->code, X_LEA, W64, result, address);
+    define(s, result);
+}
+
+static void load_variable(Selector *s, IrType type, Operand variable) {
+    if (LIKELY(!outlives_an_assignment(s))) {
+        define_as(s, variable);
+        return;
+    }
+    Register copy = scratch(s, register_class(type));
+    x64_move(s, value_width(type), copy, variable);
+    define(s, copy);
+}
+
+void x64_select_load(Selector *s, const Inst *inst) {
+    IrType type = inst->type;
+    Operand pointer = use(s, inst->args[0]);
+    if (ref_kind(inst->args[0]) == REF_SLOT) {
+        if (is_register(pointer)) {
+            load_variable(s, type, pointer);
+            return;
+        }
+        bool escapes = s->func->slots.items[ref_index(inst->args[0])].accesses & SLOT_ESCAPES;
+        if (!escapes && is_address(pointer) && !ir_type_is_narrow(type) && !outlives_an_assignment(s)) {
+            define_as(s, with_kind(pointer, OPERAND_MEMORY));
+            return;
+        }
+    }
+    if (UNLIKELY(!last_use(s)) && inst->op == IR_LOAD)
+        return;
+
+    if (UNLIKELY(lives_in_memory(type))) {
+        Operand source = dereference(s, in_register(to_register(s, INTEGER_REGISTERS, W64, pointer)), inst->detail);
+        x64_store(s, type, x64_define_in_cell(s), source);
+        return;
+    }
+    Operand source = dereference(s, pointer, inst->detail);
+    if (only_next_uses(s) && takes_memory_operand(inst + 1) && fills_one_register(type) && inst->op == IR_LOAD) {
+        leave_for_next(s, source);
+        return;
+    }
+    Register result = result_register(s, register_class(type));
+    x64_load(s, type, result, source);
+    define(s, result);
+}
+
+static void store_variable(Selector *s, IrType type, Register variable, Operand value) {
+    if (UNLIKELY(ir_type_is_narrow(type)))
+        x64_load(s, type, variable, to_rm(s, INTEGER_REGISTERS, W32, value));
+    else if (!operand_equal(value, in_register(variable)))
+        x64_move(s, value_width(type), variable, value);
+}
+
+void x64_select_store(Selector *s, const Inst *inst) {
+    Operand pointer = use(s, inst->args[0]), value = use(s, inst->args[1]);
+    if (ref_kind(inst->args[0]) == REF_SLOT && is_register(pointer)) {
+        store_variable(s, inst->type, operand_register(pointer), value);
+        return;
+    }
+    // The second half could be out of the reach of a symbol's addend.
+    if (UNLIKELY(memory_width(inst->type) == W128))
+        pointer = in_register(to_register(s, INTEGER_REGISTERS, W64, pointer));
+    x64_store(s, inst->type, dereference(s, pointer, inst->detail), value);
+}
+
+// ---- Blocks
+
+static bool is_unrolled(Ref size) {
+    return ref_kind(size) == REF_IMMEDIATE && (uint32_t)ref_immediate_value(size) <= LARGEST_UNROLLED_BLOCK;
+}
+
+// The widest piece for what is left of a block.
+static IrType next_piece(int32_t size, int32_t left) {
+    if (left >= 16 && size > LARGEST_FIELDWISE_BLOCK)
+        return IR_F128;
+    return left >= 8 ? IR_I64 : left >= 4 ? IR_I32 : left >= 2 ? IR_U16 : IR_U8;
+}
+
+void x64_copy_block(Selector *s, Operand to, Operand from, Operand size) {
+    int32_t bytes = operand_value(size);
+    if (!is_immediate(size) || (uint32_t)bytes > LARGEST_UNROLLED_BLOCK) {
+        assert(!s->busy);
+        x64_move(s, W64, RDI, to);
+        x64_move(s, W64, RSI, from);
+        x64_move(s, W64, RCX, size);
+        x64_bare(&s->code, X_REP_MOVSB);
+        return;
+    }
+    to = dereference(s, to, 0);
+    from = dereference(s, from, 0);
+    RegisterSet locked = s->locked;
+    for (int32_t done = 0; done < bytes; s->locked = locked) {
+        IrType piece = next_piece(bytes, bytes - done);
+        Register carrier = scratch(s, register_class(piece));
+        x64_load(s, piece, carrier, displaced(from, done));
+        x64_store(s, piece, displaced(to, done), in_register(carrier));
+        done += (int32_t)ir_type_size(piece);
+    }
+}
+
+void x64_select_copy(Selector *s, const Inst *inst) {
+    Ref size = inst[1].args[0];
+    if (!is_unrolled(size))
+        spill_all(s);
+    Operand to = use(s, inst->args[0]), from = use(s, inst->args[1]);
+    Operand count = use(s, size);
+    x64_copy_block(s, to, from, count);
+}
+
+void x64_select_zero(Selector *s, const Inst *inst) {
+    if (!is_unrolled(inst->args[1])) {
+        spill_all(s);
+        x64_move(s, W64, RDI, use(s, inst->args[0]));
+        x64_move(s, W64, RCX, use(s, inst->args[1]));
+        x64_move(s, W32, RAX, immediate(0));
+        x64_bare(&s->code, X_REP_STOSB);
+        return;
+    }
+    Operand to = dereference(s, use(s, inst->args[0]), 0);
+    int32_t bytes = ref_immediate_value(inst->args[1]);
+    Operand wide_zero = immediate(0);
+    if (next_piece(bytes, bytes) == IR_F128)
+        wide_zero = in_register(x64_copy_to_scratch(s, SSE_REGISTERS, W128, wide_zero));
+    for (int32_t done = 0; done < bytes;) {
+        IrType piece = next_piece(bytes, bytes - done);
+        x64_store(s, piece, displaced(to, done), piece == IR_F128 ? wide_zero : immediate(0));
+        done += (int32_t)ir_type_size(piece);
+    }
+}
+
+// ---- Threads
+
+void x64_select_atomic(Selector *s, const Inst *inst) {
+    Width width = value_width(inst->type);
+    claim(s, REGISTER_BIT(RAX));
+    Operand pointer = use(s, inst->args[0]), value = use(s, inst->args[1]);
+    Register source = RAX;
+    if (inst->op == IR_COMPARE_SWAP)
+        source = to_register(s, INTEGER_REGISTERS, width, use(s, inst[1].args[0]));
+    Operand target = dereference(s, pointer, 0);
+    x64_move(s, width, RAX, value);
+    if (inst->op != IR_ATOMIC_SWAP)
+        x64_bare(&s->code, X_LOCK);
+    Form form = inst->op == IR_ATOMIC_SWAP ? X_XCHG : inst->op == IR_ATOMIC_ADD ? X_XADD : X_CMPXCHG;
+    x64_r_rm(&s->code, form, memory_width(inst->type), source, target);
+    if (ir_type_is_narrow(inst->type))
+        x64_load(s, inst->type, RAX, in_register(RAX));
+    define(s, RAX);
+}
+
+void x64_select_fence(Selector *s, const Inst *inst) {
+    if (!inst->detail)
+        return;
+    x64_bare(&s->code, X_LOCK);
+    x64_rm_i(&s->code, X_OR_I, W64, memory_at(RSP, 0), 0);
+}
+
+void x64_select_prefetch(Selector *s, const Inst *inst) {
+    static const uint8_t by_locality[] = {X_PREFETCH_0, X_PREFETCH_1, X_PREFETCH_2, X_PREFETCH_3};
+    x64_rm(&s->code, by_locality[inst->detail], W8, dereference(s, use(s, inst->args[0]), 0));
+}
+
+// Linkers rewrite these sequences, so their bytes are fixed, padding included (ELF Handling For Thread-Local Storage).
+void x64_select_thread_local(Selector *s, const Inst *inst) {
+    Encoder *code = &s->code;
+    int32_t symbol = (int32_t)ref_symbol(inst->args[0]).index;
+    if (inst->detail == TLS_GLOBAL_DYNAMIC) {
+        spill_all(s);
+        x64_bare(code, X_DATA16);
+        x64_r_rm(code, X_LEA, W64, RDI, memory_at(BASE_TLS_INDEX, symbol));
+        x64_bare(code, X_DATA16);
+        x64_bare(code, X_DATA16);
+        x64_bare(code, X_REX64);
+        x64_call(code, x64_runtime_function(code, "__tls_get_addr"));
+        define(s, RAX);
+        return;
+    }
+    Register result = result_register(s, INTEGER_REGISTERS);
+    if (inst->detail == TLS_INITIAL_EXEC)
+        x64_r_rm(code, X_LOAD, W64, result, memory_at(BASE_TLS_GOT_ENTRY, symbol));
+    else
+        x64_r_rm(code, X_LEA, W64, result, memory_at(BASE_TLS_OFFSET, symbol));
+    x64_bare(code, X_FS);
+    x64_r_rm(code, X_ADD, W64, result, memory_at(BASE_ABSOLUTE, 0));
+    define(s, result);
+}

@@ -1,0 +1,122 @@
+// Walks a function, and hands each instruction to the file that knows its kind.
+#include "x64/selector.h"
+
+Selector *x64_selector_new(Pool *pool) {
+    Selector *s = pool_alloc(pool, sizeof *s);
+    s->code = x64_encoder_new(pool);
+    return s;
+}
+
+Encoder *x64_selector_code(Selector *selector) {
+    return &selector->code;
+}
+
+static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
+    switch ((IrOp)inst->op) {
+    case IR_NOP:
+    case IR_OPERAND: break;
+    case IR_CONSTANT: x64_select_constant(s, inst); break;
+    case IR_PAIR: x64_select_pair(s, inst); break;
+    case IR_THREAD_LOCAL: x64_select_thread_local(s, inst); break;
+
+    case IR_ADD: x64_select_add(s, inst); break;
+    case IR_AND: x64_select_and(s, inst); break;
+    case IR_SUB:
+    case IR_OR:
+    case IR_XOR: x64_select_arithmetic(s, inst); break;
+    case IR_MUL: x64_select_multiply(s, inst); break;
+    case IR_SDIV:
+    case IR_UDIV:
+    case IR_SREM:
+    case IR_UREM: x64_select_divide(s, inst); break;
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR: x64_select_shift(s, inst); break;
+    case IR_NEG:
+    case IR_NOT:
+    case IR_CLZ:
+    case IR_CTZ:
+    case IR_POPCOUNT:
+    case IR_BSWAP: x64_select_unary(s, inst); break;
+    case IR_NARROW: x64_select_narrow(s, inst); break;
+    case IR_TRUNCATE:
+    case IR_SIGN_EXTEND:
+    case IR_ZERO_EXTEND: x64_select_resize(s, inst); break;
+
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FDIV: x64_select_float_arithmetic(s, inst); break;
+    case IR_FNEG:
+    case IR_FABS: x64_select_float_sign(s, inst); break;
+    case IR_FROM_SIGNED:
+    case IR_FROM_UNSIGNED: x64_select_int_to_float(s, inst); break;
+    case IR_TO_SIGNED:
+    case IR_TO_UNSIGNED: x64_select_float_to_int(s, inst); break;
+    case IR_FCONVERT: x64_select_float_to_float(s, inst); break;
+
+    case IR_INDEX: x64_select_index(s, inst); break;
+    case IR_LOAD:
+    case IR_LOAD_VOLATILE: x64_select_load(s, inst); break;
+    case IR_STORE:
+    case IR_STORE_VOLATILE: x64_select_store(s, inst); break;
+    case IR_COPY: x64_select_copy(s, inst); break;
+    case IR_ZERO: x64_select_zero(s, inst); break;
+    case IR_ATOMIC_SWAP:
+    case IR_ATOMIC_ADD:
+    case IR_COMPARE_SWAP: x64_select_atomic(s, inst); break;
+    case IR_FENCE: x64_select_fence(s, inst); break;
+    case IR_PREFETCH: x64_select_prefetch(s, inst); break;
+
+    case IR_COMPARE: x64_select_compare(s, inst); break;
+    case IR_LABEL: x64_select_label(s, inst); break;
+    case IR_JUMP: x64_select_jump(s, inst); break;
+    case IR_BRANCH: x64_select_branch(s, inst); break;
+    case IR_JUMP_INDIRECT: x64_select_jump_indirect(s, inst); break;
+    case IR_SWITCH: x64_select_switch(s, inst); break;
+    case IR_TRAP: x64_bare(&s->code, X_UD2); break;
+    case IR_UNREACHABLE: break;
+
+    case IR_PARAMETER:
+    case IR_BLOCK_PARAMETER: x64_select_parameters(s); break;
+    case IR_ARGUMENT:
+    case IR_BLOCK_ARGUMENT:
+    case IR_CALL: x64_select_call(s); break;
+    case IR_RETURN: x64_select_return(s, inst); break;
+
+    case IR_VA_START: x64_select_va_start(s, inst); break;
+    case IR_ALLOCA: x64_select_alloca(s, inst); break;
+    case IR_SAVE_STACK:
+    case IR_RESTORE_STACK:
+    case IR_FRAME_ADDRESS: x64_select_stack_register(s, inst); break;
+
+    case IR_SECOND_RESULT: // taken with its call
+    case IR_OP_COUNT:
+    default: UNREACHABLE();
+    }
+}
+
+CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
+    s->func = func;
+    s->insts = func->insts.items;
+    s->last_uses = func->last_uses;
+    s->slots = plan->slots;
+    VEC_RESERVE(&s->code.arena, &s->values, func->insts.count);
+    s->temporaries = CALLER_SAVED_REGISTERS & ~plan->variables;
+    s->busy = s->locked = s->held = 0;
+    s->now = s->jump_tables.count = 0;
+    s->parameters = (AbiCursor){0};
+
+    x64_begin_code(&s->code, func->labels.count);
+    x64_emit_prologue(s, plan);
+    for (uint32_t count = func->insts.count; ++s->now < count;) {
+        s->locked = s->held;
+        s->held = 0;
+        select_instruction(s, &s->insts[s->now]);
+    }
+    x64_emit_epilogue(s);
+    CodeShape shape = {x64_offset(&s->code), s->saved};
+    x64_emit_jump_tables(s);
+    x64_end_code(&s->code);
+    return shape;
+}

@@ -1,0 +1,307 @@
+// x64/selector.h: where each value is, for the files that select instructions.
+//
+// Registers that hold no variable are temporaries. A value stays in its temporary until its last use, or until it is
+// spilled to a cell of the frame, where it then stays for good. These invariants keep that right in one pass:
+//   - No value is in a temporary at a label, a jump or a call, so every path agrees on where each value is.
+//   - A value that was loaded from a variable is the variable itself, unless an assignment comes before its last use.
+//   - A load or an address whose only user is the next instruction may be left for it, as an operand.
+//   - An I128 or an F80 is always in memory, unless it is an immediate.
+//   - The upper half of a register that holds an I32 is unspecified.
+// To select an instruction: `claim` any fixed registers, `use` the operands, take scratch registers, then `define`.
+#pragma once
+
+#include "x64/abi.h"
+#include "x64/select.h"
+
+typedef struct {
+    Operand at;
+    RegisterSet temporary; // empty, or the one that it owns
+    uint32_t last_use;
+} Value;
+
+typedef struct {
+    uint32_t label;
+    const SwitchCase *first, *last;
+    uint32_t otherwise;
+} JumpTable;
+
+struct Selector {
+    Encoder code;
+    const Func *func;
+    const Inst *insts;
+    const LastUse *last_uses;
+    Operand *slots;
+    VEC(Value) values; // by instruction
+    uint32_t now;      // the instruction being selected
+
+    RegisterSet temporaries;
+    RegisterSet busy;   // temporaries that hold a value with a use still to come
+    RegisterSet locked; // registers that this instruction reads or has taken
+    RegisterSet held;   // those of an operand that is left for the next instruction
+    uint32_t owners[REGISTER_COUNT];
+
+    // Depths below the frame pointer. The cells between floor and top are free after `cells_needed_until`.
+    uint64_t cell_floor, cell_top, frame_size;
+    uint32_t cells_needed_until;
+    uint32_t frame_size_field; // the end of the prologue's immediate
+    RegisterSet saved;
+
+    AbiCursor parameters;
+    Operand saved_arguments; // of a variadic function
+    VEC(JumpTable) jump_tables;
+};
+
+// The return address and the saved frame pointer lie between the frame pointer and the parameters.
+enum { STACK_PARAMETERS_OFFSET = 16 };
+
+// No label of the IR has this index.
+enum { EPILOGUE_LABEL = 0 };
+
+// ---- Types
+
+static inline Width memory_width(IrType type) {
+    return (Width)__builtin_ctz(ir_type_size(type) | 1 << W128);
+}
+
+static inline Width value_width(IrType type) {
+    return MAX(memory_width(type), W32);
+}
+
+static inline bool lives_in_memory(IrType type) {
+    return type == IR_I128 || type == IR_F80;
+}
+
+static inline RegisterSet register_class(IrType type) {
+    return ir_type_is_float(type) ? SSE_REGISTERS : INTEGER_REGISTERS;
+}
+
+static inline Register integer_argument_register(unsigned number) {
+    static const uint8_t registers[ABI_INTEGER_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8, R9};
+    return (Register)registers[number];
+}
+
+// ---- Moving (values.c)
+
+void x64_move(Selector *s, Width width, Register to, Operand from);
+// The instruction that loads a `type`, and extends it if it is narrow.
+void x64_load(Selector *s, IrType type, Register to, Operand from);
+// May take a scratch register.
+void x64_store(Selector *s, IrType type, Operand to, Operand value);
+// The low or the high 64 bits of an I128 or an F80.
+Operand x64_half(Operand value, bool high);
+
+// ---- Making room (values.c)
+
+// Frame memory that stays reserved until instruction `until` is done.
+Operand x64_new_cell(Selector *s, unsigned size, uint32_t until);
+// Keeps the cells that are in use now for the rest of the function.
+void x64_pin_cells(Selector *s);
+void x64_spill(Selector *s, RegisterSet registers);
+Register x64_spill_one(Selector *s, RegisterSet choices);
+// Moves the value in `reg` to another temporary if that is of use before instruction `horizon`, or else spills it.
+void x64_evict(Selector *s, Register reg, uint32_t horizon);
+
+static inline void spill_all(Selector *s) {
+    if (UNLIKELY(s->busy))
+        x64_spill(s, s->busy);
+}
+
+static inline void claim(Selector *s, RegisterSet registers) {
+    s->locked |= registers;
+    while (s->busy & registers)
+        x64_evict(s, first_register(s->busy & registers), UINT32_MAX);
+}
+
+// A register that no operand is in, until the end of this instruction.
+static ALWAYS_INLINE Register scratch(Selector *s, RegisterSet choices) {
+    RegisterSet free = s->temporaries & choices & ~(s->busy | s->locked);
+    Register reg = LIKELY(free) ? first_register(free) : x64_spill_one(s, choices);
+    s->locked |= REGISTER_BIT(reg);
+    return reg;
+}
+
+// ---- Operands
+
+static ALWAYS_INLINE Operand use(Selector *s, Ref ref) {
+    if (LIKELY(ref_kind(ref) == REF_INST)) {
+        const Value *value = &s->values.items[ref_index(ref)];
+        s->locked |= value->temporary;
+        s->busy &= ~(value->temporary & -(RegisterSet)(value->last_use <= s->now));
+        return value->at;
+    }
+    if (LIKELY(ref_kind(ref) == REF_IMMEDIATE))
+        return immediate(ref_immediate_value(ref));
+    if (ref_kind(ref) == REF_SLOT)
+        return s->slots[ref_index(ref)];
+    int32_t symbol = (int32_t)ref_symbol(ref).index;
+    return ref_symbol_is_local(ref) ? operand_make(OPERAND_ADDRESS, BASE_SYMBOL, symbol)
+                                    : memory_at(BASE_GOT_ENTRY, symbol);
+}
+
+Register x64_copy_to_scratch(Selector *s, RegisterSet choices, Width width, Operand operand);
+
+static ALWAYS_INLINE Register to_register(Selector *s, RegisterSet choices, Width width, Operand operand) {
+    return LIKELY(is_register(operand)) ? operand_register(operand) : x64_copy_to_scratch(s, choices, width, operand);
+}
+
+// A register or memory.
+static ALWAYS_INLINE Operand to_rm(Selector *s, RegisterSet choices, Width width, Operand operand) {
+    if (LIKELY(is_register(operand) || is_memory(operand)))
+        return operand;
+    return in_register(x64_copy_to_scratch(s, choices, width, operand));
+}
+
+// The memory that `pointer` points to.
+static ALWAYS_INLINE Operand dereference(Selector *s, Operand pointer, int32_t offset) {
+    if (is_address(pointer))
+        return displaced(with_kind(pointer, OPERAND_MEMORY), offset);
+    return memory_at(to_register(s, INTEGER_REGISTERS, W64, pointer), offset);
+}
+
+// Whether this is a temporary whose value is not needed after this instruction.
+static ALWAYS_INLINE bool is_expendable(const Selector *s, Operand operand) {
+    return is_register(operand) && (s->temporaries & ~s->busy & REGISTER_BIT(operand_register(operand)));
+}
+
+// ---- Results
+
+static ALWAYS_INLINE uint32_t last_use(const Selector *s) {
+    return s->last_uses[s->now].at;
+}
+
+static ALWAYS_INLINE bool only_next_uses(const Selector *s) {
+    return last_use(s) == s->now + 1;
+}
+
+static ALWAYS_INLINE bool outlives_an_assignment(const Selector *s) {
+    return s->last_uses[s->now].last_assignment > s->now;
+}
+
+// The result is in something that owns no temporary, and that stays as it is until the last use.
+static ALWAYS_INLINE void define_as(Selector *s, Operand operand) {
+    s->values.items[s->now] = (Value){.at = operand};
+}
+
+static ALWAYS_INLINE void define(Selector *s, Register reg) {
+    uint32_t last = last_use(s);
+    RegisterSet temporary = s->temporaries & REGISTER_BIT(reg);
+    s->values.items[s->now] = (Value){in_register(reg), temporary, last};
+    s->owners[reg] = s->now;
+    s->busy |= temporary & -(RegisterSet)(last != 0);
+}
+
+// For an I128 or an F80: the caller fills the cell.
+Operand x64_define_in_cell(Selector *s);
+
+// The register where the result's last user wants it, if that can be written now: an argument register, or the
+// variable that it is about to be assigned to. Empty if there is none.
+static ALWAYS_INLINE RegisterSet wanted_register(const Selector *s) {
+    const Inst *user = &s->insts[last_use(s)];
+    if (user->op == IR_ARGUMENT && user->detail < ABI_INTEGER_ARGUMENTS)
+        return REGISTER_BIT(integer_argument_register((unsigned)user->detail)) & ~s->busy;
+    if (user->op == IR_STORE && ref_kind(user->args[0]) == REF_SLOT && only_next_uses(s)) {
+        Operand slot = s->slots[ref_index(user->args[0])];
+        return is_register(slot) ? REGISTER_BIT(operand_register(slot)) : 0;
+    }
+    return 0;
+}
+
+// For the result of one instruction that reads its operands before it writes: it may be one of their registers.
+static ALWAYS_INLINE Register result_register(Selector *s, RegisterSet choices) {
+    RegisterSet wanted = wanted_register(s) & choices;
+    RegisterSet free = wanted ? wanted : s->temporaries & choices & ~s->busy;
+    Register reg = LIKELY(free) ? first_register(free) : x64_spill_one(s, choices);
+    s->locked |= REGISTER_BIT(reg);
+    return reg;
+}
+
+// For a result that is computed in place from `source`, while `others` are still to be read. Moves nothing.
+static ALWAYS_INLINE Register in_place_register(Selector *s, RegisterSet choices, Operand source, RegisterSet others) {
+    RegisterSet wanted = wanted_register(s) & choices & ~others;
+    bool is_for_variable = wanted & ~s->temporaries;
+    if (!is_for_variable && is_expendable(s, source))
+        return operand_register(source);
+    if (!wanted)
+        return scratch(s, choices);
+    s->locked |= wanted;
+    return first_register(wanted);
+}
+
+// The same, holding `source`.
+static ALWAYS_INLINE Register in_place(Selector *s, RegisterSet choices, Width width, Operand source,
+                                       RegisterSet others) {
+    Register reg = in_place_register(s, choices, source, others);
+    if (!operand_equal(source, in_register(reg)))
+        x64_move(s, width, reg, source);
+    return reg;
+}
+
+// ---- Selection. Each takes the instruction at `now`, and may advance `now` past others that belong with it.
+
+// integer.c
+void x64_select_add(Selector *s, const Inst *inst);
+void x64_select_and(Selector *s, const Inst *inst);
+void x64_select_arithmetic(Selector *s, const Inst *inst);
+void x64_select_multiply(Selector *s, const Inst *inst);
+void x64_select_divide(Selector *s, const Inst *inst);
+void x64_select_shift(Selector *s, const Inst *inst);
+void x64_select_unary(Selector *s, const Inst *inst);
+void x64_select_narrow(Selector *s, const Inst *inst);
+void x64_select_resize(Selector *s, const Inst *inst);
+// ADD, SUB and their kin, with any operand.
+void x64_arithmetic(Selector *s, Form form, Width width, Register to, Operand operand);
+
+// int128.c
+void x64_select_int128(Selector *s, const Inst *inst);
+ConditionCode x64_compare_int128(Selector *s, const Inst *inst);
+
+// float.c
+void x64_select_constant(Selector *s, const Inst *inst);
+void x64_select_pair(Selector *s, const Inst *inst);
+void x64_select_float_arithmetic(Selector *s, const Inst *inst);
+void x64_select_float_sign(Selector *s, const Inst *inst);
+void x64_select_int_to_float(Selector *s, const Inst *inst);
+void x64_select_float_to_int(Selector *s, const Inst *inst);
+void x64_select_float_to_float(Selector *s, const Inst *inst);
+ConditionCode x64_compare_floats(Selector *s, const Inst *inst);
+void x64_push_x87(Selector *s, Operand value);
+
+// memory.c
+void x64_select_load(Selector *s, const Inst *inst);
+void x64_select_store(Selector *s, const Inst *inst);
+void x64_select_index(Selector *s, const Inst *inst);
+void x64_select_copy(Selector *s, const Inst *inst);
+void x64_select_zero(Selector *s, const Inst *inst);
+void x64_select_atomic(Selector *s, const Inst *inst);
+void x64_select_fence(Selector *s, const Inst *inst);
+void x64_select_prefetch(Selector *s, const Inst *inst);
+void x64_select_thread_local(Selector *s, const Inst *inst);
+// `to` is an address, and `from` any pointer. Above this size, no value may be in a temporary.
+enum { LARGEST_UNROLLED_BLOCK = 256 };
+void x64_copy_block(Selector *s, Operand to, Operand from, Operand size);
+
+// control.c
+void x64_select_compare(Selector *s, const Inst *inst);
+void x64_select_label(Selector *s, const Inst *inst);
+void x64_select_jump(Selector *s, const Inst *inst);
+void x64_select_branch(Selector *s, const Inst *inst);
+void x64_select_jump_indirect(Selector *s, const Inst *inst);
+void x64_select_switch(Selector *s, const Inst *inst);
+// Completes the COMPARE at `now`, whose outcome is in the flags.
+void x64_finish_compare(Selector *s, ConditionCode condition);
+void x64_emit_jump_tables(Selector *s);
+
+// call.c
+void x64_select_parameters(Selector *s);
+void x64_select_call(Selector *s);
+void x64_select_return(Selector *s, const Inst *inst);
+// Calls libgcc with one or two arguments of one type. No value may be in a temporary.
+void x64_call_runtime(Selector *s, const char *name, IrType type, const Operand *arguments, unsigned count);
+void x64_define_runtime_result(Selector *s, IrType type);
+
+// frame.c
+void x64_emit_prologue(Selector *s, const FramePlan *plan);
+void x64_emit_epilogue(Selector *s);
+void x64_select_va_start(Selector *s, const Inst *inst);
+void x64_select_alloca(Selector *s, const Inst *inst);
+void x64_select_stack_register(Selector *s, const Inst *inst);
