@@ -20,6 +20,16 @@ typedef struct {
     uint32_t group; // the same non-zero number for all inputs between --start-group and --end-group
 } LinkInput;
 
+// For a setting whose default depends on the kind of output.
+typedef enum { LINK_DEFAULT, LINK_YES, LINK_NO } LinkChoice;
+
+typedef enum { BUILD_ID_NONE, BUILD_ID_HASH, BUILD_ID_RANDOM, BUILD_ID_GIVEN } BuildIdKind;
+typedef enum { HASH_STYLE_GNU, HASH_STYLE_SYSV, HASH_STYLE_BOTH } HashStyle;
+typedef enum { SYMBOLIC_NONE, SYMBOLIC_FUNCTIONS, SYMBOLIC_ALL } Symbolic;
+typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } Strip;
+typedef enum { DISCARD_LABELS, DISCARD_NONE, DISCARD_LOCALS } Discard;
+
+// Zero is the default of every field.
 typedef struct {
     LinkOutputKind kind;
     const char *output_path; // NULL: only return the image
@@ -28,8 +38,39 @@ typedef struct {
     const char *sysroot;
     const char *interpreter; // NULL: none
     ThreadBudget *threads;
+    uint64_t thread_limit; // what --threads asked for, for the caller to obey
+
+    // Resolution
+    const char *entry, *init_function, *fini_function;
+    StringList undefined, required, wrapped; // -u, --require-defined, --wrap
+    StringList definitions;                  // --defsym's NAME=EXPRESSION
+    LinkChoice allow_undefined, allow_library_undefined;
+    bool warn_unresolved, allow_multiple_definitions, no_default_folders;
+
+    // The dynamic interface
+    const char *soname;
+    StringList run_paths, filters, auxiliary_filters;
+    StringList version_scripts, dynamic_lists, export_lists, exported_patterns, excluded_archives;
+    bool export_all, old_run_path_tag, no_undefined_version;
+    uint8_t symbolic;                       // a Symbolic
+    uint8_t hash_style;                     // a HashStyle
+    uint64_t dynamic_flags, dynamic_flags_1; // DF_ and DF_1_ bits; DF_1_NOW implies DF_BIND_NOW
+    LinkChoice text_relocations;            // by default they draw a warning
+    bool no_copy_relocations, pack_relative_relocations;
+
+    // Contents and layout
+    bool gc_sections, eh_frame_header, no_relro, separate_code, no_relax;
+    LinkChoice executable_stack;
+    uint8_t strip, discard, build_id; // a Strip, a Discard, a BuildIdKind
+    Str build_id_bytes;               // only the length counts, unless it is given
+    uint64_t page_size, stack_size, image_base;
+
+    // Reports
+    bool fatal_warnings, warn_backrefs, warn_common, print_gc_sections, trace_files;
+    StringList traced_symbols;
+    const char *map_path, *why_extract_path, *dependency_path; // "-" is standard output
 } LinkOptions;
 
 // Links, and writes `options->output_path`. Returns the image, which lives in `pool`; after an error, it is empty.
-// A fatal error abandons the pool's diagnostics.
+// A large file is written piece by piece and is never whole in memory: then only the length is set.
 Str link_program(Pool *pool, const LinkOptions *options);

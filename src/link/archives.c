@@ -1,0 +1,150 @@
+#include "link/archives.h"
+
+#include "link/explain.h"
+#include "link/inputs.h"
+#include "link/libraries.h"
+#include "link/object_file.h"
+#include "link/resolve.h"
+#include "link/symbols.h"
+
+enum { KEYS_PER_BATCH = 32 };
+
+static void check(Linker *linker, const ArchiveFile *file, const char *problem) {
+    if (problem)
+        diag_fatal(linker->diags, NO_LOC, "'%s' %s", file->path, problem);
+}
+
+ArchiveFile *archives_open(Linker *linker, const char *path, Str image) {
+    ArchiveFile *file = ARENA_NEW(&linker->arena, ArchiveFile);
+    file->path = path;
+    check(linker, file, archive_open(&file->archive, image));
+    VEC_PUSH(&linker->arena, &linker->archives, file);
+    return file;
+}
+
+static Str read_thin_member(Linker *linker, const ArchiveFile *file, Str name) {
+    const char *slash = strrchr(file->path, '/');
+    int folder_length = slash && !str_starts_with(name, STR("/")) ? (int)(slash + 1 - file->path) : 0;
+    return inputs_read(linker, arena_format(&linker->arena, "%.*s%.*s", folder_length, file->path, STR_ARGS(name)));
+}
+
+// The same object each time. It may not be parsed yet.
+static ObjectFile *open_member(Linker *linker, ArchiveFile *file, uint64_t offset) {
+    uint32_t known = map_get(&file->members, (Str){(const char *)&offset, sizeof offset});
+    if (known)
+        return file->opened.items[known - 1];
+    ArchiveMember member;
+    check(linker, file, archive_member(&file->archive, offset, &member));
+    Str image = file->archive.is_thin ? read_thin_member(linker, file, member.name) : member.contents;
+    VEC_PUSH(&linker->arena, &file->opened, object_file_new(linker, file->path, member.name, image));
+    Str key = {arena_copy(&linker->arena, &offset, sizeof offset), sizeof offset};
+    *map_slot(&linker->arena, &file->members, key) = file->opened.count;
+    return VEC_LAST(&file->opened);
+}
+
+void archives_load_whole(Linker *linker, ArchiveFile *file) {
+    ArchiveMember member;
+    for (uint64_t offset = file->archive.first_member; offset < file->archive.image.length; offset = member.next) {
+        check(linker, file, archive_member(&file->archive, offset, &member));
+        inputs_queue_object(linker, open_member(linker, file, offset));
+    }
+}
+
+static bool is_sought(const Symbol *symbol) {
+    return symbol->state == STATE_COMMON || (symbol->state == STATE_UNDEFINED && symbol->is_wanted);
+}
+
+static void add_offer(Linker *linker, uint32_t id) {
+    Symbol *symbol = link_symbol(linker, id);
+    uint32_t offer = linker->offers.count++;
+    linker->offers.items[offer] = (Offer){id, symbol->offers};
+    if (symbol->state == STATE_DEFINED)
+        return;
+    symbol->offers = offer;
+    linker->pending_offers.items[offer / 64] |= (uint64_t)is_sought(symbol) << offer % 64;
+}
+
+static void read_index(Linker *linker, ArchiveFile *file) {
+    const Archive *archive = &file->archive;
+    if (!archive->has_index && archive->first_member < archive->image.length) {
+        Diag *diag = diag_error(linker->diags, NO_LOC, "the archive '%s' has no index", file->path);
+        diag_help(diag, "run 'ranlib %s'", file->path);
+        diag_abandon(linker->diags);
+    }
+    file->first_offer = linker->offers.count = MAX(linker->offers.count, 1);
+    symbols_reserve(linker, archive->symbol_count);
+    VEC_RESERVE(&linker->arena, &linker->offers, archive->symbol_count);
+    while (linker->pending_offers.count <= ((size_t)file->first_offer + archive->symbol_count) / 64)
+        VEC_PUSH(&linker->arena, &linker->pending_offers, 0);
+
+    size_t offset = 0;
+    for (uint32_t done = 0; done < archive->symbol_count; done += KEYS_PER_BATCH) {
+        uint32_t count = MIN(archive->symbol_count - done, KEYS_PER_BATCH);
+        const char *names[KEYS_PER_BATCH];
+        NameKey keys[KEYS_PER_BATCH];
+        for (uint32_t i = 0; i < count; i++) {
+            if (offset >= archive->symbol_names.length)
+                check(linker, file, "is corrupt: its index has too few names");
+            names[i] = archive->symbol_names.data + offset;
+            keys[i] = symbols_key(names[i]);
+            symbols_prefetch(linker, keys[i]);
+            const char *rest = names[i] + keys[i].length;
+            offset += keys[i].length + (UNLIKELY(*rest) ? strlen(rest) : 0) + 1;
+        }
+        for (uint32_t i = 0; i < count; i++)
+            add_offer(linker, symbols_intern_key(linker, names[i], keys[i]));
+    }
+}
+
+// The first pending offer from `offer` on, or `end`.
+static uint32_t next_pending(const Linker *linker, uint32_t offer, uint32_t end) {
+    for (; offer < end; offer = (offer | 63) + 1) {
+        uint64_t bits = linker->pending_offers.items[offer / 64] >> offer % 64;
+        if (bits)
+            return MIN(offer + (uint32_t)__builtin_ctzll(bits), end);
+    }
+    return end;
+}
+
+// Only initialized data replaces a common symbol.
+static bool initializes(const ObjectFile *member, const Symbol *symbol) {
+    for (uint32_t i = member->symbols.first_global; i < member->symbols.count; i++) {
+        const ElfSymbol *entry = &member->symbols.items[i];
+        if (str_equal(str_from(elf_symbol_name(&member->symbols, i)), symbol_name(symbol)))
+            return elf_symbol_section(&member->symbols, i) && ELF64_ST_BIND(entry->st_info) == STB_GLOBAL &&
+                   ELF64_ST_TYPE(entry->st_info) != STT_FUNC;
+    }
+    return false;
+}
+
+static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
+    uint32_t id = linker->offers.items[offer].symbol;
+    Symbol *symbol = link_symbol(linker, id);
+    libraries_search(linker, symbol);
+    if (!is_sought(symbol) || (linker->is_looking_back && !(symbol->state == STATE_UNDEFINED && symbol->is_required)))
+        return false;
+    ObjectFile *member = open_member(linker, file, archive_symbol_member(&file->archive, offer - file->first_offer));
+    if (!member->is_parsed)
+        object_file_parse(linker, &linker->own_worker, member);
+    if (member->id || (symbol->state == STATE_COMMON && !initializes(member, symbol)))
+        return false;
+    if (linker->is_looking_back && linker->options->warn_backrefs)
+        explain_backward_reference(linker, id, file->path);
+    member->pulled_by = id;
+    resolve_object(linker, member);
+    return true;
+}
+
+bool archives_search(Linker *linker, ArchiveFile *file) {
+    if (!file->first_offer)
+        read_index(linker, file);
+    uint32_t end = file->first_offer + file->archive.symbol_count;
+    bool loaded = false;
+    for (uint32_t offer; (offer = next_pending(linker, file->first_offer, end)) < end;) {
+        for (; offer < end; offer = next_pending(linker, offer + 1, end)) {
+            linker->pending_offers.items[offer / 64] &= ~((uint64_t)1 << offer % 64);
+            loaded |= take_offer(linker, file, offer);
+        }
+    }
+    return loaded;
+}

@@ -1,0 +1,125 @@
+#include "link/gc.h"
+
+#include "link/eh_frame.h"
+#include "link/reports.h"
+#include "link/workers.h"
+
+// The marking starts on one thread, until it has found enough places for several to go on from.
+enum { ENOUGH_STARTS = 512, STARTS_PER_TASK = 16 };
+
+typedef struct {
+    const Linker *linker;
+    Arena *arena;
+    SectionList unscanned;
+} Marking;
+
+static bool is_root(const Linker *linker, const ObjectFile *file, const InputSection *section) {
+    switch (section->output) {
+    case OUT_INIT:
+    case OUT_FINI:
+    case OUT_PREINIT_ARRAY:
+    case OUT_INIT_ARRAY:
+    case OUT_FINI_ARRAY:
+    case OUT_INTERP: return true;
+    default: {
+        const OutputSection *output = link_output(linker, section->output);
+        return output->is_bracketed || output->header.sh_type == SHT_NOTE ||
+               section_header(file, section)->sh_flags & SHF_GNU_RETAIN;
+    }
+    }
+}
+
+// What is not loaded stays, and keeps nothing alive. Frame records follow their code.
+static void presume_unused(Linker *linker, Worker *worker, ObjectFile *file) {
+    for (uint32_t i = 1; i < file->elf.section_count; i++) {
+        InputSection *section = &file->sections[i];
+        if (!section_is_live(section) || section->output == OUT_EH_FRAME ||
+            !(link_output(linker, section->output)->header.sh_flags & SHF_ALLOC))
+            continue;
+        if (is_root(linker, file, section))
+            VEC_PUSH(&worker->arena, &file->roots, section);
+        section->kind_if_used = section->kind;
+        section->kind = SECTION_UNUSED;
+    }
+}
+
+// Two threads may both find a section unused. Both then store the same kind, and it is scanned twice.
+static ALWAYS_INLINE void mark(Marking *marking, InputSection *section) {
+    if (!section || __atomic_load_n(&section->kind, __ATOMIC_RELAXED) != SECTION_UNUSED)
+        return;
+    __atomic_store_n(&section->kind, section->kind_if_used, __ATOMIC_RELAXED);
+    if (section->relocations || section->detail)
+        VEC_PUSH(marking->arena, &marking->unscanned, section);
+}
+
+static void mark_targets(Marking *marking, const ObjectFile *file, ElfRelocations relocations) {
+    for (size_t i = 0; i < relocations.count; i++) {
+        uint32_t index = ELF64_R_SYM(relocations.items[i].r_info);
+        if (index < file->symbols.first_global)
+            mark(marking, object_symbol_section(file, index));
+        else if (index < file->symbols.count)
+            mark(marking, object_global(marking->linker, file, index)->section);
+    }
+}
+
+static void scan_one(Marking *marking) {
+    const InputSection *section = marking->unscanned.items[--marking->unscanned.count];
+    const ObjectFile *file = marking->linker->objects.items[section->file];
+    mark_targets(marking, file, section_relocations(file, section));
+    for (uint32_t number = section->detail; number;) {
+        const FrameRecord *record = &file->frames.items[number - 1];
+        if (record->relocation_count > 1) // it has exception tables besides the code
+            mark_targets(marking, file, eh_frame_relocations(file, record));
+        mark_targets(marking, file, eh_frame_relocations(file, &file->frames.items[record->cie]));
+        number = record->next;
+    }
+}
+
+static void mark_from(Linker *linker, Worker *worker, size_t index, void *context) {
+    Arena scratch = worker->arena;
+    Marking marking = {linker, &scratch, {0}};
+    const SectionList *starts = context;
+    for (size_t i = index * STARTS_PER_TASK; i < MIN((index + 1) * STARTS_PER_TASK, starts->count); i++)
+        VEC_PUSH(&scratch, &marking.unscanned, starts->items[i]);
+    while (marking.unscanned.count)
+        scan_one(&marking);
+}
+
+static void mark_reachable(Linker *linker, Marking *marking) {
+    while (marking->unscanned.count && marking->unscanned.count < ENOUGH_STARTS)
+        scan_one(marking);
+    link_for_each(linker, (marking->unscanned.count + STARTS_PER_TASK - 1) / STARTS_PER_TASK, mark_from, &marking->unscanned);
+    marking->unscanned.count = 0;
+}
+
+// A section with SHF_LINK_ORDER says something about another, and lives if that one does.
+static void mark_dependent_sections(Marking *marking) {
+    VEC_EACH(item, &marking->linker->objects) {
+        ObjectFile *file = *item;
+        for (uint32_t i = 1; file->has_linked_sections && i < file->elf.section_count; i++) {
+            const ElfSection *header = &file->elf.sections[i];
+            if (header->sh_flags & SHF_LINK_ORDER && header->sh_link < file->elf.section_count &&
+                section_is_live(&file->sections[header->sh_link]))
+                mark(marking, &file->sections[i]);
+        }
+    }
+}
+
+void gc_sections(Linker *linker) {
+    link_for_each_object(linker, presume_unused);
+    Marking marking = {linker, &linker->arena, {0}};
+    VEC_EACH(symbol, &linker->roots)
+        mark(&marking, (*symbol)->section);
+    for (uint32_t id = 1; linker->is_dynamic && id < linker->symbols.count; id++)
+        if (link_symbol(linker, id)->is_exported)
+            mark(&marking, link_symbol(linker, id)->section);
+    VEC_EACH(file, &linker->objects)
+        VEC_EACH(root, &(*file)->roots)
+            mark(&marking, *root);
+    do {
+        mark_reachable(linker, &marking);
+        mark_dependent_sections(&marking);
+    } while (marking.unscanned.count);
+    if (linker->options->print_gc_sections)
+        reports_unused_sections(linker);
+}

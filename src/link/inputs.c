@@ -1,0 +1,304 @@
+#include "link/inputs.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#include "link/archives.h"
+#include "link/libraries.h"
+#include "link/object_file.h"
+#include "link/resolve.h"
+#include "link/script.h"
+#include "link/workers.h"
+
+enum { DEEPEST_SCRIPT = 64 };
+
+// Searched after the -L folders, as by Debian's GNU ld.
+static const char *const default_folders[] = {
+    "=/usr/local/lib/x86_64-linux-gnu", "=/lib/x86_64-linux-gnu", "=/usr/lib/x86_64-linux-gnu", "=/usr/local/lib64",
+    "=/lib64", "=/usr/lib64", "=/usr/local/lib", "=/lib", "=/usr/lib",
+};
+
+typedef struct {
+    InputFile *file;
+    bool as_needed;
+} Searchable;
+
+typedef struct {
+    Linker *linker;
+    VEC(Searchable) searched; // the archives and libraries so far, which a group goes through again
+    unsigned script_depth;
+} Loader;
+
+// ---- Finding files
+
+// NULL, with `error` set, if it cannot be read. Two paths to one file give one InputFile.
+static InputFile *open_file(Linker *linker, const char *path, int *error) {
+    uint32_t known = map_get(&linker->files_by_name, str_from(path));
+    if (known)
+        return linker->files.items[known - 1];
+    File read;
+    if ((*error = file_read(&linker->arena, path, &read)))
+        return NULL;
+    InputFile *file = ARENA_NEW(&linker->arena, InputFile);
+    *file = (InputFile){.path = path, .id = read.id, .contents = read.contents};
+    uint32_t *number = map_slot(&linker->arena, &linker->files_by_id, (Str){(const char *)&file->id, sizeof file->id});
+    if (!*number) {
+        VEC_PUSH(&linker->arena, &linker->files, file);
+        *number = linker->files.count;
+    }
+    *map_slot(&linker->arena, &linker->files_by_name, str_from(path)) = *number;
+    return linker->files.items[*number - 1];
+}
+
+static InputFile *open_or_fail(Linker *linker, const char *path) {
+    int error;
+    InputFile *file = open_file(linker, path, &error);
+    if (!file)
+        diag_fatal(linker->diags, NO_LOC, "cannot read '%s': %s", path, strerror(error));
+    return file;
+}
+
+Str inputs_read(Linker *linker, const char *path) {
+    return open_or_fail(linker, path)->contents;
+}
+
+static const char *join(Arena *arena, const Str *parts, size_t count) {
+    size_t length = 0;
+    for (size_t i = 0; i < count; i++)
+        length += parts[i].length;
+    char *text = arena_alloc(arena, length + 1), *end = text;
+    for (size_t i = 0; i < count; i++)
+        end = mempcpy(end, parts[i].data, parts[i].length);
+    *end = '\0';
+    return text;
+}
+
+static Str sysroot(const Linker *linker) {
+    return linker->options->sysroot ? str_from(linker->options->sysroot) : STR("");
+}
+
+static const char *in_sysroot(Linker *linker, const char *path) {
+    return join(&linker->arena, (Str[]){sysroot(linker), str_from(path)}, 2);
+}
+
+static const char *expand_sysroot(Linker *linker, const char *path) {
+    if (path[0] == '=')
+        return in_sysroot(linker, path + 1);
+    return str_starts_with(str_from(path), STR("$SYSROOT")) ? in_sysroot(linker, path + strlen("$SYSROOT")) : path;
+}
+
+// A folder may hold libraries for several machines, and the search goes on past the others.
+static bool is_foreign(Str contents) {
+    Archive archive;
+    ArchiveMember member;
+    if (archive_has_magic(contents) && !archive_open(&archive, contents) && !archive.is_thin &&
+        !archive_member(&archive, archive.first_member, &member))
+        contents = member.contents;
+    const ElfHeader *header = (const ElfHeader *)contents.data;
+    return elf_has_magic(contents) && contents.length >= sizeof *header &&
+           (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_machine != EM_X86_64);
+}
+
+static InputFile *try_folder(Linker *linker, Str folder, Str prefix, const char *name, Str suffix) {
+    int error;
+    InputFile *file = open_file(linker, join(&linker->arena, (Str[]){folder, STR("/"), prefix, str_from(name), suffix}, 5), &error);
+    if (!file || !is_foreign(file->contents))
+        return file;
+    diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "skipping '%s', which is for another machine", file->path);
+    return NULL;
+}
+
+// `name` is what follows -l.
+static InputFile *search_folders(Linker *linker, const char *name, bool static_only) {
+    VEC_EACH(item, &linker->library_folders) {
+        Str folder = str_from(*item);
+        InputFile *file = NULL;
+        if (name[0] == ':')
+            file = try_folder(linker, folder, STR(""), name + 1, STR(""));
+        else if (static_only || !(file = try_folder(linker, folder, STR("lib"), name, STR(".so"))))
+            file = try_folder(linker, folder, STR("lib"), name, STR(".a"));
+        if (file)
+            return file;
+    }
+    return NULL;
+}
+
+static InputFile *find_library(Linker *linker, const char *name, bool static_only) {
+    Map *found = &linker->files_by_library[static_only];
+    uint32_t known = map_get(found, str_from(name));
+    if (known)
+        return linker->files.items[known - 1];
+    InputFile *file = search_folders(linker, name, static_only);
+    if (file) {
+        *map_slot(&linker->arena, found, str_from(name)) = map_get(&linker->files_by_name, str_from(file->path));
+        return file;
+    }
+    Diag *diag = diag_error(linker->diags, NO_LOC, "cannot find -l%s", name);
+    if (static_only && (file = search_folders(linker, name, false)))
+        diag_note(diag, NO_LOC, "there is '%s', but a static link needs 'lib%s.a'", file->path, name);
+    else if (!strncmp(name, "lib", 3) && search_folders(linker, name + 3, static_only))
+        diag_help(diag, "-l adds the 'lib' itself: write -l%s", name + 3);
+    else if (name[0] != ':')
+        diag_note(diag, NO_LOC, "no library folder has 'lib%s.a'%s", name,
+                  static_only ? "" : arena_format(&linker->arena, " or 'lib%s.so'", name));
+    diag_abandon(linker->diags);
+}
+
+// A relative name is sought beside the script, here, and then in the library folders.
+static InputFile *find_for_script(Linker *linker, const char *name, const char *script) {
+    name = expand_sysroot(linker, name);
+    if (name[0] == '/') {
+        bool is_inside = sysroot(linker).length && str_starts_with(str_from(script), sysroot(linker)) &&
+                         !str_starts_with(str_from(name), sysroot(linker));
+        return open_or_fail(linker, is_inside ? in_sysroot(linker, name) : name);
+    }
+    const char *slash = strrchr(script, '/');
+    int error;
+    InputFile *file = slash ? try_folder(linker, (Str){script, (size_t)(slash - script)}, STR(""), name, STR("")) : NULL;
+    if (file || (file = open_file(linker, name, &error)))
+        return file;
+    if ((file = search_folders(linker, join(&linker->arena, (Str[]){STR(":"), str_from(name)}, 2), false)))
+        return file;
+    diag_fatal(linker->diags, NO_LOC, "cannot find '%s', which the script '%s' names", name, script);
+}
+
+// ---- Loading them
+
+void inputs_queue_object(Linker *linker, ObjectFile *file) {
+    if (!file->id && !file->is_queued)
+        VEC_PUSH(&linker->arena, &linker->queued_objects, file);
+    file->is_queued = true;
+}
+
+static void parse_queued(Linker *linker, Worker *worker, size_t index, void *context) {
+    (void)context;
+    ObjectFile *file = linker->queued_objects.items[index];
+    if (!file->is_parsed)
+        object_file_parse(linker, worker, file);
+}
+
+static void resolve_queued_objects(Linker *linker) {
+    link_for_each(linker, linker->queued_objects.count, parse_queued, NULL);
+    VEC_EACH(file, &linker->queued_objects)
+        resolve_object(linker, *file);
+    linker->queued_objects.count = 0;
+}
+
+static bool search(Linker *linker, Searchable searchable) {
+    resolve_queued_objects(linker);
+    const InputFile *file = searchable.file;
+    return file->archive ? archives_search(linker, file->archive)
+                         : libraries_consider(linker, file->library, searchable.as_needed);
+}
+
+static void search_and_remember(Loader *loader, Searchable searchable) {
+    VEC_PUSH(&loader->linker->arena, &loader->searched, searchable);
+    search(loader->linker, searchable);
+}
+
+static void search_again(Loader *loader, uint32_t first) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = first; i < loader->searched.count; i++)
+            changed |= search(loader->linker, loader->searched.items[i]);
+    }
+}
+
+static void load_archive(Loader *loader, InputFile *file, LinkInputState state) {
+    if (!file->archive)
+        file->archive = archives_open(loader->linker, file->path, file->contents);
+    if (state.whole_archive)
+        archives_load_whole(loader->linker, file->archive);
+    else
+        search_and_remember(loader, (Searchable){file, false});
+}
+
+static void load_shared_library(Loader *loader, InputFile *file, const LinkInput *input) {
+    Linker *linker = loader->linker;
+    if (input->state.static_only)
+        diag_fatal(linker->diags, NO_LOC, "'%s' is a shared library, which a static link cannot use", file->path);
+    if (!file->library) {
+        ElfFile elf;
+        const char *problem = elf_open(&elf, file->contents), *slash = strrchr(file->path, '/');
+        if (problem)
+            diag_fatal(linker->diags, NO_LOC, "'%s' %s", file->path, problem);
+        file->library = libraries_open(linker, file->path, input->is_library && slash ? slash + 1 : input->name, &elf);
+    }
+    search_and_remember(loader, (Searchable){file, input->state.as_needed});
+}
+
+static bool is_shared_library(Str contents) {
+    return elf_has_magic(contents) && contents.length >= sizeof(ElfHeader) &&
+           ((const ElfHeader *)contents.data)->e_type == ET_DYN;
+}
+
+static void load_list(Loader *loader, const LinkInput *inputs, size_t count, const char *script_path);
+
+static void load_script(Loader *loader, const InputFile *file, LinkInputState state) {
+    Linker *linker = loader->linker;
+    if (++loader->script_depth > DEEPEST_SCRIPT)
+        diag_fatal(linker->diags, NO_LOC, "the script '%s' includes itself, or scripts nest too deeply", file->path);
+    InputScript script = script_read_inputs(linker, file->path, file->contents, state);
+    VEC_EACH(folder, &script.folders)
+        VEC_PUSH(&linker->arena, &linker->library_folders, expand_sysroot(linker, *folder));
+    load_list(loader, script.inputs.items, script.inputs.count, file->path);
+    loader->script_depth--;
+}
+
+static void load(Loader *loader, const LinkInput *input, const char *script_path) {
+    Linker *linker = loader->linker;
+    if (input->image.length) {
+        inputs_queue_object(linker, object_file_new(linker, input->name, STR(""), input->image));
+        return;
+    }
+    InputFile *file = input->is_library ? find_library(linker, input->name, input->state.static_only)
+                      : script_path     ? find_for_script(linker, input->name, script_path)
+                                        : open_or_fail(linker, input->name);
+    Str contents = file->contents;
+    if (archive_has_magic(contents))
+        load_archive(loader, file, input->state);
+    else if (is_shared_library(contents))
+        load_shared_library(loader, file, input);
+    else if (elf_has_magic(contents) || memchr(contents.data, '\0', contents.length))
+        inputs_queue_object(linker, object_file_new(linker, file->path, STR(""), contents));
+    else
+        load_script(loader, file, input->state);
+}
+
+static void load_list(Loader *loader, const LinkInput *inputs, size_t count, const char *script_path) {
+    uint32_t group_start = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!i || inputs[i].group != inputs[i - 1].group)
+            group_start = loader->searched.count;
+        load(loader, &inputs[i], script_path);
+        if (inputs[i].group && (i + 1 == count || inputs[i + 1].group != inputs[i].group))
+            search_again(loader, group_start);
+    }
+}
+
+static void refuse_to_overwrite_input(Linker *linker) {
+    const char *path = linker->options->output_path;
+    struct stat status;
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    FileId id = {status.st_dev, status.st_ino};
+    if (map_get(&linker->files_by_id, (Str){(const char *)&id, sizeof id}))
+        diag_fatal(linker->diags, NO_LOC, "the output '%s' is also an input", path);
+}
+
+void inputs_load(Linker *linker) {
+    const LinkOptions *options = linker->options;
+    VEC_EACH(folder, &options->library_folders)
+        VEC_PUSH(&linker->arena, &linker->library_folders, expand_sysroot(linker, *folder));
+    for (size_t i = 0; i < COUNT_OF(default_folders) && !options->no_default_folders; i++)
+        VEC_PUSH(&linker->arena, &linker->library_folders, expand_sysroot(linker, default_folders[i]));
+
+    Loader loader = {.linker = linker};
+    load_list(&loader, options->inputs.items, options->inputs.count, NULL);
+    resolve_queued_objects(linker);
+    // Where GNU ld would now fail, a library that came too early still serves.
+    linker->is_looking_back = true;
+    if (!resolve_allows_undefined(linker))
+        search_again(&loader, 0);
+    refuse_to_overwrite_input(linker);
+}

@@ -1,0 +1,11 @@
+// link/inputs.h: finds the input files, tells their kinds by content, and takes them in the order of the command line.
+#pragma once
+
+#include "link/linker.h"
+
+void inputs_load(Linker *linker);
+
+// A file that is named by another, or by an option. Failure is fatal.
+Str inputs_read(Linker *linker, const char *path);
+// Objects that join the link whatever happens are parsed in batches. They are resolved before the next search.
+void inputs_queue_object(Linker *linker, ObjectFile *file);

@@ -1,0 +1,11 @@
+// link/layout.h: gives every section its address and its place in the file, and so every symbol its value.
+//
+// The image has up to three segments: read-only, code, and data, whose first pages become read-only after
+// relocation. They share no page in memory, but follow one another in the file without padding.
+#pragma once
+
+#include "link/linker.h"
+
+// Gives the members of an output their offsets in it, and it its size.
+void layout_measure(Linker *linker, OutputSection *output);
+void layout_image(Linker *linker);

@@ -1,0 +1,161 @@
+#include "link/libraries.h"
+
+#include "link/explain.h"
+#include "link/reports.h"
+#include "link/resolve.h"
+#include "link/symbols.h"
+
+SharedLibrary *libraries_open(Linker *linker, const char *path, const char *default_name, const ElfFile *elf) {
+    SharedLibrary *library = ARENA_NEW(&linker->arena, SharedLibrary);
+    *library = (SharedLibrary){.path = path, .elf = *elf, .id = linker->libraries.count};
+    const char *problem = elf->header->e_machine == EM_X86_64 ? elf_open_dynamic(&linker->arena, elf, &library->dynamic)
+                                                              : "is for another machine than x86-64";
+    if (problem)
+        diag_fatal(linker->diags, NO_LOC, "'%s' %s", path, problem);
+    library->needed_name = library->dynamic.soname ? library->dynamic.soname : default_name;
+
+    uint32_t *known = map_slot(&linker->arena, &linker->libraries_by_name, str_from(library->needed_name));
+    if (!*known) {
+        if (library->id == UINT16_MAX)
+            diag_fatal(linker->diags, NO_LOC, "the link has more than %d shared libraries", UINT16_MAX);
+        VEC_PUSH(&linker->arena, &linker->libraries, library);
+        *known = linker->libraries.count;
+    }
+    return linker->libraries.items[*known - 1];
+}
+
+static uint32_t find(const SharedLibrary *library, Symbol *symbol) {
+    Str version = symbol->has_version_suffix ? symbol_version_name(symbol) : STR("");
+    return elf_find_dynamic(&library->dynamic, symbol_base_name(symbol), symbol_gnu_hash(symbol), version);
+}
+
+void libraries_search(const Linker *linker, Symbol *symbol) {
+    while (symbol->state == STATE_UNDEFINED && symbol->visibility == STV_DEFAULT &&
+           symbol->libraries_searched < linker->needed_libraries.count) {
+        const SharedLibrary *library = linker->needed_libraries.items[symbol->libraries_searched++];
+        uint32_t index = find(library, symbol);
+        if (!index)
+            continue;
+        uint8_t type = ELF64_ST_TYPE(library->dynamic.symbols.items[index].st_info);
+        symbol->state = STATE_SHARED;
+        symbol->file = library->id;
+        symbol->index = index;
+        symbol->type = type == STT_GNU_IFUNC ? STT_FUNC : type;
+    }
+}
+
+bool libraries_mention(const Linker *linker, Symbol *symbol) {
+    if (symbol->is_in_library)
+        return true;
+    VEC_EACH(library, &linker->needed_libraries)
+        if (find(*library, symbol))
+            return true;
+    return false;
+}
+
+// A reference with a version was bound when its library was linked, and a weak one may stay unbound.
+static bool is_open_reference(const ElfDynamic *dynamic, uint32_t index) {
+    const ElfSymbol *entry = &dynamic->symbols.items[index];
+    return entry->st_shndx == SHN_UNDEF && ELF64_ST_BIND(entry->st_info) != STB_WEAK &&
+           elf_version_number(dynamic, index) <= VER_NDX_GLOBAL;
+}
+
+static void make_needed(Linker *linker, SharedLibrary *library) {
+    library->is_needed = true;
+    VEC_PUSH(&linker->arena, &linker->needed_libraries, library);
+    const ElfDynamic *dynamic = &library->dynamic;
+    for (uint32_t i = dynamic->symbols.first_global; i < dynamic->first_hashed; i++) {
+        if (dynamic->symbols.items[i].st_shndx != SHN_UNDEF)
+            continue;
+        uint32_t id = symbols_intern(linker, elf_symbol_name(&dynamic->symbols, i));
+        Symbol *symbol = link_symbol(linker, id);
+        symbol->is_in_library = true;
+        if (symbol->is_traced)
+            reports_trace(linker, symbol, library->path, false);
+        if (is_open_reference(dynamic, i))
+            resolve_want(linker, id);
+    }
+}
+
+static bool is_loaded_by_another(const Linker *linker, const SharedLibrary *library) {
+    VEC_EACH(other, &linker->needed_libraries)
+        VEC_EACH(name, &(*other)->dynamic.needed)
+            if (!strcmp(*name, library->needed_name))
+                return true;
+    return false;
+}
+
+// Also drops from the list of unresolved symbols those that no longer are.
+static bool supplies_something(Linker *linker, const SharedLibrary *library) {
+    bool serves_libraries = !linker->is_looking_back && !is_loaded_by_another(linker, library), supplies = false;
+    uint32_t kept = 0;
+    VEC_EACH(id, &linker->unresolved) {
+        Symbol *symbol = link_symbol(linker, *id);
+        libraries_search(linker, symbol);
+        if (symbol->state != STATE_UNDEFINED)
+            continue;
+        linker->unresolved.items[kept++] = *id;
+        if (supplies || symbol->visibility != STV_DEFAULT || !(symbol->is_required || serves_libraries) ||
+            !find(library, symbol))
+            continue;
+        supplies = true;
+        if (linker->is_looking_back && linker->options->warn_backrefs)
+            explain_backward_reference(linker, *id, library->path);
+    }
+    linker->unresolved.count = kept;
+    return supplies;
+}
+
+bool libraries_consider(Linker *linker, SharedLibrary *library, bool as_needed) {
+    if (library->is_needed || (as_needed && !supplies_something(linker, library)))
+        return false;
+    make_needed(linker, library);
+    return true;
+}
+
+void libraries_bind_remaining(Linker *linker) {
+    for (uint32_t id = 1; linker->needed_libraries.count && id < linker->symbols.count; id++) {
+        Symbol *symbol = link_symbol(linker, id);
+        if (symbol->is_referenced || symbol->is_wanted)
+            libraries_search(linker, symbol);
+    }
+    VEC_EACH(name, &linker->options->traced_symbols) {
+        Symbol *symbol = link_symbol(linker, symbols_intern(linker, *name));
+        VEC_EACH(library, &linker->libraries)
+            if (find(*library, symbol))
+                reports_trace(linker, symbol, (*library)->path, true);
+    }
+}
+
+static bool are_dependencies_known(const Linker *linker, const SharedLibrary *library) {
+    VEC_EACH(name, &library->dynamic.needed)
+        if (!map_get(&linker->libraries_by_name, str_from(*name)))
+            return false;
+    return true;
+}
+
+static bool is_in_any_library(const Linker *linker, Symbol *symbol) {
+    VEC_EACH(library, &linker->libraries)
+        if (find(*library, symbol))
+            return true;
+    return false;
+}
+
+void libraries_check_undefined(Linker *linker) {
+    LinkChoice allowed = linker->options->allow_library_undefined;
+    if (allowed == LINK_YES || (allowed == LINK_DEFAULT && linker->is_shared))
+        return;
+    VEC_EACH(item, &linker->needed_libraries) {
+        const ElfDynamic *dynamic = &(*item)->dynamic;
+        if (!are_dependencies_known(linker, *item)) // those that were not given could define anything
+            continue;
+        for (uint32_t i = dynamic->symbols.first_global; i < dynamic->first_hashed; i++) {
+            if (!is_open_reference(dynamic, i))
+                continue;
+            Symbol *symbol = link_symbol(linker, symbols_intern(linker, elf_symbol_name(&dynamic->symbols, i)));
+            bool is_supplied = symbol->state == STATE_SHARED || symbol->is_exported;
+            if (!is_supplied && !is_in_any_library(linker, symbol))
+                explain_library_undefined(linker, symbol, *item);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+#include "link/link.h"
+
+#include "link/build_id.h"
+#include "link/dynamic.h"
+#include "link/eh_frame.h"
+#include "link/explain.h"
+#include "link/exports.h"
+#include "link/gc.h"
+#include "link/got.h"
+#include "link/inputs.h"
+#include "link/layout.h"
+#include "link/libraries.h"
+#include "link/merge.h"
+#include "link/object_file.h"
+#include "link/provided.h"
+#include "link/reports.h"
+#include "link/resolve.h"
+#include "link/scan.h"
+#include "link/sections.h"
+#include "link/symbols.h"
+#include "link/symtab.h"
+#include "link/workers.h"
+#include "link/write.h"
+
+static void stop_if_failed(Linker *linker) {
+    if (link_has_failed(linker))
+        diag_abandon(linker->diags);
+}
+
+static void start(Linker *linker) {
+    linker->arena = arena_new(linker->pool);
+    linker->own_worker = (Worker){.arena = arena_new(linker->pool), .diags = linker->diags};
+    linker->is_shared = linker->options->kind == LINK_SHARED;
+    linker->is_position_independent = linker->is_shared || linker->options->kind == LINK_PIE;
+    symbols_init(linker);
+    sections_init(linker);
+    VEC_PUSH(&linker->arena, &linker->objects, object_file_new(linker, "the linker", STR(""), STR("")));
+}
+
+static void resolve_symbols(Linker *linker) {
+    resolve_options(linker);
+    provided_read_definitions(linker);
+    inputs_load(linker);
+    resolve_finish(linker);
+    linker->is_dynamic = linker->is_position_independent || linker->needed_libraries.count;
+    sections_name_outputs(linker);
+    provided_define(linker);
+    exports_decide(linker);
+}
+
+static void choose_contents(Linker *linker) {
+    if (linker->options->gc_sections)
+        gc_sections(linker);
+    sections_collect(linker);
+    merge_fill_pools(linker);
+    eh_frame_select(linker);
+}
+
+static void check_references(Linker *linker) {
+    scan_relocations(linker);
+    explain_undefined(linker);
+    libraries_check_undefined(linker);
+}
+
+static void make_tables(Linker *linker) {
+    got_allocate(linker);
+    if (linker->is_dynamic)
+        dynamic_allocate(linker);
+    if (linker->options->build_id)
+        build_id_allocate(linker);
+    if (linker->options->strip != STRIP_ALL)
+        symtab_allocate(linker);
+}
+
+static void run_passes(void *context) {
+    Linker *linker = context;
+    start(linker);
+    resolve_symbols(linker);
+    reports_extractions(linker);
+    choose_contents(linker);
+    check_references(linker);
+    stop_if_failed(linker);
+    make_tables(linker);
+    layout_image(linker);
+    reports_layout(linker);
+    stop_if_failed(linker);
+    write_output(linker);
+}
+
+Str link_program(Pool *pool, const LinkOptions *options) {
+    Diags *diags = pool->diags;
+    Linker linker = {.options = options, .pool = pool, .diags = diags, .earlier_errors = diags->error_count};
+    // A compiler's -w and -Werror do not reach the linker.
+    const WarningLevels *callers_levels = diags->levels;
+    WarningLevels levels = {0};
+    levels.severity[WARN_UNNAMED] = options->fatal_warnings ? SEVERITY_ERROR : SEVERITY_WARNING;
+    diags->levels = &levels;
+
+    diag_guard(diags, run_passes, &linker);
+
+    if (linker.is_output_open)
+        output_discard(&linker.output);
+    reports_flush(&linker);
+    link_release_workers(&linker);
+    diags->levels = callers_levels;
+    return linker.image;
+}

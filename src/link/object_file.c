@@ -1,0 +1,180 @@
+#include "link/object_file.h"
+
+#include "link/eh_frame.h"
+#include "link/sections.h"
+#include "link/symbols.h"
+#include "x64/relocation.h"
+
+enum { LARGEST_ALIGNMENT_LOG2 = 32, LARGEST_SIZE_LOG2 = 47 };
+
+ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str image) {
+    ObjectFile *file = ARENA_NEW(&linker->arena, ObjectFile);
+    file->path = path;
+    file->member = member;
+    file->elf.image = image;
+    linker->object_bytes += image.length;
+    return file;
+}
+
+const char *object_file_name(Arena *arena, const ObjectFile *file) {
+    return file->member.length ? arena_format(arena, "%s(%.*s)", file->path, STR_ARGS(file->member)) : file->path;
+}
+
+void object_file_refuse(Worker *worker, const ObjectFile *file, const char *problem) {
+    diag_fatal(worker->diags, NO_LOC, "'%s' %s", object_file_name(&worker->arena, file), problem);
+}
+
+static COLD _Noreturn void refuse_section(Worker *worker, const ObjectFile *file, uint32_t index, const char *problem) {
+    diag_fatal(worker->diags, NO_LOC, "section '%s' of '%s' %s", elf_section_name(&file->elf, index),
+               object_file_name(&worker->arena, file), problem);
+}
+
+static COLD _Noreturn void refuse_intermediate_code(Worker *worker, const ObjectFile *file) {
+    Diag *diag = diag_error(worker->diags, NO_LOC, "'%s' holds a compiler's intermediate code for LTO, not machine code",
+                            object_file_name(&worker->arena, file));
+    diag_help(diag, "compile it without -flto, or with -ffat-lto-objects");
+    diag_abandon(worker->diags);
+}
+
+static void open_elf(Worker *worker, ObjectFile *file) {
+    if (str_starts_with(file->elf.image, STR("BC\xc0\xde")))
+        refuse_intermediate_code(worker, file);
+    const char *problem = elf_open(&file->elf, file->elf.image);
+    if (problem)
+        object_file_refuse(worker, file, problem);
+    if (file->elf.header->e_machine != EM_X86_64)
+        object_file_refuse(worker, file, "is for another machine than x86-64");
+    if (file->elf.header->e_type != ET_REL)
+        object_file_refuse(worker, file, "is not a relocatable object");
+}
+
+static bool is_debug_section(const char *name) {
+    return !strncmp(name, ".debug", 6) || !strncmp(name, ".zdebug", 7) || !strncmp(name, ".stab", 5);
+}
+
+// Sections that speak to the linker, or that would be false of the output.
+static bool is_for_linker_only(ObjectFile *file, const ElfSection *header, const char *name) {
+    if (name[0] != '.' || (name[1] != 'n' && name[1] != 'g'))
+        return false;
+    if (!strcmp(name, ".note.GNU-stack")) {
+        file->wants_executable_stack = header->sh_flags & SHF_EXECINSTR;
+        return true;
+    }
+    return !strcmp(name, ".note.gnu.property") || !strcmp(name, ".note.gnu.build-id") ||
+           !strncmp(name, ".gnu.warning", 12) || !strncmp(name, ".gnu.glibc-stub.", 16) ||
+           !strncmp(name, ".gnu_debug", 10);
+}
+
+static bool is_mergeable(const ElfSection *header) {
+    return header->sh_flags & SHF_MERGE && !(header->sh_flags & SHF_WRITE) && header->sh_type == SHT_PROGBITS &&
+           header->sh_entsize && header->sh_size && header->sh_size <= INT32_MAX &&
+           header->sh_size % header->sh_entsize == 0;
+}
+
+static void read_contents_header(const Linker *linker, Worker *worker, ObjectFile *file, uint32_t index) {
+    const ElfSection *header = &file->elf.sections[index];
+    const char *name = elf_section_name(&file->elf, index);
+    bool is_loaded = header->sh_flags & SHF_ALLOC;
+    if (is_for_linker_only(file, header, name) ||
+        (!is_loaded && (header->sh_flags & SHF_EXCLUDE || (linker->options->strip && is_debug_section(name)))))
+        return;
+    if (header->sh_flags & SHF_COMPRESSED || (!is_loaded && !strncmp(name, ".zdebug", 7)))
+        refuse_section(worker, file, index, "is compressed, which is not supported: compile without -gz, or link with -S");
+    uint64_t alignment = MAX(header->sh_addralign, 1);
+    if (!is_power_of_two(alignment) || alignment >> LARGEST_ALIGNMENT_LOG2 > 1)
+        refuse_section(worker, file, index, "has an impossible alignment");
+    if (header->sh_size >> LARGEST_SIZE_LOG2)
+        refuse_section(worker, file, index, "is larger than the address space");
+
+    InputSection *section = &file->sections[index];
+    section->size = header->sh_size;
+    section->alignment_log2 = (uint8_t)__builtin_ctzll(alignment);
+    section->output = sections_standard_output(name, header);
+    section->kind = is_mergeable(header) ? SECTION_MERGED : SECTION_PLAIN;
+    if (section->output == OUT_EH_FRAME)
+        section->kind = SECTION_EH_FRAME;
+    file->has_other_outputs |= !section->output;
+    file->has_linked_sections |= !!(header->sh_flags & SHF_LINK_ORDER);
+}
+
+static void read_section_header(const Linker *linker, Worker *worker, ObjectFile *file, uint32_t index) {
+    const ElfSection *header = &file->elf.sections[index];
+    switch (header->sh_type) {
+    case SHT_RELA:
+        if (!header->sh_info || header->sh_info >= file->elf.section_count || header->sh_entsize != sizeof(Elf64_Rela))
+            refuse_section(worker, file, index, "is corrupt");
+        file->sections[header->sh_info].relocations = index;
+        break;
+    case SHT_GROUP: VEC_PUSH(&worker->arena, &file->groups, index); break;
+    case SHT_SYMTAB: {
+        const char *problem = elf_open_symbols(&file->elf, index, &file->symbols);
+        if (problem || (problem = elf_check_symbols(&file->elf, &file->symbols)))
+            object_file_refuse(worker, file, problem);
+        break;
+    }
+    case SHT_NULL:
+    case SHT_STRTAB:
+    case SHT_SYMTAB_SHNDX: break;
+    case SHT_PROGBITS:
+    case SHT_NOBITS:
+    case SHT_NOTE:
+    case SHT_INIT_ARRAY:
+    case SHT_FINI_ARRAY:
+    case SHT_PREINIT_ARRAY:
+    case SHT_X86_64_UNWIND: read_contents_header(linker, worker, file, index); break;
+    default:
+        if (header->sh_type >= SHT_LOUSER)
+            read_contents_header(linker, worker, file, index);
+        else if (header->sh_type < SHT_LOOS || header->sh_flags & (SHF_ALLOC | SHF_OS_NONCONFORMING))
+            refuse_section(worker, file, index, "has a type that is not supported");
+    }
+}
+
+static void check_groups(Worker *worker, const ObjectFile *file) {
+    VEC_EACH(index, &file->groups) {
+        Str contents = elf_section_contents(&file->elf, *index);
+        const ElfWord *words = (const ElfWord *)contents.data;
+        bool is_sound = contents.length >= sizeof *words && file->elf.sections[*index].sh_info < file->symbols.count;
+        for (size_t i = 1; i < contents.length / sizeof *words; i++)
+            is_sound &= words[i] < file->elf.section_count;
+        if (!is_sound)
+            refuse_section(worker, file, *index, "is corrupt");
+    }
+}
+
+static void hash_globals(Worker *worker, ObjectFile *file) {
+    const ElfSymbols *symbols = &file->symbols;
+    file->keys = ARENA_ARRAY_UNSET(&worker->arena, NameKey, symbols->count - symbols->first_global);
+    for (uint32_t i = symbols->first_global; i < symbols->count; i++) {
+        const ElfSymbol *entry = &symbols->items[i];
+        const char *name = elf_symbol_name(symbols, i);
+        file->keys[i - symbols->first_global] = symbols_key(name);
+        if (LIKELY(entry->st_shndx < SHN_LORESERVE) || entry->st_shndx == SHN_ABS || entry->st_shndx == SHN_XINDEX)
+            continue;
+        if (!strcmp(name, "__gnu_lto_slim"))
+            refuse_intermediate_code(worker, file);
+        if ((entry->st_shndx != SHN_COMMON && entry->st_shndx != X64_LARGE_COMMON) ||
+            !is_power_of_two(entry->st_value) || entry->st_value >> LARGEST_ALIGNMENT_LOG2 > 1)
+            object_file_refuse(worker, file, "is corrupt: a symbol has an impossible section or alignment");
+        if (entry->st_size >> LARGEST_SIZE_LOG2)
+            object_file_refuse(worker, file, "has a common symbol that is larger than the address space");
+    }
+}
+
+void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file) {
+    open_elf(worker, file);
+    file->sections = ARENA_ARRAY(&worker->arena, InputSection, file->elf.section_count);
+    for (uint32_t i = 1; i < file->elf.section_count; i++)
+        read_section_header(linker, worker, file, i);
+    check_groups(worker, file);
+    hash_globals(worker, file);
+
+    for (uint32_t i = 1; i < file->elf.section_count; i++) {
+        InputSection *section = &file->sections[i];
+        if (section->kind == SECTION_MERGED && section->relocations)
+            section->kind = SECTION_PLAIN;
+        else if (section->kind == SECTION_EH_FRAME)
+            eh_frame_split(worker, file, section);
+    }
+    file->is_parsed = true;
+}

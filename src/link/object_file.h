@@ -1,0 +1,13 @@
+// link/object_file.h: checks a relocatable object and sorts its sections, touching nothing that is shared.
+#pragma once
+
+#include "link/linker.h"
+
+ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str image);
+// A corrupt or foreign file is fatal.
+void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file);
+
+// "libc.a(puts.o)"
+const char *object_file_name(Arena *arena, const ObjectFile *file);
+// `problem` follows the file's name.
+COLD _Noreturn void object_file_refuse(Worker *worker, const ObjectFile *file, const char *problem);

@@ -1,0 +1,208 @@
+#include "link/provided.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "link/resolve.h"
+#include "link/symbols.h"
+#include "x64/relocation.h"
+
+typedef enum {
+    AT_START,
+    AT_END,
+    AT_IMAGE_START,
+    AT_CODE_END,
+    AT_DATA_END,
+    AT_IMAGE_END,
+    AT_TLS_START,
+} MarkerPlace;
+
+typedef struct {
+    const char *name;
+    uint8_t place, output, visibility;
+} StandardSymbol;
+
+static const StandardSymbol standard_symbols[] = {
+    {"__ehdr_start", AT_IMAGE_START, OUT_NONE, STV_HIDDEN},
+    {"__executable_start", AT_IMAGE_START, OUT_NONE, STV_DEFAULT},
+    {"__dso_handle", AT_IMAGE_START, OUT_NONE, STV_HIDDEN},
+    {"__etext", AT_CODE_END, OUT_NONE, STV_DEFAULT},
+    {"_etext", AT_CODE_END, OUT_NONE, STV_DEFAULT},
+    {"etext", AT_CODE_END, OUT_NONE, STV_DEFAULT},
+    {"_edata", AT_DATA_END, OUT_NONE, STV_DEFAULT},
+    {"edata", AT_DATA_END, OUT_NONE, STV_DEFAULT},
+    {"__bss_start", AT_DATA_END, OUT_NONE, STV_DEFAULT},
+    {"_end", AT_IMAGE_END, OUT_NONE, STV_DEFAULT},
+    {"end", AT_IMAGE_END, OUT_NONE, STV_DEFAULT},
+    {"_TLS_MODULE_BASE_", AT_TLS_START, OUT_NONE, STV_HIDDEN},
+    {"_GLOBAL_OFFSET_TABLE_", AT_START, OUT_GOT_PLT, STV_HIDDEN},
+    {"_DYNAMIC", AT_START, OUT_DYNAMIC, STV_HIDDEN},
+    {"__GNU_EH_FRAME_HDR", AT_START, OUT_EH_FRAME_HEADER, STV_HIDDEN},
+    {"__preinit_array_start", AT_START, OUT_PREINIT_ARRAY, STV_HIDDEN},
+    {"__preinit_array_end", AT_END, OUT_PREINIT_ARRAY, STV_HIDDEN},
+    {"__init_array_start", AT_START, OUT_INIT_ARRAY, STV_HIDDEN},
+    {"__init_array_end", AT_END, OUT_INIT_ARRAY, STV_HIDDEN},
+    {"__fini_array_start", AT_START, OUT_FINI_ARRAY, STV_HIDDEN},
+    {"__fini_array_end", AT_END, OUT_FINI_ARRAY, STV_HIDDEN},
+    {"__rela_iplt_start", AT_START, OUT_RELA_PLT, STV_HIDDEN},
+    {"__rela_iplt_end", AT_END, OUT_RELA_PLT, STV_HIDDEN},
+};
+
+static void define(Symbol *symbol, InputSection *section, uint64_t value) {
+    symbol->state = STATE_DEFINED;
+    symbol->binding = STB_GLOBAL;
+    symbol->file = symbol->index = 0;
+    symbol->section = section;
+    symbol->value = value;
+}
+
+// ---- --defsym
+
+static const char *skip_blanks(const char *text) {
+    return text + strspn(text, " \t");
+}
+
+// A sum of numbers and at most one symbol.
+static bool read_expression(Linker *linker, const char *text, Alias *alias) {
+    for (bool is_first = true; *(text = skip_blanks(text)) || is_first; is_first = false) {
+        bool is_negative = *text == '-';
+        if (is_negative || *text == '+')
+            text = skip_blanks(text + 1);
+        else if (!is_first)
+            return false;
+        size_t length = strcspn(text, " \t+-*/()<>&|~");
+        if (isdigit((uint8_t)*text)) {
+            char *end;
+            uint64_t number = strtoull(text, &end, 0);
+            alias->addend += is_negative ? -number : number;
+            if (end != text + length)
+                return false;
+        } else if (length && !is_negative && !alias->target) {
+            uint32_t id = symbols_intern(linker, arena_string(&linker->arena, (Str){text, length}));
+            alias->target = link_symbol(linker, id);
+            alias->target->is_referenced = alias->target->is_required = true;
+            resolve_want(linker, id);
+        } else {
+            return false;
+        }
+        text += length;
+    }
+    return true;
+}
+
+void provided_read_definitions(Linker *linker) {
+    VEC_EACH(text, &linker->options->definitions) {
+        const char *equals = strchr(*text, '=');
+        Alias alias = {0};
+        if (!equals || equals == *text || !read_expression(linker, equals + 1, &alias))
+            diag_fatal(linker->diags, NO_LOC, "--defsym takes NAME=NUMBER, NAME=SYMBOL or NAME=SYMBOL+NUMBER, not '%s'", *text);
+        Str name = {*text, strcspn(*text, " \t=")};
+        alias.symbol = link_symbol(linker, symbols_intern(linker, arena_string(&linker->arena, name)));
+        define(alias.symbol, NULL, 0);
+        VEC_PUSH(&linker->arena, &linker->aliases, alias);
+    }
+}
+
+static void define_aliases(Linker *linker) {
+    // One may be based on a later one, so each round settles at least one more link of a chain.
+    bool changed = true;
+    for (uint32_t round = 0; changed && round < linker->aliases.count; round++) {
+        changed = false;
+        VEC_EACH(alias, &linker->aliases) {
+            Symbol *symbol = alias->symbol, *target = alias->target;
+            if (target && !symbol_is_defined(target))
+                diag_fatal(linker->diags, NO_LOC, "--defsym bases '%s' on '%s', which no object defines", symbol->name, target->name);
+            InputSection *section = target ? target->section : NULL;
+            uint64_t value = (target ? target->value : 0) + alias->addend;
+            changed |= symbol->section != section || symbol->value != value;
+            define(symbol, section, value);
+            symbol->type = target ? target->type : STT_NOTYPE;
+        }
+    }
+    VEC_EACH(alias, &linker->aliases)
+        VEC_PUSH(&linker->arena, &linker->roots, alias->symbol);
+}
+
+// ---- The standard names
+
+static bool provide(Linker *linker, Str name, MarkerPlace place, uint16_t output, uint8_t visibility) {
+    Symbol *symbol = symbols_find(linker, name);
+    if (!symbol || symbol_is_defined(symbol) || !(symbol->is_referenced || symbol->is_in_library))
+        return false;
+    InputSection *section = ARENA_NEW(&linker->arena, InputSection);
+    section->kind = SECTION_MARKER;
+    define(symbol, section, 0);
+    symbol->type = place == AT_TLS_START ? STT_TLS : STT_NOTYPE;
+    if (symbol->visibility == STV_DEFAULT)
+        symbol->visibility = visibility;
+    VEC_PUSH(&linker->arena, &linker->markers, (Marker){section, place, output});
+    return true;
+}
+
+// Start-up code tells a static program by the absence of the one, and a dynamic one by that of the others.
+static bool applies(const Linker *linker, StandardOutput output) {
+    if (output == OUT_DYNAMIC)
+        return linker->is_dynamic;
+    if (output == OUT_EH_FRAME_HEADER)
+        return linker->options->eh_frame_header;
+    return true;
+}
+
+static void provide_brackets(Linker *linker, uint16_t index) {
+    OutputSection *output = link_output(linker, index);
+    if (memchr(output->name.data, '.', output->name.length))
+        return;
+    Str start = str_from(arena_format(&linker->arena, "__start_%.*s", STR_ARGS(output->name)));
+    Str stop = str_from(arena_format(&linker->arena, "__stop_%.*s", STR_ARGS(output->name)));
+    output->is_bracketed |= provide(linker, start, AT_START, index, STV_PROTECTED);
+    output->is_bracketed |= provide(linker, stop, AT_END, index, STV_PROTECTED);
+}
+
+void provided_define(Linker *linker) {
+    for (const StandardSymbol *it = standard_symbols; it < standard_symbols + COUNT_OF(standard_symbols); it++) {
+        // A static PIE finds its indirect functions through .dynamic, and must not resolve them twice.
+        uint16_t output = it->output == OUT_RELA_PLT && linker->is_dynamic ? OUT_NONE : it->output;
+        if (applies(linker, output) && provide(linker, str_from(it->name), it->place, output, it->visibility))
+            linker->needs_got_base = linker->needs_got_base || output == OUT_GOT_PLT;
+    }
+    for (uint32_t i = STANDARD_OUTPUT_COUNT; i < linker->outputs.count; i++)
+        provide_brackets(linker, (uint16_t)i);
+    define_aliases(linker);
+}
+
+static bool bounds(MarkerPlace place, const Elf64_Shdr *header) {
+    if (!(header->sh_flags & SHF_ALLOC))
+        return false;
+    switch (place) {
+    case AT_CODE_END: return header->sh_flags & SHF_EXECINSTR;
+    case AT_DATA_END: return header->sh_type != SHT_NOBITS && !(header->sh_flags & X64_SECTION_LARGE);
+    case AT_IMAGE_END: return header->sh_type != SHT_NOBITS || !(header->sh_flags & SHF_TLS);
+    case AT_TLS_START: return header->sh_flags & SHF_TLS;
+    default: return true;
+    }
+}
+
+// The first or last section that a place is at the edge of.
+static const OutputSection *find_anchor(const Linker *linker, MarkerPlace place) {
+    const OutputSection *anchor = NULL;
+    bool wants_first = place == AT_IMAGE_START || place == AT_TLS_START;
+    VEC_EACH(output, &linker->layout)
+        if (bounds(place, &(*output)->header) && !(anchor && wants_first))
+            anchor = *output;
+    return anchor;
+}
+
+void provided_place(Linker *linker) {
+    VEC_EACH(marker, &linker->markers) {
+        MarkerPlace place = marker->place;
+        const OutputSection *anchor = place > AT_END ? find_anchor(linker, place) : link_output(linker, marker->output);
+        if (!anchor || !anchor->members.count) // any place will do for both ends of what is not there
+            anchor = find_anchor(linker, place = AT_IMAGE_START);
+        marker->section->output = anchor ? (uint16_t)(anchor - linker->outputs.items) : OUT_NONE;
+        if (place == AT_IMAGE_START)
+            marker->section->address = linker->image_base;
+        else
+            marker->section->address =
+                anchor->header.sh_addr + (place == AT_START || place == AT_TLS_START ? 0 : anchor->header.sh_size);
+    }
+}

@@ -1,0 +1,155 @@
+#include "link/reports.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+#include "link/explain.h"
+#include "link/object_file.h"
+#include "link/symbols.h"
+
+static PRINTF_LIKE(3) void print(Linker *linker, Bytes *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    va_end(arguments);
+    VEC_RESERVE(&linker->arena, text, length + 1);
+    va_start(arguments, format);
+    vsnprintf(text->items + text->count, length + 1, format, arguments);
+    va_end(arguments);
+    text->count += (uint32_t)length;
+}
+
+static void save(Linker *linker, const char *path, const Bytes *text) {
+    Str contents = bytes_text(text);
+    if (!strcmp(path, "-"))
+        bytes_append(&linker->arena, &linker->report, contents.data, contents.length);
+    else
+        output_save(linker->diags, path, false, &contents, 1);
+}
+
+void reports_flush(Linker *linker) {
+    Str text = bytes_text(&linker->report);
+    if (text.length)
+        output_save(linker->diags, "-", false, &text, 1);
+}
+
+static const char *name_of(Linker *linker, const ObjectFile *file) {
+    return object_file_name(&linker->arena, file);
+}
+
+void reports_trace(Linker *linker, const Symbol *symbol, const char *file_name, bool defines) {
+    print(linker, &linker->report, "%s: %s %.*s\n", file_name, defines ? "definition of" : "reference to", STR_ARGS(symbol_name(symbol)));
+}
+
+void reports_unused_sections(Linker *linker) {
+    VEC_EACH(file, &linker->objects)
+        for (uint32_t i = 1; i < (*file)->elf.section_count; i++)
+            if ((*file)->sections[i].kind == SECTION_UNUSED && (*file)->sections[i].size)
+                print(linker, &linker->report, "removing unused section '%s' in file '%s'\n",
+                      elf_section_name(&(*file)->elf, i), name_of(linker, *file));
+}
+
+static void print_extractions(Linker *linker, Bytes *text) {
+    const char **referrers = explain_first_referrers(linker);
+    print(linker, text, "reference\textracted\tsymbol\n");
+    VEC_EACH(item, &linker->objects) {
+        const ObjectFile *file = *item;
+        if (file->pulled_by)
+            print(linker, text, "%s\t%s\t%.*s\n", referrers[file->pulled_by], name_of(linker, file),
+                  STR_ARGS(symbol_name(link_symbol(linker, file->pulled_by))));
+    }
+}
+
+void reports_extractions(Linker *linker) {
+    if (linker->options->trace_files) {
+        for (uint32_t i = 1; i < linker->objects.count; i++)
+            print(linker, &linker->report, "%s\n", name_of(linker, linker->objects.items[i]));
+        VEC_EACH(library, &linker->needed_libraries)
+            print(linker, &linker->report, "%s\n", (*library)->path);
+    }
+    if (linker->options->why_extract_path) {
+        Bytes text = {0};
+        print_extractions(linker, &text);
+        save(linker, linker->options->why_extract_path, &text);
+    }
+}
+
+// ---- The map
+
+static Str key_of(const InputSection *const *section) {
+    return (Str){(const char *)section, sizeof(const InputSection *)};
+}
+
+static void print_member(Linker *linker, Bytes *text, const InputSection *member) {
+    const ObjectFile *file = linker->objects.items[member->file];
+    bool is_input = member->kind == SECTION_PLAIN || member->kind == SECTION_EH_FRAME;
+    if (is_input || member->kind == SECTION_MERGE_POOL || member->kind == SECTION_ZEROS)
+        print(linker, text, " %-15s 0x%016" PRIx64 " %#10" PRIx64 " %s\n",
+              is_input ? elf_section_name(&file->elf, section_index(file, member)) : member->kind == SECTION_ZEROS ? "*zeros*" : "*merged*",
+              member->address, (uint64_t)member->size, is_input ? name_of(linker, file) : "");
+}
+
+// In the shape of GNU ld's "memory map".
+static void print_map(Linker *linker, Bytes *text) {
+    Map first_symbols = {0}; // by section; `next_symbols` chains the others
+    uint32_t *next_symbols = ARENA_ARRAY(&linker->arena, uint32_t, linker->symbols.count);
+    for (uint32_t id = linker->symbols.count - 1; id; id--) {
+        const Symbol *symbol = link_symbol(linker, id);
+        if (!symbol->section)
+            continue;
+        uint32_t *first = map_slot(&linker->arena, &first_symbols, key_of((const InputSection *const *)&symbol->section));
+        next_symbols[id] = *first;
+        *first = id;
+    }
+    print(linker, text, "Archive members included to satisfy references\n\n");
+    print_extractions(linker, text);
+    print(linker, text, "\nLinker script and memory map\n");
+    VEC_EACH(item, &linker->layout) {
+        const OutputSection *output = *item;
+        print(linker, text, "\n%-16.*s 0x%016" PRIx64 " %#10" PRIx64 "\n", STR_ARGS(output->name), output->header.sh_addr, output->header.sh_size);
+        VEC_EACH(member, &output->members) {
+            if ((*member)->size)
+                print_member(linker, text, *member);
+            for (uint32_t id = map_get(&first_symbols, key_of((const InputSection *const *)member)); id; id = next_symbols[id])
+                print(linker, text, "%16s 0x%016" PRIx64 " %15s%s\n", "", link_symbol(linker, id)->value, "", link_symbol(linker, id)->name);
+        }
+    }
+}
+
+// ---- Dependencies, as a makefile
+
+static void print_make_word(Linker *linker, Bytes *text, const char *path) {
+    for (; *path; path++) {
+        if (strchr(" \t#:$", *path))
+            VEC_PUSH(&linker->arena, text, *path == '$' ? '$' : '\\');
+        VEC_PUSH(&linker->arena, text, *path);
+    }
+}
+
+static void print_dependencies(Linker *linker, Bytes *text) {
+    print_make_word(linker, text, linker->options->output_path ? linker->options->output_path : "");
+    print(linker, text, ":");
+    VEC_EACH(file, &linker->files) {
+        print(linker, text, " \\\n  ");
+        print_make_word(linker, text, (*file)->path);
+    }
+    print(linker, text, "\n");
+    VEC_EACH(file, &linker->files) {
+        print(linker, text, "\n");
+        print_make_word(linker, text, (*file)->path);
+        print(linker, text, ":\n");
+    }
+}
+
+void reports_layout(Linker *linker) {
+    if (linker->options->map_path) {
+        Bytes text = {0};
+        print_map(linker, &text);
+        save(linker, linker->options->map_path, &text);
+    }
+    if (linker->options->dependency_path) {
+        Bytes text = {0};
+        print_dependencies(linker, &text);
+        save(linker, linker->options->dependency_path, &text);
+    }
+}

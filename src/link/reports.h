@@ -1,0 +1,13 @@
+// link/reports.h: what the user asked to be told about a link: traces, the map, and why members were taken.
+#pragma once
+
+#include "link/linker.h"
+
+void reports_trace(Linker *linker, const Symbol *symbol, const char *file_name, bool defines);
+void reports_unused_sections(Linker *linker);
+// After resolution: --trace and --why-extract.
+void reports_extractions(Linker *linker);
+// After the layout: -Map and --dependency-file.
+void reports_layout(Linker *linker);
+// Writes what is meant for standard output, even after a failure.
+void reports_flush(Linker *linker);

@@ -1,0 +1,10 @@
+// link/write.h: produces the bytes of the output.
+//
+// The file is cut into jobs, by sizes alone. A small output is put together in memory. In a large one each job is
+// made in its thread's buffer, and is hashed and written while it is still in the cache.
+#pragma once
+
+#include "link/linker.h"
+
+// Sets `linker->image`.
+void write_output(Linker *linker);

@@ -1,0 +1,30 @@
+// obj/archive.h: a checked view of an `ar` archive in GNU's format, ordinary or thin.
+//
+// A function that can fail returns NULL, or the reason as a phrase that follows the archive's name.
+#pragma once
+
+#include "base/core.h"
+
+typedef struct {
+    Str image;
+    bool is_thin; // its members are other files, named relative to its folder
+    bool has_index;
+    uint8_t offset_size;       // of an entry of `symbol_offsets`: 4 or 8
+    uint32_t symbol_count;
+    const char *symbol_offsets;
+    Str symbol_names; // one after another, each with its NUL; if the archive is corrupt, too few
+    Str long_names;
+    uint64_t first_member; // the members end where the image does
+} Archive;
+
+typedef struct {
+    Str name;
+    Str contents; // empty in a thin archive
+    uint64_t next;
+} ArchiveMember;
+
+bool archive_has_magic(Str image);
+const char *archive_open(Archive *archive, Str image);
+const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMember *member);
+// The offset of the member that defines a symbol of the index.
+uint64_t archive_symbol_member(const Archive *archive, uint32_t symbol);

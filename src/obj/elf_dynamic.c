@@ -1,0 +1,154 @@
+#include "obj/elf_dynamic.h"
+
+typedef Elf64_Dyn DynamicEntry UNALIGNED;
+typedef Elf64_Verdef VersionDefinition UNALIGNED;
+typedef Elf64_Verdaux VersionName UNALIGNED;
+
+// h = h * 33 + c, four characters at a step so that the multiplications do not wait for one another.
+uint32_t elf_gnu_hash(Str name) {
+    const uint8_t *at = (const uint8_t *)name.data, *end = at + name.length;
+    uint32_t hash = 5381;
+    for (; end - at >= 4; at += 4)
+        hash = hash * (33 * 33 * 33 * 33) + at[0] * (33 * 33 * 33) + at[1] * (33 * 33) + at[2] * 33 + at[3];
+    for (; at < end; at++)
+        hash = hash * 33 + *at;
+    return hash;
+}
+
+uint32_t elf_sysv_hash(Str name) {
+    uint32_t hash = 0;
+    for (size_t i = 0; i < name.length; i++) {
+        hash = (hash << 4) + (uint8_t)name.data[i];
+        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
+    }
+    return hash;
+}
+
+static const char *read_entries(Arena *arena, const ElfFile *file, uint32_t index, ElfDynamic *dynamic) {
+    Str strings, contents = elf_section_contents(file, index);
+    const char *problem = elf_open_strings(file, file->sections[index].sh_link, &strings);
+    if (problem)
+        return problem;
+    const DynamicEntry *entries = (const DynamicEntry *)contents.data;
+    for (size_t i = 0; i < contents.length / sizeof *entries && entries[i].d_tag != DT_NULL; i++) {
+        if (entries[i].d_tag == DT_SONAME)
+            dynamic->soname = elf_string(strings, entries[i].d_un.d_val);
+        else if (entries[i].d_tag == DT_NEEDED)
+            VEC_PUSH(arena, &dynamic->needed, elf_string(strings, entries[i].d_un.d_val));
+    }
+    return NULL;
+}
+
+static const char *read_version_names(Arena *arena, const ElfFile *file, uint32_t index, StringList *names) {
+    Str strings, contents = elf_section_contents(file, index);
+    const char *problem = elf_open_strings(file, file->sections[index].sh_link, &strings);
+    for (uint64_t offset = 0; !problem && offset + sizeof(VersionDefinition) <= contents.length;) {
+        const VersionDefinition *definition = (const VersionDefinition *)(contents.data + offset);
+        if (offset + definition->vd_aux + sizeof(VersionName) > contents.length)
+            break;
+        while (names->count <= definition->vd_ndx)
+            VEC_PUSH(arena, names, NULL);
+        const VersionName *name = (const VersionName *)(contents.data + offset + definition->vd_aux);
+        names->items[definition->vd_ndx] = elf_string(strings, name->vda_name);
+        if (!definition->vd_next)
+            return NULL;
+        offset += definition->vd_next;
+    }
+    return "is corrupt: its version definitions run past their section";
+}
+
+static const char *open_gnu_hash(Str contents, ElfDynamic *dynamic) {
+    enum { BUCKET_COUNT, FIRST_HASHED, BLOOM_COUNT, BLOOM_SHIFT, HEADER_WORDS };
+    const char *corrupt = "is corrupt: its hash table does not fit its section";
+    const ElfWord *header = (const ElfWord *)contents.data;
+    uint64_t words = contents.length / sizeof(ElfWord);
+    if (words < HEADER_WORDS)
+        return corrupt;
+    uint64_t buckets = HEADER_WORDS + 2 * (uint64_t)header[BLOOM_COUNT], chains = buckets + header[BUCKET_COUNT];
+    if (chains > words || !header[BUCKET_COUNT] || !is_power_of_two(header[BLOOM_COUNT]) ||
+        header[FIRST_HASHED] > dynamic->symbols.count)
+        return corrupt;
+    uint32_t chain_count = (uint32_t)MIN(words - chains, dynamic->symbols.count - header[FIRST_HASHED]);
+    // An empty table does not say where the hashed symbols would start.
+    dynamic->first_hashed = chain_count ? header[FIRST_HASHED] : dynamic->symbols.count;
+    dynamic->hash = (ElfGnuHash){
+        .bloom = (const ElfXword *)(header + HEADER_WORDS),
+        .buckets = header + buckets,
+        .chains = header + chains,
+        .bloom_count = header[BLOOM_COUNT],
+        .bloom_shift = header[BLOOM_SHIFT] % 32,
+        .bucket_count = header[BUCKET_COUNT],
+        .chain_count = chain_count,
+    };
+    return NULL;
+}
+
+static void index_by_name(Arena *arena, ElfDynamic *dynamic) {
+    dynamic->first_hashed = dynamic->symbols.count;
+    dynamic->same_name = ARENA_ARRAY(arena, uint32_t, dynamic->symbols.count);
+    for (uint32_t i = dynamic->symbols.first_global; i < dynamic->symbols.count; i++) {
+        uint32_t *last = map_slot(arena, &dynamic->by_name, str_from(elf_symbol_name(&dynamic->symbols, i)));
+        dynamic->same_name[i] = *last;
+        *last = i;
+    }
+}
+
+const char *elf_open_dynamic(Arena *arena, const ElfFile *file, ElfDynamic *dynamic) {
+    *dynamic = (ElfDynamic){0};
+    if (!file->section_count)
+        return "has no section table, without which it cannot be linked against";
+    Str hash = {0}, versions = {0};
+    for (uint32_t i = 1; i < file->section_count; i++) {
+        const char *problem = NULL;
+        switch (file->sections[i].sh_type) {
+        case SHT_DYNSYM: problem = elf_open_symbols(file, i, &dynamic->symbols); break;
+        case SHT_DYNAMIC: problem = read_entries(arena, file, i, dynamic); break;
+        case SHT_GNU_verdef: problem = read_version_names(arena, file, i, &dynamic->version_names); break;
+        case SHT_GNU_versym: versions = elf_section_contents(file, i); break;
+        case SHT_GNU_HASH: hash = elf_section_contents(file, i); break;
+        default: break;
+        }
+        if (problem)
+            return problem;
+    }
+    if (versions.data && versions.length / sizeof(ElfHalf) < dynamic->symbols.count)
+        return "is corrupt: it has fewer versions than symbols";
+    dynamic->versions = (const ElfHalf *)versions.data;
+    if (hash.data)
+        return open_gnu_hash(hash, dynamic);
+    index_by_name(arena, dynamic);
+    return NULL;
+}
+
+static bool is_match(const ElfDynamic *dynamic, uint32_t index, Str name, Str version) {
+    const ElfSymbol *symbol = &dynamic->symbols.items[index];
+    if (symbol->st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbol->st_info) == STB_LOCAL ||
+        !str_equal(str_from(elf_symbol_name(&dynamic->symbols, index)), name))
+        return false;
+    if (!version.length)
+        return !dynamic->versions ||
+               (dynamic->versions[index] != VER_NDX_LOCAL && !(dynamic->versions[index] & ELF_VERSION_HIDDEN));
+    const char *its_version = elf_version_name(dynamic, index);
+    return its_version && str_equal(str_from(its_version), version);
+}
+
+uint32_t elf_find_dynamic(const ElfDynamic *dynamic, Str name, uint32_t gnu_hash, Str version) {
+    const ElfGnuHash *table = &dynamic->hash;
+    if (!table->buckets) {
+        uint32_t index = map_get(&dynamic->by_name, name);
+        while (index && !is_match(dynamic, index, name, version))
+            index = dynamic->same_name[index];
+        return index;
+    }
+    uint64_t bloom = table->bloom[gnu_hash / 64 & (table->bloom_count - 1)];
+    if (!(bloom >> gnu_hash % 64 & bloom >> (gnu_hash >> table->bloom_shift) % 64 & 1))
+        return 0;
+    uint32_t first = table->buckets[gnu_hash % table->bucket_count];
+    for (uint32_t link = first - dynamic->first_hashed; first && link < table->chain_count; link++) {
+        if ((table->chains[link] | 1) == (gnu_hash | 1) && is_match(dynamic, dynamic->first_hashed + link, name, version))
+            return dynamic->first_hashed + link;
+        if (table->chains[link] & 1)
+            break;
+    }
+    return 0;
+}

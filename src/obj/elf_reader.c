@@ -1,0 +1,87 @@
+#include "obj/elf_reader.h"
+
+static bool is_inside(Str image, uint64_t offset, uint64_t size) {
+    return offset <= image.length && size <= image.length - offset;
+}
+
+// With 65,280 sections or more, their number and the index of their names move into section 0.
+static const char *open_section_table(ElfFile *file) {
+    const ElfHeader *header = file->header;
+    if (!header->e_shoff)
+        return NULL;
+    if (header->e_shentsize != sizeof(ElfSection))
+        return "is corrupt: its section headers have the wrong size";
+    if (!is_inside(file->image, header->e_shoff, sizeof(ElfSection)))
+        return "is truncated: it ends before its section table";
+    file->sections = (const ElfSection *)(file->image.data + header->e_shoff);
+    uint64_t count = header->e_shnum ? header->e_shnum : file->sections[0].sh_size;
+    if (count > UINT32_MAX || !is_inside(file->image, header->e_shoff, count * sizeof(ElfSection)))
+        return "is truncated: it ends inside its section table";
+    file->section_count = (uint32_t)count;
+    if (count && file->sections[0].sh_type != SHT_NULL)
+        return "is corrupt: its first section is not the null one";
+
+    for (const ElfSection *section = file->sections; section < file->sections + count; section++)
+        if (!is_inside(file->image, section->sh_offset, section->sh_size) && section->sh_type != SHT_NOBITS &&
+            section->sh_type != SHT_NULL)
+            return "is truncated or corrupt: a section runs past its end";
+
+    uint32_t names = header->e_shstrndx == SHN_XINDEX ? file->sections[0].sh_link : header->e_shstrndx;
+    return names ? elf_open_strings(file, names, &file->section_names) : NULL;
+}
+
+const char *elf_open(ElfFile *file, Str image) {
+    *file = (ElfFile){.image = image, .header = (const ElfHeader *)image.data};
+    if (!elf_has_magic(image))
+        return "is not an ELF file";
+    if (image.length > EI_DATA && image.data[EI_CLASS] == ELFCLASS32)
+        return "is a 32-bit file, and only 64-bit ones are supported";
+    if (image.length < sizeof(ElfHeader))
+        return "is truncated: it ends inside its ELF header";
+    if (image.data[EI_CLASS] != ELFCLASS64 || image.data[EI_DATA] != ELFDATA2LSB)
+        return "is not a 64-bit little-endian ELF file";
+    return open_section_table(file);
+}
+
+const char *elf_open_strings(const ElfFile *file, uint32_t index, Str *strings) {
+    if (index >= file->section_count || file->sections[index].sh_type != SHT_STRTAB)
+        return "is corrupt: a string table is missing";
+    *strings = elf_section_contents(file, index);
+    return strings->length && strings->data[strings->length - 1] ? "is corrupt: a string table has no end" : NULL;
+}
+
+static const char *find_large_indexes(const ElfFile *file, uint32_t table, ElfSymbols *symbols) {
+    for (uint32_t i = 0; i < file->section_count; i++) {
+        if (file->sections[i].sh_type != SHT_SYMTAB_SHNDX || file->sections[i].sh_link != table)
+            continue;
+        Str contents = elf_section_contents(file, i);
+        if (contents.length / sizeof(ElfWord) < symbols->count)
+            return "is corrupt: its table of large section indexes is too short";
+        symbols->large_indexes = (const ElfWord *)contents.data;
+    }
+    return NULL;
+}
+
+const char *elf_open_symbols(const ElfFile *file, uint32_t index, ElfSymbols *symbols) {
+    const ElfSection *section = &file->sections[index];
+    Str contents = elf_section_contents(file, index);
+    uint64_t count = contents.length / sizeof(ElfSymbol);
+    if (section->sh_entsize != sizeof(ElfSymbol) || count > UINT32_MAX || section->sh_info > count ||
+        (count && !section->sh_info))
+        return "is corrupt: its symbol table has an impossible shape";
+    *symbols = (ElfSymbols){(const ElfSymbol *)contents.data, (uint32_t)count, section->sh_info, {0}, NULL};
+    const char *problem = elf_open_strings(file, section->sh_link, &symbols->names);
+    return problem || file->section_count < SHN_LORESERVE ? problem : find_large_indexes(file, index, symbols);
+}
+
+const char *elf_check_symbols(const ElfFile *file, const ElfSymbols *symbols) {
+    for (uint32_t i = 0; i < symbols->count; i++) {
+        const ElfSymbol *symbol = &symbols->items[i];
+        if (symbol->st_name >= symbols->names.length && symbol->st_name)
+            return "is corrupt: a symbol's name lies outside the string table";
+        uint32_t section = elf_symbol_section(symbols, i);
+        if (section >= file->section_count || (symbol->st_shndx == SHN_XINDEX && !section))
+            return "is corrupt: a symbol is in a section that does not exist";
+    }
+    return NULL;
+}

@@ -1,0 +1,25 @@
+// x64/plt.h: the procedure linkage table, in the psABI's form for lazy binding.
+//
+// An entry jumps through its slot in .got.plt. Until the function is bound, the slot leads back into the entry,
+// which pushes its number and goes by way of the header to the dynamic linker.
+#pragma once
+
+#include "base/core.h"
+
+enum {
+    X64_PLT_HEADER_SIZE = 16,
+    X64_PLT_ENTRY_SIZE = 16,
+    X64_PLT_UNBOUND_OFFSET = 6, // where in its entry a slot leads at first
+    X64_PLT_RESERVED_SLOTS = 3, // the address of _DYNAMIC, and two for the dynamic linker
+};
+
+static inline uint64_t x64_plt_entry_offset(uint32_t number) {
+    return X64_PLT_HEADER_SIZE + (uint64_t)number * X64_PLT_ENTRY_SIZE;
+}
+
+static inline uint64_t x64_plt_slot_offset(uint32_t number) {
+    return (X64_PLT_RESERVED_SLOTS + (uint64_t)number) * sizeof(uint64_t);
+}
+
+// Writes the header and `count` entries of a table at `address`, whose slots are at `slots`.
+void x64_write_plt(char *out, uint64_t address, uint64_t slots, uint32_t count);
