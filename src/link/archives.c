@@ -71,7 +71,9 @@ static void read_index(Linker *linker, ArchiveFile *file) {
         diag_help(diag, "run 'ranlib %s'", file->path);
         diag_abandon(linker->diags);
     }
-    file->first_offer = linker->offers.count = MAX(linker->offers.count, 1);
+    if (!linker->offers.count)
+        VEC_PUSH(&linker->arena, &linker->offers, (Offer){0});
+    file->first_offer = linker->offers.count;
     symbols_reserve(linker, archive->symbol_count);
     VEC_RESERVE(&linker->arena, &linker->offers, archive->symbol_count);
     while (linker->pending_offers.count <= ((size_t)file->first_offer + archive->symbol_count) / 64)

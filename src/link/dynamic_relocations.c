@@ -19,7 +19,7 @@ static void add_run(Linker *linker, SectionKind kind, RelocationClass class, uin
 }
 
 void dynamic_relocations_allocate(Linker *linker) {
-    for (RelocationClass class = 0; class < CLASS_COUNT; class++) {
+    for (RelocationClass class = 0; class < CLASS_COUNT; class ++) {
         uint64_t count = class == CLASS_SYMBOLIC ? linker->copies.count : 0;
         VEC_EACH(entry, &linker->got)
             count += is_of_class(got_describe(linker, *entry), class);
@@ -36,14 +36,16 @@ void dynamic_relocations_write_for_got(const Linker *linker, RelocationClass cla
     for (uint32_t i = 0; i < linker->got.count; i++) {
         GotWord word = got_describe(linker, linker->got.items[i]);
         if (is_of_class(word, class))
-            *next++ = (Elf64_Rela){got_entry_address(linker, i + 1), ELF64_R_INFO(word.dynamic_symbol, word.type), (int64_t)word.value};
+            *next++ = (Elf64_Rela){got_entry_address(linker, i + 1), ELF64_R_INFO(word.dynamic_symbol, word.type),
+                                   (int64_t)word.value};
     }
     if (class == CLASS_SYMBOLIC)
         VEC_EACH(symbol, &linker->copies)
             *next++ = (Elf64_Rela){(*symbol)->value, ELF64_R_INFO((*symbol)->dynamic_index, DYNAMIC_COPY), 0};
 }
 
-void dynamic_relocations_write_for_object(const Linker *linker, const ObjectFile *file, RelocationClass class, char *out) {
+void dynamic_relocations_write_for_object(const Linker *linker, const ObjectFile *file, RelocationClass class,
+                                          char *out) {
     ElfRelocation *next = (ElfRelocation *)out;
     VEC_EACH(place, &file->dynamic_relocations[class]) {
         const InputSection *section = &file->sections[place->section];

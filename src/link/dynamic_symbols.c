@@ -11,7 +11,8 @@ enum { SYMBOLS_PER_RUN = 4096, SYMBOLS_PER_BUCKET = 2, BLOOM_BITS_PER_SYMBOL = 1
 
 // Whether other modules can find it here: so they can a copy, and a PLT entry that stands for a function's address.
 static bool is_findable(const Symbol *symbol) {
-    return symbol->is_exported || (symbol->state == STATE_SHARED && (symbol->section || symbol->needs & NEEDS_FIXED_ADDRESS));
+    return symbol->is_exported ||
+           (symbol->state == STATE_SHARED && (symbol->section || symbol->needs & NEEDS_FIXED_ADDRESS));
 }
 
 static void hash_if_findable(Linker *linker, Symbol *symbol) {
@@ -52,7 +53,8 @@ static void add_sysv_hash(Linker *linker) {
     table[0] = bucket_count;
     table[1] = count;
     for (uint32_t i = 1; i < count; i++) {
-        uint32_t *bucket = &buckets[elf_sysv_hash(symbol_base_name(linker->dynamic_symbols.items[i - 1])) % bucket_count];
+        uint32_t *bucket =
+            &buckets[elf_sysv_hash(symbol_base_name(linker->dynamic_symbols.items[i - 1])) % bucket_count];
         chains[i] = *bucket;
         *bucket = i;
     }

@@ -53,7 +53,8 @@ static uint32_t find_cie(Worker *worker, const ObjectFile *file, uint64_t offset
 
 // Relocations come in the order of their places, so each record takes a run of them.
 static void take_relocations(Worker *worker, const ObjectFile *file, ElfRelocations all, FrameRecord *record) {
-    for (size_t i = record->first_relocation; i < all.count && all.items[i].r_offset < record->offset + record->size; i++) {
+    for (size_t i = record->first_relocation; i < all.count && all.items[i].r_offset < record->offset + record->size;
+         i++) {
         const ElfRelocation *relocation = &all.items[i];
         RelocationInfo info = x64_relocation_info(ELF64_R_TYPE(relocation->r_info));
         if (relocation->r_offset < record->offset + CODE_FIELD || info.formula >= FORMULA_GOT_RELAXABLE ||
@@ -118,7 +119,8 @@ void eh_frame_split(Worker *worker, ObjectFile *file, InputSection *section) {
             VEC_PUSH(&worker->arena, &file->cies, file->frames.count);
         }
         VEC_PUSH(&worker->arena, &file->frames, record);
-        record = (FrameRecord){.offset = record.offset + record.size, .first_relocation = record.first_relocation + record.relocation_count};
+        record = (FrameRecord){.offset = record.offset + record.size,
+                               .first_relocation = record.first_relocation + record.relocation_count};
     }
 }
 
@@ -139,9 +141,9 @@ static bool are_same_relocations(const Linker *linker, SharedCie a, SharedCie b)
     for (size_t i = 0; i < ours.count; i++) {
         const ElfRelocation *one = &ours.items[i], *other = &theirs.items[i];
         uint32_t symbol = ELF64_R_SYM(one->r_info), other_symbol = ELF64_R_SYM(other->r_info);
-        if (one->r_offset - a.record->offset != other->r_offset - b.record->offset || one->r_addend != other->r_addend ||
-            ELF64_R_TYPE(one->r_info) != ELF64_R_TYPE(other->r_info) || symbol < a.file->symbols.first_global ||
-            other_symbol < b.file->symbols.first_global ||
+        if (one->r_offset - a.record->offset != other->r_offset - b.record->offset ||
+            one->r_addend != other->r_addend || ELF64_R_TYPE(one->r_info) != ELF64_R_TYPE(other->r_info) ||
+            symbol < a.file->symbols.first_global || other_symbol < b.file->symbols.first_global ||
             object_global(linker, a.file, symbol) != object_global(linker, b.file, other_symbol))
             return false;
     }
@@ -150,7 +152,8 @@ static bool are_same_relocations(const Linker *linker, SharedCie a, SharedCie b)
 
 static bool are_same_cie(const Linker *linker, SharedCie a, SharedCie b) {
     return a.record->size == b.record->size && a.record->relocation_count == b.record->relocation_count &&
-           !memcmp(frame_contents(a.file).data + a.record->offset, frame_contents(b.file).data + b.record->offset, a.record->size) &&
+           !memcmp(frame_contents(a.file).data + a.record->offset, frame_contents(b.file).data + b.record->offset,
+                   a.record->size) &&
            are_same_relocations(linker, a, b);
 }
 
@@ -236,7 +239,8 @@ void eh_frame_write_header(const Linker *linker, Worker *worker, const InputSect
     sort_by_upper_half(keys, count, scratch);
 
     int32_t table = (int32_t)(link_output_address(linker, OUT_EH_FRAME) - (base + offsetof(IndexHeader, table)));
-    IndexHeader header = {1, FROM_FIELD | ENCODED_SIGNED_4, ENCODED_UNSIGNED_4, FROM_HEADER | ENCODED_SIGNED_4, table, count};
+    IndexHeader header = {
+        1, FROM_FIELD | ENCODED_SIGNED_4, ENCODED_UNSIGNED_4, FROM_HEADER | ENCODED_SIGNED_4, table, count};
     out = mempcpy(out, &header, sizeof header);
     for (uint32_t i = 0; i < count; i++)
         out = mempcpy(out, &(IndexEntry){(int32_t)(keys[i] >> 32 ^ sign), (int32_t)keys[i]}, sizeof(IndexEntry));

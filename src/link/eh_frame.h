@@ -1,4 +1,5 @@
-// link/eh_frame.h: unwind tables, and the index that finds a function in them (Linux Standard Base, "Exception Frames").
+// link/eh_frame.h: unwind tables, and the index that finds a function in them (Linux Standard Base, "Exception
+// Frames").
 //
 // An .eh_frame is a list of records: descriptions (FDEs), each of one function, and the common entries (CIEs) that
 // they are based on. A description is kept if its function is, and equal CIEs are kept once.
@@ -16,5 +17,6 @@ void eh_frame_write_header(const Linker *linker, Worker *worker, const InputSect
 static inline ElfRelocations eh_frame_relocations(const ObjectFile *file, const FrameRecord *record) {
     if (!record->relocation_count)
         return (ElfRelocations){0};
-    return (ElfRelocations){section_relocations(file, file->eh_frame).items + record->first_relocation, record->relocation_count};
+    return (ElfRelocations){section_relocations(file, file->eh_frame).items + record->first_relocation,
+                            record->relocation_count};
 }

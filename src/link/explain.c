@@ -12,26 +12,21 @@ enum { MOST_PER_ITEM = 3, MOST_SYMBOLS = 40, MOST_WITH_HINTS = 10, MOST_REFERENC
 
 // ---- Places
 
-// "main.o (from main.c)"
-static const char *describe_file(Arena *arena, const ObjectFile *file) {
-    const char *name = object_file_name(arena, file);
-    bool has_source = file->symbols.first_global > 1 && ELF64_ST_TYPE(file->symbols.items[1].st_info) == STT_FILE;
-    const char *source = has_source ? elf_symbol_name(&file->symbols, 1) : "";
-    return str_ends_with(str_from(name), str_from(source)) ? name : arena_format(arena, "%s (from %s)", name, source);
-}
-
 // "function 'main' of main.o"
 static const char *describe_place(Arena *arena, const ObjectFile *file, uint32_t section, uint64_t offset) {
     for (uint32_t i = 1; i < file->symbols.count; i++) {
         const ElfSymbol *entry = &file->symbols.items[i];
         if (elf_symbol_section(&file->symbols, i) == section && offset - entry->st_value < entry->st_size)
-            return arena_format(arena, "%s '%s' of %s", ELF64_ST_TYPE(entry->st_info) == STT_FUNC ? "function" : "variable",
-                                elf_symbol_name(&file->symbols, i), describe_file(arena, file));
+            return arena_format(arena, "%s '%s' of %s",
+                                ELF64_ST_TYPE(entry->st_info) == STT_FUNC ? "function" : "variable",
+                                elf_symbol_name(&file->symbols, i), object_file_describe(arena, file));
     }
-    return arena_format(arena, "%s+0x%" PRIx64 " of %s", elf_section_name(&file->elf, section), offset, describe_file(arena, file));
+    return arena_format(arena, "%s+0x%" PRIx64 " of %s", elf_section_name(&file->elf, section), offset,
+                        object_file_describe(arena, file));
 }
 
-static const char *describe_site(Arena *arena, const ObjectFile *file, const InputSection *section, const ElfRelocation *relocation) {
+static const char *describe_site(Arena *arena, const ObjectFile *file, const InputSection *section,
+                                 const ElfRelocation *relocation) {
     return describe_place(arena, file, section_index(file, section), relocation->r_offset);
 }
 
@@ -44,7 +39,7 @@ static const char *referent_name(const ObjectFile *file, const ElfRelocation *re
 
 static const char *definer_name(const Linker *linker, Arena *arena, const Symbol *symbol) {
     return symbol->state == STATE_SHARED ? linker->libraries.items[symbol->file]->path
-                                         : describe_file(arena, linker->objects.items[symbol->file]);
+                                         : object_file_describe(arena, linker->objects.items[symbol->file]);
 }
 
 // ---- Relocations
@@ -64,12 +59,13 @@ void explain_relocation(const Linker *linker, Worker *worker, const ObjectFile *
     if (problem != PROBLEM_TEXT_RELOCATION && worker->complaints++ >= MOST_PER_ITEM)
         return;
     Arena scratch = worker->arena;
-    const char *reason = problem != PROBLEM_NEEDS_PIC ? reasons[problem]
-                         : linker->is_shared          ? "cannot be used in a shared library"
+    const char *reason = problem != PROBLEM_NEEDS_PIC      ? reasons[problem]
+                         : linker->is_shared               ? "cannot be used in a shared library"
                          : linker->is_position_independent ? "cannot be used in a position-independent executable"
                                                            : "cannot reach into a shared library";
-    const char *text = arena_format(&scratch, "the %s relocation against '%s' in %s %s", x64_relocation_name(ELF64_R_TYPE(relocation->r_info)),
-                                    referent_name(file, relocation), describe_site(&scratch, file, section, relocation), reason);
+    const char *text = arena_format(
+        &scratch, "the %s relocation against '%s' in %s %s", x64_relocation_name(ELF64_R_TYPE(relocation->r_info)),
+        referent_name(file, relocation), describe_site(&scratch, file, section, relocation), reason);
     Diag *diag = problem == PROBLEM_TEXT_RELOCATION ? diag_warning(worker->diags, WARN_UNNAMED, NO_LOC, "%s", text)
                                                     : diag_error(worker->diags, NO_LOC, "%s", text);
     const Symbol *symbol = referent_of(linker, file, ELF64_R_SYM(relocation->r_info)).symbol;
@@ -85,25 +81,35 @@ void explain_overflow(const Linker *linker, Worker *worker, const ObjectFile *fi
         return;
     Arena scratch = worker->arena;
     uint32_t type = ELF64_R_TYPE(relocation->r_info);
-    Diag *diag = diag_error(worker->diags, NO_LOC, "the %s relocation against '%s' in %s is out of range: %" PRId64 " does not fit into %d bits",
-                            x64_relocation_name(type), referent_name(file, relocation), describe_site(&scratch, file, section, relocation),
-                            (int64_t)value, 8 * x64_relocation_info(type).size);
+    Diag *diag = diag_error(
+        worker->diags, NO_LOC,
+        "the %s relocation against '%s' in %s is out of range: %" PRId64 " does not fit into %d bits",
+        x64_relocation_name(type), referent_name(file, relocation), describe_site(&scratch, file, section, relocation),
+        (int64_t)value, 8 * x64_relocation_info(type).size);
     VEC_EACH(output, &linker->layout) {
         const Elf64_Shdr *header = &(*output)->header;
         if (header->sh_size >> 30 == 0 || !(header->sh_flags & SHF_ALLOC) || header->sh_flags & X64_SECTION_LARGE)
             continue;
-        diag_note(diag, NO_LOC, "section '%.*s' takes %" PRIu64 " MB", STR_ARGS((*output)->name), header->sh_size >> 20);
-        diag_help(diag, "code and static data must fit into 2 GB: allocate large arrays at run time, or compile with -mcmodel=medium");
+        diag_note(diag, NO_LOC, "section '%.*s' takes %" PRIu64 " MB", STR_ARGS((*output)->name),
+                  header->sh_size >> 20);
+        diag_help(diag, "code and static data must fit into 2 GB: allocate large arrays at run time, or compile with "
+                        "-mcmodel=medium");
         return;
     }
 }
 
-void explain_unsound_relocation(Worker *worker, const ObjectFile *file, const InputSection *section, const ElfRelocation *relocation) {
+void explain_unsound_relocation(Worker *worker, const ObjectFile *file, const InputSection *section,
+                                const ElfRelocation *relocation) {
     uint32_t type = ELF64_R_TYPE(relocation->r_info);
     const char *name = elf_section_name(&file->elf, section_index(file, section));
-    object_file_refuse(worker, file, x64_relocation_info(type).formula == FORMULA_UNKNOWN
-        ? arena_format(&worker->arena, "has a relocation of the unknown type %" PRIu32 " in section '%s'", type, name)
-        : arena_format(&worker->arena, "is corrupt: a relocation of section '%s' names a symbol or a place that does not exist", name));
+    object_file_refuse(
+        worker, file,
+        x64_relocation_info(type).formula == FORMULA_UNKNOWN
+            ? arena_format(&worker->arena, "has a relocation of the unknown type %" PRIu32 " in section '%s'", type,
+                           name)
+            : arena_format(&worker->arena,
+                           "is corrupt: a relocation of section '%s' names a symbol or a place that does not exist",
+                           name));
 }
 
 // ---- Who needs what
@@ -151,8 +157,8 @@ void explain_duplicate(Linker *linker, const Symbol *symbol, const ObjectFile *f
     }
     const ObjectFile *first = linker->objects.items[symbol->file];
     Diag *diag = diag_error(linker->diags, NO_LOC, "multiple definition of '%s'", symbol->name);
-    diag_note(diag, NO_LOC, "it is defined in %s", describe_file(&linker->arena, first));
-    diag_note(diag, NO_LOC, "and again in %s", describe_file(&linker->arena, file));
+    diag_note(diag, NO_LOC, "it is defined in %s", object_file_describe(&linker->arena, first));
+    diag_note(diag, NO_LOC, "and again in %s", object_file_describe(&linker->arena, file));
     if (linker->duplicates > MOST_WITH_HINTS)
         return;
     note_why_pulled(linker, diag, first);
@@ -160,13 +166,18 @@ void explain_duplicate(Linker *linker, const Symbol *symbol, const ObjectFile *f
     const InputSection *again = object_symbol_section(file, index);
     if (first->elf.image.data == file->elf.image.data)
         diag_help(diag, "the same file is given twice");
-    else if (symbol->type == STT_OBJECT && again && (again->output == OUT_BSS || (symbol->section && symbol->section->output == OUT_BSS)))
-        diag_help(diag, "if a header defines '%s', make it 'extern' there and define it in one .c file, or compile with -fcommon", symbol->name);
+    else if (symbol->type == STT_OBJECT && again &&
+             (again->output == OUT_BSS || (symbol->section && symbol->section->output == OUT_BSS)))
+        diag_help(
+            diag,
+            "if a header defines '%s', make it 'extern' there and define it in one .c file, or compile with -fcommon",
+            symbol->name);
 }
 
 void explain_common(Linker *linker, const Symbol *symbol, const ObjectFile *file) {
-    diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "the common symbol '%s' is defined in both %s and %s", symbol->name,
-                 definer_name(linker, &linker->arena, symbol), describe_file(&linker->arena, file));
+    diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "the common symbol '%s' is defined in both %s and %s",
+                 symbol->name, definer_name(linker, &linker->arena, symbol),
+                 object_file_describe(&linker->arena, file));
 }
 
 // ---- Undefined symbols
@@ -185,7 +196,8 @@ static Diag *report_missing(Linker *linker, const Symbol *symbol) {
                                             : diag_error(linker->diags, NO_LOC, "%s", text);
 }
 
-static void note_reference(Linker *linker, Missing *missing, const ObjectFile *file, uint32_t section, uint64_t offset) {
+static void note_reference(Linker *linker, Missing *missing, const ObjectFile *file, uint32_t section,
+                           uint64_t offset) {
     if (missing->reference_count++ >= MOST_REFERENCES * MOST_REFERENCES || missing->places_shown == MOST_REFERENCES) {
         missing->unshown++;
         return;
@@ -212,11 +224,14 @@ void explain_undefined(Linker *linker) {
     VEC_EACH(item, &linker->objects) {
         const ObjectFile *file = *item;
         VEC_EACH(place, &file->undefined_references) {
-            const ElfRelocation *relocation = &elf_relocations(&file->elf, file->sections[place->section].relocations).items[place->index];
+            const ElfRelocation *relocation =
+                &elf_relocations(&file->elf, file->sections[place->section].relocations).items[place->index];
             Symbol *symbol = object_global(linker, file, ELF64_R_SYM(relocation->r_info));
             uint32_t *number = map_slot(&linker->arena, &numbers, symbol_name(symbol));
             if (!*number) {
-                VEC_PUSH(&linker->arena, &all, (Missing){.symbol = symbol, .diag = all.count < MOST_SYMBOLS ? report_missing(linker, symbol) : NULL});
+                VEC_PUSH(&linker->arena, &all,
+                         (Missing){.symbol = symbol,
+                                   .diag = all.count < MOST_SYMBOLS ? report_missing(linker, symbol) : NULL});
                 *number = all.count;
             }
             if (*number <= MOST_SYMBOLS)
@@ -231,12 +246,14 @@ void explain_undefined(Linker *linker) {
             hints_for_undefined(linker, missing->diag, missing->symbol);
     }
     if (all.count > MOST_SYMBOLS)
-        diag_note(all.items[MOST_SYMBOLS - 1].diag, NO_LOC, "%" PRIu32 " more symbols are undefined", all.count - MOST_SYMBOLS);
+        diag_note(all.items[MOST_SYMBOLS - 1].diag, NO_LOC, "%" PRIu32 " more symbols are undefined",
+                  all.count - MOST_SYMBOLS);
 }
 
 void explain_library_undefined(Linker *linker, const Symbol *symbol, const SharedLibrary *library) {
     Diag *diag = report_missing(linker, symbol);
     diag_note(diag, NO_LOC, "the shared library %s needs it", library->path);
     if (symbol_is_defined(symbol))
-        diag_note(diag, NO_LOC, "%s defines it, but hides it from other modules", definer_name(linker, &linker->arena, symbol));
+        diag_note(diag, NO_LOC, "%s defines it, but hides it from other modules",
+                  definer_name(linker, &linker->arena, symbol));
 }

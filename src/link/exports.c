@@ -93,7 +93,8 @@ static void apply_own_versions(Linker *linker) {
         uint16_t version = (uint16_t)map_get(&linker->versions_by_name, name);
         if (!version && name.length && linker->is_shared) {
             diag_error(linker->diags, NO_LOC, "'%s' defines '%s', but no version script has the version '%.*s'",
-                       object_file_name(&linker->arena, linker->objects.items[symbol->file]), symbol->name, STR_ARGS(name));
+                       object_file_name(&linker->arena, linker->objects.items[symbol->file]), symbol->name,
+                       STR_ARGS(name));
             continue;
         }
         symbol->version = MAX(version, VER_NDX_GLOBAL);
@@ -159,10 +160,11 @@ static void decide_symbol(Linker *linker, Symbol *symbol) {
         symbol->is_preemptible = true;
     } else if (symbol->state == STATE_UNDEFINED) {
         // A static PIE has nobody to supply even a weak one.
-        symbol->is_preemptible = symbol->visibility == STV_DEFAULT && (linker->is_shared || linker->options->interpreter);
+        symbol->is_preemptible =
+            symbol->visibility == STV_DEFAULT && (linker->is_shared || linker->options->interpreter);
     } else if (!symbol_is_hidden(symbol)) {
-        symbol->is_exported = linker->is_shared || linker->options->export_all || symbol->is_listed ||
-                              libraries_mention(linker, symbol);
+        symbol->is_exported =
+            linker->is_shared || linker->options->export_all || symbol->is_listed || libraries_mention(linker, symbol);
         symbol->is_preemptible = symbol->is_exported && !binds_locally(linker, symbol);
     }
 }

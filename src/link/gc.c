@@ -88,7 +88,8 @@ static void mark_from(Linker *linker, Worker *worker, size_t index, void *contex
 static void mark_reachable(Linker *linker, Marking *marking) {
     while (marking->unscanned.count && marking->unscanned.count < ENOUGH_STARTS)
         scan_one(marking);
-    link_for_each(linker, (marking->unscanned.count + STARTS_PER_TASK - 1) / STARTS_PER_TASK, mark_from, &marking->unscanned);
+    link_for_each(linker, (marking->unscanned.count + STARTS_PER_TASK - 1) / STARTS_PER_TASK, mark_from,
+                  &marking->unscanned);
     marking->unscanned.count = 0;
 }
 

@@ -39,11 +39,11 @@ static void move_aliases(Linker *linker, const SharedLibrary *library, const Sym
 static void add_copy(Linker *linker, Symbol *symbol) {
     const SharedLibrary *library = linker->libraries.items[symbol->file];
     const ElfSymbol *entry = symbol_entry(linker, symbol);
-    const char *obstacle = linker->options->no_copy_relocations ? "-z nocopyreloc forbids it"
+    const char *obstacle = linker->options->no_copy_relocations                    ? "-z nocopyreloc forbids it"
                            : ELF64_ST_VISIBILITY(entry->st_other) == STV_PROTECTED ? "it is protected"
-                           : entry->st_shndx >= library->elf.section_count          ? "it is in no section"
-                           : entry->st_size >> LARGEST_COPY_LOG2                    ? "it is too large"
-                                                                                    : NULL;
+                           : entry->st_shndx >= library->elf.section_count         ? "it is in no section"
+                           : entry->st_size >> LARGEST_COPY_LOG2                   ? "it is too large"
+                                                                                   : NULL;
     if (obstacle) {
         Diag *diag = diag_error(linker->diags, NO_LOC, "the program needs its own copy of '%s' from '%s', but %s",
                                 symbol->name, library->path, obstacle);
@@ -52,8 +52,10 @@ static void add_copy(Linker *linker, Symbol *symbol) {
     }
     const ElfSection *home = &library->elf.sections[entry->st_shndx];
     uint64_t low_bits = entry->st_value | MAX(home->sh_addralign, 1) | LARGEST_COPY_ALIGNMENT;
-    bool is_constant = !(home->sh_flags & SHF_WRITE) || !strcmp(elf_section_name(&library->elf, entry->st_shndx), ".data.rel.ro");
-    symbol->section = sections_add(linker, is_constant ? OUT_DATA_REL_RO : OUT_BSS, SECTION_ZEROS, entry->st_size, low_bits & -low_bits);
+    bool is_constant =
+        !(home->sh_flags & SHF_WRITE) || !strcmp(elf_section_name(&library->elf, entry->st_shndx), ".data.rel.ro");
+    symbol->section = sections_add(linker, is_constant ? OUT_DATA_REL_RO : OUT_BSS, SECTION_ZEROS, entry->st_size,
+                                   low_bits & -low_bits);
     VEC_PUSH(&linker->arena, &linker->copies, symbol);
     move_aliases(linker, library, symbol);
 }
@@ -136,7 +138,8 @@ GotWord got_describe(const Linker *linker, GotEntry entry) {
         return (GotWord){symbol->value, symbol->section && linker->is_position_independent ? DYNAMIC_RELATIVE : 0, 0};
     if (entry.kind == GOT_TLS_FROM_THREAD && !linker->is_shared)
         return (GotWord){.value = symbol->value - linker->thread_pointer};
-    return (GotWord){symbol->value - linker->tls_start, entry.kind == GOT_TLS_IN_MODULE ? 0 : dynamic_types[entry.kind], 0};
+    return (GotWord){symbol->value - linker->tls_start, entry.kind == GOT_TLS_IN_MODULE ? 0 : dynamic_types[entry.kind],
+                     0};
 }
 
 void got_write(const Linker *linker, char *out) {

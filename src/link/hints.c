@@ -12,10 +12,18 @@ enum { LONGEST_COMPARED = 32 };
 static const struct {
     const char *file, *option;
 } usual_libraries[] = {
-    {"libm.so.6", "-lm"},         {"libstdc++.so.6", "-lstdc++"}, {"libatomic.so.1", "-latomic"},
-    {"libz.so", "-lz"},           {"libcrypt.so", "-lcrypt"},     {"libresolv.so", "-lresolv"},
-    {"libgomp.so.1", "-lgomp"},   {"libtinfo.so.6", "-ltinfo"},   {"libncurses.so.6", "-lncurses"},
-    {"libreadline.so", "-lreadline"}, {"libssl.so", "-lssl"},     {"libcrypto.so", "-lcrypto"},
+    {"libm.so.6", "-lm"},
+    {"libstdc++.so.6", "-lstdc++"},
+    {"libatomic.so.1", "-latomic"},
+    {"libz.so", "-lz"},
+    {"libcrypt.so", "-lcrypt"},
+    {"libresolv.so", "-lresolv"},
+    {"libgomp.so.1", "-lgomp"},
+    {"libtinfo.so.6", "-ltinfo"},
+    {"libncurses.so.6", "-lncurses"},
+    {"libreadline.so", "-lreadline"},
+    {"libssl.so", "-lssl"},
+    {"libcrypto.so", "-lcrypto"},
     {"libquadmath.so.0", "-lquadmath"},
 };
 
@@ -27,9 +35,10 @@ static bool hint_own_entry(Linker *linker, Diag *diag, const Symbol *symbol) {
             if (!elf_symbol_section(&file->symbols, i) || ELF64_ST_TYPE(entry->st_info) == STT_SECTION ||
                 strcmp(elf_symbol_name(&file->symbols, i), symbol->name) != 0)
                 continue;
-            diag_note(diag, NO_LOC, "%s defines '%s', but %s", object_file_name(&linker->arena, file), symbol->name,
-                      i < file->symbols.first_global ? "as static, which other files cannot see"
-                                                     : "in a group of sections that an earlier file also has, without it");
+            diag_note(diag, NO_LOC, "%s defines '%s', but %s", object_file_describe(&linker->arena, file), symbol->name,
+                      i < file->symbols.first_global
+                          ? "as static, which other files cannot see"
+                          : "in a group of sections that an earlier file also has, without it");
             return true;
         }
     }
@@ -47,7 +56,8 @@ static bool hint_unusable_library(const Linker *linker, Diag *diag, Symbol *symb
         if (symbol->has_version_suffix)
             diag_note(diag, NO_LOC, "%s has it, but not in that version", (*library)->path);
         else if (symbol->visibility != STV_DEFAULT)
-            diag_note(diag, NO_LOC, "%s has it, but a hidden symbol cannot come from a shared library", (*library)->path);
+            diag_note(diag, NO_LOC, "%s has it, but a hidden symbol cannot come from a shared library",
+                      (*library)->path);
         else
             continue;
         return true;
@@ -67,7 +77,8 @@ static bool hint_installed_library(Linker *linker, Diag *diag, Symbol *symbol) {
                 continue;
             if (!library_defines(&dynamic, symbol))
                 break;
-            diag_help(diag, "'%s' is in %s: add %s to the command", symbol->name, usual_libraries[i].file, usual_libraries[i].option);
+            diag_help(diag, "'%s' is in %s: add %s to the command", symbol->name, usual_libraries[i].file,
+                      usual_libraries[i].option);
             return true;
         }
     }

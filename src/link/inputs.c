@@ -14,8 +14,15 @@ enum { DEEPEST_SCRIPT = 64 };
 
 // Searched after the -L folders, as by Debian's GNU ld.
 static const char *const default_folders[] = {
-    "=/usr/local/lib/x86_64-linux-gnu", "=/lib/x86_64-linux-gnu", "=/usr/lib/x86_64-linux-gnu", "=/usr/local/lib64",
-    "=/lib64", "=/usr/lib64", "=/usr/local/lib", "=/lib", "=/usr/lib",
+    "=/usr/local/lib/x86_64-linux-gnu",
+    "=/lib/x86_64-linux-gnu",
+    "=/usr/lib/x86_64-linux-gnu",
+    "=/usr/local/lib64",
+    "=/lib64",
+    "=/usr/lib64",
+    "=/usr/local/lib",
+    "=/lib",
+    "=/usr/lib",
 };
 
 typedef struct {
@@ -101,7 +108,8 @@ static bool is_foreign(Str contents) {
 
 static InputFile *try_folder(Linker *linker, Str folder, Str prefix, const char *name, Str suffix) {
     int error;
-    InputFile *file = open_file(linker, join(&linker->arena, (Str[]){folder, STR("/"), prefix, str_from(name), suffix}, 5), &error);
+    InputFile *file =
+        open_file(linker, join(&linker->arena, (Str[]){folder, STR("/"), prefix, str_from(name), suffix}, 5), &error);
     if (!file || !is_foreign(file->contents))
         return file;
     diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "skipping '%s', which is for another machine", file->path);
@@ -154,7 +162,8 @@ static InputFile *find_for_script(Linker *linker, const char *name, const char *
     }
     const char *slash = strrchr(script, '/');
     int error;
-    InputFile *file = slash ? try_folder(linker, (Str){script, (size_t)(slash - script)}, STR(""), name, STR("")) : NULL;
+    InputFile *file =
+        slash ? try_folder(linker, (Str){script, (size_t)(slash - script)}, STR(""), name, STR("")) : NULL;
     if (file || (file = open_file(linker, name, &error)))
         return file;
     if ((file = search_folders(linker, join(&linker->arena, (Str[]){STR(":"), str_from(name)}, 2), false)))

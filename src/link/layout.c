@@ -99,8 +99,8 @@ static void connect_headers(Linker *linker) {
     static const struct {
         uint8_t from, to;
     } links[] = {
-        {OUT_HASH, OUT_DYNSYM},     {OUT_GNU_HASH, OUT_DYNSYM}, {OUT_VERSYM, OUT_DYNSYM},  {OUT_RELA_DYN, OUT_DYNSYM},
-        {OUT_RELA_PLT, OUT_DYNSYM}, {OUT_DYNSYM, OUT_DYNSTR},   {OUT_VERDEF, OUT_DYNSTR},  {OUT_VERNEED, OUT_DYNSTR},
+        {OUT_HASH, OUT_DYNSYM},     {OUT_GNU_HASH, OUT_DYNSYM}, {OUT_VERSYM, OUT_DYNSYM}, {OUT_RELA_DYN, OUT_DYNSYM},
+        {OUT_RELA_PLT, OUT_DYNSYM}, {OUT_DYNSYM, OUT_DYNSTR},   {OUT_VERDEF, OUT_DYNSTR}, {OUT_VERNEED, OUT_DYNSTR},
         {OUT_DYNAMIC, OUT_DYNSTR},  {OUT_SYMTAB, OUT_STRTAB},
     };
     for (size_t i = 0; i < COUNT_OF(links); i++)
@@ -162,7 +162,8 @@ static void add_notes(Linker *linker, Spans *spans) {
         if (header->sh_type != SHT_NOTE)
             continue;
         const Span *last = &VEC_LAST(spans);
-        if (last->type != PT_NOTE || last->end != i || output_at(linker, i - 1)->header.sh_addralign != header->sh_addralign)
+        if (last->type != PT_NOTE || last->end != i ||
+            output_at(linker, i - 1)->header.sh_addralign != header->sh_addralign)
             VEC_PUSH(&linker->arena, spans, (Span){PT_NOTE, PF_R, i, i});
         VEC_LAST(spans).end = i + 1;
     }
@@ -284,7 +285,8 @@ static Elf64_Phdr describe_span(const Linker *linker, Span span, size_t header_c
             segment.p_filesz = segment.p_memsz;
     }
     if (span.type == PT_GNU_RELRO) {
-        segment.p_filesz = segment.p_memsz = align_up(segment.p_vaddr + segment.p_memsz, X64_PAGE_SIZE) - segment.p_vaddr;
+        segment.p_filesz = segment.p_memsz =
+            align_up(segment.p_vaddr + segment.p_memsz, X64_PAGE_SIZE) - segment.p_vaddr;
         segment.p_align = 1;
     }
     segment.p_paddr = segment.p_vaddr;
@@ -359,7 +361,9 @@ static void place_members(Linker *linker, const OutputList *ordered) {
 static void place_symbol(Linker *linker, Symbol *symbol) {
     const InputSection *section = symbol->section;
     if (section)
-        symbol->value = section_is_live(section) ? section_address_of(linker->objects.items[section->file], section, symbol->value) : 0;
+        symbol->value = section_is_live(section)
+                            ? section_address_of(linker->objects.items[section->file], section, symbol->value)
+                            : 0;
     if (!symbol->slots)
         return;
     Slots *slots = &linker->slots.items[symbol->slots];

@@ -74,6 +74,8 @@ static void make_tables(Linker *linker) {
 
 static void run_passes(void *context) {
     Linker *linker = context;
+    if (linker->options->kind == LINK_RELOCATABLE)
+        diag_fatal(linker->diags, NO_LOC, "relocatable output (-r) is not supported");
     start(linker);
     resolve_symbols(linker);
     reports_extractions(linker);

@@ -5,7 +5,7 @@
 #include "base/threads.h"
 #include "base/vec.h"
 
-typedef enum { LINK_FIXED_EXECUTABLE, LINK_PIE, LINK_SHARED } LinkOutputKind;
+typedef enum { LINK_FIXED_EXECUTABLE, LINK_PIE, LINK_SHARED, LINK_RELOCATABLE } LinkOutputKind;
 
 // The options whose effect depends on their place among the inputs.
 typedef struct {
@@ -52,10 +52,10 @@ typedef struct {
     StringList run_paths, filters, auxiliary_filters;
     StringList version_scripts, dynamic_lists, export_lists, exported_patterns, excluded_archives;
     bool export_all, old_run_path_tag, no_undefined_version;
-    uint8_t symbolic;                       // a Symbolic
-    uint8_t hash_style;                     // a HashStyle
+    uint8_t symbolic;                        // a Symbolic
+    uint8_t hash_style;                      // a HashStyle
     uint64_t dynamic_flags, dynamic_flags_1; // DF_ and DF_1_ bits; DF_1_NOW implies DF_BIND_NOW
-    LinkChoice text_relocations;            // by default they draw a warning
+    LinkChoice text_relocations;             // by default they draw a warning
     bool no_copy_relocations, pack_relative_relocations;
 
     // Contents and layout

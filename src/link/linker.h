@@ -61,43 +61,43 @@ static_assert(sizeof(InputSection) == 32, "a large link has a million of them");
 
 // The output sections that every link knows, in the order of a program's image. The others follow in
 // Linker.outputs, and are placed after the last of these that has their flags.
-#define STANDARD_OUTPUTS(X)                                                         \
-    /* id, name, type, flags, entry size, read-only after relocation */             \
-    X(INTERP, ".interp", PROGBITS, SHF_ALLOC, 0, false)                             \
-    X(BUILD_ID, ".note.gnu.build-id", NOTE, SHF_ALLOC, 0, false)                    \
-    X(HASH, ".hash", HASH, SHF_ALLOC, 4, false)                                     \
-    X(GNU_HASH, ".gnu.hash", GNU_HASH, SHF_ALLOC, 0, false)                         \
-    X(DYNSYM, ".dynsym", DYNSYM, SHF_ALLOC, sizeof(Elf64_Sym), false)               \
-    X(DYNSTR, ".dynstr", STRTAB, SHF_ALLOC, 0, false)                               \
-    X(VERSYM, ".gnu.version", GNU_versym, SHF_ALLOC, 2, false)                      \
-    X(VERDEF, ".gnu.version_d", GNU_verdef, SHF_ALLOC, 0, false)                    \
-    X(VERNEED, ".gnu.version_r", GNU_verneed, SHF_ALLOC, 0, false)                  \
-    X(RELA_DYN, ".rela.dyn", RELA, SHF_ALLOC, sizeof(Elf64_Rela), false)            \
+#define STANDARD_OUTPUTS(X)                                                              \
+    /* id, name, type, flags, entry size, read-only after relocation */                  \
+    X(INTERP, ".interp", PROGBITS, SHF_ALLOC, 0, false)                                  \
+    X(BUILD_ID, ".note.gnu.build-id", NOTE, SHF_ALLOC, 0, false)                         \
+    X(HASH, ".hash", HASH, SHF_ALLOC, 4, false)                                          \
+    X(GNU_HASH, ".gnu.hash", GNU_HASH, SHF_ALLOC, 0, false)                              \
+    X(DYNSYM, ".dynsym", DYNSYM, SHF_ALLOC, sizeof(Elf64_Sym), false)                    \
+    X(DYNSTR, ".dynstr", STRTAB, SHF_ALLOC, 0, false)                                    \
+    X(VERSYM, ".gnu.version", GNU_versym, SHF_ALLOC, 2, false)                           \
+    X(VERDEF, ".gnu.version_d", GNU_verdef, SHF_ALLOC, 0, false)                         \
+    X(VERNEED, ".gnu.version_r", GNU_verneed, SHF_ALLOC, 0, false)                       \
+    X(RELA_DYN, ".rela.dyn", RELA, SHF_ALLOC, sizeof(Elf64_Rela), false)                 \
     X(RELA_PLT, ".rela.plt", RELA, SHF_ALLOC | SHF_INFO_LINK, sizeof(Elf64_Rela), false) \
-    X(RELR_DYN, ".relr.dyn", RELR, SHF_ALLOC, 8, false)                             \
-    X(RODATA, ".rodata", PROGBITS, SHF_ALLOC, 0, false)                             \
-    X(EH_FRAME_HEADER, ".eh_frame_hdr", PROGBITS, SHF_ALLOC, 0, false)              \
-    X(EH_FRAME, ".eh_frame", PROGBITS, SHF_ALLOC, 0, false)                         \
-    X(EXCEPT_TABLE, ".gcc_except_table", PROGBITS, SHF_ALLOC, 0, false)             \
-    X(INIT, ".init", PROGBITS, CODE_FLAGS, 0, false)                                \
-    X(PLT, ".plt", PROGBITS, CODE_FLAGS, 16, false)                                 \
-    X(TEXT, ".text", PROGBITS, CODE_FLAGS, 0, false)                                \
-    X(FINI, ".fini", PROGBITS, CODE_FLAGS, 0, false)                                \
-    X(TDATA, ".tdata", PROGBITS, DATA_FLAGS | SHF_TLS, 0, true)                     \
-    X(TBSS, ".tbss", NOBITS, DATA_FLAGS | SHF_TLS, 0, true)                         \
-    X(PREINIT_ARRAY, ".preinit_array", PREINIT_ARRAY, DATA_FLAGS, 8, true)          \
-    X(INIT_ARRAY, ".init_array", INIT_ARRAY, DATA_FLAGS, 8, true)                   \
-    X(FINI_ARRAY, ".fini_array", FINI_ARRAY, DATA_FLAGS, 8, true)                   \
-    X(DATA_REL_RO, ".data.rel.ro", PROGBITS, DATA_FLAGS, 0, true)                   \
-    X(DYNAMIC, ".dynamic", DYNAMIC, DATA_FLAGS, sizeof(Elf64_Dyn), true)            \
-    X(GOT, ".got", PROGBITS, DATA_FLAGS, 8, true)                                   \
-    X(GOT_PLT, ".got.plt", PROGBITS, DATA_FLAGS, 8, false)                          \
-    X(DATA, ".data", PROGBITS, DATA_FLAGS, 0, false)                                \
-    X(BSS, ".bss", NOBITS, DATA_FLAGS, 0, false)                                    \
-    X(LARGE_BSS, ".lbss", NOBITS, DATA_FLAGS | X64_SECTION_LARGE, 0, false)         \
-    X(COMMENT, ".comment", PROGBITS, 0, 0, false)                                   \
-    X(SYMTAB, ".symtab", SYMTAB, 0, sizeof(Elf64_Sym), false)                       \
-    X(STRTAB, ".strtab", STRTAB, 0, 0, false)                                       \
+    X(RELR_DYN, ".relr.dyn", RELR, SHF_ALLOC, 8, false)                                  \
+    X(RODATA, ".rodata", PROGBITS, SHF_ALLOC, 0, false)                                  \
+    X(EH_FRAME_HEADER, ".eh_frame_hdr", PROGBITS, SHF_ALLOC, 0, false)                   \
+    X(EH_FRAME, ".eh_frame", PROGBITS, SHF_ALLOC, 0, false)                              \
+    X(EXCEPT_TABLE, ".gcc_except_table", PROGBITS, SHF_ALLOC, 0, false)                  \
+    X(INIT, ".init", PROGBITS, CODE_FLAGS, 0, false)                                     \
+    X(PLT, ".plt", PROGBITS, CODE_FLAGS, 16, false)                                      \
+    X(TEXT, ".text", PROGBITS, CODE_FLAGS, 0, false)                                     \
+    X(FINI, ".fini", PROGBITS, CODE_FLAGS, 0, false)                                     \
+    X(TDATA, ".tdata", PROGBITS, DATA_FLAGS | SHF_TLS, 0, true)                          \
+    X(TBSS, ".tbss", NOBITS, DATA_FLAGS | SHF_TLS, 0, true)                              \
+    X(PREINIT_ARRAY, ".preinit_array", PREINIT_ARRAY, DATA_FLAGS, 8, true)               \
+    X(INIT_ARRAY, ".init_array", INIT_ARRAY, DATA_FLAGS, 8, true)                        \
+    X(FINI_ARRAY, ".fini_array", FINI_ARRAY, DATA_FLAGS, 8, true)                        \
+    X(DATA_REL_RO, ".data.rel.ro", PROGBITS, DATA_FLAGS, 0, true)                        \
+    X(DYNAMIC, ".dynamic", DYNAMIC, DATA_FLAGS, sizeof(Elf64_Dyn), true)                 \
+    X(GOT, ".got", PROGBITS, DATA_FLAGS, 8, true)                                        \
+    X(GOT_PLT, ".got.plt", PROGBITS, DATA_FLAGS, 8, false)                               \
+    X(DATA, ".data", PROGBITS, DATA_FLAGS, 0, false)                                     \
+    X(BSS, ".bss", NOBITS, DATA_FLAGS, 0, false)                                         \
+    X(LARGE_BSS, ".lbss", NOBITS, DATA_FLAGS | X64_SECTION_LARGE, 0, false)              \
+    X(COMMENT, ".comment", PROGBITS, 0, 0, false)                                        \
+    X(SYMTAB, ".symtab", SYMTAB, 0, sizeof(Elf64_Sym), false)                            \
+    X(STRTAB, ".strtab", STRTAB, 0, 0, false)                                            \
     X(SHSTRTAB, ".shstrtab", STRTAB, 0, 0, false)
 
 enum { CODE_FLAGS = SHF_ALLOC | SHF_EXECINSTR, DATA_FLAGS = SHF_ALLOC | SHF_WRITE };
@@ -194,10 +194,10 @@ typedef struct {
 typedef struct {
     uint32_t offset, size; // in the input section
     uint32_t first_relocation, relocation_count;
-    uint32_t cie;     // of a description: the index of the record that it is based on
-    uint32_t code;    // of a description: the section that it describes, or 0
+    uint32_t cie;  // of a description: the index of the record that it is based on
+    uint32_t code; // of a description: the section that it describes, or 0
     uint32_t code_offset;
-    uint32_t next;    // 1 + the index of another description of that section
+    uint32_t next; // 1 + the index of another description of that section
     uint32_t output_offset;
     uint32_t shared_cie; // of a CIE that is used: an index into Linker.cies
     bool is_cie, is_kept;
@@ -236,18 +236,18 @@ typedef struct {
 typedef VEC(ListedSymbol) ListedSymbols;
 
 typedef struct {
-    const char *path;    // its own, or its archive's
-    Str member;          // empty unless it comes from an archive
-    uint32_t id;         // into Linker.objects; 0 until it is part of the link
-    uint32_t pulled_by;  // the symbol that it was taken from its archive for, or 0
+    const char *path;   // its own, or its archive's
+    Str member;         // empty unless it comes from an archive
+    uint32_t id;        // into Linker.objects; 0 until it is part of the link
+    uint32_t pulled_by; // the symbol that it was taken from its archive for, or 0
     ElfFile elf;
     ElfSymbols symbols;
     InputSection *sections; // by ELF index
     NameKey *keys;          // of each global symbol
     uint32_t *ids;          // the same, once the object is part of the link
-    Symbol **promoted; // NULL, or for each local symbol NULL or a record that it got because it needs slots
+    Symbol **promoted;      // NULL, or for each local symbol NULL or a record that it got because it needs slots
     VEC(uint32_t) groups;
-    SectionList roots; // for --gc-sections
+    SectionList roots;      // for --gc-sections
     InputSection *eh_frame; // or NULL
     VEC(FrameRecord) frames;
     VEC(uint32_t) cies; // into `frames`
@@ -265,7 +265,7 @@ typedef struct {
     ElfFile elf;
     ElfDynamic dynamic;
     uint32_t id;               // into Linker.libraries
-    uint32_t name_offset; // of `needed_name` in .dynstr
+    uint32_t name_offset;      // of `needed_name` in .dynstr
     bool is_needed;            // until then, an --as-needed library defines nothing
     uint16_t *output_versions; // by its own version numbers, for those that the output uses
 } SharedLibrary;
@@ -351,7 +351,7 @@ typedef struct {
     Arena arena;
     Diags *diags;
     uint32_t complaints; // about relocations, in the current item
-    char *buffer; // for a piece of the output
+    char *buffer;        // for a piece of the output
     size_t buffer_size;
 } Worker;
 
@@ -363,7 +363,7 @@ struct Linker {
     Arena arena; // of the thread that runs the passes
     Diags *diags;
     uint32_t earlier_errors; // that `diags` had before the link
-    Worker own_worker; // for the passes that stay on that thread
+    Worker own_worker;       // for the passes that stay on that thread
     HelperState *workers[MAX_WORKERS];
     uint64_t object_bytes; // the size of the job so far, which decides whether threads pay
 
@@ -384,11 +384,11 @@ struct Linker {
     VEC(uint32_t) unresolved; // wanted symbols that were undefined when last looked at
     VEC(Offer) offers;
     VEC(uint64_t) pending_offers; // a bit for each offer whose symbol is wanted
-    Map redirections; // from a name to the id that references to it mean
+    Map redirections;             // from a name to the id that references to it mean
     SymbolList commons;
     VEC(Marker) markers;
     VEC(Alias) aliases;
-    SymbolList roots; // what the options name
+    SymbolList roots;      // what the options name
     VEC(Version) versions; // numbered from FIRST_VERSION
     Map versions_by_name;
     bool has_versioned_names;
@@ -411,7 +411,7 @@ struct Linker {
 
     SymbolList dynamic_symbols; // from index 1 of .dynsym
     uint32_t *dynamic_name_offsets;
-    Bytes dynamic_strings; // the start of .dynstr: all but the names of symbols
+    Bytes dynamic_strings;        // the start of .dynstr: all but the names of symbols
     VEC(Elf64_Dyn) dynamic_names; // the entries of .dynamic that are such strings
     uint64_t relative_count;
     uint32_t needed_version_count;

@@ -17,7 +17,8 @@ typedef struct {
 
 void merge_add_source(Linker *linker, ObjectFile *file, InputSection *section) {
     const ElfSection *header = section_header(file, section);
-    PoolKey key = {(uint32_t)header->sh_entsize, section->output, section->alignment_log2, header->sh_flags & SHF_STRINGS};
+    PoolKey key = {(uint32_t)header->sh_entsize, section->output, section->alignment_log2,
+                   header->sh_flags & SHF_STRINGS};
     uint32_t number = map_get(&linker->merge_pools_by_key, (Str){(const char *)&key, sizeof key});
     if (!number) {
         InputSection *home = sections_add(linker, key.output, SECTION_MERGE_POOL, 0, (uint64_t)1 << key.alignment_log2);
@@ -30,7 +31,8 @@ void merge_add_source(Linker *linker, ObjectFile *file, InputSection *section) {
     MergePool *pool = &linker->merge_pools.items[number - 1];
     VEC_PUSH(&linker->arena, &pool->sources, section);
     section->detail = file->merged.count;
-    VEC_PUSH(&linker->arena, &file->merged, (MergedSection){.pool = pool->section, .index = section_index(file, section)});
+    VEC_PUSH(&linker->arena, &file->merged,
+             (MergedSection){.pool = pool->section, .index = section_index(file, section)});
 }
 
 static bool is_zero(const char *bytes, size_t size) {
@@ -72,7 +74,8 @@ static void split(Worker *worker, const MergePool *pool, Str contents, MergedSec
 
 static void split_sources(Linker *linker, Worker *worker, ObjectFile *file) {
     VEC_EACH(merged, &file->merged)
-        split(worker, &linker->merge_pools.items[merged->pool->detail], elf_section_contents(&file->elf, merged->index), merged);
+        split(worker, &linker->merge_pools.items[merged->pool->detail], elf_section_contents(&file->elf, merged->index),
+              merged);
 }
 
 typedef struct {
@@ -91,7 +94,8 @@ static uint32_t place_piece(MergePool *pool, PieceTable *table, Str bytes, uint3
         if (!bucket->number) {
             uint64_t offset = align_up(table->size, (uint64_t)1 << pool->section->alignment_log2);
             table->size = offset + bytes.length;
-            pool->pieces.items[pool->pieces.count++] = (MergePiece){bytes.data, (uint32_t)bytes.length, (uint32_t)offset};
+            pool->pieces.items[pool->pieces.count++] =
+                (MergePiece){bytes.data, (uint32_t)bytes.length, (uint32_t)offset};
             *bucket = (Bucket){hash, pool->pieces.count};
             return (uint32_t)offset;
         }

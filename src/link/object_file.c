@@ -20,6 +20,13 @@ const char *object_file_name(Arena *arena, const ObjectFile *file) {
     return file->member.length ? arena_format(arena, "%s(%.*s)", file->path, STR_ARGS(file->member)) : file->path;
 }
 
+const char *object_file_describe(Arena *arena, const ObjectFile *file) {
+    const char *name = object_file_name(arena, file);
+    bool has_source = file->symbols.first_global > 1 && ELF64_ST_TYPE(file->symbols.items[1].st_info) == STT_FILE;
+    const char *source = has_source ? elf_symbol_name(&file->symbols, 1) : "";
+    return str_ends_with(str_from(name), str_from(source)) ? name : arena_format(arena, "%s (from %s)", name, source);
+}
+
 void object_file_refuse(Worker *worker, const ObjectFile *file, const char *problem) {
     diag_fatal(worker->diags, NO_LOC, "'%s' %s", object_file_name(&worker->arena, file), problem);
 }
@@ -30,8 +37,9 @@ static COLD _Noreturn void refuse_section(Worker *worker, const ObjectFile *file
 }
 
 static COLD _Noreturn void refuse_intermediate_code(Worker *worker, const ObjectFile *file) {
-    Diag *diag = diag_error(worker->diags, NO_LOC, "'%s' holds a compiler's intermediate code for LTO, not machine code",
-                            object_file_name(&worker->arena, file));
+    Diag *diag =
+        diag_error(worker->diags, NO_LOC, "'%s' holds a compiler's intermediate code for LTO, not machine code",
+                   object_file_name(&worker->arena, file));
     diag_help(diag, "compile it without -flto, or with -ffat-lto-objects");
     diag_abandon(worker->diags);
 }
@@ -79,7 +87,8 @@ static void read_contents_header(const Linker *linker, Worker *worker, ObjectFil
         (!is_loaded && (header->sh_flags & SHF_EXCLUDE || (linker->options->strip && is_debug_section(name)))))
         return;
     if (header->sh_flags & SHF_COMPRESSED || (!is_loaded && !strncmp(name, ".zdebug", 7)))
-        refuse_section(worker, file, index, "is compressed, which is not supported: compile without -gz, or link with -S");
+        refuse_section(worker, file, index,
+                       "is compressed, which is not supported: compile without -gz, or link with -S");
     uint64_t alignment = MAX(header->sh_addralign, 1);
     if (!is_power_of_two(alignment) || alignment >> LARGEST_ALIGNMENT_LOG2 > 1)
         refuse_section(worker, file, index, "has an impossible alignment");

@@ -9,5 +9,7 @@ void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file);
 
 // "libc.a(puts.o)"
 const char *object_file_name(Arena *arena, const ObjectFile *file);
+// "main.o (from main.c)", once it is parsed.
+const char *object_file_describe(Arena *arena, const ObjectFile *file);
 // `problem` follows the file's name.
 COLD _Noreturn void object_file_refuse(Worker *worker, const ObjectFile *file, const char *problem);

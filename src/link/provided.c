@@ -95,7 +95,8 @@ void provided_read_definitions(Linker *linker) {
         const char *equals = strchr(*text, '=');
         Alias alias = {0};
         if (!equals || equals == *text || !read_expression(linker, equals + 1, &alias))
-            diag_fatal(linker->diags, NO_LOC, "--defsym takes NAME=NUMBER, NAME=SYMBOL or NAME=SYMBOL+NUMBER, not '%s'", *text);
+            diag_fatal(linker->diags, NO_LOC, "--defsym takes NAME=NUMBER, NAME=SYMBOL or NAME=SYMBOL+NUMBER, not '%s'",
+                       *text);
         Str name = {*text, strcspn(*text, " \t=")};
         alias.symbol = link_symbol(linker, symbols_intern(linker, arena_string(&linker->arena, name)));
         define(alias.symbol, NULL, 0);
@@ -111,7 +112,8 @@ static void define_aliases(Linker *linker) {
         VEC_EACH(alias, &linker->aliases) {
             Symbol *symbol = alias->symbol, *target = alias->target;
             if (target && !symbol_is_defined(target))
-                diag_fatal(linker->diags, NO_LOC, "--defsym bases '%s' on '%s', which no object defines", symbol->name, target->name);
+                diag_fatal(linker->diags, NO_LOC, "--defsym bases '%s' on '%s', which no object defines", symbol->name,
+                           target->name);
             InputSection *section = target ? target->section : NULL;
             uint64_t value = (target ? target->value : 0) + alias->addend;
             changed |= symbol->section != section || symbol->value != value;
@@ -196,8 +198,10 @@ void provided_place(Linker *linker) {
     VEC_EACH(marker, &linker->markers) {
         MarkerPlace place = marker->place;
         const OutputSection *anchor = place > AT_END ? find_anchor(linker, place) : link_output(linker, marker->output);
-        if (!anchor || !anchor->members.count) // any place will do for both ends of what is not there
-            anchor = find_anchor(linker, place = AT_IMAGE_START);
+        if (!anchor || !anchor->members.count) { // any place will do for both ends of what is not there
+            anchor = find_anchor(linker, AT_IMAGE_START);
+            place = anchor ? AT_START : AT_IMAGE_START;
+        }
         marker->section->output = anchor ? (uint16_t)(anchor - linker->outputs.items) : OUT_NONE;
         if (place == AT_IMAGE_START)
             marker->section->address = linker->image_base;

@@ -35,7 +35,8 @@ static ALWAYS_INLINE bool relocation_is_sound(const ObjectFile *file, const ElfR
 static inline bool can_bypass_got(const Linker *linker, Referent referent, const ElfRelocation *relocation, Str code) {
     const InputSection *section = referent.section;
     return section && !referent_is_preemptible(referent) && relocation->r_addend == -4 && !linker->options->no_relax &&
-           (section->kind == SECTION_MARKER || !(link_output(linker, section->output)->header.sh_flags & X64_SECTION_LARGE)) &&
+           (section->kind == SECTION_MARKER ||
+            !(link_output(linker, section->output)->header.sh_flags & X64_SECTION_LARGE)) &&
            x64_can_relax(FORMULA_GOT_RELAXABLE, code, relocation->r_offset);
 }
 

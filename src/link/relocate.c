@@ -53,8 +53,10 @@ static ALWAYS_INLINE uint64_t call_target(const Site *site) {
     return got_plt_entry_address(site->linker, slots_of(site)->plt) + (uint64_t)site->relocation->r_addend;
 }
 
-static uint64_t size_of(const Linker *linker, const ObjectFile *file, Referent referent, const ElfRelocation *relocation) {
-    uint64_t size = referent.symbol ? symbol_size(linker, referent.symbol) : file->symbols.items[ELF64_R_SYM(relocation->r_info)].st_size;
+static uint64_t size_of(const Linker *linker, const ObjectFile *file, Referent referent,
+                        const ElfRelocation *relocation) {
+    uint64_t size = referent.symbol ? symbol_size(linker, referent.symbol)
+                                    : file->symbols.items[ELF64_R_SYM(relocation->r_info)].st_size;
     return size + (uint64_t)relocation->r_addend;
 }
 
@@ -117,7 +119,8 @@ void relocate_piece(const Linker *linker, Worker *worker, const Piece *piece) {
             value = target;
         } else {
             Site site = {linker, piece, relocation, referent, target, place, field};
-            TlsAccess access = info.formula >= FORMULA_TLS_GENERAL ? rewrite_tls_access(&site, info.formula) : TLS_AS_WRITTEN;
+            TlsAccess access =
+                info.formula >= FORMULA_TLS_GENERAL ? rewrite_tls_access(&site, info.formula) : TLS_AS_WRITTEN;
             i += tls_access_drops_call(info.formula, access);
             if (access != TLS_AS_WRITTEN || !info.size || (referent.symbol && referent_is_dropped(referent)))
                 continue;
@@ -153,7 +156,9 @@ static void relocate_unloaded(const Linker *linker, Worker *worker, const Object
             case FORMULA_TLS_IN_MODULE: value = referent.section ? value - linker->tls_start : 0; break;
             case FORMULA_RELATIVE: value -= section->address + relocation->r_offset; break;
             case FORMULA_FROM_GOT: value -= link_output_address(linker, OUT_GOT_PLT); break;
-            case FORMULA_GOT_BASE: value = link_output_address(linker, OUT_GOT_PLT) + (uint64_t)relocation->r_addend; break;
+            case FORMULA_GOT_BASE:
+                value = link_output_address(linker, OUT_GOT_PLT) + (uint64_t)relocation->r_addend;
+                break;
             case FORMULA_SIZE: value = size_of(linker, file, referent, relocation); break;
             default: explain_relocation(linker, worker, file, section, relocation, PROBLEM_NOT_LOADED); return;
             }
@@ -173,7 +178,8 @@ void relocate_section(const Linker *linker, Worker *worker, const InputSection *
     if (!section->relocations)
         return;
     if (link_output(linker, section->output)->header.sh_flags & SHF_ALLOC)
-        relocate_piece(linker, worker, &(Piece){file, section, section_relocations(file, section), 0, section->address, out});
+        relocate_piece(linker, worker,
+                       &(Piece){file, section, section_relocations(file, section), 0, section->address, out});
     else
         relocate_unloaded(linker, worker, file, section, out, contents.length);
 }

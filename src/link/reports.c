@@ -38,7 +38,8 @@ static const char *name_of(Linker *linker, const ObjectFile *file) {
 }
 
 void reports_trace(Linker *linker, const Symbol *symbol, const char *file_name, bool defines) {
-    print(linker, &linker->report, "%s: %s %.*s\n", file_name, defines ? "definition of" : "reference to", STR_ARGS(symbol_name(symbol)));
+    print(linker, &linker->report, "%s: %s %.*s\n", file_name, defines ? "definition of" : "reference to",
+          STR_ARGS(symbol_name(symbol)));
 }
 
 void reports_unused_sections(Linker *linker) {
@@ -85,7 +86,9 @@ static void print_member(Linker *linker, Bytes *text, const InputSection *member
     bool is_input = member->kind == SECTION_PLAIN || member->kind == SECTION_EH_FRAME;
     if (is_input || member->kind == SECTION_MERGE_POOL || member->kind == SECTION_ZEROS)
         print(linker, text, " %-15s 0x%016" PRIx64 " %#10" PRIx64 " %s\n",
-              is_input ? elf_section_name(&file->elf, section_index(file, member)) : member->kind == SECTION_ZEROS ? "*zeros*" : "*merged*",
+              is_input                        ? elf_section_name(&file->elf, section_index(file, member))
+              : member->kind == SECTION_ZEROS ? "*zeros*"
+                                              : "*merged*",
               member->address, (uint64_t)member->size, is_input ? name_of(linker, file) : "");
 }
 
@@ -97,7 +100,8 @@ static void print_map(Linker *linker, Bytes *text) {
         const Symbol *symbol = link_symbol(linker, id);
         if (!symbol->section)
             continue;
-        uint32_t *first = map_slot(&linker->arena, &first_symbols, key_of((const InputSection *const *)&symbol->section));
+        uint32_t *first =
+            map_slot(&linker->arena, &first_symbols, key_of((const InputSection *const *)&symbol->section));
         next_symbols[id] = *first;
         *first = id;
     }
@@ -106,12 +110,15 @@ static void print_map(Linker *linker, Bytes *text) {
     print(linker, text, "\nLinker script and memory map\n");
     VEC_EACH(item, &linker->layout) {
         const OutputSection *output = *item;
-        print(linker, text, "\n%-16.*s 0x%016" PRIx64 " %#10" PRIx64 "\n", STR_ARGS(output->name), output->header.sh_addr, output->header.sh_size);
+        print(linker, text, "\n%-16.*s 0x%016" PRIx64 " %#10" PRIx64 "\n", STR_ARGS(output->name),
+              output->header.sh_addr, output->header.sh_size);
         VEC_EACH(member, &output->members) {
             if ((*member)->size)
                 print_member(linker, text, *member);
-            for (uint32_t id = map_get(&first_symbols, key_of((const InputSection *const *)member)); id; id = next_symbols[id])
-                print(linker, text, "%16s 0x%016" PRIx64 " %15s%s\n", "", link_symbol(linker, id)->value, "", link_symbol(linker, id)->name);
+            for (uint32_t id = map_get(&first_symbols, key_of((const InputSection *const *)member)); id;
+                 id = next_symbols[id])
+                print(linker, text, "%16s 0x%016" PRIx64 " %15s%s\n", "", link_symbol(linker, id)->value, "",
+                      link_symbol(linker, id)->name);
         }
     }
 }

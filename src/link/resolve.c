@@ -146,7 +146,8 @@ static void add_common(Linker *linker, Symbol *symbol, const ObjectFile *file, u
 
 // `.symver name, name@@VERSION` makes two entries for one thing, and two objects may agree on a constant.
 static bool is_same_definition(const Symbol *symbol, const ObjectFile *file, uint32_t index) {
-    return symbol->section == object_symbol_section(file, index) && symbol->value == file->symbols.items[index].st_value;
+    return symbol->section == object_symbol_section(file, index) &&
+           symbol->value == file->symbols.items[index].st_value;
 }
 
 static void add_definition(Linker *linker, Symbol *symbol, const ObjectFile *file, uint32_t index) {
@@ -220,7 +221,8 @@ static void bind_to_default_versions(Linker *linker) {
             if (!symbol->has_version_suffix || symbol_is_defined(symbol))
                 continue;
             const Symbol *plain = symbols_find(linker, symbol_base_name(symbol));
-            if (!plain || !symbol_is_defined(plain) || !str_equal(symbol_version_name(plain), symbol_version_name(symbol)))
+            if (!plain || !symbol_is_defined(plain) ||
+                !str_equal(symbol_version_name(plain), symbol_version_name(symbol)))
                 continue;
             file->ids[i - file->symbols.first_global] = symbols_intern(linker, plain->name);
             symbol->is_referenced = symbol->is_required = false;

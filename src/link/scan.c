@@ -105,7 +105,8 @@ static bool scan_thread_local(const Scan *scan, Referent *referent, Formula form
         return false;
     }
     TlsAccess access = choose_tls_access(linker, formula, *referent, scan->relocation, scan->contents);
-    if (access == TLS_CONSTANT || (formula == FORMULA_TLS_DESCRIPTOR_CALL && (access == TLS_THROUGH_GOT || linker->is_shared)))
+    if (access == TLS_CONSTANT ||
+        (formula == FORMULA_TLS_DESCRIPTOR_CALL && (access == TLS_THROUGH_GOT || linker->is_shared)))
         return tls_access_drops_call(formula, access);
     if (access == TLS_THROUGH_GOT || formula == FORMULA_TLS_GOT)
         need(scan, referent, NEEDS_TLS_OFFSET);

@@ -155,8 +155,9 @@ static void read_machine(Script *script) {
 }
 
 static COLD _Noreturn void refuse_command(Script *script, bool is_first) {
-    static const char *const commands[] = {"SECTIONS", "MEMORY", "PHDRS",   "ENTRY",  "PROVIDE", "PROVIDE_HIDDEN", "INCLUDE",
-                                           "INSERT",   "EXTERN", "VERSION", "ASSERT", "OUTPUT",  "STARTUP",        "TARGET"};
+    static const char *const commands[] = {"SECTIONS",       "MEMORY",  "PHDRS",   "ENTRY",  "PROVIDE",
+                                           "PROVIDE_HIDDEN", "INCLUDE", "INSERT",  "EXTERN", "VERSION",
+                                           "ASSERT",         "OUTPUT",  "STARTUP", "TARGET"};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (is_at(script, commands[i]))
             fail(script, "the linker script command %s is not supported", commands[i]);
@@ -211,7 +212,8 @@ static void read_pattern(Script *script, SymbolPatterns *patterns, uint16_t vers
 
 static void read_language_block(Script *script, SymbolPatterns *patterns, uint16_t version) {
     if (!str_equal(script->token, STR("C")))
-        fail(script, "patterns for extern \"%.*s\" are not supported: write the mangled names", STR_ARGS(script->token));
+        fail(script, "patterns for extern \"%.*s\" are not supported: write the mangled names",
+             STR_ARGS(script->token));
     advance(script);
     expect(script, "{");
     while (!accept(script, "}"))

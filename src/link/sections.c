@@ -30,7 +30,8 @@ typedef struct {
     StandardOutput output;
 } Rule;
 
-#define RULE(name, output) {{name, sizeof(name) - 1}, OUT_##output}
+#define RULE(name, output) \
+    { {name, sizeof(name) - 1}, OUT_##output }
 static const Rule rules[] = {
     RULE(".text", TEXT),
     RULE(".rodata", RODATA),
@@ -155,8 +156,9 @@ static uint32_t constructor_priority(Linker *linker, const InputSection *section
     const char *name = elf_section_name(&file->elf, section_index(file, section)), *dot = strchr(name + 1, '.');
     bool is_old_style = has_stem(name, STR(".ctors")) || has_stem(name, STR(".dtors"));
     if (is_old_style && section->size > sizeof(uint64_t))
-        diag_error(linker->diags, NO_LOC, "section '%s' of '%s' lists several functions, which only .init_array and .fini_array may",
-                   name, object_file_name(&linker->arena, file));
+        diag_error(linker->diags, NO_LOC,
+                   "section '%s' of '%s' lists several functions, which only .init_array and .fini_array may", name,
+                   object_file_name(&linker->arena, file));
     if (!dot)
         return LAST_PRIORITY + 1;
     unsigned long number = strtoul(dot + 1, NULL, 10);
@@ -194,7 +196,8 @@ void sections_collect(Linker *linker) {
 
 InputSection *sections_add(Linker *linker, uint32_t output, SectionKind kind, uint64_t size, uint64_t alignment) {
     InputSection *section = ARENA_ARRAY_UNSET(&linker->arena, InputSection, 1);
-    *section = (InputSection){.size = size, .alignment_log2 = __builtin_ctzll(alignment), .output = output, .kind = kind};
+    *section =
+        (InputSection){.size = size, .alignment_log2 = __builtin_ctzll(alignment), .output = output, .kind = kind};
     VEC_PUSH(&linker->arena, &link_output(linker, output)->members, section);
     link_output(linker, output)->is_present = true;
     return section;

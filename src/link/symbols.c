@@ -27,8 +27,8 @@ static ALWAYS_INLINE SymbolBucket *find_bucket(const Linker *linker, const char 
     const SymbolTable *table = &linker->symbols;
     for (uint32_t i = key.hash;; i++) {
         SymbolBucket *bucket = &table->buckets[i & (table->bucket_count - 1)];
-        if (!bucket->id ||
-            (bucket->hash == key.hash && str_equal(symbol_name(link_symbol(linker, bucket->id)), (Str){name, key.length})))
+        if (!bucket->id || (bucket->hash == key.hash &&
+                            str_equal(symbol_name(link_symbol(linker, bucket->id)), (Str){name, key.length})))
             return bucket;
     }
 }

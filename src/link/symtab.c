@@ -49,7 +49,8 @@ static void adopt_remaining_symbols(Linker *linker) {
     linker->objects.items[0]->symbols.count = ids.count;
 }
 
-static InputSection *add_share(Linker *linker, const ObjectFile *file, StandardOutput output, SectionKind kind, uint64_t size) {
+static InputSection *add_share(Linker *linker, const ObjectFile *file, StandardOutput output, SectionKind kind,
+                               uint64_t size) {
     InputSection *share = size ? sections_add(linker, output, kind, size, 1) : NULL;
     if (share)
         share->file = file->id;
@@ -88,7 +89,8 @@ Elf64_Sym symtab_describe(const Linker *linker, const Symbol *symbol) {
         uint8_t binding = symbol->is_required ? STB_GLOBAL : STB_WEAK;
         return (Elf64_Sym){.st_info = ELF64_ST_INFO(binding, symbol->type), .st_value = symbol->value};
     }
-    uint8_t binding = symbol_is_defined(symbol) ? symbol->binding : ELF64_ST_BIND(symbol_entry(linker, symbol)->st_info);
+    uint8_t binding =
+        symbol_is_defined(symbol) ? symbol->binding : ELF64_ST_BIND(symbol_entry(linker, symbol)->st_info);
     Elf64_Sym entry = {
         .st_info = ELF64_ST_INFO(symbol_is_hidden(symbol) ? STB_LOCAL : binding, symbol->type),
         .st_other = symbol_is_hidden(symbol) ? STV_DEFAULT : symbol->visibility,

@@ -29,7 +29,8 @@ static void add_definitions(Linker *linker) {
     Bytes table = {0};
     append_definition(linker, &table, &base, VER_NDX_GLOBAL, false);
     for (uint32_t i = 0; i < linker->versions.count; i++)
-        append_definition(linker, &table, &linker->versions.items[i], (uint16_t)(FIRST_VERSION + i), i + 1 == linker->versions.count);
+        append_definition(linker, &table, &linker->versions.items[i], (uint16_t)(FIRST_VERSION + i),
+                          i + 1 == linker->versions.count);
     sections_add_bytes(linker, OUT_VERDEF, bytes_text(&table), sizeof(uint64_t));
     link_output(linker, OUT_VERDEF)->header.sh_info = linker->versions.count + 1;
 }

@@ -45,7 +45,9 @@ static void write_member(const Linker *linker, Worker *worker, const InputSectio
     case SECTION_EH_FRAME_HEADER: eh_frame_write_header(linker, worker, member, out); break;
     case SECTION_GOT: got_write(linker, out); break;
     case SECTION_GOT_PLT: got_write_plt_slots(linker, out); break;
-    case SECTION_PLT: x64_write_plt(out, member->address, link_output_address(linker, OUT_GOT_PLT), linker->plt.count); break;
+    case SECTION_PLT:
+        x64_write_plt(out, member->address, link_output_address(linker, OUT_GOT_PLT), linker->plt.count);
+        break;
     case SECTION_PLT_RELOCATIONS: got_write_plt_relocations(linker, out); break;
     case SECTION_GOT_RELOCATIONS: dynamic_relocations_write_for_got(linker, member->detail, out); break;
     case SECTION_OBJECT_RELOCATIONS: dynamic_relocations_write_for_object(linker, file, member->detail, out); break;
@@ -80,7 +82,8 @@ static void put(const Linker *linker, Writer *writer, Str bytes, uint64_t offset
         return;
     }
     for (size_t done = 0; done < bytes.length && !writer->error;) {
-        ssize_t written = pwrite(linker->output.descriptor, bytes.data + done, bytes.length - done, (off_t)(offset + done));
+        ssize_t written =
+            pwrite(linker->output.descriptor, bytes.data + done, bytes.length - done, (off_t)(offset + done));
         if (written >= 0)
             done += (size_t)written;
         else if (errno != EINTR)
@@ -134,7 +137,8 @@ static uint64_t entry_address(Linker *linker) {
     uint64_t number = strtoull(name, &end, 0);
     if (!*end || (linker->is_shared && !linker->options->entry))
         return number;
-    diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "cannot find the entry symbol '%s'; the program starts with .text", name);
+    diag_warning(linker->diags, WARN_UNNAMED, NO_LOC,
+                 "cannot find the entry symbol '%s'; the program starts with .text", name);
     return link_output_address(linker, OUT_TEXT);
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     Str image;
     bool is_thin; // its members are other files, named relative to its folder
     bool has_index;
-    uint8_t offset_size;       // of an entry of `symbol_offsets`: 4 or 8
+    uint8_t offset_size; // of an entry of `symbol_offsets`: 4 or 8
     uint32_t symbol_count;
     const char *symbol_offsets;
     Str symbol_names; // one after another, each with its NUL; if the archive is corrupt, too few

@@ -145,7 +145,8 @@ uint32_t elf_find_dynamic(const ElfDynamic *dynamic, Str name, uint32_t gnu_hash
         return 0;
     uint32_t first = table->buckets[gnu_hash % table->bucket_count];
     for (uint32_t link = first - dynamic->first_hashed; first && link < table->chain_count; link++) {
-        if ((table->chains[link] | 1) == (gnu_hash | 1) && is_match(dynamic, dynamic->first_hashed + link, name, version))
+        if ((table->chains[link] | 1) == (gnu_hash | 1) &&
+            is_match(dynamic, dynamic->first_hashed + link, name, version))
             return dynamic->first_hashed + link;
         if (table->chains[link] & 1)
             break;

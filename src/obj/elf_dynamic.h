@@ -20,12 +20,12 @@ typedef struct {
     ElfSymbols symbols;
     const char *soname; // or NULL
     StringList needed;
-    const ElfHalf *versions; // one for each symbol, or NULL
+    const ElfHalf *versions;  // one for each symbol, or NULL
     StringList version_names; // of the versions that it defines, by number; NULL for the others
     uint32_t first_hashed;    // the undefined symbols come before this one, if there is a GNU hash table
     ElfGnuHash hash;
-    Map by_name;           // without a GNU hash table: the last symbol of each name
-    uint32_t *same_name;   // and the one before each
+    Map by_name;         // without a GNU hash table: the last symbol of each name
+    uint32_t *same_name; // and the one before each
 } ElfDynamic;
 
 const char *elf_open_dynamic(Arena *arena, const ElfFile *file, ElfDynamic *dynamic);
@@ -41,7 +41,8 @@ static inline uint32_t elf_version_number(const ElfDynamic *dynamic, uint32_t sy
 // Of a defined symbol; NULL if it has none.
 static inline const char *elf_version_name(const ElfDynamic *dynamic, uint32_t symbol) {
     uint32_t number = elf_version_number(dynamic, symbol);
-    return number > VER_NDX_GLOBAL && number < dynamic->version_names.count ? dynamic->version_names.items[number] : NULL;
+    return number > VER_NDX_GLOBAL && number < dynamic->version_names.count ? dynamic->version_names.items[number]
+                                                                            : NULL;
 }
 
 uint32_t elf_gnu_hash(Str name);

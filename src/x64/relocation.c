@@ -26,10 +26,10 @@ enum {
 };
 
 // Around the field of a sequence that calls __tls_get_addr.
-#define GENERAL_START "\x66\x48\x8d\x3d"     // data16 lea x@tlsgd(%rip), %rdi
-#define GENERAL_CALL "\x66\x66\x48\xe8"      // data16 data16 rex.W call
-#define GENERAL_GOT_CALL "\x66\x48\xff\x15"  // data16 rex.W call *(%rip)
-#define MODULE_START "\x48\x8d\x3d"          // lea x@tlsld(%rip), %rdi; the large model starts both forms so
+#define GENERAL_START "\x66\x48\x8d\x3d"    // data16 lea x@tlsgd(%rip), %rdi
+#define GENERAL_CALL "\x66\x66\x48\xe8"     // data16 data16 rex.W call
+#define GENERAL_GOT_CALL "\x66\x48\xff\x15" // data16 rex.W call *(%rip)
+#define MODULE_START "\x48\x8d\x3d"         // lea x@tlsld(%rip), %rdi; the large model starts both forms so
 #define MODULE_CALL "\xe8"
 #define MODULE_GOT_CALL "\xff\x15"
 #define LARGE_CALL "\x48\xb8" // movabs $__tls_get_addr@pltoff, %rax; an add and a call *%rax follow
@@ -65,7 +65,8 @@ static bool is_call_sequence(Formula formula, Str code, uint64_t offset) {
     if (is_at(call, STR(LARGE_CALL)))
         return is_at(start, STR(MODULE_START)) && is_at(start + sequence.length - 2, STR("\xff\xd0"));
     if (formula == FORMULA_TLS_GENERAL)
-        return is_at(start, STR(GENERAL_START)) && (is_at(call, STR(GENERAL_CALL)) || is_at(call, STR(GENERAL_GOT_CALL)));
+        return is_at(start, STR(GENERAL_START)) &&
+               (is_at(call, STR(GENERAL_CALL)) || is_at(call, STR(GENERAL_GOT_CALL)));
     return is_at(start, STR(MODULE_START)) && (is_at(call, STR(MODULE_CALL)) || is_at(call, STR(MODULE_GOT_CALL)));
 }
 
@@ -78,8 +79,8 @@ bool x64_can_relax(Formula formula, Str code, uint64_t offset) {
     const uint8_t *field = (const uint8_t *)code.data + offset;
     switch (formula) {
     case FORMULA_GOT_RELAXABLE:
-        return offset >= 2 && (field[-2] == MOV || (field[-2] == INDIRECT && (field[-1] == CALL_THROUGH_RIP ||
-                                                                              field[-1] == JUMP_THROUGH_RIP)));
+        return offset >= 2 && (field[-2] == MOV || (field[-2] == INDIRECT &&
+                                                    (field[-1] == CALL_THROUGH_RIP || field[-1] == JUMP_THROUGH_RIP)));
     case FORMULA_TLS_GENERAL:
     case FORMULA_TLS_MODULE: return is_call_sequence(formula, code, offset);
     case FORMULA_TLS_GOT: return is_wide_load(field, offset, MOV) || is_wide_load(field, offset, ADD);
@@ -97,7 +98,8 @@ void x64_relax_got(char *field) {
     if ((uint8_t)field[-2] == MOV)
         field[-2] = (char)LEA;
     else
-        put(field - 2, field[-1] == CALL_THROUGH_RIP ? STR("\x67\xe8") /* addr32 call */ : STR("\x90\xe9") /* nop; jmp */);
+        put(field - 2,
+            field[-1] == CALL_THROUGH_RIP ? STR("\x67\xe8") /* addr32 call */ : STR("\x90\xe9") /* nop; jmp */);
 }
 
 // Puts `code`, then `operand`, in place of a sequence that calls __tls_get_addr.

@@ -32,40 +32,40 @@ typedef enum {
 
 typedef enum { FITS_EITHER, FITS_SIGNED, FITS_UNSIGNED } FieldRange;
 
-#define X64_RELOCATIONS(X)                          \
-    /* type, formula, bytes, range */               \
-    X(NONE, NONE, 0, EITHER)                        \
-    X(64, ABSOLUTE, 8, EITHER)                      \
-    X(32, ABSOLUTE, 4, UNSIGNED)                    \
-    X(32S, ABSOLUTE, 4, SIGNED)                     \
-    X(16, ABSOLUTE, 2, EITHER)                      \
-    X(8, ABSOLUTE, 1, EITHER)                       \
-    X(PC64, RELATIVE, 8, EITHER)                    \
-    X(PC32, RELATIVE, 4, SIGNED)                    \
-    X(PC16, RELATIVE, 2, EITHER)                    \
-    X(PC8, RELATIVE, 1, SIGNED)                     \
-    X(PLT32, PLT, 4, SIGNED)                        \
-    X(GOTPCREL, GOT, 4, SIGNED)                     \
-    X(GOTPCREL64, GOT, 8, EITHER)                   \
-    X(GOTPCRELX, GOT_RELAXABLE, 4, SIGNED)          \
-    X(REX_GOTPCRELX, GOT_RELAXABLE, 4, SIGNED)      \
-    X(GOT32, GOT_OFFSET, 4, SIGNED)                 \
-    X(GOT64, GOT_OFFSET, 8, EITHER)                 \
-    X(GOTPLT64, GOT_OFFSET, 8, EITHER)              \
-    X(GOTOFF64, FROM_GOT, 8, EITHER)                \
-    X(PLTOFF64, PLT_FROM_GOT, 8, EITHER)            \
-    X(GOTPC32, GOT_BASE, 4, SIGNED)                 \
-    X(GOTPC64, GOT_BASE, 8, EITHER)                 \
-    X(SIZE32, SIZE, 4, UNSIGNED)                    \
-    X(SIZE64, SIZE, 8, EITHER)                      \
-    X(TLSGD, TLS_GENERAL, 4, SIGNED)                \
-    X(TLSLD, TLS_MODULE, 4, SIGNED)                 \
-    X(DTPOFF32, TLS_IN_MODULE, 4, SIGNED)           \
-    X(DTPOFF64, TLS_IN_MODULE, 8, EITHER)           \
-    X(GOTTPOFF, TLS_GOT, 4, SIGNED)                 \
-    X(TPOFF32, TLS_FROM_THREAD, 4, SIGNED)          \
-    X(TPOFF64, TLS_FROM_THREAD, 8, EITHER)          \
-    X(GOTPC32_TLSDESC, TLS_DESCRIPTOR, 4, SIGNED)   \
+#define X64_RELOCATIONS(X)                        \
+    /* type, formula, bytes, range */             \
+    X(NONE, NONE, 0, EITHER)                      \
+    X(64, ABSOLUTE, 8, EITHER)                    \
+    X(32, ABSOLUTE, 4, UNSIGNED)                  \
+    X(32S, ABSOLUTE, 4, SIGNED)                   \
+    X(16, ABSOLUTE, 2, EITHER)                    \
+    X(8, ABSOLUTE, 1, EITHER)                     \
+    X(PC64, RELATIVE, 8, EITHER)                  \
+    X(PC32, RELATIVE, 4, SIGNED)                  \
+    X(PC16, RELATIVE, 2, EITHER)                  \
+    X(PC8, RELATIVE, 1, SIGNED)                   \
+    X(PLT32, PLT, 4, SIGNED)                      \
+    X(GOTPCREL, GOT, 4, SIGNED)                   \
+    X(GOTPCREL64, GOT, 8, EITHER)                 \
+    X(GOTPCRELX, GOT_RELAXABLE, 4, SIGNED)        \
+    X(REX_GOTPCRELX, GOT_RELAXABLE, 4, SIGNED)    \
+    X(GOT32, GOT_OFFSET, 4, SIGNED)               \
+    X(GOT64, GOT_OFFSET, 8, EITHER)               \
+    X(GOTPLT64, GOT_OFFSET, 8, EITHER)            \
+    X(GOTOFF64, FROM_GOT, 8, EITHER)              \
+    X(PLTOFF64, PLT_FROM_GOT, 8, EITHER)          \
+    X(GOTPC32, GOT_BASE, 4, SIGNED)               \
+    X(GOTPC64, GOT_BASE, 8, EITHER)               \
+    X(SIZE32, SIZE, 4, UNSIGNED)                  \
+    X(SIZE64, SIZE, 8, EITHER)                    \
+    X(TLSGD, TLS_GENERAL, 4, SIGNED)              \
+    X(TLSLD, TLS_MODULE, 4, SIGNED)               \
+    X(DTPOFF32, TLS_IN_MODULE, 4, SIGNED)         \
+    X(DTPOFF64, TLS_IN_MODULE, 8, EITHER)         \
+    X(GOTTPOFF, TLS_GOT, 4, SIGNED)               \
+    X(TPOFF32, TLS_FROM_THREAD, 4, SIGNED)        \
+    X(TPOFF64, TLS_FROM_THREAD, 8, EITHER)        \
+    X(GOTPC32_TLSDESC, TLS_DESCRIPTOR, 4, SIGNED) \
     X(TLSDESC_CALL, TLS_DESCRIPTOR_CALL, 0, EITHER)
 
 typedef struct {
@@ -97,7 +97,7 @@ enum {
 
     X64_PAGE_SIZE = 0x1000,
     X64_FIXED_BASE = 0x400000,
-    X64_CODE_FILL = 0x90, // a no-op, since the pieces of .init run on into one another
+    X64_CODE_FILL = 0x90,           // a no-op, since the pieces of .init run on into one another
     X64_SECTION_LARGE = 0x10000000, // SHF_X86_64_LARGE
     X64_LARGE_COMMON = 0xff02,      // SHN_X86_64_LCOMMON
 };
