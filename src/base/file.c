@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+// Copying into a page that is already there beats mapping: mapping from 96 KB up slowed a small link by 5%.
 enum { ALIGNMENT = 16, WORTH_MAPPING = 256 << 10, FIRST_STREAM_BUFFER = 64 << 10 };
 // An endless device must be refused, not read until memory runs out.
 #define LONGEST_STREAM ((size_t)1 << 30)

@@ -38,6 +38,14 @@ void thread_budget_free(ThreadBudget *budget) {
     free(budget);
 }
 
+void thread_budget_limit(ThreadBudget *budget, unsigned limit) {
+    if (!budget || !limit)
+        return;
+    if (budget->jobserver >= 0)
+        close(budget->jobserver);
+    *budget = (ThreadBudget){.lock = PTHREAD_MUTEX_INITIALIZER, .limit = limit, .jobserver = -1};
+}
+
 static unsigned count_processors(void) {
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : MAX_WORKERS;

@@ -13,6 +13,8 @@ typedef struct ThreadBudget ThreadBudget;
 // It costs no system call until a thread is asked for.
 ThreadBudget *thread_budget_new(unsigned limit);
 void thread_budget_free(ThreadBudget *budget);
+// Changes the limit, unless `limit` is 0. No thread may be out.
+void thread_budget_limit(ThreadBudget *budget, unsigned limit);
 // Never waits. Each `true` is paid back with thread_budget_give.
 bool thread_budget_take(ThreadBudget *budget);
 void thread_budget_give(ThreadBudget *budget);

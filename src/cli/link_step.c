@@ -172,6 +172,7 @@ static Str link_in_process(LinkLine *line) {
         if (next < line->objects.count && input->name == line->words.items[line->objects.items[next].word])
             input->image = line->objects.items[next++].image;
     options.threads = line->command->c.threads;
+    thread_budget_limit(options.threads, (unsigned)MIN(options.thread_limit, MAX_WORKERS));
     if (line->command->tool == TOOL_RUN)
         options.output_path = NULL;
     return link_program(line->arena->pool, &options);
