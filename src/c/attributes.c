@@ -1,0 +1,38 @@
+#include "c/attributes.h"
+
+#include "base/words.h"
+
+// clang-format off
+static const char hints[] =
+    "nothrow leaf nonnull const pure access malloc alloc_size alloc_align format format_arg noreturn nonstring"
+    " unused warn_unused_result artificial assume_aligned cold hot designated_init externally_visible fallthrough"
+    " flatten may_alias no_icf no_instrument_function no_profile_instrument_function no_reorder no_sanitize"
+    " no_sanitize_address no_address_safety_analysis no_sanitize_coverage no_sanitize_thread no_sanitize_undefined"
+    " no_split_stack no_stack_limit no_stack_protector noclone noinline noipa noplt nocf_check optimize"
+    " returns_nonnull sentinel simd tainted_args target target_clones uninitialized volatile warn_if_not_aligned"
+    " warn_unused sysv_abi gcc_struct cdecl stdcall fastcall thiscall regparm sseregparm force_align_arg_pointer ";
+static const char unsupported[] =
+    "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order copy noinit persistent"
+    " patchable_function_entry stack_protect zero_call_used_regs ";
+// clang-format on
+
+Str attribute_bare_name(Str name) {
+    bool is_wrapped = name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
+    return is_wrapped ? (Str){name.data + 2, name.length - 4} : name;
+}
+
+AttributeKind attribute_kind(Str name) {
+    name = attribute_bare_name(name);
+#define AS_TEST(id, text)           \
+    if (str_equal(name, STR(text))) \
+        return ATTRIBUTE_##id;
+    ATTRIBUTES(AS_TEST)
+    return word_is_among(hints, name) ? ATTRIBUTE_HINT : word_is_among(unsupported, name) ? ATTRIBUTE_UNSUPPORTED : ATTRIBUTE_UNKNOWN;
+}
+
+bool attribute_is_supported(Str name) {
+    AttributeKind kind = attribute_kind(name);
+    // A program that finds `target` goes on to use the intrinsics that it would enable.
+    bool promises_intrinsics = str_starts_with(attribute_bare_name(name), STR("target"));
+    return kind != ATTRIBUTE_UNKNOWN && kind != ATTRIBUTE_UNSUPPORTED && !promises_intrinsics;
+}

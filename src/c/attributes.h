@@ -1,0 +1,55 @@
+// c/attributes.h: GNU attributes, by what they do to a program.
+#pragma once
+
+#include "base/source.h"
+
+// Those that change what a program means.
+// clang-format off
+#define ATTRIBUTES(X)                                                                                  \
+    X(ALIAS, "alias") X(ALIGNED, "aligned") X(ALWAYS_INLINE, "always_inline") X(CLEANUP, "cleanup")    \
+    X(COMMON, "common") X(CONSTRUCTOR, "constructor") X(DESTRUCTOR, "destructor")                      \
+    X(GNU_INLINE, "gnu_inline") X(IFUNC, "ifunc") X(MODE, "mode") X(NOCOMMON, "nocommon")              \
+    X(PACKED, "packed") X(RETAIN, "retain") X(RETURNS_TWICE, "returns_twice") X(SECTION, "section")    \
+    X(SYMVER, "symver") X(TLS_MODEL, "tls_model") X(TRANSPARENT_UNION, "transparent_union")            \
+    X(USED, "used") X(VECTOR_SIZE, "vector_size") X(VISIBILITY, "visibility") X(WEAK, "weak")          \
+    X(WEAKREF, "weakref") X(DEPRECATED, "deprecated") X(UNAVAILABLE, "unavailable")                    \
+    X(ERROR, "error") X(WARNING, "warning")
+// clang-format on
+
+#define AS_ATTRIBUTE_KIND(id, ...) ATTRIBUTE_##id,
+typedef enum {
+    ATTRIBUTE_UNKNOWN,
+    ATTRIBUTE_HINT,        // safe to ignore
+    ATTRIBUTE_UNSUPPORTED, // not safe to ignore
+    ATTRIBUTE_ASM_NAME,    // `asm("name")` after a declarator
+    ATTRIBUTE_ALIGNAS,
+    ATTRIBUTES(AS_ATTRIBUTE_KIND)
+} AttributeKind;
+#undef AS_ATTRIBUTE_KIND
+
+// Lists share their tails, and are never changed.
+typedef struct Attribute Attribute;
+struct Attribute {
+    const Attribute *next;
+    AttributeKind kind;
+    SrcLoc loc;
+    union {
+        uint64_t number;
+        Str text;
+        struct Entity *function;
+    };
+};
+
+// A constructor or destructor with no priority of its own.
+enum { DEFAULT_PRIORITY = 65535 };
+
+// `name` may have two underscores on each side.
+Str attribute_bare_name(Str name);
+AttributeKind attribute_kind(Str name);
+bool attribute_is_supported(Str name);
+
+static inline const Attribute *attribute_find(const Attribute *list, AttributeKind kind) {
+    while (list && list->kind != kind)
+        list = list->next;
+    return list;
+}

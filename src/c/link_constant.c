@@ -1,0 +1,176 @@
+// Address constants (C17 6.6), and the arithmetic on them that gcc also accepts in a static initializer.
+#include "c/constant.h"
+
+enum { DEPTH_LIMIT = 1000 };
+
+typedef struct {
+    int depth;
+    bool reads_constants;
+} Rules;
+
+static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules);
+
+static bool same_place(const Expr *a, const Expr *b) {
+    if (!a || !b || a->kind != b->kind)
+        return a == b;
+    return a->kind == EXPR_GLOBAL   ? a->entity == b->entity
+           : a->kind == EXPR_STRING ? a->string == b->string
+                                    : a->target == b->target;
+}
+
+static bool evaluate_address(const Expr *lvalue, LinkConstant *result, Rules rules) {
+    uint64_t offset = 0;
+    for (; lvalue->kind == EXPR_MEMBER; lvalue = lvalue->left)
+        offset += lvalue->offset;
+    if (lvalue->kind == EXPR_STRING || (lvalue->kind == EXPR_GLOBAL && !lvalue->entity->is_thread_local))
+        *result = (LinkConstant){.base = lvalue};
+    else if (lvalue->kind != EXPR_DEREFERENCE || !evaluate(lvalue->left, result, rules))
+        return false;
+    result->bits += offset;
+    return true;
+}
+
+// `"text"[2]`
+static bool evaluate_character(const Expr *expr, LinkConstant *result, Rules rules) {
+    LinkConstant address;
+    if (!evaluate(expr->left, &address, rules) || !address.base || address.base->kind != EXPR_STRING)
+        return false;
+    const StringLiteral *string = address.base->string;
+    uint64_t offset = (uint64_t)address.bits, size = expr->type->size;
+    if (!type_is(expr->type, IS_INTEGER) || size != string->type->base->size || offset % size ||
+        offset > string->bytes.length)
+        return false;
+    Uint128 bits = 0;
+    if (offset < string->bytes.length)
+        memcpy(&bits, string->bytes.data + offset, size);
+    *result = (LinkConstant){.bits = constant_wrap(expr->type, bits)};
+    return true;
+}
+
+static bool evaluate_truth(const Expr *expr, bool *truth, Rules rules) {
+    LinkConstant value;
+    if (!evaluate(expr, &value, rules) || value.minus)
+        return false;
+    if (value.base && value.base->kind == EXPR_GLOBAL) {
+        const Attribute *attributes = value.base->entity->attributes;
+        if (attribute_find(attributes, ATTRIBUTE_WEAK) || attribute_find(attributes, ATTRIBUTE_WEAKREF))
+            return false;
+    }
+    *truth = value.base || constant_is_true(expr->type, value.bits);
+    return true;
+}
+
+static bool evaluate_conversion(const Expr *expr, LinkConstant *result, Rules rules) {
+    if (expr->type->kind == TYPE_BOOL) {
+        bool truth = false;
+        bool known = evaluate_truth(expr->left, &truth, rules);
+        *result = (LinkConstant){.bits = truth};
+        return known;
+    }
+    if (!type_is(expr->type, IS_IR_VALUE) || !evaluate(expr->left, result, rules))
+        return false;
+    if (result->base)
+        return !type_is(expr->type, IS_FLOAT) && (expr->type->size == sizeof(uint64_t) || result->minus);
+    result->bits = constant_convert(expr->type, expr->left->type, result->bits);
+    return true;
+}
+
+static bool evaluate_binary(const Expr *expr, LinkConstant *result, Rules rules) {
+    LinkConstant left, right;
+    if (!evaluate(expr->left, &left, rules) || !evaluate(expr->right, &right, rules))
+        return false;
+    Operator op = expr->op;
+    if (op == OP_SUBTRACT && right.base && !left.minus && !right.minus) {
+        if (same_place(left.base, right.base))
+            left.base = NULL;
+        else if (left.base && left.base->kind == EXPR_LABEL_ADDRESS && right.base->kind == EXPR_LABEL_ADDRESS)
+            left.minus = right.base;
+        else
+            return false;
+        right.base = NULL;
+    }
+    if (right.base ? left.base || op != OP_ADD : left.base && op != OP_ADD && op != OP_SUBTRACT)
+        return false;
+    *result = right.base ? right : left;
+    return constant_binary(op, expr->type, constant_wrap(expr->type, left.bits),
+                           constant_wrap(expr->type, right.bits), &result->bits);
+}
+
+static bool evaluate_comparison(const Expr *expr, bool *truth, Rules rules) {
+    LinkConstant left, right;
+    if (!evaluate(expr->left, &left, rules) || !evaluate(expr->right, &right, rules) || left.minus || right.minus)
+        return false;
+    const Type *type = expr->operand_type;
+    if (same_place(left.base, right.base)) {
+        *truth = constant_compare(expr->op, type, constant_wrap(type, left.bits), constant_wrap(type, right.bits));
+        return true;
+    }
+    bool against_null = (!left.base && !left.bits) || (!right.base && !right.bits);
+    if (!against_null || (expr->op != OP_EQUAL && expr->op != OP_NOT_EQUAL) ||
+        !evaluate_truth(left.base ? expr->left : expr->right, truth, rules))
+        return false;
+    *truth = expr->op == OP_NOT_EQUAL;
+    return true;
+}
+
+static bool evaluate_test(const Expr *expr, bool *truth, Rules rules) {
+    if (expr->kind == EXPR_COMPARE)
+        return evaluate_comparison(expr, truth, rules);
+    if (!evaluate_truth(expr->left, truth, rules))
+        return false;
+    if (expr->kind == EXPR_NOT)
+        *truth = !*truth;
+    else if (*truth == (expr->op == OP_LOGICAL_AND))
+        return evaluate_truth(expr->right, truth, rules);
+    return true;
+}
+
+static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules) {
+    if (++rules.depth > DEPTH_LIMIT)
+        return false;
+    bool truth = false;
+    LinkConstant index;
+    switch (expr->kind) {
+    case EXPR_CONSTANT: *result = (LinkConstant){.bits = expr->bits}; return true;
+    case EXPR_LABEL_ADDRESS: *result = (LinkConstant){.base = expr}; return true;
+    case EXPR_GLOBAL:
+        return rules.reads_constants && expr->entity->kind == ENTITY_STATIC_DATA && expr->entity->constant &&
+               evaluate(expr->entity->constant, result, rules);
+    case EXPR_ADDRESS: return evaluate_address(expr->left, result, rules);
+    case EXPR_DEREFERENCE: return evaluate_character(expr, result, rules);
+    case EXPR_CONVERT: return evaluate_conversion(expr, result, rules);
+    case EXPR_BINARY: return evaluate_binary(expr, result, rules);
+    case EXPR_INDEX:
+        if (!evaluate(expr->left, result, rules) || !evaluate(expr->right, &index, rules) || index.base)
+            return false;
+        result->bits = (uint64_t)(result->bits + index.bits * (uint64_t)expr->scale);
+        return true;
+    case EXPR_UNARY:
+        if (!evaluate(expr->left, result, rules) || result->base)
+            return false;
+        result->bits = constant_unary(expr->op, expr->type, result->bits);
+        return true;
+    case EXPR_CHOICE:
+        return evaluate_truth(expr->condition, &truth, rules) && evaluate(truth ? expr->left : expr->right, result, rules);
+    case EXPR_COMPARE:
+    case EXPR_NOT:
+    case EXPR_LOGICAL:
+        if (!evaluate_test(expr, &truth, rules))
+            return false;
+        *result = (LinkConstant){.bits = truth};
+        return true;
+    default: return false;
+    }
+}
+
+bool constant_evaluate(const Expr *expr, LinkConstant *result) {
+    return evaluate(expr, result, (Rules){.reads_constants = true});
+}
+
+bool constant_evaluate_number(const Expr *expr, Uint128 *bits) {
+    LinkConstant value;
+    if (!evaluate(expr, &value, (Rules){0}) || value.base)
+        return false;
+    *bits = value.bits;
+    return true;
+}

@@ -1,0 +1,257 @@
+// Structures, unions and enumerations (C17 6.7.2.1 to 6.7.2.3).
+#include "c/parse/declaration.h"
+#include "c/parse/expr.h"
+
+typedef VEC(Member) Members;
+
+static Tag *declare_tag(Parser *p, TagKind kind, Name name, SrcLoc loc) {
+    Tag *tag = ARENA_NEW(&p->unit->arena, Tag);
+    tag->kind = kind;
+    tag->name = name;
+    tag->loc = loc;
+    tag->type = type_for_tag(p->types, tag);
+    if (name.id)
+        bind_tag(p, tag);
+    return tag;
+}
+
+// Reads the name, if there is one. `struct s {` and `struct s;` mean a tag of the current scope.
+static Tag *parse_tag(Parser *p, TagKind kind, Specifiers *specifiers) {
+    if (next_is(p, TOKEN_LEFT_BRACE))
+        return declare_tag(p, kind, (Name){0}, here(p));
+    Token token = expect(p, TOKEN_IDENTIFIER);
+    specifiers->declares_tag = true;
+    bool defines = next_is(p, TOKEN_LEFT_BRACE);
+    Tag *tag = name_map_get(&p->tags, token_name(token));
+    if (!tag || ((defines || next_is(p, TOKEN_SEMICOLON)) && tag->scope_depth != p->scope_depth))
+        return declare_tag(p, kind, token_name(token), token.loc);
+
+    Diag *diag = NULL;
+    if (tag->kind != kind)
+        diag = diag_error(p->diags, token.loc, "'%s' is already the tag of '%s'", spell(p, tag->name), describe(p, tag->type));
+    else if (defines && (tag->is_being_defined || !type_is(tag->type, IS_INCOMPLETE)))
+        diag = diag_error(p->diags, token.loc, "'%s' is defined twice", describe(p, tag->type));
+    if (diag) {
+        diag_note(diag, tag->loc, "it was first declared here");
+        parse_unwind(p);
+    }
+    if (defines)
+        tag->loc = token.loc;
+    return tag;
+}
+
+// ---- Members
+
+static void parse_bit_width(Parser *p, Member *member) {
+    const Expr *width = parse_integer_constant(p, "the width of a bit-field");
+    const char *name = spell(p, member->name);
+    const Type *type = member->type;
+    if (!type_is(type, IS_INTEGER) || type->qualifiers & QUALIFIER_ATOMIC)
+        parse_fail(p, member->loc, "the bit-field '%s' needs an integer type, not '%s'", name, describe(p, type));
+    if (constant_is_negative(width->type, width->bits))
+        parse_fail(p, width->loc, "the bit-field '%s' has a negative width", name);
+    if (width->bits > (type->kind == TYPE_BOOL ? 1 : 8 * type->size))
+        parse_fail(p, width->loc, "the bit-field '%s' is wider than its type '%s'", name, describe(p, type));
+    if (!width->bits && member->name.id)
+        parse_fail(p, width->loc, "the bit-field '%s' has a name, so its width cannot be zero", name);
+    member->is_bit_field = true;
+    member->bit_width = (uint8_t)width->bits;
+}
+
+static bool is_flexible(const Member *member) {
+    return member->type->kind == TYPE_ARRAY && type_is(member->type, IS_INCOMPLETE);
+}
+
+static void add_member(Parser *p, Members *members, Member member, const Attribute *attributes) {
+    const Type *type = member.type;
+    if (UNLIKELY(type_is(type, IS_DECAYING | IS_INCOMPLETE | IS_VARIABLY_MODIFIED))) {
+        if (type->kind == TYPE_FUNCTION)
+            parse_fail(p, member.loc, "the member '%s' cannot be a function; make it a pointer to one", spell(p, member.name));
+        if (type_is(type, IS_INCOMPLETE) && !is_flexible(&member))
+            parse_fail(p, member.loc, "the member '%s' has the incomplete type '%s'", spell(p, member.name), describe(p, type));
+        if (type_is(type, IS_VARIABLY_MODIFIED))
+            parse_fail(p, member.loc, "the member '%s' has a variable size, which is not supported", spell(p, member.name));
+    }
+    if (UNLIKELY(members->count && is_flexible(&VEC_LAST(members))))
+        parse_fail(p, VEC_LAST(members).loc, "a flexible array member must come last");
+    member.alignment = requested_alignment(attributes);
+    member.is_packed = attribute_find(attributes, ATTRIBUTE_PACKED);
+    VEC_PUSH(&p->trees, members, member);
+}
+
+static void parse_member_declaration(Parser *p, Members *members) {
+    bool is_typedef_name = next_is(p, TOKEN_IDENTIFIER);
+    Specifiers specifiers;
+    parse_specifiers(p, &specifiers, false);
+    if (!specifiers.names_type && !specifiers.type->qualifiers)
+        parse_fail_expecting(p, "a member's type");
+    if (take_if(p, TOKEN_SEMICOLON)) {
+        bool is_anonymous = p->dialect->ms_extensions || (!specifiers.declares_tag && !is_typedef_name);
+        if (type_is(specifiers.type, IS_RECORD) && is_anonymous)
+            add_member(p, members, (Member){.loc = specifiers.loc, .type = specifiers.type}, specifiers.attributes);
+        else
+            diag_constraint(p->diags, WARN_UNNAMED, specifiers.loc, "this declares no member");
+        return;
+    }
+    do {
+        Declarator declarator = {.loc = here(p), .type = specifiers.type, .attributes = specifiers.attributes};
+        if (!next_is(p, TOKEN_COLON))
+            parse_declarator(p, &specifiers, DECLARATOR_NAMED, &declarator);
+        Member member = {.name = declarator.name, .loc = declarator.loc, .type = declarator.type};
+        if (take_if(p, TOKEN_COLON))
+            parse_bit_width(p, &member);
+        add_member(p, members, member, parse_attributes(p, declarator.attributes));
+    } while (take_if(p, TOKEN_COMMA));
+    if (next_is(p, TOKEN_RIGHT_BRACE))
+        diag_constraint(p->diags, WARN_UNNAMED, p->at[-1].loc, "no ';' after the last member");
+    else
+        expect(p, TOKEN_SEMICOLON);
+}
+
+static void index_member(Parser *p, Tag *tag, Member *member) {
+    void **slot = name_map_slot(&p->unit->arena, &tag->by_name, member->name);
+    if (UNLIKELY(*slot)) {
+        Diag *diag = diag_error(p->diags, member->loc, "there are two members called '%s'", spell(p, member->name));
+        diag_note(diag, ((const Member *)*slot)->loc, "the first is here");
+    }
+    *slot = member;
+}
+
+static void index_anonymous_member(Parser *p, Tag *tag, const Member *anonymous) {
+    const NameMap *inner = &anonymous->type->tag->by_name;
+    for (uint32_t i = 0; i < inner->capacity; i++) {
+        if (!inner->entries[i].value)
+            continue;
+        Member *member = arena_copy(&p->unit->arena, inner->entries[i].value, sizeof *member);
+        member->type = type_qualified(p->types, member->type, anonymous->type->qualifiers);
+        member->offset += anonymous->offset;
+        member->through = anonymous;
+        index_member(p, tag, member);
+    }
+}
+
+static void finish_record(Parser *p, Tag *tag, const Members *members, const Attribute *attributes) {
+    if (members->count && is_flexible(&VEC_LAST(members)) && (tag->kind == TAG_UNION || members->count == 1))
+        parse_fail(p, VEC_LAST(members).loc, "a flexible array member must follow another member of a structure");
+    tag->members = arena_copy(&p->unit->arena, members->items, members->count * sizeof(Member));
+    tag->member_count = members->count;
+    tag->is_transparent = tag->kind == TAG_UNION && members->count && attribute_find(attributes, ATTRIBUTE_TRANSPARENT_UNION);
+    Member *end = tag->members + tag->member_count;
+    if (attribute_find(attributes, ATTRIBUTE_PACKED))
+        for (Member *member = tag->members; member < end; member++)
+            member->is_packed = true;
+    if (!type_lay_out(tag->type, (LayoutRequest){requested_alignment(attributes), p->max_alignment}))
+        parse_fail(p, tag->loc, "'%s' is too large", describe(p, tag->type));
+    if (tag->type->depth >= TYPE_DEPTH_LIMIT)
+        parse_fail(p, tag->loc, "a type is nested more than %d levels deep", TYPE_DEPTH_LIMIT);
+
+    name_map_reserve(&p->unit->arena, &tag->by_name, tag->member_count);
+    for (Member *member = tag->members; member < end; member++) {
+        const Type *element = type_element(member->type);
+        if (element->qualifiers & QUALIFIER_CONST || (type_is(element, IS_RECORD) && element->tag->has_const_member))
+            tag->has_const_member = true;
+        if (member->name.id)
+            index_member(p, tag, member);
+        else if (!member->is_bit_field)
+            index_anonymous_member(p, tag, member);
+    }
+}
+
+Type *parse_record(Parser *p, Specifiers *specifiers) {
+    TagKind kind = take(p).kind == KEYWORD_STRUCT ? TAG_STRUCT : TAG_UNION;
+    const Attribute *attributes = parse_attributes(p, NULL);
+    Tag *tag = parse_tag(p, kind, specifiers);
+    if (!next_is(p, TOKEN_LEFT_BRACE))
+        return tag->type;
+
+    Members members = {0};
+    tag->is_being_defined = true;
+    open_brace(p);
+    while (!next_is(p, TOKEN_RIGHT_BRACE)) {
+        if (next_is(p, TOKEN_PRAGMA))
+            parse_pragma(p);
+        else if (next_is(p, KEYWORD_STATIC_ASSERT))
+            parse_static_assert(p);
+        else if (!take_if(p, TOKEN_SEMICOLON) && !take_if(p, KEYWORD_EXTENSION))
+            parse_member_declaration(p, &members);
+    }
+    close_brace(p);
+    finish_record(p, tag, &members, parse_attributes(p, attributes));
+    tag->is_being_defined = false;
+    return tag->type;
+}
+
+// ---- Enumerations
+
+typedef struct {
+    Int128 lowest, highest;
+    VEC(Entity *) wide; // the enumerators that no int can hold
+} EnumRange;
+
+static bool holds(const Type *type, Int128 value) {
+    return constant_wrap(type, (Uint128)value) == (Uint128)value;
+}
+
+static void parse_enumerators(Parser *p, EnumRange *range) {
+    Type *type = basic(p, TYPE_INT);
+    Int128 value = -1;
+    do {
+        Token name = expect(p, TOKEN_IDENTIFIER);
+        const Attribute *attributes = parse_attributes(p, NULL);
+        if (take_if(p, TOKEN_ASSIGN)) {
+            const Expr *given = parse_integer_constant(p, "the value of an enumerator");
+            value = (Int128)given->bits;
+            type = holds(basic(p, TYPE_INT), value) ? basic(p, TYPE_INT) : given->type;
+            if (!holds(basic(p, TYPE_LONG), value) && !holds(basic(p, TYPE_ULONG), value))
+                parse_fail(p, given->loc, "the value of '%s' needs more than 64 bits", spell(p, token_name(name)));
+        } else if (!holds(type, ++value)) {
+            parse_fail(p, name.loc, "the value of '%s' overflows '%s'", spell(p, token_name(name)), describe(p, type));
+        }
+        Entity *enumerator = entity_new(scope_arena(p), ENTITY_ENUMERATOR, token_name(name), name.loc, type);
+        enumerator->value = (Uint128)value;
+        enumerator->attributes = attributes;
+        bind_new_entity(p, enumerator);
+        range->lowest = MIN(range->lowest, value);
+        range->highest = MAX(range->highest, value);
+        if (type != basic(p, TYPE_INT))
+            VEC_PUSH(&p->trees, &range->wide, enumerator);
+    } while (take_if(p, TOKEN_COMMA) && !next_is(p, TOKEN_RIGHT_BRACE));
+}
+
+static Type *underlying_type(Parser *p, const EnumRange *range, const Attribute *attributes) {
+    bool is_packed = p->dialect->short_enums || attribute_find(attributes, ATTRIBUTE_PACKED);
+    for (uint64_t size = is_packed ? 1 : 4;; size *= 2) {
+        Type *type = type_integer_of_size(p->types, size, range->lowest < 0);
+        if (size == 8 || (holds(type, range->lowest) && holds(type, range->highest)))
+            return attribute_find(attributes, ATTRIBUTE_MODE) ? apply_type_attributes(p, type, attributes) : type;
+    }
+}
+
+Type *parse_enum(Parser *p, Specifiers *specifiers) {
+    take(p);
+    const Attribute *attributes = parse_attributes(p, NULL);
+    Tag *tag = parse_tag(p, TAG_ENUM, specifiers);
+    Type *type = tag->type;
+    if (!next_is(p, TOKEN_LEFT_BRACE))
+        return type;
+
+    EnumRange range = {0};
+    specifiers->declares_tag = tag->is_being_defined = true;
+    open_brace(p);
+    parse_enumerators(p, &range);
+    close_brace(p);
+    tag->is_being_defined = false;
+
+    Type complete = *underlying_type(p, &range, parse_attributes(p, attributes));
+    complete.plain = type;
+    complete.next_variant = type->next_variant;
+    complete.pointer = type->pointer;
+    complete.tag = tag;
+    *type = complete;
+    type_complete(type);
+    VEC_EACH(enumerator, &range.wide) {
+        (*enumerator)->type = type;
+        (*enumerator)->value = constant_wrap(type, (*enumerator)->value);
+    }
+    return type;
+}

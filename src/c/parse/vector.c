@@ -1,0 +1,91 @@
+// GNU C's vector operations, spelt out lane by lane.
+#include "c/parse/expr.h"
+
+static void add_lane(Parser *p, Expr *vector, Expr *value) {
+    Type *lane = vector->type->base;
+    InitItem item = {vector->initializer->items.count * lane->size, lane, NULL, expr_convert(p, value, lane)};
+    VEC_PUSH(&p->trees, &vector->initializer->items, item);
+}
+
+// A scalar stands for itself in every lane.
+static Expr *lane_of(Parser *p, Expr *shared, Type *lane, uint64_t index) {
+    if (!type_is(shared->type, IS_VECTOR))
+        return expr_convert(p, shared, lane);
+    return expr_part(p, shared, shared->type->base, index * shared->type->base->size);
+}
+
+static bool goes_with(const Type *vector, const Type *other) {
+    if (!type_is(other, IS_VECTOR))
+        return type_is(other, type_is(vector->base, IS_FLOAT) ? IS_REAL : IS_INTEGER);
+    return vector->length == other->length && vector->size == other->size &&
+           type_is(vector->base, IS_FLOAT) == type_is(other->base, IS_FLOAT);
+}
+
+Expr *vector_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc) {
+    Type *type = (type_is(left->type, IS_VECTOR) ? left : right)->type->plain, *lane = type->base;
+    if (!goes_with(type, left->type) || !goes_with(type, right->type))
+        fail_operands(p, op, left, right, loc);
+    if (operator_compares(op))
+        type = type_vector_of(p->types, type_integer_of_size(p->types, lane->size, true), type->length);
+    Expr *setup = NULL, *result = expr_empty_literal(p, type, loc);
+    left = expr_share(p, left, &setup);
+    right = expr_share(p, right, &setup);
+    for (uint64_t i = 0; i < type->length; i++) {
+        Expr *value = expr_binary(p, op, lane_of(p, left, lane, i), lane_of(p, right, lane, i), loc);
+        add_lane(p, result, operator_compares(op) ? expr_unary(p, OP_NEGATE, value, loc) : value);
+    }
+    return expr_after(p, setup, result);
+}
+
+static Expr *map_lanes(Parser *p, Operator op, Expr *operand, Type *type, SrcLoc loc) {
+    Expr *setup = NULL, *result = expr_empty_literal(p, type, loc);
+    operand = expr_share(p, operand, &setup);
+    for (uint64_t i = 0; i < type->length; i++)
+        add_lane(p, result, expr_unary(p, op, lane_of(p, operand, NULL, i), loc));
+    return expr_after(p, setup, result);
+}
+
+Expr *vector_unary(Parser *p, Operator op, Expr *operand, SrcLoc loc) {
+    return map_lanes(p, op, operand, operand->type->plain, loc);
+}
+
+Expr *vector_convert(Parser *p, Expr *value, Type *type, SrcLoc loc) {
+    if (!type_is(value->type, IS_VECTOR) || !type_is(type, IS_VECTOR) || value->type->length != type->length)
+        parse_fail(p, loc, "'%s' and '%s' are not vectors of the same length", describe(p, value->type), describe(p, type));
+    return map_lanes(p, OP_ADD, value, type->plain, loc);
+}
+
+Expr *vector_shuffle(Parser *p, Expr *first, Expr *second, Expr *mask, SrcLoc loc) {
+    Type *type = first->type->plain;
+    if (!type_is(type, IS_VECTOR) || (second && !types_compatible(p->types, type, second->type->plain)) ||
+        !type_is(mask->type, IS_VECTOR) || !type_is(mask->type->base, IS_INTEGER) || mask->type->length != type->length)
+        parse_fail(p, loc, "a shuffle needs vectors of one type, and a vector of as many integers");
+    Expr *setup = NULL, *result = expr_empty_literal(p, type, loc), *length = expr_size(p, type->length, loc);
+    first = expr_share(p, first, &setup);
+    second = second ? expr_share(p, second, &setup) : NULL;
+    mask = expr_share(p, mask, &setup);
+    for (uint64_t i = 0; i < type->length; i++) {
+        Expr *choice = lane_of(p, mask, NULL, i), *index = expr_binary(p, OP_REMAINDER, choice, length, loc);
+        Expr *value = expr_subscript(p, first, index, loc);
+        if (second)
+            value = expr_choice(p, expr_binary(p, OP_AND, choice, length, loc), expr_subscript(p, second, index, loc), value, loc);
+        add_lane(p, result, value);
+    }
+    return expr_after(p, setup, result);
+}
+
+Expr *vector_pick(Parser *p, Expr *const *arguments, uint32_t count, SrcLoc loc) {
+    const Type *a = arguments[0]->type, *b = arguments[1]->type;
+    if (!type_is(a, IS_VECTOR) || !type_is(b, IS_VECTOR) || a->base != b->base || !is_power_of_two(count - 2))
+        parse_fail(p, loc, "a shuffle needs two vectors of one element type, and a number of indices that is a power of two");
+    Expr *setup = NULL, *result = expr_empty_literal(p, type_vector_of(p->types, a->base, count - 2), loc);
+    Expr *first = expr_share(p, arguments[0], &setup), *second = expr_share(p, arguments[1], &setup);
+    for (uint32_t i = 2; i < count; i++) {
+        const Expr *index = arguments[i];
+        if (!expr_is_constant(index) || !type_is(index->type, IS_INTEGER) || index->bits + 1 > a->length + b->length)
+            parse_fail(p, index->loc, "this must be a constant index into the two vectors, or -1");
+        uint64_t at = (Int128)index->bits < 0 ? 0 : (uint64_t)index->bits;
+        add_lane(p, result, at < a->length ? lane_of(p, first, NULL, at) : lane_of(p, second, NULL, at - a->length));
+    }
+    return expr_after(p, setup, result);
+}
