@@ -316,7 +316,7 @@ struct FunctionBody {
     Entity **parameters;
     Type **passed_as; // differs from a parameter's own type in an old-style definition
     uint32_t parameter_count;
-    bool is_main, forwards_arguments; // the second: it uses __builtin_va_arg_pack
+    bool forwards_arguments; // it uses __builtin_va_arg_pack
     Expr *parameter_sizes;            // computes the sizes in the parameters' types
     Entity *size_variables;           // of all its variable-length array types
     Stmt *block;

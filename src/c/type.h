@@ -155,6 +155,11 @@ static inline bool member_is_padding(const Member *member) {
     return member->is_bit_field && !member->name.id;
 }
 
+// How many bytes it touches.
+static inline unsigned bit_field_size(const Member *field) {
+    return (field->bit_offset + field->bit_width + 7U) / 8;
+}
+
 // ---- Making types
 
 Type *type_new_pointer(Types *types, Type *base);

@@ -111,7 +111,6 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     body->parameters = list->parameters.items;
     body->parameter_count = list->parameters.count;
     body->parameter_sizes = list->sizes;
-    body->is_main = function->linkage == LINKAGE_EXTERNAL && str_equal(entity_name(p->unit, function), STR("main"));
     body->loc = declarator->loc;
     parse_body(p, function, list, body);
 

@@ -42,8 +42,7 @@ static void parse_braces(Builder *b, Subobject object);
 // ---- Stores
 
 static uint64_t size_of_store(Subobject object) {
-    const Member *field = object.bit_field;
-    return field ? (field->bit_offset + field->bit_width + 7U) / 8 : object.type->size;
+    return object.bit_field ? bit_field_size(object.bit_field) : object.type->size;
 }
 
 static void add_item(Builder *b, Subobject object, Expr *value) {

@@ -1,0 +1,167 @@
+// Calls, with aggregates taken apart as the calling convention wants; and the primitives, which look like calls.
+#include "c/lower/lowerer.h"
+
+// ---- Aggregates
+
+static void add_fields(AbiShape *shape, const Type *type, uint64_t offset) {
+    if (!type->size)
+        return;
+    if (is_scalar(type)) {
+        abi_add_scalar(shape, offset, type->memory_ir);
+    } else if (type_is(type, IS_VECTOR)) {
+        abi_add_vector(shape, offset, type->size);
+    } else if (!type_is(type, IS_RECORD)) {
+        for (uint64_t i = 0; i < type->length; i++)
+            add_fields(shape, type->base, offset + i * type->base->size);
+    } else {
+        for (const Member *member = type->tag->members; member < type->tag->members + type->tag->member_count; member++) {
+            if (!member->is_bit_field)
+                add_fields(shape, member->type, offset + member->offset);
+            else if (member->bit_width)
+                abi_add_bits(shape, offset + member->offset, bit_field_size(member));
+        }
+    }
+}
+
+AbiShape shape_of(const Type *type) {
+    AbiShape shape = abi_shape(type->size, type->plain->alignment);
+    shape.is_x87_pair = type_is(type, IS_COMPLEX) && type->base->value_ir == IR_F80;
+    if (type->size <= ABI_LARGEST_IN_REGISTERS)
+        add_fields(&shape, type, 0);
+    return shape;
+}
+
+uint32_t block_size(Lowerer *l, const Type *type) {
+    if (type->size > INT32_MAX / 2)
+        diag_fatal(l->unit->diags, l->func->loc, "an argument of %lu bytes is too large", type->size);
+    return (uint32_t)type->size;
+}
+
+void load_parts(Lowerer *l, const Type *type, Address value, const AbiParts *parts, Ref *refs) {
+    // The last part would reach past the value, perhaps onto a page that is not there.
+    if (type->size % 4)
+        value = snapshot(l, type, value);
+    for (unsigned i = 0; i < parts->count; i++)
+        refs[i] = ir_load(l->func, parts->types[i], ir_offset(l->func, value, parts->offsets[i]));
+}
+
+void store_parts(Lowerer *l, Address temporary, const AbiParts *parts, const Ref *refs) {
+    for (unsigned i = 0; i < parts->count; i++)
+        ir_store(l->func, parts->types[i], ir_offset(l->func, temporary, parts->offsets[i]), refs[i]);
+}
+
+// ---- Calls
+
+// Gives how many IR arguments it wrote.
+static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Address value, CallArgument *arguments) {
+    AbiShape shape = shape_of(type);
+    AbiParts parts = abi_argument_parts(cursor, &shape);
+    if (parts.in_memory) {
+        *arguments = (CallArgument){ir_address_value(l->func, value), IR_VOID, block_size(l, type), shape.alignment};
+        return 1;
+    }
+    Ref refs[2];
+    load_parts(l, type, value, &parts, refs);
+    for (unsigned i = 0; i < parts.count; i++)
+        arguments[i] = (CallArgument){.value = refs[i], .type = parts.types[i]};
+    return parts.count;
+}
+
+// Right to left, as gcc does; but those with effects go first, so that the others need not be kept across a call.
+static void evaluate_arguments(Lowerer *l, const Expr *call, Value *values) {
+    Expr *const *arguments = call->arguments;
+    uint32_t first_effect = 0;
+    while (first_effect < call->argument_count && !(arguments[first_effect]->flags & EXPR_HAS_EFFECTS))
+        first_effect++;
+    for (uint32_t i = call->argument_count; i--;)
+        if (i <= first_effect || arguments[i]->kind != EXPR_LOCAL || arguments[i]->flags & EXPR_HAS_EFFECTS)
+            values[i] = lower_value(l, arguments[i]);
+    for (uint32_t i = first_effect + 1; i < call->argument_count; i++)
+        if (arguments[i]->kind == EXPR_LOCAL && !(arguments[i]->flags & EXPR_HAS_EFFECTS))
+            values[i] = lower_value(l, arguments[i]);
+}
+
+static Ref lower_function_address(Lowerer *l, const Expr *callee, Call *call) {
+    const Type *type = callee->type->kind == TYPE_FUNCTION ? callee->type : callee->type->base;
+    call->is_variadic = type->is_variadic || !type->has_prototype;
+    if (callee->kind == EXPR_GLOBAL && callee->entity->kind == ENTITY_FUNCTION) {
+        call->returns_twice = callee->entity->returns_twice;
+        return lower_callee(l, callee->entity, callee->loc);
+    }
+    return callee->type == type ? ir_address_value(l->func, lower_place(l, callee)) : lower_scalar(l, callee);
+}
+
+Value lower_call(Lowerer *l, const Expr *expr) {
+    Arena scratch = l->scratch;
+    Call call = {0};
+    bool callee_goes_first = expr->left->flags & EXPR_HAS_EFFECTS;
+    if (callee_goes_first)
+        call.callee = lower_function_address(l, expr->left, &call);
+    Value *values = ARENA_ARRAY_UNSET(&l->scratch, Value, expr->argument_count);
+    evaluate_arguments(l, expr, values);
+
+    CallArgument *arguments = ARENA_ARRAY_UNSET(&l->scratch, CallArgument, 2 * (size_t)expr->argument_count + 1);
+    uint32_t count = 0;
+    AbiCursor cursor = {0};
+    AbiParts parts = {.types = {expr->type->memory_ir}};
+    Address result = {0};
+    if (UNLIKELY(!is_scalar(expr->type) && expr->type->kind != TYPE_VOID)) {
+        AbiShape shape = shape_of(expr->type);
+        parts = abi_result_parts(&shape);
+        result = new_temporary(l, expr->type);
+        if (parts.in_memory) {
+            abi_place_scalar(&cursor, IR_I64);
+            arguments[count++] = (CallArgument){.value = result.base, .type = IR_I64};
+        }
+    }
+    for (uint32_t i = 0; i < expr->argument_count; i++) {
+        const Type *type = expr->arguments[i]->type;
+        if (LIKELY(is_scalar(type))) {
+            abi_place_scalar(&cursor, type->value_ir);
+            arguments[count++] = (CallArgument){.value = values[i].base, .type = type->value_ir};
+        } else {
+            count += pass_aggregate(l, &cursor, type, values[i], arguments + count);
+        }
+    }
+    if (!callee_goes_first)
+        call.callee = lower_function_address(l, expr->left, &call);
+    call.arguments = arguments;
+    call.argument_count = count;
+    call.results[0] = parts.types[0];
+    call.results[1] = parts.types[1];
+    CallResults results = ir_call(l->func, &call);
+    l->scratch = scratch;
+    if (LIKELY(!result.base.bits))
+        return ir_at(results.values[0]);
+    store_parts(l, result, &parts, results.values);
+    return result;
+}
+
+// ---- Primitives
+
+static Value lower_compare_exchange(Lowerer *l, Expr *const *arguments) {
+    Value desired = lower_value(l, arguments[2]);
+    Address expected = lower_place(l, arguments[1]);
+    Lvalue object = {lower_place(l, arguments[0]), arguments[0]->type, NULL};
+    return ir_at(atomic_compare_exchange(l, object, expected, desired));
+}
+
+Value lower_primitive(Lowerer *l, const Expr *expr) {
+    Expr *const *arguments = expr->arguments;
+    AbiShape shape;
+    switch ((Primitive)expr->op) {
+    case PRIMITIVE_ALLOCA: return ir_at(ir_alloca(l->func, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
+    case PRIMITIVE_VA_ARG:
+        shape = shape_of(expr->type);
+        return emit_load(l, (Lvalue){ir_at(abi_next_argument(l->func, lower_scalar(l, arguments[0]), &shape)), expr->type, NULL});
+    case PRIMITIVE_FRAME_ADDRESS: return ir_at(ir_frame_address(l->func));
+    case PRIMITIVE_COMPARE_EXCHANGE: return lower_compare_exchange(l, arguments);
+    case PRIMITIVE_VA_START: ir_va_start(l->func, lower_scalar(l, arguments[0])); break;
+    case PRIMITIVE_TRAP: ir_trap(l->func); break;
+    case PRIMITIVE_UNREACHABLE: ir_unreachable(l->func); break;
+    case PRIMITIVE_PREFETCH: ir_prefetch(l->func, lower_scalar(l, arguments[0]), (unsigned)arguments[1]->bits); break;
+    case PRIMITIVE_FENCE: ir_fence(l->func, arguments[0]->bits); break;
+    case PRIMITIVE_VA_ARG_PACK: diag_fatal(l->unit->diags, expr->loc, "'__builtin_va_arg_pack' is only supported in an 'extern inline' function");
+    }
+    return (Value){0};
+}

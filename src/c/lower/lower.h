@@ -1,0 +1,19 @@
+// c/lower/lower.h: typed trees to IR for the functions, and to bytes and symbols in an object for the rest.
+#pragma once
+
+#include "c/unit.h"
+
+typedef struct Lowerer Lowerer;
+
+// Takes a finished function, and gives back one to write the next into.
+typedef struct {
+    Func *(*take)(void *context, Func *finished);
+    void *context;
+} FuncSink;
+
+Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink);
+void lower_definition(Lowerer *l, const Definition *definition);
+// At the end of the input: tentative definitions, and the inline functions that turned out to be needed.
+void lower_remaining(Lowerer *l);
+// Once the code is in the object: bindings, visibilities and aliases.
+void lower_finish_symbols(Lowerer *l);

@@ -1,0 +1,169 @@
+// c/lower/lowerer.h: what the parts of lowering share.
+//
+// A scalar is computed into a Ref. Anything else lives in memory, and is known by its Address: that of an object,
+// or of a temporary that lasts until the end of the statement.
+#pragma once
+
+#include "c/constant.h"
+#include "c/lower/lower.h"
+#include "x64/aggregate.h"
+
+typedef enum { IN_TEXT, IN_DATA, IN_ZEROS, IN_CONSTANTS, IN_RELOCATED_CONSTANTS, IN_THREAD_DATA, IN_THREAD_ZEROS, USUAL_SECTION_COUNT } UsualSection;
+
+struct Lowerer {
+    Func *func;
+    uintptr_t stack_limit; // recursion below this address is refused
+    VEC(const Expr *) spine;
+    Unit *unit;
+    Object *object;
+    const COptions *options;
+    FuncSink sink;
+    Arena scratch; // released after each definition
+
+    // The function being written
+    const Entity *function;
+    Ref result_address; // where its caller wants a large result
+
+    SectionId sections[USUAL_SECTION_COUNT];
+    VEC(Entity *) named;  // all that have linkage and a symbol
+    VEC(Entity *) wanted; // inline functions to lower at the end
+    NameMap inline_copies;
+    uint32_t static_count;
+};
+
+// Either kind of value: a scalar is the `base`.
+typedef Address Value;
+
+static inline bool is_scalar(const Type *type) {
+    return type_is(type, IS_IR_VALUE);
+}
+
+// Places a label that only forward jumps lead to, if any do.
+static inline void place_if_used(Lowerer *l, Label label) {
+    if (label.index && ir_label_is_used(l->func, label))
+        ir_place_label(l->func, label);
+}
+
+// ---- symbols.c
+
+SymbolId create_symbol(Lowerer *l, Entity *entity);
+
+static inline SymbolId symbol_of(Lowerer *l, Entity *entity) {
+    return LIKELY(entity->symbol.index) ? entity->symbol : create_symbol(l, entity);
+}
+
+// The attribute that names what it is an alias of or a weak reference to; or NULL.
+const Attribute *alias_target(const Entity *entity);
+// The private copy of an inline function with no external definition, if a call has asked for one.
+SymbolId inline_copy_of(const Lowerer *l, const Entity *function);
+COLD _Noreturn void report_symbol_clash(Lowerer *l, const Entity *entity, SymbolId symbol);
+SymbolId label_symbol(Lowerer *l, JumpTarget *label);
+Ref lower_global_address(Lowerer *l, Entity *entity);
+// What a direct call goes to.
+Ref lower_callee(Lowerer *l, Entity *function, SrcLoc loc);
+// The `section` attribute's, or the usual one.
+SectionId section_for(Lowerer *l, const Entity *entity, UsualSection usual);
+void register_constructors(Lowerer *l, Entity *function);
+
+// ---- data.c
+
+void lower_data(Lowerer *l, Entity *variable, const Initializer *initializer);
+SymbolId string_symbol(Lowerer *l, StringLiteral *string);
+// Read-only bytes, followed by `padding` zeros.
+SymbolId constant_symbol(Lowerer *l, Str bytes, uint64_t padding, uint32_t alignment);
+uint32_t variable_alignment(const Entity *variable);
+
+// ---- function.c
+
+void lower_function(Lowerer *l, Entity *function, const FunctionBody *body, SymbolId symbol);
+// `value` is ignored unless `has_value`.
+void emit_return(Lowerer *l, bool has_value, Value value);
+
+// ---- statement.c
+
+void lower_statement(Lowerer *l, const Stmt *stmt);
+Value lower_statement_expression(Lowerer *l, const Expr *expr);
+void allocate_locals(Lowerer *l, Entity *first);
+
+// ---- expression.c
+
+Ref lower_scalar(Lowerer *l, const Expr *expr);
+// Of an lvalue, or of a value that is no scalar. Nothing is read from it.
+Address lower_place(Lowerer *l, const Expr *expr);
+Value lower_value(Lowerer *l, const Expr *expr);
+// What a pointer points to.
+Address lower_pointer(Lowerer *l, const Expr *pointer);
+void lower_effects(Lowerer *l, const Expr *expr);
+// Jumps if the truth of `condition` is `sense`.
+void lower_branch(Lowerer *l, const Expr *condition, bool sense, Label target);
+
+// ---- scalar.c
+
+Ref emit_wide_constant(Lowerer *l, const Type *type, Uint128 bits);
+
+static inline Ref emit_constant(Lowerer *l, const Type *type, Uint128 bits) {
+    if (LIKELY(type->value_ir == IR_I32 || type->value_ir == IR_I64))
+        return ir_int(l->func, type->value_ir, (int64_t)bits);
+    return emit_wide_constant(l, type, bits);
+}
+
+Ref emit_conversion(Lowerer *l, const Type *to, const Type *from, Ref value);
+Ref emit_operator(Lowerer *l, Operator op, const Type *type, Ref left, Ref right);
+Condition condition_for(Operator op, const Type *operands);
+
+// ---- memory.c
+
+// Room for a value, rounded up to whole registers.
+Address new_temporary(Lowerer *l, const Type *type);
+
+// An object, or a bit-field in one.
+typedef struct {
+    Address address;
+    const Type *type;
+    const Member *bit_field;
+} Lvalue;
+
+Value load_unusual(Lowerer *l, Lvalue lvalue);
+void store_unusual(Lowerer *l, Lvalue lvalue, Value value);
+
+static inline bool is_plain_scalar(Lvalue lvalue) {
+    return is_scalar(lvalue.type) && !(lvalue.type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC)) && !lvalue.bit_field;
+}
+
+static inline Value emit_load(Lowerer *l, Lvalue lvalue) {
+    return LIKELY(is_plain_scalar(lvalue)) ? ir_at(ir_load(l->func, lvalue.type->memory_ir, lvalue.address)) : load_unusual(l, lvalue);
+}
+
+static inline void emit_store(Lowerer *l, Lvalue lvalue, Value value) {
+    if (LIKELY(is_plain_scalar(lvalue)))
+        ir_store(l->func, lvalue.type->memory_ir, lvalue.address, value.base);
+    else
+        store_unusual(l, lvalue, value);
+}
+
+// Where a value is in memory; a scalar is put into a temporary.
+Address spill(Lowerer *l, const Type *type, Value value);
+// A value that no later store can change.
+Value snapshot(Lowerer *l, const Type *type, Value value);
+// What a bit-field holds once `value` has been stored in it.
+Ref wrap_to_bit_field(Lowerer *l, const Member *field, Ref value);
+void lower_initializer(Lowerer *l, Address object, const Initializer *initializer);
+
+// ---- atomic.c
+
+Value atomic_load_value(Lowerer *l, Lvalue object);
+Value atomic_exchange_value(Lowerer *l, Lvalue object, Value value);
+Value lower_atomic_modify(Lowerer *l, const Expr *expr, Lvalue object);
+// Whether it stored `desired`; if not, `expected` gets what the object holds.
+Ref atomic_compare_exchange(Lowerer *l, Lvalue object, Address expected, Value desired);
+
+// ---- call.c
+
+AbiShape shape_of(const Type *type);
+// Of an aggregate that is passed on the stack.
+uint32_t block_size(Lowerer *l, const Type *type);
+// Loads the parts of an aggregate that travels in registers.
+void load_parts(Lowerer *l, const Type *type, Address value, const AbiParts *parts, Ref *refs);
+void store_parts(Lowerer *l, Address temporary, const AbiParts *parts, const Ref *refs);
+Value lower_call(Lowerer *l, const Expr *call);
+Value lower_primitive(Lowerer *l, const Expr *expr);

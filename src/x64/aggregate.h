@@ -1,0 +1,40 @@
+// x64/aggregate.h: how the System V convention passes a structure, and finds a variadic argument (psABI 3.2.3).
+//
+// A front end describes the scalars in a value; the answer is the scalars that travel in its place.
+#pragma once
+
+#include "ir/build.h"
+#include "x64/abi.h"
+
+enum { ABI_LARGEST_IN_REGISTERS = 16, ABI_POINTER_RELOCATION = R_X86_64_64 };
+
+typedef struct {
+    uint64_t size;
+    uint32_t alignment;
+    uint8_t classes[2]; // of each eight bytes
+    bool is_x87_pair;   // a complex long double, which is returned in a way of its own
+} AbiShape;
+
+// With no fields yet. Those of a value that is larger than ABI_LARGEST_IN_REGISTERS do not matter.
+AbiShape abi_shape(uint64_t size, uint32_t alignment);
+void abi_add_scalar(AbiShape *shape, uint64_t offset, IrType type);
+void abi_add_bits(AbiShape *shape, uint64_t offset, uint64_t size);
+void abi_add_vector(AbiShape *shape, uint64_t offset, uint64_t size);
+
+// A part may reach up to the next multiple of four bytes, or of eight, past the end of the value.
+typedef struct {
+    bool in_memory;
+    uint8_t count;
+    uint8_t offsets[2];
+    IrType types[2]; // VOID past `count`
+} AbiParts;
+
+AbiParts abi_result_parts(const AbiShape *shape);
+// Advances the cursor past the argument.
+AbiParts abi_argument_parts(AbiCursor *cursor, const AbiShape *shape);
+
+// Emits the code that takes the next argument from the va_list at `list`, and gives the argument's address.
+Ref abi_next_argument(Func *func, Ref list, const AbiShape *shape);
+
+// An array of this size is aligned to as much, for vector instructions (psABI 3.1.2).
+enum { ABI_LARGE_ARRAY = 16 };
