@@ -27,7 +27,9 @@ AttributeKind attribute_kind(Str name) {
     if (str_equal(name, STR(text))) \
         return ATTRIBUTE_##id;
     ATTRIBUTES(AS_TEST)
-    return word_is_among(hints, name) ? ATTRIBUTE_HINT : word_is_among(unsupported, name) ? ATTRIBUTE_UNSUPPORTED : ATTRIBUTE_UNKNOWN;
+    return word_is_among(hints, name)         ? ATTRIBUTE_HINT
+           : word_is_among(unsupported, name) ? ATTRIBUTE_UNSUPPORTED
+                                              : ATTRIBUTE_UNKNOWN;
 }
 
 bool attribute_is_supported(Str name) {

@@ -37,7 +37,8 @@ bool type_lay_out(Type *record, LayoutRequest request) {
         Member *member = &record->tag->members[i];
         uint32_t own_alignment = member_alignment(member, request);
         Uint128 position = record->kind == TYPE_UNION ? 0 : end;
-        position = member->is_bit_field ? place_bit_field(member, position, request) : align_bits(position, own_alignment);
+        position =
+            member->is_bit_field ? place_bit_field(member, position, request) : align_bits(position, own_alignment);
 
         member->offset = (uint64_t)(position / 8);
         member->bit_offset = (uint8_t)(position % 8);

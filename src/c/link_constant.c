@@ -92,8 +92,8 @@ static bool evaluate_binary(const Expr *expr, LinkConstant *result, Rules rules)
     if (right.base ? left.base || op != OP_ADD : left.base && op != OP_ADD && op != OP_SUBTRACT)
         return false;
     *result = right.base ? right : left;
-    return constant_binary(op, expr->type, constant_wrap(expr->type, left.bits),
-                           constant_wrap(expr->type, right.bits), &result->bits);
+    return constant_binary(op, expr->type, constant_wrap(expr->type, left.bits), constant_wrap(expr->type, right.bits),
+                           &result->bits);
 }
 
 static bool evaluate_comparison(const Expr *expr, bool *truth, Rules rules) {
@@ -151,7 +151,8 @@ static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules) {
         result->bits = constant_unary(expr->op, expr->type, result->bits);
         return true;
     case EXPR_CHOICE:
-        return evaluate_truth(expr->condition, &truth, rules) && evaluate(truth ? expr->left : expr->right, result, rules);
+        return evaluate_truth(expr->condition, &truth, rules) &&
+               evaluate(truth ? expr->left : expr->right, result, rules);
     case EXPR_COMPARE:
     case EXPR_NOT:
     case EXPR_LOGICAL:

@@ -36,11 +36,11 @@ struct Entity {
     uint8_t kind, linkage;
     bool is_register : 1, is_parameter : 1, is_thread_local : 1;
     bool is_defined : 1, is_tentative : 1; // the first: it has a body, an initializer or an alias
-    bool is_implicit : 1;                  // a function that was called, or a parameter that was listed, and not yet declared
-    bool is_inline : 1;                    // some declaration says so
-    bool has_external_definition : 1;      // an inline function's body is also one (C17 6.7.4)
-    bool is_listed : 1;                    // in Unit.unfinished
-    bool is_classified : 1;                // `builtin` and `returns_twice` have been looked up
+    bool is_implicit : 1; // a function that was called, or a parameter that was listed, and not yet declared
+    bool is_inline : 1;   // some declaration says so
+    bool has_external_definition : 1; // an inline function's body is also one (C17 6.7.4)
+    bool is_listed : 1;               // in Unit.unfinished
+    bool is_classified : 1;           // `builtin` and `returns_twice` have been looked up
     bool returns_twice : 1;
     Name name;
     SrcLoc loc;
@@ -49,20 +49,20 @@ struct Entity {
     Entity *shadowed;
     const Attribute *attributes;
     union {
-        Bits value;                        // ENUMERATOR
-        const struct Builtin *row;         // BUILTIN
-        Entity *original;                  // REDECLARATION
-        struct {                           // LOCAL
-            Entity *next_local;            // in its block
-            Ref address, saved_stack;      // lowering; of a variable-length array, slots that hold these two
+        Bits value;                   // ENUMERATOR
+        const struct Builtin *row;    // BUILTIN
+        Entity *original;             // REDECLARATION
+        struct {                      // LOCAL
+            Entity *next_local;       // in its block
+            Ref address, saved_stack; // lowering; of a variable-length array, slots that hold these two
         };
-        struct {                           // STATIC_DATA, FUNCTION
+        struct { // STATIC_DATA, FUNCTION
             union {
-                FunctionBody *body;        // of an inline function, kept until it is known to be needed
-                const Expr *constant;      // the value of a const scalar
+                FunctionBody *body;   // of an inline function, kept until it is known to be needed
+                const Expr *constant; // the value of a const scalar
             };
-            SymbolId symbol;               // lowering
-            uint16_t builtin;              // what the parser does with a call of a library function; 0: nothing
+            SymbolId symbol;  // lowering
+            uint16_t builtin; // what the parser does with a call of a library function; 0: nothing
         };
     };
 };
@@ -90,7 +90,7 @@ struct JumpTarget {
     Name name;    // of a label
     SrcLoc loc;
     bool is_defined, is_address_taken;
-    uint32_t enclosure;   // the statement expression that it is in, or 0
+    uint32_t enclosure; // the statement expression that it is in, or 0
     JumpTarget *shadowed;
     Label label;     // lowering
     SymbolId symbol; // lowering
@@ -131,16 +131,16 @@ typedef enum {
 
 // What has no operator in C. The operands are `arguments`.
 typedef enum {
-    PRIMITIVE_ALLOCA,          // size, alignment (a constant)
-    PRIMITIVE_VA_START,        // list
-    PRIMITIVE_VA_ARG,          // list
+    PRIMITIVE_ALLOCA,   // size, alignment (a constant)
+    PRIMITIVE_VA_START, // list
+    PRIMITIVE_VA_ARG,   // list
     PRIMITIVE_TRAP,
     PRIMITIVE_UNREACHABLE,
-    PRIMITIVE_PREFETCH,        // address, locality (a constant)
+    PRIMITIVE_PREFETCH, // address, locality (a constant)
     PRIMITIVE_FRAME_ADDRESS,
-    PRIMITIVE_FENCE,           // whether the processor must obey it too (a constant)
+    PRIMITIVE_FENCE,            // whether the processor must obey it too (a constant)
     PRIMITIVE_COMPARE_EXCHANGE, // the object, what is expected (both lvalues), the new value; as in C17 7.17.7.4
-    PRIMITIVE_VA_ARG_PACK,     // only means something when inlined
+    PRIMITIVE_VA_ARG_PACK,      // only means something when inlined
 } Primitive;
 
 typedef enum {
@@ -317,8 +317,8 @@ struct FunctionBody {
     Type **passed_as; // differs from a parameter's own type in an old-style definition
     uint32_t parameter_count;
     bool forwards_arguments; // it uses __builtin_va_arg_pack
-    Expr *parameter_sizes;            // computes the sizes in the parameters' types
-    Entity *size_variables;           // of all its variable-length array types
+    Expr *parameter_sizes;   // computes the sizes in the parameters' types
+    Entity *size_variables;  // of all its variable-length array types
     Stmt *block;
     Definitions statics;
     SrcLoc loc, end;

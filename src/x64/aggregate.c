@@ -76,7 +76,8 @@ AbiParts abi_argument_parts(AbiCursor *cursor, const AbiShape *shape) {
 
 static void require_registers(Func *func, Ref list, int32_t field, int end, int needed, Label otherwise) {
     if (needed)
-        ir_branch(func, COND_ABOVE, IR_I32, ir_load(func, IR_I32, (Address){list, field}), ref_immediate(end - needed), true, otherwise);
+        ir_branch(func, COND_ABOVE, IR_I32, ir_load(func, IR_I32, (Address){list, field}), ref_immediate(end - needed),
+                  true, otherwise);
 }
 
 static Ref take_saved_register(Func *func, Ref list, IrType type) {
@@ -94,7 +95,8 @@ static Ref take_from_registers(Func *func, Ref list, const AbiShape *shape, cons
     Ref copy = ir_slot(func, ABI_LARGEST_IN_REGISTERS, MAX(shape->alignment, 8));
     for (unsigned i = 0; i < parts->count; i++) {
         IrType type = parts->types[i];
-        ir_store(func, type, (Address){copy, parts->offsets[i]}, ir_load(func, type, ir_at(take_saved_register(func, list, type))));
+        ir_store(func, type, (Address){copy, parts->offsets[i]},
+                 ir_load(func, type, ir_at(take_saved_register(func, list, type))));
     }
     return copy;
 }
@@ -106,7 +108,8 @@ static Ref take_from_stack(Func *func, Ref list, const AbiShape *shape) {
         address = ir_binary(func, IR_ADD, IR_I64, address, ir_int(func, IR_I64, shape->alignment - 1));
         address = ir_binary(func, IR_AND, IR_I64, address, ir_int(func, IR_I64, -(int64_t)shape->alignment));
     }
-    ir_store(func, IR_I64, field, ir_binary(func, IR_ADD, IR_I64, address, ir_int(func, IR_I64, (int64_t)align_up(shape->size, 8))));
+    ir_store(func, IR_I64, field,
+             ir_binary(func, IR_ADD, IR_I64, address, ir_int(func, IR_I64, (int64_t)align_up(shape->size, 8))));
     return address;
 }
 

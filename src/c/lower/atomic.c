@@ -7,7 +7,11 @@ enum { ORDER_SEQUENTIAL = 5, MOST_LIBRARY_ARGUMENTS = 6 };
 static IrType word_of(const Type *type) {
     if (type_is(type, IS_INTEGER | IS_POINTER))
         return type->size <= sizeof(uint64_t) ? type->memory_ir : IR_VOID;
-    return type->size == 1 ? IR_U8 : type->size == 2 ? IR_U16 : type->size == 4 ? IR_I32 : type->size == 8 ? IR_I64 : IR_VOID;
+    return type->size == 1   ? IR_U8
+           : type->size == 2 ? IR_U16
+           : type->size == 4 ? IR_I32
+           : type->size == 8 ? IR_I64
+                             : IR_VOID;
 }
 
 static Ref to_word(Lowerer *l, const Type *type, Value value) {
@@ -27,7 +31,8 @@ static Value from_word(Lowerer *l, const Type *type, Ref word) {
 }
 
 // Its arguments are the size, the object, the other addresses, and one or two memory orders.
-static Ref call_library(Lowerer *l, const char *name, Lvalue object, const Address *others, uint32_t other_count, uint32_t order_count) {
+static Ref call_library(Lowerer *l, const char *name, Lvalue object, const Address *others, uint32_t other_count,
+                        uint32_t order_count) {
     CallArgument arguments[MOST_LIBRARY_ARGUMENTS] = {
         {.value = ir_int(l->func, IR_I64, (int64_t)object.type->size), .type = IR_I64},
         {.value = ir_address_value(l->func, object.address), .type = IR_I64},
@@ -38,7 +43,9 @@ static Ref call_library(Lowerer *l, const char *name, Lvalue object, const Addre
     for (uint32_t i = 0; i < order_count; i++)
         arguments[count++] = (CallArgument){.value = ref_immediate(ORDER_SEQUENTIAL), .type = IR_I32};
     Ref callee = ir_symbol(object_named_symbol(l->object, str_from(name)), false);
-    return ir_call(l->func, &(Call){.callee = callee, .arguments = arguments, .argument_count = count, .results = {IR_U8}}).values[0];
+    return ir_call(l->func,
+                   &(Call){.callee = callee, .arguments = arguments, .argument_count = count, .results = {IR_U8}})
+        .values[0];
 }
 
 Value atomic_load_value(Lowerer *l, Lvalue object) {
@@ -53,7 +60,8 @@ Value atomic_exchange_value(Lowerer *l, Lvalue object, Value value) {
     const Type *type = object.type;
     if (word_of(type)) {
         Ref word = to_word(l, type, value);
-        return from_word(l, type, ir_atomic_swap(l->func, word_of(type), ir_address_value(l->func, object.address), word));
+        return from_word(l, type,
+                         ir_atomic_swap(l->func, word_of(type), ir_address_value(l->func, object.address), word));
     }
     Address addresses[] = {spill(l, type, value), new_temporary(l, type)};
     call_library(l, "__atomic_exchange", object, addresses, 2, 1);
@@ -63,7 +71,8 @@ Value atomic_exchange_value(Lowerer *l, Lvalue object, Value value) {
 Ref atomic_compare_exchange(Lowerer *l, Lvalue object, Address expected, Value desired) {
     IrType type = word_of(object.type);
     if (!type)
-        return call_library(l, "__atomic_compare_exchange", object, (Address[]){expected, spill(l, object.type, desired)}, 2, 2);
+        return call_library(l, "__atomic_compare_exchange", object,
+                            (Address[]){expected, spill(l, object.type, desired)}, 2, 2);
     Ref word = to_word(l, object.type, desired), wanted = ir_load(l->func, type, expected);
     Ref found = ir_atomic_compare_swap(l->func, type, ir_address_value(l->func, object.address), wanted, word);
     Ref has_stored = ir_compare(l->func, COND_EQ, type == IR_I64 ? IR_I64 : IR_I32, found, wanted);
@@ -90,7 +99,8 @@ static Value retry_until_stored(Lowerer *l, const Expr *expr, Lvalue object) {
     if (l->func->reachable)
         ir_place_label(l->func, retry);
     Value old = expr->saved->bound = emit_load(l, expected), value = lower_value(l, expr->right);
-    ir_branch(l->func, COND_EQ, IR_I32, atomic_compare_exchange(l, object, expected.address, value), ref_immediate(0), true, retry);
+    ir_branch(l->func, COND_EQ, IR_I32, atomic_compare_exchange(l, object, expected.address, value), ref_immediate(0),
+              true, retry);
     return expr->flags & EXPR_GIVES_OLD ? old : value;
 }
 
@@ -104,6 +114,7 @@ Value lower_atomic_modify(Lowerer *l, const Expr *expr, Lvalue object) {
     Ref addend = lower_scalar(l, sum->right);
     if (sum->op == OP_SUBTRACT)
         addend = ir_unary(l->func, IR_NEG, sum->type->value_ir, addend);
-    expr->saved->bound = ir_at(ir_atomic_add(l->func, word_of(object.type), ir_address_value(l->func, object.address), addend));
+    expr->saved->bound =
+        ir_at(ir_atomic_add(l->func, word_of(object.type), ir_address_value(l->func, object.address), addend));
     return gives_old ? expr->saved->bound : lower_value(l, expr->right);
 }

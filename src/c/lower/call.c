@@ -14,7 +14,8 @@ static void add_fields(AbiShape *shape, const Type *type, uint64_t offset) {
         for (uint64_t i = 0; i < type->length; i++)
             add_fields(shape, type->base, offset + i * type->base->size);
     } else {
-        for (const Member *member = type->tag->members; member < type->tag->members + type->tag->member_count; member++) {
+        for (const Member *member = type->tag->members; member < type->tag->members + type->tag->member_count;
+             member++) {
             if (!member->is_bit_field)
                 add_fields(shape, member->type, offset + member->offset);
             else if (member->bit_width)
@@ -53,7 +54,8 @@ void store_parts(Lowerer *l, Address temporary, const AbiParts *parts, const Ref
 // ---- Calls
 
 // Gives how many IR arguments it wrote.
-static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Address value, CallArgument *arguments) {
+static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Address value,
+                               CallArgument *arguments) {
     AbiShape shape = shape_of(type);
     AbiParts parts = abi_argument_parts(cursor, &shape);
     if (parts.in_memory) {
@@ -150,10 +152,12 @@ Value lower_primitive(Lowerer *l, const Expr *expr) {
     Expr *const *arguments = expr->arguments;
     AbiShape shape;
     switch ((Primitive)expr->op) {
-    case PRIMITIVE_ALLOCA: return ir_at(ir_alloca(l->func, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
+    case PRIMITIVE_ALLOCA:
+        return ir_at(ir_alloca(l->func, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
     case PRIMITIVE_VA_ARG:
         shape = shape_of(expr->type);
-        return emit_load(l, (Lvalue){ir_at(abi_next_argument(l->func, lower_scalar(l, arguments[0]), &shape)), expr->type, NULL});
+        return emit_load(
+            l, (Lvalue){ir_at(abi_next_argument(l->func, lower_scalar(l, arguments[0]), &shape)), expr->type, NULL});
     case PRIMITIVE_FRAME_ADDRESS: return ir_at(ir_frame_address(l->func));
     case PRIMITIVE_COMPARE_EXCHANGE: return lower_compare_exchange(l, arguments);
     case PRIMITIVE_VA_START: ir_va_start(l->func, lower_scalar(l, arguments[0])); break;
@@ -161,7 +165,9 @@ Value lower_primitive(Lowerer *l, const Expr *expr) {
     case PRIMITIVE_UNREACHABLE: ir_unreachable(l->func); break;
     case PRIMITIVE_PREFETCH: ir_prefetch(l->func, lower_scalar(l, arguments[0]), (unsigned)arguments[1]->bits); break;
     case PRIMITIVE_FENCE: ir_fence(l->func, arguments[0]->bits); break;
-    case PRIMITIVE_VA_ARG_PACK: diag_fatal(l->unit->diags, expr->loc, "'__builtin_va_arg_pack' is only supported in an 'extern inline' function");
+    case PRIMITIVE_VA_ARG_PACK:
+        diag_fatal(l->unit->diags, expr->loc,
+                   "'__builtin_va_arg_pack' is only supported in an 'extern inline' function");
     }
     return (Value){0};
 }

@@ -42,7 +42,9 @@ SymbolId string_symbol(Lowerer *l, StringLiteral *string) {
 // ---- Items
 
 static SymbolId place_of(Lowerer *l, const Expr *place) {
-    return place->kind == EXPR_GLOBAL ? symbol_of(l, place->entity) : place->kind == EXPR_STRING ? string_symbol(l, place->string) : label_symbol(l, place->target);
+    return place->kind == EXPR_GLOBAL   ? symbol_of(l, place->entity)
+           : place->kind == EXPR_STRING ? string_symbol(l, place->string)
+                                        : label_symbol(l, place->target);
 }
 
 static bool is_address(const InitItem *item) {
@@ -69,7 +71,8 @@ static void put_address(Lowerer *l, SectionId section, uint64_t start, const Ini
     constant_evaluate(item->value, &address);
     SymbolId base = place_of(l, address.base);
     if (address.minus)
-        object_store_difference(l->object, section, start + item->offset, (unsigned)item->type->size, base, place_of(l, address.minus), (int64_t)address.bits);
+        object_store_difference(l->object, section, start + item->offset, (unsigned)item->type->size, base,
+                                place_of(l, address.minus), (int64_t)address.bits);
     else
         object_relocate(l->object, section, start + item->offset, ABI_POINTER_RELOCATION, base, (int64_t)address.bits);
 }
@@ -111,7 +114,8 @@ static bool is_all_zeros(const Initializer *initializer) {
     return !initializer->items.count;
 }
 
-static UsualSection usual_section(const Lowerer *l, const Entity *variable, const Initializer *initializer, bool is_zero) {
+static UsualSection usual_section(const Lowerer *l, const Entity *variable, const Initializer *initializer,
+                                  bool is_zero) {
     if (variable->is_thread_local)
         return is_zero ? IN_THREAD_ZEROS : IN_THREAD_DATA;
     if ((type_element(variable->type)->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE)) != QUALIFIER_CONST)
@@ -125,7 +129,8 @@ static UsualSection usual_section(const Lowerer *l, const Entity *variable, cons
 
 static bool is_common(const Lowerer *l, const Entity *variable) {
     if (variable->is_defined || variable->linkage != LINKAGE_EXTERNAL || variable->is_thread_local ||
-        entity_has(variable, ATTRIBUTE_SECTION) || entity_has(variable, ATTRIBUTE_WEAK) || entity_has(variable, ATTRIBUTE_NOCOMMON))
+        entity_has(variable, ATTRIBUTE_SECTION) || entity_has(variable, ATTRIBUTE_WEAK) ||
+        entity_has(variable, ATTRIBUTE_NOCOMMON))
         return false;
     return l->options->common || entity_has(variable, ATTRIBUTE_COMMON);
 }

@@ -80,7 +80,9 @@ Address lower_place(Lowerer *l, const Expr *expr) {
             address = ir_at(ir_load(l->func, IR_I64, address));
         break;
     case EXPR_GLOBAL: address = ir_at(lower_global_address(l, expr->entity)); break;
-    case EXPR_STRING: address = ir_at(l->func->reachable ? ir_symbol(string_symbol(l, expr->string), true) : ref_immediate(0)); break;
+    case EXPR_STRING:
+        address = ir_at(l->func->reachable ? ir_symbol(string_symbol(l, expr->string), true) : ref_immediate(0));
+        break;
     case EXPR_COMPOUND_LITERAL:
         address = ir_at(expr->entity->address);
         lower_initializer(l, address, expr->initializer);
@@ -166,7 +168,8 @@ void lower_branch(Lowerer *l, const Expr *condition, bool sense, Label target) {
     switch (condition->kind) {
     case EXPR_COMPARE:
         lower_operands(l, condition, &left, &right);
-        ir_branch(l->func, condition_for(condition->op, condition->operand_type), condition->operand_type->value_ir, left, right, sense, target);
+        ir_branch(l->func, condition_for(condition->op, condition->operand_type), condition->operand_type->value_ir,
+                  left, right, sense, target);
         break;
     case EXPR_LOGICAL: lower_logical_branch(l, condition, sense, target); break;
     case EXPR_COMMA:
@@ -177,7 +180,9 @@ void lower_branch(Lowerer *l, const Expr *condition, bool sense, Label target) {
         if (constant_is_true(condition->type, condition->bits) == sense)
             ir_jump(l->func, target);
         break;
-    default: ir_branch(l->func, COND_NE, condition->type->value_ir, lower_operand(l, condition), ref_immediate(0), sense, target);
+    default:
+        ir_branch(l->func, COND_NE, condition->type->value_ir, lower_operand(l, condition), ref_immediate(0), sense,
+                  target);
     }
 }
 
@@ -279,8 +284,10 @@ Ref lower_scalar(Lowerer *l, const Expr *expr) {
         return emit_operator(l, expr->op, expr->type, left, right);
     case EXPR_COMPARE:
         lower_operands(l, expr, &left, &right);
-        return ir_compare(l->func, condition_for(expr->op, expr->operand_type), expr->operand_type->value_ir, left, right);
-    case EXPR_NOT: return ir_compare(l->func, COND_EQ, expr->left->type->value_ir, lower_operand(l, expr->left), ref_immediate(0));
+        return ir_compare(l->func, condition_for(expr->op, expr->operand_type), expr->operand_type->value_ir, left,
+                          right);
+    case EXPR_NOT:
+        return ir_compare(l->func, COND_EQ, expr->left->type->value_ir, lower_operand(l, expr->left), ref_immediate(0));
     case EXPR_LOGICAL: return lower_truth(l, expr);
     case EXPR_SAVED: return expr->bound.base;
     default: return lower_other(l, expr).base;

@@ -27,7 +27,8 @@ static void lower_tentative(Lowerer *l, Entity *variable) {
     Unit *unit = l->unit;
     Str name = entity_name(unit, variable);
     if (variable->type->kind == TYPE_ARRAY && type_is(variable->type, IS_INCOMPLETE)) {
-        diag_warning(unit->diags, WARN_UNNAMED, variable->loc, "the array '%.*s' has no size, so it gets one element", STR_ARGS(name));
+        diag_warning(unit->diags, WARN_UNNAMED, variable->loc, "the array '%.*s' has no size, so it gets one element",
+                     STR_ARGS(name));
         variable->type = type_array_of(&unit->types, variable->type->base, 1);
     }
     if (type_is(variable->type, IS_INCOMPLETE))
@@ -40,14 +41,16 @@ static void lower_tentative(Lowerer *l, Entity *variable) {
 static bool is_needed_anyway(const Entity *function) {
     if (function->linkage == LINKAGE_EXTERNAL)
         return function->has_external_definition;
-    return entity_has(function, ATTRIBUTE_USED) || entity_has(function, ATTRIBUTE_CONSTRUCTOR) || entity_has(function, ATTRIBUTE_DESTRUCTOR);
+    return entity_has(function, ATTRIBUTE_USED) || entity_has(function, ATTRIBUTE_CONSTRUCTOR) ||
+           entity_has(function, ATTRIBUTE_DESTRUCTOR);
 }
 
 // An alias names its target in a string, which no tree shows as a use.
 static void want_alias_target(Lowerer *l, const Entity *alias) {
     const Attribute *target = alias_target(alias);
     VEC_EACH(other, &l->unit->unfinished)
-        if (target && (*other)->kind == ENTITY_FUNCTION && (*other)->body && str_equal(entity_name(l->unit, *other), target->text))
+        if (target && (*other)->kind == ENTITY_FUNCTION && (*other)->body &&
+            str_equal(entity_name(l->unit, *other), target->text))
             symbol_of(l, *other);
 }
 

@@ -8,7 +8,16 @@
 #include "c/lower/lower.h"
 #include "x64/aggregate.h"
 
-typedef enum { IN_TEXT, IN_DATA, IN_ZEROS, IN_CONSTANTS, IN_RELOCATED_CONSTANTS, IN_THREAD_DATA, IN_THREAD_ZEROS, USUAL_SECTION_COUNT } UsualSection;
+typedef enum {
+    IN_TEXT,
+    IN_DATA,
+    IN_ZEROS,
+    IN_CONSTANTS,
+    IN_RELOCATED_CONSTANTS,
+    IN_THREAD_DATA,
+    IN_THREAD_ZEROS,
+    USUAL_SECTION_COUNT
+} UsualSection;
 
 struct Lowerer {
     Func *func;
@@ -127,11 +136,13 @@ Value load_unusual(Lowerer *l, Lvalue lvalue);
 void store_unusual(Lowerer *l, Lvalue lvalue, Value value);
 
 static inline bool is_plain_scalar(Lvalue lvalue) {
-    return is_scalar(lvalue.type) && !(lvalue.type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC)) && !lvalue.bit_field;
+    return is_scalar(lvalue.type) && !(lvalue.type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC)) &&
+           !lvalue.bit_field;
 }
 
 static inline Value emit_load(Lowerer *l, Lvalue lvalue) {
-    return LIKELY(is_plain_scalar(lvalue)) ? ir_at(ir_load(l->func, lvalue.type->memory_ir, lvalue.address)) : load_unusual(l, lvalue);
+    return LIKELY(is_plain_scalar(lvalue)) ? ir_at(ir_load(l->func, lvalue.type->memory_ir, lvalue.address))
+                                           : load_unusual(l, lvalue);
 }
 
 static inline void emit_store(Lowerer *l, Lvalue lvalue, Value value) {

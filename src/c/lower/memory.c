@@ -25,7 +25,8 @@ Value snapshot(Lowerer *l, const Type *type, Value value) {
 }
 
 static Ref load_as(Lowerer *l, const Type *object, IrType type, Address address) {
-    return object->qualifiers & QUALIFIER_VOLATILE ? ir_load_volatile(l->func, type, address) : ir_load(l->func, type, address);
+    return object->qualifiers & QUALIFIER_VOLATILE ? ir_load_volatile(l->func, type, address)
+                                                   : ir_load(l->func, type, address);
 }
 
 static void store_as(Lowerer *l, const Type *object, IrType type, Address address, Ref value) {
@@ -44,7 +45,10 @@ typedef struct {
 } Chunk;
 
 static Chunk chunk_within(uint64_t left) {
-    return left >= 8 ? (Chunk){8, IR_I64, IR_I64} : left >= 4 ? (Chunk){4, IR_I32, IR_I32} : left >= 2 ? (Chunk){2, IR_U16, IR_I32} : (Chunk){1, IR_U8, IR_I32};
+    return left >= 8   ? (Chunk){8, IR_I64, IR_I64}
+           : left >= 4 ? (Chunk){4, IR_I32, IR_I32}
+           : left >= 2 ? (Chunk){2, IR_U16, IR_I32}
+                       : (Chunk){1, IR_U8, IR_I32};
 }
 
 static Ref shifted(Lowerer *l, IrOp op, IrType type, Ref value, unsigned count) {
@@ -60,7 +64,8 @@ Ref wrap_to_bit_field(Lowerer *l, const Member *field, Ref value) {
     unsigned spare = 8 * ir_type_size(type) - field->bit_width;
     if (!type_is(field->type, IS_SIGNED) && field->bit_width < 32 && type != IR_I128)
         return ir_binary(l->func, IR_AND, type, value, ir_int(l->func, type, (INT64_C(1) << field->bit_width) - 1));
-    return shifted(l, type_is(field->type, IS_SIGNED) ? IR_ASHR : IR_LSHR, type, shifted(l, IR_SHL, type, value, spare), spare);
+    return shifted(l, type_is(field->type, IS_SIGNED) ? IR_ASHR : IR_LSHR, type, shifted(l, IR_SHL, type, value, spare),
+                   spare);
 }
 
 static Ref load_bit_field(Lowerer *l, Lvalue lvalue) {
@@ -87,13 +92,16 @@ static void store_bit_field(Lowerer *l, Lvalue lvalue, Ref value) {
     for (unsigned start = 0, size = bit_field_size(field); start < size;) {
         Chunk chunk = chunk_within(size - start);
         Address address = ir_offset(l->func, lvalue.address, start);
-        unsigned low = start ? 0 : field->bit_offset, high = MIN(8 * chunk.size, field->bit_offset + field->bit_width - 8 * start);
-        Ref piece = resized(l, chunk.value, type, shifted(l, IR_LSHR, type, value, start ? 8 * start - field->bit_offset : 0));
+        unsigned low = start ? 0 : field->bit_offset,
+                 high = MIN(8 * chunk.size, field->bit_offset + field->bit_width - 8 * start);
+        Ref piece =
+            resized(l, chunk.value, type, shifted(l, IR_LSHR, type, value, start ? 8 * start - field->bit_offset : 0));
         piece = shifted(l, IR_SHL, chunk.value, piece, low);
         if (high - low < 8 * chunk.size) {
             int64_t mask = (int64_t)(((UINT64_C(1) << (high - low)) - 1) << low);
             piece = ir_binary(l->func, IR_AND, chunk.value, piece, ir_int(l->func, chunk.value, mask));
-            Ref others = ir_binary(l->func, IR_AND, chunk.value, load_as(l, lvalue.type, chunk.memory, address), ir_int(l->func, chunk.value, ~mask));
+            Ref others = ir_binary(l->func, IR_AND, chunk.value, load_as(l, lvalue.type, chunk.memory, address),
+                                   ir_int(l->func, chunk.value, ~mask));
             piece = ir_binary(l->func, IR_OR, chunk.value, others, piece);
         }
         store_as(l, lvalue.type, chunk.memory, address, piece);
@@ -108,7 +116,8 @@ Value load_unusual(Lowerer *l, Lvalue lvalue) {
         return ir_at(load_bit_field(l, lvalue));
     if (lvalue.type->qualifiers & QUALIFIER_ATOMIC)
         return atomic_load_value(l, lvalue);
-    return is_scalar(lvalue.type) ? ir_at(load_as(l, lvalue.type, lvalue.type->memory_ir, lvalue.address)) : lvalue.address;
+    return is_scalar(lvalue.type) ? ir_at(load_as(l, lvalue.type, lvalue.type->memory_ir, lvalue.address))
+                                  : lvalue.address;
 }
 
 void store_unusual(Lowerer *l, Lvalue lvalue, Value value) {
@@ -156,10 +165,13 @@ void lower_initializer(Lowerer *l, Address object, const Initializer *initialize
         uint64_t size = item->type->size;
         if (item->value && item->value->kind != EXPR_STRING) {
             Value value = lower_value(l, item->value);
-            emit_store(l, (Lvalue){ir_offset(l->func, object, (int64_t)item->offset), item->type->plain, item->bit_field}, value);
+            emit_store(l,
+                       (Lvalue){ir_offset(l->func, object, (int64_t)item->offset), item->type->plain, item->bit_field},
+                       value);
         } else {
             Str bytes = item->value ? item->value->string->bytes : STR("");
-            fill(l, ir_offset(l->func, object, (int64_t)item->offset), (Str){bytes.data, MIN(bytes.length, size)}, size);
+            fill(l, ir_offset(l->func, object, (int64_t)item->offset), (Str){bytes.data, MIN(bytes.length, size)},
+                 size);
         }
     }
 }

@@ -21,7 +21,8 @@ Ref emit_conversion(Lowerer *l, const Type *to, const Type *from, Ref value) {
     if (LIKELY(!type_is(to, IS_FLOAT)))
         return to_integer(l, to, from, value);
     if (!type_is(from, IS_FLOAT))
-        return ir_int_to_float(l->func, to->value_ir, from->value_ir, type_is(from, IS_SIGNED) || from->size < 4, value);
+        return ir_int_to_float(l->func, to->value_ir, from->value_ir, type_is(from, IS_SIGNED) || from->size < 4,
+                               value);
     return to->value_ir == from->value_ir ? value : ir_float_to_float(l->func, to->value_ir, from->value_ir, value);
 }
 
@@ -61,7 +62,8 @@ static const uint8_t meanings[OP_COUNT][3] = {
 
 Ref emit_operator(Lowerer *l, Operator op, const Type *type, Ref left, Ref right) {
     IrOp meaning = meanings[op][domain_of(type)];
-    return op >= OP_NEGATE ? ir_unary(l->func, meaning, type->value_ir, left) : ir_binary(l->func, meaning, type->value_ir, left, right);
+    return op >= OP_NEGATE ? ir_unary(l->func, meaning, type->value_ir, left)
+                           : ir_binary(l->func, meaning, type->value_ir, left, right);
 }
 
 Condition condition_for(Operator op, const Type *operands) {

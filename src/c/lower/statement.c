@@ -149,7 +149,8 @@ static void dispatch_by_comparing(Lowerer *l, const Stmt *stmt, Ref value) {
     const Type *type = stmt->choice.value->type;
     for (const Case *each = stmt->choice.cases; each < stmt->choice.cases + stmt->choice.case_count; each++) {
         Ref distance = ir_binary(l->func, IR_SUB, type->value_ir, value, emit_constant(l, type, each->low));
-        ir_branch(l->func, COND_BELOW_OR_EQUAL, type->value_ir, distance, emit_constant(l, type, each->high - each->low), true, label_of(l, each->target));
+        ir_branch(l->func, COND_BELOW_OR_EQUAL, type->value_ir, distance,
+                  emit_constant(l, type, each->high - each->low), true, label_of(l, each->target));
     }
 }
 

@@ -50,7 +50,8 @@ SymbolId label_symbol(Lowerer *l, JumpTarget *label) {
 // ---- Addresses
 
 static bool is_defined_here(const Entity *entity) {
-    return (entity->is_defined || entity->is_tentative) && !(entity->kind == ENTITY_FUNCTION && function_is_inline_only(entity));
+    return (entity->is_defined || entity->is_tentative) &&
+           !(entity->kind == ENTITY_FUNCTION && function_is_inline_only(entity));
 }
 
 static uint8_t visibility_of(const Lowerer *l, const Entity *entity) {
@@ -60,7 +61,8 @@ static uint8_t visibility_of(const Lowerer *l, const Entity *entity) {
 
 // As ir_symbol means it.
 static bool binds_locally(const Lowerer *l, const Entity *entity) {
-    if (UNLIKELY(entity->attributes) && (entity_has(entity, ATTRIBUTE_WEAK) || entity_has(entity, ATTRIBUTE_WEAKREF) || entity_has(entity, ATTRIBUTE_IFUNC)))
+    if (UNLIKELY(entity->attributes) && (entity_has(entity, ATTRIBUTE_WEAK) || entity_has(entity, ATTRIBUTE_WEAKREF) ||
+                                         entity_has(entity, ATTRIBUTE_IFUNC)))
         return false;
     if (entity->linkage != LINKAGE_EXTERNAL)
         return true;
@@ -72,7 +74,9 @@ static bool binds_locally(const Lowerer *l, const Entity *entity) {
 }
 
 static TlsModel tls_model_of(const Lowerer *l, const Entity *entity) {
-    TlsModel model = l->options->code_model == CODE_PIC ? TLS_GLOBAL_DYNAMIC : binds_locally(l, entity) ? TLS_LOCAL_EXEC : TLS_INITIAL_EXEC;
+    TlsModel model = l->options->code_model == CODE_PIC ? TLS_GLOBAL_DYNAMIC
+                     : binds_locally(l, entity)         ? TLS_LOCAL_EXEC
+                                                        : TLS_INITIAL_EXEC;
     const Attribute *asked = attribute_find(entity->attributes, ATTRIBUTE_TLS_MODEL);
     return asked ? MAX(model, (TlsModel)asked->number) : model;
 }
@@ -108,7 +112,8 @@ static void report_marked_call(Lowerer *l, const Entity *function, SrcLoc loc) {
         if (mark->kind == ATTRIBUTE_ERROR)
             diag_error(l->unit->diags, loc, "'%.*s' may not be called: %.*s", STR_ARGS(name), STR_ARGS(mark->text));
         else if (mark->kind == ATTRIBUTE_WARNING)
-            diag_warning(l->unit->diags, WARN_ATTRIBUTE_WARNING, loc, "'%.*s' should not be called: %.*s", STR_ARGS(name), STR_ARGS(mark->text));
+            diag_warning(l->unit->diags, WARN_ATTRIBUTE_WARNING, loc, "'%.*s' should not be called: %.*s",
+                         STR_ARGS(name), STR_ARGS(mark->text));
         else
             continue;
         return;
@@ -119,7 +124,8 @@ Ref lower_callee(Lowerer *l, Entity *function, SrcLoc loc) {
     if (UNLIKELY(function->attributes && l->func->reachable)) {
         report_marked_call(l, function, loc);
         bool has_copy = function->body ? !function->body->forwards_arguments : inline_copy_of(l, function).index;
-        if (has_copy && function_is_inline_only(function) && entity_has(function, ATTRIBUTE_ALWAYS_INLINE) && function != l->function)
+        if (has_copy && function_is_inline_only(function) && entity_has(function, ATTRIBUTE_ALWAYS_INLINE) &&
+            function != l->function)
             return ir_symbol(want_inline_copy(l, function), true);
     }
     return lower_global_address(l, function);
@@ -162,7 +168,8 @@ static SectionId named_section(Lowerer *l, const Entity *entity, Str name, Usual
     bool needs_bytes = usual_sections[usual].type != SHT_NOBITS;
     if (flags & ~object_section_flags(l->object, section) & ~(uint64_t)SHF_GNU_RETAIN ||
         (needs_bytes && object_section_type(l->object, section) == SHT_NOBITS))
-        diag_fatal(l->unit->diags, entity->loc, "'%.*s' does not suit the section '%.*s', which holds another kind of thing",
+        diag_fatal(l->unit->diags, entity->loc,
+                   "'%.*s' does not suit the section '%.*s', which holds another kind of thing",
                    STR_ARGS(entity_name(l->unit, entity)), STR_ARGS(name));
     return section;
 }
@@ -172,14 +179,19 @@ SectionId section_for(Lowerer *l, const Entity *entity, UsualSection usual) {
         const Attribute *asked = attribute_find(entity->attributes, ATTRIBUTE_SECTION);
         if (asked)
             return named_section(l, entity, asked->text, usual);
-        if ((usual == IN_TEXT ? l->options->function_sections : l->options->data_sections) || entity_has(entity, ATTRIBUTE_RETAIN)) {
+        if ((usual == IN_TEXT ? l->options->function_sections : l->options->data_sections) ||
+            entity_has(entity, ATTRIBUTE_RETAIN)) {
             Arena scratch = l->scratch;
-            Str symbol = entity->symbol.index ? object_symbol(l->object, entity->symbol)->name : entity_name(l->unit, entity);
-            return named_section(l, entity, str_from(arena_format(&scratch, "%s.%.*s", usual_sections[usual].name, STR_ARGS(symbol))), usual);
+            Str symbol =
+                entity->symbol.index ? object_symbol(l->object, entity->symbol)->name : entity_name(l->unit, entity);
+            return named_section(
+                l, entity, str_from(arena_format(&scratch, "%s.%.*s", usual_sections[usual].name, STR_ARGS(symbol))),
+                usual);
         }
     }
     if (UNLIKELY(!l->sections[usual].index))
-        l->sections[usual] = object_section(l->object, str_from(usual_sections[usual].name), usual_sections[usual].type, usual_sections[usual].flags);
+        l->sections[usual] = object_section(l->object, str_from(usual_sections[usual].name), usual_sections[usual].type,
+                                            usual_sections[usual].flags);
     return l->sections[usual];
 }
 
@@ -187,7 +199,8 @@ static void register_in(Lowerer *l, Entity *function, const Attribute *attribute
     if (!attribute)
         return;
     Arena scratch = l->scratch;
-    Str name = str_from(attribute->number == DEFAULT_PRIORITY ? table : arena_format(&scratch, "%s.%05lu", table, attribute->number));
+    Str name = str_from(
+        attribute->number == DEFAULT_PRIORITY ? table : arena_format(&scratch, "%s.%05lu", table, attribute->number));
     SectionId section = object_section(l->object, name, section_type_by_name(name), SHF_ALLOC | SHF_WRITE);
     uint64_t offset = object_reserve(l->object, section, sizeof(uint64_t), sizeof(uint64_t));
     object_relocate(l->object, section, offset, ABI_POINTER_RELOCATION, symbol_of(l, function), 0);
@@ -231,7 +244,8 @@ static void check_alias(Lowerer *l, const Entity *entity) {
         target = object_symbol(l->object, target->target);
     const Attribute *named = alias_target(entity);
     if (target->place != SYMBOL_IN_SECTION && named)
-        diag_error(l->unit->diags, named->loc, "'%.*s' is an alias of '%.*s', which is not defined in this file", STR_ARGS(alias->name), STR_ARGS(named->text));
+        diag_error(l->unit->diags, named->loc, "'%.*s' is an alias of '%.*s', which is not defined in this file",
+                   STR_ARGS(alias->name), STR_ARGS(named->text));
     else if (alias->type != STT_GNU_IFUNC)
         alias->type = target->type;
 }
@@ -243,7 +257,8 @@ static void bind(Lowerer *l, const Entity *entity) {
         return;
     }
     if (entity->linkage == LINKAGE_INTERNAL)
-        diag_warning(l->unit->diags, WARN_UNNAMED, entity->loc, "'%.*s' is 'static' and is used, but is never defined", STR_ARGS(symbol->name));
+        diag_warning(l->unit->diags, WARN_UNNAMED, entity->loc, "'%.*s' is 'static' and is used, but is never defined",
+                     STR_ARGS(symbol->name));
     if (entity_has(entity, ATTRIBUTE_WEAK))
         symbol->binding = STB_WEAK;
     if (visibility_of(l, entity) != STV_DEFAULT)

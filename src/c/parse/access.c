@@ -4,7 +4,9 @@
 
 Expr *expr_address(Parser *p, Expr *operand, SrcLoc loc) {
     if (UNLIKELY((operand->flags & (EXPR_IS_LVALUE | EXPR_IS_BIT_FIELD)) != EXPR_IS_LVALUE))
-        parse_fail(p, loc, operand->flags & EXPR_IS_BIT_FIELD ? "a bit-field has no address" : "'&' needs an lvalue, and this value has no address");
+        parse_fail(p, loc,
+                   operand->flags & EXPR_IS_BIT_FIELD ? "a bit-field has no address"
+                                                      : "'&' needs an lvalue, and this value has no address");
     const Expr *whole = operand;
     while (whole->kind == EXPR_MEMBER)
         whole = whole->left;
@@ -63,9 +65,11 @@ Expr *expr_subscript(Parser *p, Expr *base, Expr *index, SrcLoc loc) {
 static COLD _Noreturn void fail_member(Parser *p, const Type *record, Token name) {
     const char *text = spell(p, token_name(name));
     if (!type_is(record, IS_RECORD))
-        parse_fail(p, name.loc, "'%s' is not a structure or a union, so it has no member '%s'", describe(p, record), text);
+        parse_fail(p, name.loc, "'%s' is not a structure or a union, so it has no member '%s'", describe(p, record),
+                   text);
     if (type_is(record, IS_INCOMPLETE)) {
-        Diag *diag = diag_error(p->diags, name.loc, "'%s' is incomplete here, so its member '%s' is unknown", describe(p, record->plain), text);
+        Diag *diag = diag_error(p->diags, name.loc, "'%s' is incomplete here, so its member '%s' is unknown",
+                                describe(p, record->plain), text);
         diag_note(diag, record->tag->loc, "it is declared here, with no members");
         parse_unwind(p);
     }
@@ -89,7 +93,8 @@ const Member *find_member(Parser *p, const Type *record, Token name) {
 
 static COLD _Noreturn void fail_member_operator(Parser *p, const Type *type, bool through_pointer, SrcLoc loc) {
     Diag *diag = through_pointer ? diag_error(p->diags, loc, "'->' needs a pointer, not '%s'", describe(p, type))
-                                 : diag_error(p->diags, loc, "'.' needs a structure or a union, not the pointer '%s'", describe(p, type));
+                                 : diag_error(p->diags, loc, "'.' needs a structure or a union, not the pointer '%s'",
+                                              describe(p, type));
     if (type_is(through_pointer ? type : type->base, IS_RECORD))
         diag_help(diag, "did you mean '%s'?", through_pointer ? "." : "->");
     parse_unwind(p);

@@ -7,7 +7,10 @@ static COLD void report_unassignable(Parser *p, const Expr *target, SrcLoc loc) 
         parse_fail(p, loc, "only an lvalue can be assigned to, and this is a value");
     if (type_is(type, IS_DECAYING | IS_INCOMPLETE))
         parse_fail(p, loc, "%s of type '%s' cannot be assigned to",
-                   type->kind == TYPE_ARRAY ? "an array" : type->kind == TYPE_FUNCTION ? "a function" : "an object", describe(p, type));
+                   type->kind == TYPE_ARRAY      ? "an array"
+                   : type->kind == TYPE_FUNCTION ? "a function"
+                                                 : "an object",
+                   describe(p, type));
     if (target->kind == EXPR_LOCAL || target->kind == EXPR_GLOBAL)
         diag_error(p->diags, loc, "the variable '%s' is read-only", spell(p, target->entity->name));
     else if (target->kind == EXPR_MEMBER && target->member)
@@ -52,7 +55,8 @@ Expr *expr_modify(Parser *p, Operator op, Expr *target, Expr *operand, bool give
     Expr *setup = NULL;
     if (!operand)
         operand = expr_int(p, 1, loc);
-    else if (effects_of(operand) || target->type->qualifiers & QUALIFIER_ATOMIC) // it may change the target, or be retried
+    else if (effects_of(operand) ||
+             target->type->qualifiers & QUALIFIER_ATOMIC) // it may change the target, or be retried
         operand = expr_share(p, expr_value(p, operand), &setup);
     Expr *old = expr_old_value(p, target);
     return expr_after(p, setup, expr_update(p, target, old, expr_binary(p, op, old, operand, loc), gives_old, loc));

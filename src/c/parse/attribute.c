@@ -200,12 +200,23 @@ static Type *scalar_of_mode(Parser *p, Str mode, bool is_signed) {
         uint8_t integer_size, float_kind;
         bool is_complex;
     } modes[] = {
-        {"QI", 1, 0, false},           {"HI", 2, 0, false},          {"SI", 4, 0, false},
-        {"DI", 8, 0, false},           {"TI", 16, 0, false},         {"byte", 1, 0, false},
-        {"word", 8, 0, false},         {"pointer", 8, 0, false},     {"unwind_word", 8, 0, false},
-        {"SF", 0, TYPE_FLOAT, false},  {"DF", 0, TYPE_DOUBLE, false}, {"XF", 0, TYPE_LDOUBLE, false},
-        {"TF", 0, TYPE_FLOAT128, false}, {"SC", 0, TYPE_FLOAT, true},  {"DC", 0, TYPE_DOUBLE, true},
-        {"XC", 0, TYPE_LDOUBLE, true}, {"TC", 0, TYPE_FLOAT128, true},
+        {"QI", 1, 0, false},
+        {"HI", 2, 0, false},
+        {"SI", 4, 0, false},
+        {"DI", 8, 0, false},
+        {"TI", 16, 0, false},
+        {"byte", 1, 0, false},
+        {"word", 8, 0, false},
+        {"pointer", 8, 0, false},
+        {"unwind_word", 8, 0, false},
+        {"SF", 0, TYPE_FLOAT, false},
+        {"DF", 0, TYPE_DOUBLE, false},
+        {"XF", 0, TYPE_LDOUBLE, false},
+        {"TF", 0, TYPE_FLOAT128, false},
+        {"SC", 0, TYPE_FLOAT, true},
+        {"DC", 0, TYPE_DOUBLE, true},
+        {"XC", 0, TYPE_LDOUBLE, true},
+        {"TC", 0, TYPE_FLOAT128, true},
     };
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
         if (!str_equal(mode, str_from(modes[i].name)))
@@ -228,7 +239,8 @@ static Type *type_of_mode(Parser *p, const Type *type, const Attribute *attribut
     if (!scalar || (lanes && !is_power_of_two(lanes)))
         parse_fail(p, attribute->loc, "the mode '%.*s' is not supported", STR_ARGS(attribute->text));
     if (!(scalar->traits & type->traits & IS_ARITHMETIC))
-        parse_fail(p, attribute->loc, "the mode '%.*s' does not suit '%s'", STR_ARGS(attribute->text), describe(p, type));
+        parse_fail(p, attribute->loc, "the mode '%.*s' does not suit '%s'", STR_ARGS(attribute->text),
+                   describe(p, type));
     return lanes ? vector_type(p, scalar, lanes * scalar->size, attribute->loc) : scalar;
 }
 

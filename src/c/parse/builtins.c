@@ -1,6 +1,6 @@
 // The builtins that concern types, variadic functions, the stack and the compiler itself.
-#include "c/library.h"
 #include "c/parse/builtins.h"
+#include "c/library.h"
 #include "c/parse/declaration.h"
 
 static Type *void_pointer(Parser *p) {
@@ -123,7 +123,8 @@ static Expr *build_nothing(Parser *p, const BuiltinUse *use) {
 
 static Expr *build_prefetch(Parser *p, const BuiltinUse *use) {
     enum { HIGHEST_LOCALITY = 3 };
-    Type *any = type_pointer_to(p->types, type_qualified(p->types, basic(p, TYPE_VOID), QUALIFIER_CONST | QUALIFIER_VOLATILE));
+    Type *any =
+        type_pointer_to(p->types, type_qualified(p->types, basic(p, TYPE_VOID), QUALIFIER_CONST | QUALIFIER_VOLATILE));
     uint64_t locality = use->count > 2 ? builtin_constant_argument(p, use, 2) : HIGHEST_LOCALITY;
     Expr *arguments[] = {builtin_argument(p, use, 0, any), expr_size(p, MIN(locality, HIGHEST_LOCALITY), use->loc)};
     return expr_primitive(p, PRIMITIVE_PREFETCH, basic(p, TYPE_VOID), use->loc, arguments, 2);
@@ -220,7 +221,8 @@ static Expr *build_frame_word(Parser *p, const BuiltinUse *use) {
 // ---- Vectors
 
 static Expr *build_shuffle(Parser *p, const BuiltinUse *use) {
-    return vector_shuffle(p, use->arguments[0], use->count == 3 ? use->arguments[1] : NULL, use->arguments[use->count - 1], use->loc);
+    return vector_shuffle(p, use->arguments[0], use->count == 3 ? use->arguments[1] : NULL,
+                          use->arguments[use->count - 1], use->loc);
 }
 
 static Expr *build_shuffle_vector(Parser *p, const BuiltinUse *use) {

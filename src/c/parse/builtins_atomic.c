@@ -1,6 +1,7 @@
 // `__atomic_*` and `__sync_*`, as operations on an `_Atomic` view of the object.
 //
-// Each is sequentially consistent, whatever order is asked for, but for a store or a fence that a constant makes weaker.
+// Each is sequentially consistent, whatever order is asked for, but for a store or a fence that a constant makes
+// weaker.
 #include "c/parse/builtins.h"
 
 enum { ORDER_SEQUENTIAL = 5, ORDER_MASK = 0xffff, LARGEST_LOCK_FREE = 8 };
@@ -45,7 +46,8 @@ static Expr *discarded(Parser *p, Expr *expr) {
 // The generic forms put their result where an argument points.
 static Expr *deliver(Parser *p, const BuiltinUse *use, uint32_t index, Expr *result) {
     if (use->builtin->detail == BY_POINTER)
-        return builtin_after_rest(p, use, index + 1, discarded(p, expr_assign(p, pointee(p, use, index), result, use->loc)));
+        return builtin_after_rest(p, use, index + 1,
+                                  discarded(p, expr_assign(p, pointee(p, use, index), result, use->loc)));
     return builtin_after_rest(p, use, index, result);
 }
 
@@ -60,7 +62,8 @@ static Expr *fence(Parser *p, bool for_processor, SrcLoc loc) {
 
 static Expr *store(Parser *p, const BuiltinUse *use, Type *type, Expr *value, bool is_sequential) {
     bool is_plain = !is_sequential && type_is(type, IS_IR_VALUE) && type->size <= LARGEST_LOCK_FREE;
-    Expr *assignment = expr_assign(p, viewed_as(p, use, 0, type, is_plain ? QUALIFIER_VOLATILE : QUALIFIER_ATOMIC), value, use->loc);
+    Expr *assignment =
+        expr_assign(p, viewed_as(p, use, 0, type, is_plain ? QUALIFIER_VOLATILE : QUALIFIER_ATOMIC), value, use->loc);
     return expr_after(p, is_plain ? fence(p, false, use->loc) : NULL, discarded(p, assignment));
 }
 
@@ -80,7 +83,8 @@ static Expr *build_load(Parser *p, const BuiltinUse *use) {
 }
 
 static Expr *build_store(Parser *p, const BuiltinUse *use) {
-    return builtin_after_rest(p, use, 2, store(p, use, object_type(p, use, 0), new_value(p, use, 1), may_be_sequential(use->arguments[2])));
+    return builtin_after_rest(
+        p, use, 2, store(p, use, object_type(p, use, 0), new_value(p, use, 1), may_be_sequential(use->arguments[2])));
 }
 
 static Expr *build_exchange(Parser *p, const BuiltinUse *use) {
@@ -109,11 +113,13 @@ static Expr *build_modify(Parser *p, const BuiltinUse *use) {
 
 static Expr *build_test_and_set(Parser *p, const BuiltinUse *use) {
     Expr *flag = viewed_as(p, use, 0, basic(p, TYPE_UCHAR), QUALIFIER_ATOMIC);
-    return builtin_after_rest(p, use, 1, expr_convert(p, exchange(p, flag, expr_int(p, 1, use->loc), use->loc), basic(p, TYPE_BOOL)));
+    return builtin_after_rest(
+        p, use, 1, expr_convert(p, exchange(p, flag, expr_int(p, 1, use->loc), use->loc), basic(p, TYPE_BOOL)));
 }
 
 static Expr *build_clear(Parser *p, const BuiltinUse *use) {
-    return builtin_after_rest(p, use, 1, store(p, use, basic(p, TYPE_UCHAR), expr_int(p, 0, use->loc), may_be_sequential(use->arguments[1])));
+    return builtin_after_rest(
+        p, use, 1, store(p, use, basic(p, TYPE_UCHAR), expr_int(p, 0, use->loc), may_be_sequential(use->arguments[1])));
 }
 
 static Expr *build_release(Parser *p, const BuiltinUse *use) {
@@ -130,14 +136,16 @@ static Expr *build_is_lock_free(Parser *p, const BuiltinUse *use) {
     Expr *below = expr_binary(p, OP_SUBTRACT, size, expr_int(p, 1, use->loc), use->loc);
     Expr *is_small = expr_binary(p, OP_LESS, below, expr_int(p, LARGEST_LOCK_FREE, use->loc), use->loc);
     Expr *is_power = expr_not(p, expr_binary(p, OP_AND, size, below, use->loc), use->loc);
-    return expr_after(p, setup, expr_convert(p, expr_binary(p, OP_AND, is_small, is_power, use->loc), basic(p, TYPE_BOOL)));
+    return expr_after(p, setup,
+                      expr_convert(p, expr_binary(p, OP_AND, is_small, is_power, use->loc), basic(p, TYPE_BOOL)));
 }
 
 static Expr *build_compare_swap(Parser *p, const BuiltinUse *use) {
     Type *type = object_type(p, use, 0);
     Expr *expected = expr_temporary(p, type, use->loc);
     Expr *setup = expr_assign(p, expected, expr_cast(p, use->arguments[1], type, use->loc), use->loc);
-    Expr *swapped = expr_after(p, setup, compare_exchange(p, use, expected, expr_cast(p, use->arguments[2], type, use->loc)));
+    Expr *swapped =
+        expr_after(p, setup, compare_exchange(p, use, expected, expr_cast(p, use->arguments[2], type, use->loc)));
     return use->builtin->detail & GIVES_OLD ? expr_after(p, swapped, expected) : swapped;
 }
 

@@ -49,7 +49,8 @@ static Expr *is_finite(Parser *p, Expr *value) {
 static Expr *is_normal(Parser *p, Expr *value) {
     FloatFormat format = constant_float_format(value->type);
     Uint128 smallest = (Uint128)1 << format.fraction_bits | format.integer_bit;
-    return expr_logical(p, OP_LOGICAL_AND, is_finite(p, value), compare_magnitude(p, value, OP_GREATER_EQUAL, smallest), value->loc);
+    return expr_logical(p, OP_LOGICAL_AND, is_finite(p, value), compare_magnitude(p, value, OP_GREATER_EQUAL, smallest),
+                        value->loc);
 }
 
 static Expr *sign_bit(Parser *p, Expr *value) {
@@ -69,8 +70,11 @@ static Expr *signed_infinity(Parser *p, Expr *value) {
 enum { TEST_NAN, TEST_INFINITE, TEST_FINITE, TEST_NORMAL, TEST_SIGN };
 
 static Expr *build_test(Parser *p, const BuiltinUse *use) {
-    static Expr *(*const tests[])(Parser *, Expr *) = {[TEST_NAN] = is_nan, [TEST_INFINITE] = signed_infinity,
-        [TEST_FINITE] = is_finite, [TEST_NORMAL] = is_normal, [TEST_SIGN] = sign_bit};
+    static Expr *(*const tests[])(Parser *, Expr *) = {[TEST_NAN] = is_nan,
+                                                       [TEST_INFINITE] = signed_infinity,
+                                                       [TEST_FINITE] = is_finite,
+                                                       [TEST_NORMAL] = is_normal,
+                                                       [TEST_SIGN] = sign_bit};
     Expr *setup = NULL, *value = shared_float(p, use, 0, &setup);
     return expr_after(p, setup, tests[use->builtin->detail](p, value));
 }
@@ -92,7 +96,8 @@ static Expr *build_comparison(Parser *p, const BuiltinUse *use) {
         if (!type_is(use->arguments[i]->type, IS_REAL) || !has_float)
             fail_builtin_argument(p, use, i, "a floating-point number");
     Type *type = complex_common_type(p, use->arguments[0], use->arguments[1]);
-    Expr *setup = NULL, *left = expr_share(p, use->arguments[0], &setup), *right = expr_share(p, use->arguments[1], &setup);
+    Expr *setup = NULL, *left = expr_share(p, use->arguments[0], &setup),
+         *right = expr_share(p, use->arguments[1], &setup);
     Expr *result = expr_compute(p, OP_UNORDERED, type, left, right, use->loc);
     if (use->builtin->detail != OP_UNORDERED)
         result = expr_logical(p, OP_LOGICAL_AND, expr_not(p, result, use->loc),
@@ -101,16 +106,20 @@ static Expr *build_comparison(Parser *p, const BuiltinUse *use) {
 }
 
 static Expr *build_copy_sign(Parser *p, const BuiltinUse *use) {
-    Expr *setup = NULL, *magnitude = expr_compute_unary(p, OP_ABSOLUTE, use->type, builtin_argument(p, use, 0, use->type), use->loc);
+    Expr *setup = NULL,
+         *magnitude = expr_compute_unary(p, OP_ABSOLUTE, use->type, builtin_argument(p, use, 0, use->type), use->loc);
     magnitude = expr_share(p, magnitude, &setup);
     Expr *is_negative = sign_bit(p, builtin_argument(p, use, 1, use->type));
-    return expr_after(p, setup, expr_choice(p, is_negative, expr_unary(p, OP_NEGATE, magnitude, use->loc), magnitude, use->loc));
+    return expr_after(p, setup,
+                      expr_choice(p, is_negative, expr_unary(p, OP_NEGATE, magnitude, use->loc), magnitude, use->loc));
 }
 
 static Expr *build_integer_power(Parser *p, const BuiltinUse *use) {
-    static const char *const names[IR_TYPE_COUNT] = {[IR_F32] = "__powisf2", [IR_F64] = "__powidf2", [IR_F80] = "__powixf2", [IR_F128] = "__powitf2"};
+    static const char *const names[IR_TYPE_COUNT] = {
+        [IR_F32] = "__powisf2", [IR_F64] = "__powidf2", [IR_F80] = "__powixf2", [IR_F128] = "__powitf2"};
     Expr *arguments[] = {builtin_argument(p, use, 0, use->type), builtin_argument(p, use, 1, basic(p, TYPE_INT))};
-    return expr_runtime_call(p, names[use->type->value_ir], library_signature_type(p->types, "rri", use->type->kind), use->loc, arguments);
+    return expr_runtime_call(p, names[use->type->value_ir], library_signature_type(p->types, "rri", use->type->kind),
+                             use->loc, arguments);
 }
 
 // ---- Complex and type-generic
@@ -135,14 +144,16 @@ static const Type *candidate_type(Parser *p, const BuiltinUse *use, uint32_t ind
 // A parameter is generic if its type is not the same in all the functions.
 static bool is_generic(Parser *p, const BuiltinUse *use, uint32_t function_count, uint32_t parameter) {
     for (uint32_t i = 1; i < function_count; i++)
-        if (!types_compatible(p->types, candidate_type(p, use, i)->parameters[parameter], candidate_type(p, use, 0)->parameters[parameter]))
+        if (!types_compatible(p->types, candidate_type(p, use, i)->parameters[parameter],
+                              candidate_type(p, use, 0)->parameters[parameter]))
             return true;
     return false;
 }
 
 // The functions come first, then the arguments for whichever of them suits these best (C17 7.25).
 static Expr *build_type_generic(Parser *p, const BuiltinUse *use) {
-    uint32_t parameter_count = candidate_type(p, use, 0)->parameter_count, function_count = use->count - parameter_count;
+    uint32_t parameter_count = candidate_type(p, use, 0)->parameter_count,
+             function_count = use->count - parameter_count;
     if (use->count < parameter_count + 2)
         parse_fail(p, use->loc, "too few arguments to '%s'", spell(p, use->name));
     Type *real = NULL;
@@ -164,7 +175,8 @@ static Expr *build_type_generic(Parser *p, const BuiltinUse *use) {
     Expr *chosen = NULL;
     int best_merit = 0;
     for (uint32_t i = 0; real && i < function_count; i++) {
-        const Type *type = candidate_type(p, use, i)->parameters[deciding], *part = type_is(type, IS_COMPLEX) ? type->base : type;
+        const Type *type = candidate_type(p, use, i)->parameters[deciding],
+                   *part = type_is(type, IS_COMPLEX) ? type->base : type;
         if ((is_complex && part == type) || part->value_ir < real->value_ir)
             continue;
         int merit = 1 + 2 * (part == real) + (is_complex == (part != type));

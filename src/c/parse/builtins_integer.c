@@ -27,7 +27,8 @@ static Expr *build_first_set(Parser *p, const BuiltinUse *use) {
 // The sign is turned into zeros and shifted out; the bit that comes in keeps the operand from being zero.
 static Expr *build_redundant_sign_bits(Parser *p, const BuiltinUse *use) {
     SrcLoc loc = use->loc;
-    Expr *setup = NULL, *value = expr_share(p, builtin_argument(p, use, 0, use->type), &setup), *one = expr_int(p, 1, loc);
+    Expr *setup = NULL, *value = expr_share(p, builtin_argument(p, use, 0, use->type), &setup),
+         *one = expr_int(p, 1, loc);
     Expr *sign = expr_binary(p, OP_SHIFT_RIGHT, value, expr_int(p, 8 * (int)use->type->size - 1, loc), loc);
     Expr *shifted = expr_binary(p, OP_SHIFT_LEFT, expr_binary(p, OP_XOR, value, sign, loc), one, loc);
     return expr_after(p, setup, compute_count(p, OP_LEADING_ZEROS, expr_binary(p, OP_OR, shifted, one, loc), loc));
@@ -46,7 +47,8 @@ static Expr *build_byte_swap(Parser *p, const BuiltinUse *use) {
     Type *half = basic(p, TYPE_ULONG);
     Expr *width = expr_int(p, 64, loc);
     value = expr_share(p, value, &setup);
-    Expr *high = expr_compute(p, OP_SHIFT_LEFT, type, expr_compute_unary(p, OP_BYTE_SWAP, half, value, loc), width, loc);
+    Expr *high =
+        expr_compute(p, OP_SHIFT_LEFT, type, expr_compute_unary(p, OP_BYTE_SWAP, half, value, loc), width, loc);
     Expr *low = expr_compute_unary(p, OP_BYTE_SWAP, half, expr_binary(p, OP_SHIFT_RIGHT, value, width, loc), loc);
     return expr_after(p, setup, expr_binary(p, OP_OR, high, low, loc));
 }
@@ -82,7 +84,8 @@ static Exact exact_of(Steps *s, Expr *value) {
 }
 
 static Exact exact_sum(Steps *s, Exact a, Exact b) {
-    Expr *agree = step(s, OP_EQUAL, a.is_negative, b.is_negative), *b_is_larger = step(s, OP_LESS, a.magnitude, b.magnitude);
+    Expr *agree = step(s, OP_EQUAL, a.is_negative, b.is_negative),
+         *b_is_larger = step(s, OP_LESS, a.magnitude, b.magnitude);
     Expr *sum = step(s, OP_ADD, a.magnitude, b.magnitude);
     Expr *difference = negated_if(s, b_is_larger, step(s, OP_SUBTRACT, a.magnitude, b.magnitude));
     return (Exact){choose(s, agree, sum, difference), choose(s, b_is_larger, b.is_negative, a.is_negative),
@@ -93,9 +96,11 @@ static Exact exact_product(Steps *s, Exact a, Exact b) {
     Parser *p = s->p;
     Expr *product = step(s, OP_MULTIPLY, a.magnitude, b.magnitude);
     p->depths.unevaluated++; // the division is only reached when the divisor is not zero
-    Expr *is_wrong = expr_binary(p, OP_NOT_EQUAL, expr_binary(p, OP_DIVIDE, product, a.magnitude, s->loc), b.magnitude, s->loc);
+    Expr *is_wrong =
+        expr_binary(p, OP_NOT_EQUAL, expr_binary(p, OP_DIVIDE, product, a.magnitude, s->loc), b.magnitude, s->loc);
     p->depths.unevaluated--;
-    return (Exact){product, step(s, OP_XOR, a.is_negative, b.is_negative), choose(s, a.magnitude, is_wrong, expr_int(p, 0, s->loc))};
+    return (Exact){product, step(s, OP_XOR, a.is_negative, b.is_negative),
+                   choose(s, a.magnitude, is_wrong, expr_int(p, 0, s->loc))};
 }
 
 static unsigned value_bits(const Expr *value) {
@@ -103,10 +108,13 @@ static unsigned value_bits(const Expr *value) {
 }
 
 // Sets `wrapped` to the result cut to 128 bits or fewer, and gives whether it is outside of `lowest` to `highest`.
-static Expr *check_range(Steps *s, Operator op, Expr *left, Expr *right, Uint128 lowest, Uint128 highest, Expr **wrapped) {
+static Expr *check_range(Steps *s, Operator op, Expr *left, Expr *right, Uint128 lowest, Uint128 highest,
+                         Expr **wrapped) {
     Parser *p = s->p;
-    unsigned needed = op == OP_MULTIPLY ? value_bits(left) + value_bits(right) + 1 : MAX(value_bits(left), value_bits(right)) + 1;
-    bool is_unsigned_product = op == OP_MULTIPLY && !((left->type->traits | right->type->traits) & IS_SIGNED) && needed <= 129;
+    unsigned needed =
+        op == OP_MULTIPLY ? value_bits(left) + value_bits(right) + 1 : MAX(value_bits(left), value_bits(right)) + 1;
+    bool is_unsigned_product =
+        op == OP_MULTIPLY && !((left->type->traits | right->type->traits) & IS_SIGNED) && needed <= 129;
     if (needed < 128 || is_unsigned_product) {
         Type *wide = basic(p, needed < 64 ? TYPE_LONG : is_unsigned_product ? TYPE_UINT128 : TYPE_INT128);
         Uint128 largest = ~(Uint128)0 >> (128 - 8 * wide->size + type_is(wide, IS_SIGNED));
@@ -121,7 +129,8 @@ static Expr *check_range(Steps *s, Operator op, Expr *left, Expr *right, Uint128
         b.is_negative = expr_not(p, b.is_negative, s->loc);
     Exact result = op == OP_MULTIPLY ? exact_product(s, a, b) : exact_sum(s, a, b);
     *wrapped = negated_if(s, result.is_negative, result.magnitude);
-    Expr *limit = choose(s, result.is_negative, expr_constant(p, wide, -lowest, s->loc), expr_constant(p, wide, highest, s->loc));
+    Expr *limit =
+        choose(s, result.is_negative, expr_constant(p, wide, -lowest, s->loc), expr_constant(p, wide, highest, s->loc));
     return step(s, OP_OR, result.is_huge, step(s, OP_GREATER, result.magnitude, limit));
 }
 
@@ -134,7 +143,8 @@ static Expr *check_overflow(Parser *p, const BuiltinUse *use, Expr *left, Expr *
     if (!type_is(type, IS_INTEGER) || type->kind == TYPE_BOOL)
         fail_builtin_argument(p, use, 2, stores ? "a pointer to an integer" : "an integer");
     unsigned width = destination->flags & EXPR_IS_BIT_FIELD ? destination->member->bit_width : 8 * (unsigned)type->size;
-    Uint128 highest = ~(Uint128)0 >> (128 - width) >> type_is(type, IS_SIGNED), lowest = type_is(type, IS_SIGNED) ? ~highest : 0;
+    Uint128 highest = ~(Uint128)0 >> (128 - width) >> type_is(type, IS_SIGNED),
+            lowest = type_is(type, IS_SIGNED) ? ~highest : 0;
 
     Steps steps = {p, use->loc, NULL};
     left = expr_share(p, left, &steps.setup);
@@ -148,7 +158,8 @@ static Expr *check_overflow(Parser *p, const BuiltinUse *use, Expr *left, Expr *
 static Expr *build_overflow(Parser *p, const BuiltinUse *use) {
     if (!type_is(use->arguments[2]->type, IS_POINTER))
         fail_builtin_argument(p, use, 2, "a pointer to an integer");
-    return check_overflow(p, use, use->arguments[0], use->arguments[1], expr_dereference(p, use->arguments[2], use->loc), true);
+    return check_overflow(p, use, use->arguments[0], use->arguments[1],
+                          expr_dereference(p, use->arguments[2], use->loc), true);
 }
 
 static Expr *build_overflow_test(Parser *p, const BuiltinUse *use) {
@@ -161,7 +172,8 @@ static Expr *build_typed_overflow(Parser *p, const BuiltinUse *use) {
     const char *name = use->builtin->name;
     Type *type = basic(p, kinds[name[strlen("__builtin_")] == 'u'][strlen(name) - strlen("__builtin_uadd_overflow")]);
     Expr *destination = expr_dereference(p, builtin_argument(p, use, 2, type_pointer_to(p->types, type)), use->loc);
-    return check_overflow(p, use, builtin_argument(p, use, 0, type), builtin_argument(p, use, 1, type), destination, true);
+    return check_overflow(p, use, builtin_argument(p, use, 0, type), builtin_argument(p, use, 1, type), destination,
+                          true);
 }
 
 // clang-format off

@@ -5,7 +5,8 @@ static const char *describe_callee(Parser *p, const Entity *function) {
     return function && function->name.id ? arena_format(&p->trees, "'%s'", spell(p, function->name)) : "the function";
 }
 
-static COLD _Noreturn void fail_argument_count(Parser *p, const Entity *function, const Type *type, uint32_t count, SrcLoc loc) {
+static COLD _Noreturn void fail_argument_count(Parser *p, const Entity *function, const Type *type, uint32_t count,
+                                               SrcLoc loc) {
     Diag *diag = diag_error(p->diags, loc, "too %s arguments: %s takes %s%u, but gets %u",
                             count < type->parameter_count ? "few" : "many", describe_callee(p, function),
                             type->is_variadic ? "at least " : "", type->parameter_count, count);
@@ -18,7 +19,9 @@ static Expr *promoted_argument(Parser *p, Expr *argument) {
     Expr *value = expr_value(p, argument);
     if (value->type->kind == TYPE_VOID)
         parse_fail(p, value->loc, "this expression is void, so it cannot be an argument");
-    return type_is(value->type, IS_REAL) ? expr_coerce(p, value, type_promoted_argument(p->types, promoted_type(p, value))) : value;
+    return type_is(value->type, IS_REAL)
+               ? expr_coerce(p, value, type_promoted_argument(p->types, promoted_type(p, value)))
+               : value;
 }
 
 Arguments parse_arguments(Parser *p, uint32_t expected_count) {
@@ -48,12 +51,15 @@ Expr *expr_call(Parser *p, Expr *callee, Arguments arguments) {
     Type *type = callee_type(p, &callee);
     const Entity *function = callee->kind == EXPR_GLOBAL || callee->kind == EXPR_LOCAL ? callee->entity : NULL;
     uint32_t declared = type->parameter_count;
-    if (UNLIKELY(arguments.count < declared || (arguments.count > declared && type->has_prototype && !type->is_variadic)))
+    if (UNLIKELY(arguments.count < declared ||
+                 (arguments.count > declared && type->has_prototype && !type->is_variadic)))
         fail_argument_count(p, function, type, arguments.count, callee->loc);
     if (UNLIKELY(type_is(type->base, IS_INCOMPLETE) && type->base->kind != TYPE_VOID))
-        parse_fail(p, callee->loc, "%s returns the incomplete type '%s'", describe_callee(p, function), describe(p, type->base));
+        parse_fail(p, callee->loc, "%s returns the incomplete type '%s'", describe_callee(p, function),
+                   describe(p, type->base));
     for (uint32_t i = 0; i < arguments.count; i++)
-        arguments.items[i] = i < declared ? expr_assigned(p, arguments.items[i], type->parameters[i], (Purpose){FOR_ARGUMENT, i + 1, function})
+        arguments.items[i] = i < declared ? expr_assigned(p, arguments.items[i], type->parameters[i],
+                                                          (Purpose){FOR_ARGUMENT, i + 1, function})
                                           : promoted_argument(p, arguments.items[i]);
 
     Expr *call = expr_wrap(p, EXPR_CALL, type->base, callee->loc, callee);

@@ -12,7 +12,8 @@ static Type *real_type(Type *type) {
 }
 
 Expr *complex_of_parts(Parser *p, Type *type, Expr *real, Expr *imaginary) {
-    return expr_pair(p, EXPR_COMPLEX, type, real->loc, expr_convert(p, real, type->base), expr_convert(p, imaginary, type->base));
+    return expr_pair(p, EXPR_COMPLEX, type, real->loc, expr_convert(p, real, type->base),
+                     expr_convert(p, imaginary, type->base));
 }
 
 static Parts split(Parser *p, Expr *value, Type *part_type, Expr **setup) {
@@ -43,13 +44,16 @@ Expr *complex_convert(Parser *p, Expr *value, Type *type) {
     Parts parts = split(p, value, real_type(type), &setup);
     if (!type_is(type, IS_COMPLEX))
         return expr_after(p, setup, parts.real);
-    return expr_after(p, setup, complex_of_parts(p, type, parts.real, or_zero(p, parts.imaginary, type->base, value->loc)));
+    return expr_after(p, setup,
+                      complex_of_parts(p, type, parts.real, or_zero(p, parts.imaginary, type->base, value->loc)));
 }
 
 // libgcc takes care of infinities and of overflow along the way.
 static Expr *call_runtime(Parser *p, Operator op, Type *type, Parts a, Parts b, SrcLoc loc) {
-    static const char *const names[IR_TYPE_COUNT][2] = {[IR_F32] = {"__mulsc3", "__divsc3"}, [IR_F64] = {"__muldc3", "__divdc3"},
-                                                        [IR_F80] = {"__mulxc3", "__divxc3"}, [IR_F128] = {"__multc3", "__divtc3"}};
+    static const char *const names[IR_TYPE_COUNT][2] = {[IR_F32] = {"__mulsc3", "__divsc3"},
+                                                        [IR_F64] = {"__muldc3", "__divdc3"},
+                                                        [IR_F80] = {"__mulxc3", "__divxc3"},
+                                                        [IR_F128] = {"__multc3", "__divtc3"}};
     Type *function = library_signature_type(p->types, "crrrr", type->base->kind);
     Expr *arguments[] = {a.real, a.imaginary, b.real, b.imaginary};
     return expr_runtime_call(p, names[type->base->value_ir][op == OP_DIVIDE], function, loc, arguments);
@@ -61,7 +65,8 @@ static bool is_constant(Parts parts) {
 
 // a * b, plus or minus c * d
 static Expr *combine_products(Parser *p, Type *type, Expr *a, Expr *b, Operator op, Expr *c, Expr *d) {
-    return expr_compute(p, op, type, expr_compute(p, OP_MULTIPLY, type, a, b, a->loc), expr_compute(p, OP_MULTIPLY, type, c, d, a->loc), a->loc);
+    return expr_compute(p, op, type, expr_compute(p, OP_MULTIPLY, type, a, b, a->loc),
+                        expr_compute(p, OP_MULTIPLY, type, c, d, a->loc), a->loc);
 }
 
 static bool is_nan(Parser *p, Expr *constant) {
@@ -76,7 +81,8 @@ static Expr *multiply_or_divide(Parser *p, Operator op, Type *type, Parts a, Par
     Type *work = is_float ? basic(p, TYPE_FLOAT128) : type_promoted(p->types, type->base);
     bool divides = op == OP_DIVIDE;
     Expr *real = combine_products(p, work, a.real, b.real, divides ? OP_ADD : OP_SUBTRACT, a.imaginary, b.imaginary);
-    Expr *imaginary = combine_products(p, work, a.imaginary, b.real, divides ? OP_SUBTRACT : OP_ADD, a.real, b.imaginary);
+    Expr *imaginary =
+        combine_products(p, work, a.imaginary, b.real, divides ? OP_SUBTRACT : OP_ADD, a.real, b.imaginary);
     if (divides) {
         Expr *norm = combine_products(p, work, b.real, b.real, OP_ADD, b.imaginary, b.imaginary);
         real = expr_compute(p, OP_DIVIDE, work, real, norm, loc);
@@ -96,7 +102,8 @@ static Expr *combine(Parser *p, Operator op, Type *type, Parts a, Parts b, SrcLo
 
     Expr *imaginary;
     if (op == OP_MULTIPLY || op == OP_DIVIDE)
-        imaginary = expr_compute(p, op, part, a.imaginary ? a.imaginary : a.real, b.imaginary ? b.imaginary : b.real, loc);
+        imaginary =
+            expr_compute(p, op, part, a.imaginary ? a.imaginary : a.real, b.imaginary ? b.imaginary : b.real, loc);
     else if (a.imaginary)
         imaginary = b.imaginary ? expr_compute(p, op, part, a.imaginary, b.imaginary, loc) : a.imaginary;
     else
@@ -113,7 +120,8 @@ Expr *complex_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc
     if (op != OP_EQUAL && op != OP_NOT_EQUAL)
         fail_operands(p, op, left, right, loc);
     Expr *reals = expr_binary(p, op, a.real, b.real, loc);
-    Expr *imaginaries = expr_binary(p, op, or_zero(p, a.imaginary, type->base, loc), or_zero(p, b.imaginary, type->base, loc), loc);
+    Expr *imaginaries =
+        expr_binary(p, op, or_zero(p, a.imaginary, type->base, loc), or_zero(p, b.imaginary, type->base, loc), loc);
     return expr_after(p, setup, expr_binary(p, op == OP_EQUAL ? OP_AND : OP_OR, reals, imaginaries, loc));
 }
 
@@ -133,5 +141,6 @@ Expr *complex_part(Parser *p, Expr *operand, bool imaginary, SrcLoc loc) {
         return expr_part(p, operand, type->base, imaginary ? type->base->size : 0);
     if (!type_is(type, IS_REAL))
         parse_fail(p, loc, "only a number has a real and an imaginary part, and this is '%s'", describe(p, type));
-    return imaginary ? expr_after(p, effects_of(operand) ? operand : NULL, expr_constant(p, type->plain, 0, loc)) : operand;
+    return imaginary ? expr_after(p, effects_of(operand) ? operand : NULL, expr_constant(p, type->plain, 0, loc))
+                     : operand;
 }

@@ -8,7 +8,8 @@ Expr *expr_decay(Parser *p, Expr *expr) {
     if (!type_is(type, IS_DECAYING))
         parse_fail(p, expr->loc, "this value has the incomplete type '%s'", describe(p, type));
     if (UNLIKELY(expr->kind == EXPR_LOCAL && expr->entity->is_register))
-        diag_error(p->diags, expr->loc, "the array '%s' is 'register', so it has no address", spell(p, expr->entity->name));
+        diag_error(p->diags, expr->loc, "the array '%s' is 'register', so it has no address",
+                   spell(p, expr->entity->name));
     Type *pointer = type_pointer_to(p->types, type->kind == TYPE_ARRAY ? type->base : type);
     return expr_wrap(p, EXPR_ADDRESS, pointer, expr->loc, expr);
 }
@@ -84,7 +85,8 @@ Expr *expr_condition(Parser *p, Expr *expr) {
 bool expr_is_null_pointer(const Expr *value) {
     const Type *type = value->type;
     return expr_is_constant(value) && !value->bits &&
-           (type_is(type, IS_INTEGER) || (type_is(type, IS_POINTER) && type->base->kind == TYPE_VOID && !type->base->qualifiers));
+           (type_is(type, IS_INTEGER) ||
+            (type_is(type, IS_POINTER) && type->base->kind == TYPE_VOID && !type->base->qualifiers));
 }
 
 // ---- As if by assignment
@@ -107,10 +109,12 @@ static void note_callee(Diag *diag, Purpose purpose) {
         diag_note(diag, purpose.callee->loc, "the function is declared here");
 }
 
-static COLD void warn_of_conversion(Parser *p, Warning warning, const char *problem, const Expr *value, const Type *type,
-                                    Purpose purpose) {
+static COLD void warn_of_conversion(Parser *p, Warning warning, const char *problem, const Expr *value,
+                                    const Type *type, Purpose purpose) {
     if (diag_is_enabled(p->diags, warning))
-        note_callee(diag_constraint(p->diags, warning, value->loc, "%s %s", describe_conversion(p, value, type, purpose), problem), purpose);
+        note_callee(diag_constraint(p->diags, warning, value->loc, "%s %s",
+                                    describe_conversion(p, value, type, purpose), problem),
+                    purpose);
 }
 
 static bool pointees_agree(Parser *p, Type *to, Type *from) {
@@ -123,10 +127,11 @@ static void check_pointers(Parser *p, const Expr *value, Type *type, Purpose pur
     unsigned lost = from->qualifiers & ~type_element(to)->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE);
     bool agree = pointees_agree(p, to, from);
     if (!agree && !(to->traits & from->traits & IS_INTEGER && to->rank == from->rank))
-        warn_of_conversion(p, WARN_INCOMPATIBLE_POINTER_TYPES, "mixes incompatible pointer types", value, type, purpose);
+        warn_of_conversion(p, WARN_INCOMPATIBLE_POINTER_TYPES, "mixes incompatible pointer types", value, type,
+                           purpose);
     else if (lost && from->kind != TYPE_FUNCTION)
-        warn_of_conversion(p, WARN_DISCARDED_QUALIFIERS, lost & QUALIFIER_CONST ? "discards 'const'" : "discards 'volatile'",
-                           value, type, purpose);
+        warn_of_conversion(p, WARN_DISCARDED_QUALIFIERS,
+                           lost & QUALIFIER_CONST ? "discards 'const'" : "discards 'volatile'", value, type, purpose);
     else if (!agree)
         warn_of_conversion(p, WARN_POINTER_SIGN, "mixes pointers that differ in signedness", value, type, purpose);
 }
@@ -149,7 +154,8 @@ static COLD _Noreturn void fail_conversion(Parser *p, const Expr *value, const T
     const Type *from = value->type;
     if (from->kind == TYPE_VOID)
         parse_fail(p, value->loc, "this expression is void, so it has no value to use");
-    Diag *diag = diag_error(p->diags, value->loc, "%s mixes incompatible types", describe_conversion(p, value, type, purpose));
+    Diag *diag =
+        diag_error(p->diags, value->loc, "%s mixes incompatible types", describe_conversion(p, value, type, purpose));
     if (type_is(type, IS_POINTER) && type->base->plain == from->plain)
         diag_help(diag, "take its address with '&'");
     else if (type_is(from, IS_POINTER) && from->base->plain == type->plain)
@@ -166,12 +172,14 @@ Expr *expr_convert_implicitly(Parser *p, Expr *expr, Type *type, Purpose purpose
         if (type_is(from, IS_POINTER))
             check_pointers(p, value, type, purpose);
         else if (!expr_is_null_pointer(value))
-            warn_of_conversion(p, WARN_INT_CONVERSION, "makes a pointer from an integer without a cast", value, type, purpose);
+            warn_of_conversion(p, WARN_INT_CONVERSION, "makes a pointer from an integer without a cast", value, type,
+                               purpose);
         return expr_coerce(p, value, type);
     }
     if (type_is(type, IS_INTEGER) && type_is(from, IS_POINTER)) {
         if (type->kind != TYPE_BOOL)
-            warn_of_conversion(p, WARN_INT_CONVERSION, "makes an integer from a pointer without a cast", value, type, purpose);
+            warn_of_conversion(p, WARN_INT_CONVERSION, "makes an integer from a pointer without a cast", value, type,
+                               purpose);
         return expr_coerce(p, value, type);
     }
     if (type_is(type, IS_ARITHMETIC) && type_is(from, IS_ARITHMETIC))

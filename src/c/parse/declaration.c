@@ -41,7 +41,8 @@ static void require_initializable(Parser *p, const Entity *variable) {
     if (variable->type->kind != TYPE_ARRAY)
         require_complete(p, variable);
     else if (type_is_variable_array(variable->type))
-        parse_fail(p, variable->loc, "the variable-length array '%s' cannot have an initializer", spell(p, variable->name));
+        parse_fail(p, variable->loc, "the variable-length array '%s' cannot have an initializer",
+                   spell(p, variable->name));
 }
 
 // ---- Typedefs
@@ -136,8 +137,8 @@ static void parse_static_initializer(Parser *p, Entity *variable, Expr *inferred
     if (inferred)
         inferred = expr_assigned(p, inferred, variable->type, (Purpose){.kind = FOR_INITIALIZER});
     variable->is_defined = true;
-    Initializer *initializer =
-        inferred ? initializer_of_value(p, variable->type, inferred, true) : parse_initializer(p, &variable->type, true);
+    Initializer *initializer = inferred ? initializer_of_value(p, variable->type, inferred, true)
+                                        : parse_initializer(p, &variable->type, true);
     define(p, (Definition){.entity = variable, .initializer = initializer});
     if (inferred && is_constant_scalar && !entity_has(variable, ATTRIBUTE_WEAK)) {
         variable->constant = inferred;
@@ -145,7 +146,8 @@ static void parse_static_initializer(Parser *p, Entity *variable, Expr *inferred
     }
 }
 
-static void declare_local_static(Parser *p, const Specifiers *specifiers, const Declarator *declarator, Expr *inferred) {
+static void declare_local_static(Parser *p, const Specifiers *specifiers, const Declarator *declarator,
+                                 Expr *inferred) {
     Entity *variable = entity_new(&p->trees, ENTITY_STATIC_DATA, declarator->name, declarator->loc, declarator->type);
     variable->is_thread_local = specifiers->is_thread_local;
     variable->attributes = declarator->attributes;
@@ -167,7 +169,8 @@ static void declare_global(Parser *p, const Specifiers *specifiers, const Declar
         if (entity->kind == ENTITY_FUNCTION)
             parse_fail(p, here(p), "the function '%s' cannot have an initializer", spell(p, entity->name));
         if (p->scope_depth)
-            parse_fail(p, here(p), "'%s' is 'extern' in a block, so it cannot have an initializer", spell(p, entity->name));
+            parse_fail(p, here(p), "'%s' is 'extern' in a block, so it cannot have an initializer",
+                       spell(p, entity->name));
         if (entity->is_defined)
             report_redefinition(p, entity, declarator->loc);
         entity->loc = declarator->loc;
@@ -206,9 +209,11 @@ static void declare(Parser *p, const Specifiers *specifiers, Declarator *declara
     Expr *inferred = UNLIKELY(specifiers->infers_type) ? parse_inferred_value(p, specifiers, declarator) : NULL;
     if (UNLIKELY(!specifiers->names_type && !inferred))
         report_implicit_int(p, declarator);
-    if (UNLIKELY(type_is(declarator->type, IS_VARIABLY_MODIFIED) || attribute_find(declarator->attributes, ATTRIBUTE_ALIGNAS)))
+    if (UNLIKELY(type_is(declarator->type, IS_VARIABLY_MODIFIED) ||
+                 attribute_find(declarator->attributes, ATTRIBUTE_ALIGNAS)))
         check_unusual_declarator(p, specifiers, declarator);
-    if (UNLIKELY(declarator->function && !declarator->function->has_prototype && declarator->function->parameters.count))
+    if (UNLIKELY(declarator->function && !declarator->function->has_prototype &&
+                 declarator->function->parameters.count))
         diag_constraint(p->diags, WARN_UNNAMED, declarator->loc, "the parameters of '%s' have names but no types",
                         spell(p, declarator->name));
     if (UNLIKELY(declarator->sizes && list))

@@ -19,7 +19,7 @@ typedef struct {
 // What a function declarator declares between its parentheses.
 typedef struct {
     VEC(Entity *) parameters;
-    Entity **names;           // everything that was bound there, for a body to see again
+    Entity **names; // everything that was bound there, for a body to see again
     Tag **tags;
     uint32_t name_count, tag_count;
     Expr *sizes;

@@ -102,7 +102,8 @@ static void parse_prototype(Parser *p, ParameterList *list) {
 static void keep_prototype_scope(Parser *p, ParameterList *list, Scope outer) {
     list->name_count = p->scoped_entities.count - outer.entities;
     if (list->name_count)
-        list->names = arena_copy(&p->trees, p->scoped_entities.items + outer.entities, list->name_count * sizeof(Entity *));
+        list->names =
+            arena_copy(&p->trees, p->scoped_entities.items + outer.entities, list->name_count * sizeof(Entity *));
     list->tag_count = p->scoped_tags.count - outer.tags;
     if (LIKELY(!list->tag_count))
         return;
@@ -219,7 +220,8 @@ static Type *apply_variable_array(Parser *p, Type *element, const Step *step, De
     size->next_local = p->size_variables;
     p->size_variables = size;
     if (step->length) {
-        Expr *bytes = expr_compute(p, OP_MULTIPLY, size_type, step->length, expr_size_of(p, element, step->loc), step->loc);
+        Expr *bytes =
+            expr_compute(p, OP_MULTIPLY, size_type, step->length, expr_size_of(p, element, step->loc), step->loc);
         Expr *setting = expr_assign(p, expr_entity(p, size, size_type, step->loc), bytes, step->loc);
         declarator->sizes = expr_after(p, declarator->sizes, setting);
     }
@@ -275,7 +277,8 @@ static Type *apply_step(Parser *p, Type *type, const Step *step, DeclaratorForm 
         return step->alignment ? type_aligned(p->types, type, step->alignment) : type;
     case STEP_ARRAY:
         if ((step->qualifiers || step->is_static) && (form != DECLARATOR_PARAMETER || step->next))
-            parse_fail(p, step->loc, "only a parameter's outermost array can have 'static' or qualifiers in its brackets");
+            parse_fail(p, step->loc,
+                       "only a parameter's outermost array can have 'static' or qualifiers in its brackets");
         if (step->is_star && form != DECLARATOR_PARAMETER)
             parse_fail(p, step->loc, "'[*]' can only stand in a prototype");
         declarator->array_qualifiers = step->qualifiers;

@@ -115,7 +115,8 @@ void suggest_declared_name(Parser *p, Diag *diag, Name name, bool wants_type) {
             continue;
         Str text = name_text(p->unit->names, (Name){id});
         const Entity *entity = text.data[text.length - 1] == '"' ? NULL : p->bindings[id].entity;
-        if (entity && entity->name.id && entity->kind != ENTITY_FAILED && wants_type == (entity->kind == ENTITY_TYPEDEF))
+        if (entity && entity->name.id && entity->kind != ENTITY_FAILED &&
+            wants_type == (entity->kind == ENTITY_TYPEDEF))
             suggestion_consider(&suggestion, text);
     }
     if (suggestion.best.length)
@@ -180,7 +181,8 @@ typedef struct {
 static COLD void recover(Parser *p, const Checkpoint *start) {
     Depths failed_at = p->depths;
     // The names of the block that was being read stay, so that their uses are no further errors.
-    while (p->scoped_entities.count > start->scope.entities && VEC_LAST(&p->scoped_entities)->scope_depth > start->scope.depth)
+    while (p->scoped_entities.count > start->scope.entities &&
+           VEC_LAST(&p->scoped_entities)->scope_depth > start->scope.depth)
         unbind_since(p, (Scope){.entities = p->scoped_entities.count - 1, .tags = p->scoped_tags.count});
     while (p->scoped_tags.count > start->scope.tags && VEC_LAST(&p->scoped_tags)->scope_depth > start->scope.depth)
         unbind_since(p, (Scope){.entities = p->scoped_entities.count, .tags = p->scoped_tags.count - 1});

@@ -55,7 +55,8 @@ static inline unsigned effects_of(const Expr *expr) {
 
 // The flags of an object of this type: reading a volatile one is an effect.
 static inline unsigned lvalue_flags(const Type *type) {
-    return type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC) ? EXPR_IS_LVALUE | EXPR_HAS_EFFECTS : EXPR_IS_LVALUE;
+    return type->qualifiers & (QUALIFIER_VOLATILE | QUALIFIER_ATOMIC) ? EXPR_IS_LVALUE | EXPR_HAS_EFFECTS
+                                                                      : EXPR_IS_LVALUE;
 }
 
 static inline Expr *expr_wrap(Parser *p, ExprKind kind, Type *type, SrcLoc loc, Expr *left) {

@@ -137,7 +137,8 @@ static Expr *parse_generic(Parser *p) {
         expect(p, TOKEN_COLON);
         Expr *expr = parse_assignment(p);
         if (type && (type_is(type, IS_INCOMPLETE | IS_VARIABLY_MODIFIED) || type->kind == TYPE_FUNCTION))
-            parse_fail(p, start, "'_Generic' needs complete object types of constant size, not '%s'", describe(p, type));
+            parse_fail(p, start, "'_Generic' needs complete object types of constant size, not '%s'",
+                       describe(p, type));
         Expr **slot = !type ? &otherwise : types_compatible(p->types, control, type) ? &chosen : NULL;
         if (slot && *slot)
             parse_fail(p, start, "'_Generic' has two choices for '%s'", type ? describe(p, control) : "default");

@@ -53,7 +53,8 @@ static void choose_old_style_types(Parser *p, const Entity *function, FunctionBo
         const Entity *parameter = body->parameters[i];
         Type *promoted = type_promoted_argument(p->types, parameter->type);
         Type *passed = body->passed_as[i] = type->has_prototype ? type->parameters[i] : promoted;
-        if (!types_compatible(p->types, passed, promoted) && !types_compatible(p->types, passed, parameter->type->plain))
+        if (!types_compatible(p->types, passed, promoted) &&
+            !types_compatible(p->types, passed, parameter->type->plain))
             parse_fail(p, parameter->loc, "the parameter '%s' is '%s' here, but '%s' in the prototype",
                        spell(p, parameter->name), describe(p, parameter->type), describe(p, passed));
     }
@@ -62,7 +63,8 @@ static void choose_old_style_types(Parser *p, const Entity *function, FunctionBo
 static void check_signature(Parser *p, const Entity *function, const FunctionBody *body) {
     const Type *result = function->type->base;
     if (UNLIKELY(type_is(result, IS_INCOMPLETE) && result->kind != TYPE_VOID))
-        parse_fail(p, body->loc, "'%s' returns the incomplete type '%s'", spell(p, function->name), describe(p, result));
+        parse_fail(p, body->loc, "'%s' returns the incomplete type '%s'", spell(p, function->name),
+                   describe(p, result));
     for (uint32_t i = 0; i < body->parameter_count; i++) {
         const Entity *parameter = body->parameters[i];
         if (UNLIKELY(type_is(parameter->type, IS_INCOMPLETE)))
@@ -115,7 +117,8 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     parse_body(p, function, list, body);
 
     // Headers are full of inline functions that a file never calls.
-    bool may_be_unneeded = function->is_inline && (function->linkage == LINKAGE_INTERNAL || !function->has_external_definition);
+    bool may_be_unneeded =
+        function->is_inline && (function->linkage == LINKAGE_INTERNAL || !function->has_external_definition);
     function->body = may_be_unneeded ? body : NULL;
     if (may_be_unneeded) {
         p->keeps_trees = true;

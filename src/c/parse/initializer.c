@@ -146,8 +146,10 @@ static void store_static_value(Builder *b, Subobject object, Expr *value) {
     Parser *p = b->p;
     while (value->kind == EXPR_REINTERPRET && !type_is(value->type, IS_IR_VALUE))
         value = value->left;
-    const Expr *literal = value->kind == EXPR_CONVERT && value->left->type->value_ir == value->type->value_ir ? value->left : value;
-    if ((literal->kind == EXPR_GLOBAL || literal->kind == EXPR_COMPOUND_LITERAL) && literal->initializer && !object.bit_field) {
+    const Expr *literal =
+        value->kind == EXPR_CONVERT && value->left->type->value_ir == value->type->value_ir ? value->left : value;
+    if ((literal->kind == EXPR_GLOBAL || literal->kind == EXPR_COMPOUND_LITERAL) && literal->initializer &&
+        !object.bit_field) {
         splice(b, object, literal->initializer);
         return;
     }
@@ -184,7 +186,8 @@ static void store_string(Builder *b, Subobject object, Expr *value) {
     Parser *p = b->p;
     const Type *string = value->type;
     if (object.type->base->size != string->base->size)
-        parse_fail(p, value->loc, "a string of '%s' cannot initialize an array of '%s'", describe(p, string->base), describe(p, object.type->base));
+        parse_fail(p, value->loc, "a string of '%s' cannot initialize an array of '%s'", describe(p, string->base),
+                   describe(p, object.type->base));
     if (type_is(object.type, IS_INCOMPLETE)) {
         b->length = string->length;
         object.type = value->type;
@@ -215,7 +218,8 @@ static Level *push_level(Builder *b, Subobject object) {
     else if (has_parts(type))
         level.end = type_is(type, IS_INCOMPLETE) ? OBJECT_SIZE_LIMIT / MAX(type->base->size, 1) : type->length;
     if (type_is(type, IS_INCOMPLETE) && b->levels.count && (!b->is_static || b->levels.count > 1))
-        parse_fail(b->p, here(b->p), "a flexible array member can only be initialized in the outermost structure of a static object");
+        parse_fail(b->p, here(b->p),
+                   "a flexible array member can only be initialized in the outermost structure of a static object");
     skip_padding(&level);
     VEC_PUSH(&b->p->trees, &b->levels, level);
     return &VEC_LAST(&b->levels);
@@ -231,7 +235,8 @@ static void activate_member(Builder *b, const Level *level) {
     if (!level->next && !b->active_members.count)
         return;
     uint64_t key[] = {level->offset, (uintptr_t)level->type->plain};
-    uint32_t *active = map_slot(&b->p->trees, &b->active_members, (Str){arena_copy(&b->p->trees, key, sizeof key), sizeof key});
+    uint32_t *active =
+        map_slot(&b->p->trees, &b->active_members, (Str){arena_copy(&b->p->trees, key, sizeof key), sizeof key});
     if (*active != level->next)
         clear(b, (Subobject){level->type, level->offset, NULL});
     *active = (uint32_t)level->next;
@@ -299,7 +304,8 @@ static uint64_t designate_element(Builder *b) {
 }
 
 static bool starts_designator(const Parser *p) {
-    return next_is(p, TOKEN_DOT) || next_is(p, TOKEN_LEFT_BRACKET) || (next_is(p, TOKEN_IDENTIFIER) && p->at[1].kind == TOKEN_COLON);
+    return next_is(p, TOKEN_DOT) || next_is(p, TOKEN_LEFT_BRACKET) ||
+           (next_is(p, TOKEN_IDENTIFIER) && p->at[1].kind == TOKEN_COLON);
 }
 
 // Gives how far before the levels' place the first store goes.
@@ -344,7 +350,8 @@ static bool is_whole_value_for(const Expr *value, const Type *type) {
 static void skip_excess(Builder *b, bool *has_warned, SrcLoc loc) {
     Parser *p = b->p;
     if (!*has_warned)
-        diag_constraint(p->diags, WARN_UNNAMED, loc, "excess elements in the initializer of '%s'", describe(p, VEC_LAST(&b->levels).type));
+        diag_constraint(p->diags, WARN_UNNAMED, loc, "excess elements in the initializer of '%s'",
+                        describe(p, VEC_LAST(&b->levels).type));
     *has_warned = true;
 }
 
@@ -453,7 +460,8 @@ static void parse_braced_scalar(Builder *b, Subobject object) {
     else
         initialize(b, object, next_is(p, TOKEN_RIGHT_BRACE) ? expr_int(p, 0, here(p)) : parse_assignment(p));
     while (take_if(p, TOKEN_COMMA) && !next_is(p, TOKEN_RIGHT_BRACE)) {
-        diag_constraint(p->diags, WARN_UNNAMED, here(p), "excess elements in the initializer of '%s'", describe(p, object.type));
+        diag_constraint(p->diags, WARN_UNNAMED, here(p), "excess elements in the initializer of '%s'",
+                        describe(p, object.type));
         skip_element(p);
     }
 }
@@ -489,7 +497,9 @@ Initializer *parse_initializer(Parser *p, Type **type, bool is_static) {
     Expr *value = parse_assignment(p);
     if (whole.type->kind != TYPE_ARRAY || is_string_for(value, whole.type)) {
         initialize(&builder, whole, value);
-    } else if (is_static && value->kind == EXPR_GLOBAL && value->initializer && types_compatible(p->types, type_unqualified(p->types, whole.type), type_unqualified(p->types, value->type))) {
+    } else if (is_static && value->kind == EXPR_GLOBAL && value->initializer &&
+               types_compatible(p->types, type_unqualified(p->types, whole.type),
+                                type_unqualified(p->types, value->type))) {
         builder.length = value->type->length;
         splice(&builder, (Subobject){value->type, 0, NULL}, value->initializer);
     } else {

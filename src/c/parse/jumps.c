@@ -145,7 +145,8 @@ static int compare_cases(const void *left, const void *right, void *type) {
 // The index of the first case that does not start after the one before it ends, or the count.
 static uint32_t first_out_of_order(const SwitchState *state, const Type *type) {
     uint32_t i = 1;
-    while (i < state->cases.count && constant_compare(OP_LESS, type, state->cases.items[i - 1].high, state->cases.items[i].low))
+    while (i < state->cases.count &&
+           constant_compare(OP_LESS, type, state->cases.items[i - 1].high, state->cases.items[i].low))
         i++;
     return i;
 }
@@ -160,7 +161,8 @@ void finish_switch(Parser *p, SwitchState *state) {
     qsort_r(cases, count, sizeof *cases, compare_cases, type);
     uint32_t clash = first_out_of_order(state, type);
     if (clash < count) {
-        Diag *diag = diag_error(p->diags, cases[clash].target->loc, "duplicate case value %lld", (long long)cases[clash].low);
+        Diag *diag =
+            diag_error(p->diags, cases[clash].target->loc, "duplicate case value %lld", (long long)cases[clash].low);
         diag_note(diag, cases[clash - 1].target->loc, "it is also handled here");
     }
 }

@@ -9,7 +9,8 @@ void report_redefinition(Parser *p, const Entity *entity, SrcLoc loc) {
 
 static void note_earlier(Parser *p, Diag *diag, const Entity *entity) {
     if (entity->is_implicit)
-        diag_note(diag, entity->loc, "this call, with no declaration before it, made it '%s'", describe(p, entity->type));
+        diag_note(diag, entity->loc, "this call, with no declaration before it, made it '%s'",
+                  describe(p, entity->type));
     else
         diag_note(diag, entity->loc, "it was first declared here, as '%s'", describe(p, entity->type));
 }
@@ -27,11 +28,13 @@ static void check_storage(Parser *p, const Specifiers *specifiers, const Declara
     if (declarator->type->kind == TYPE_FUNCTION) {
         if (specifiers->is_thread_local || storage == STORAGE_REGISTER || storage == STORAGE_AUTO ||
             (storage == STORAGE_STATIC && p->scope_depth))
-            parse_fail(p, specifiers->loc, "the function '%s' cannot have this storage class", spell(p, declarator->name));
+            parse_fail(p, specifiers->loc, "the function '%s' cannot have this storage class",
+                       spell(p, declarator->name));
     } else if (storage == STORAGE_REGISTER && attribute_find(declarator->attributes, ATTRIBUTE_ASM_NAME)) {
         parse_fail(p, specifiers->loc, "global register variables are not supported");
     } else if (storage == STORAGE_REGISTER || storage == STORAGE_AUTO) {
-        parse_fail(p, specifiers->loc, "'%s' is at file scope, so it cannot be 'auto' or 'register'", spell(p, declarator->name));
+        parse_fail(p, specifiers->loc, "'%s' is at file scope, so it cannot be 'auto' or 'register'",
+                   spell(p, declarator->name));
     }
 }
 
@@ -44,7 +47,10 @@ static Type *merged_type(Parser *p, const Entity *entity, const Declarator *decl
 
     const char *name = spell(p, entity->name), *text = describe(p, type);
     if (entity->is_implicit && (old->has_prototype || type->base->kind == TYPE_VOID)) {
-        note_earlier(p, diag_warning(p->diags, WARN_UNNAMED, declarator->loc, "conflicting types for '%s': '%s' here", name, text), entity);
+        note_earlier(
+            p,
+            diag_warning(p->diags, WARN_UNNAMED, declarator->loc, "conflicting types for '%s': '%s' here", name, text),
+            entity);
         return type;
     }
     note_earlier(p, diag_error(p->diags, declarator->loc, "conflicting types for '%s': '%s' here", name, text), entity);
@@ -163,8 +169,8 @@ Entity *declare_implicitly(Parser *p, Token token) {
     if (str_starts_with(text, STR("__builtin_")))
         parse_fail(p, token.loc, "the builtin '%s' is not supported", spell(p, name));
     if (p->dialect->standard >= C99) {
-        Diag *diag = diag_constraint(p->diags, WARN_IMPLICIT_FUNCTION, token.loc, "implicit declaration of function '%s'",
-                                     spell(p, name));
+        Diag *diag = diag_constraint(p->diags, WARN_IMPLICIT_FUNCTION, token.loc,
+                                     "implicit declaration of function '%s'", spell(p, name));
         suggest_declared_name(p, diag, name, false);
     }
     Entity *function = name_map_get(&p->hidden_externals, name);

@@ -12,7 +12,8 @@ static Type *integer_type(Parser *p, const NumberLiteral *number) {
     static const uint8_t kinds[][2] = {{TYPE_INT, TYPE_UINT}, {TYPE_LONG, TYPE_ULONG}, {TYPE_LLONG, TYPE_ULLONG}};
     for (unsigned rank = number->long_count; rank < COUNT_OF(kinds); rank++) {
         uint64_t largest = rank ? UINT64_MAX : UINT32_MAX;
-        bool may_be_unsigned = number->has_unsigned_suffix || !number->is_decimal || (rank && p->dialect->standard < C99);
+        bool may_be_unsigned =
+            number->has_unsigned_suffix || !number->is_decimal || (rank && p->dialect->standard < C99);
         if (!number->has_unsigned_suffix && number->integer <= largest / 2)
             return basic(p, kinds[rank][0]);
         if (may_be_unsigned && number->integer <= largest)
@@ -39,8 +40,11 @@ Entity *read_number(Parser *p, Token token) {
 }
 
 static Type *character_type(Parser *p, Encoding encoding) {
-    static const uint8_t kinds[] = {[ENCODING_PLAIN] = TYPE_CHAR, [ENCODING_UTF8] = TYPE_CHAR,
-                                    [ENCODING_UTF16] = TYPE_USHORT, [ENCODING_UTF32] = TYPE_UINT, [ENCODING_WIDE] = TYPE_INT};
+    static const uint8_t kinds[] = {[ENCODING_PLAIN] = TYPE_CHAR,
+                                    [ENCODING_UTF8] = TYPE_CHAR,
+                                    [ENCODING_UTF16] = TYPE_USHORT,
+                                    [ENCODING_UTF32] = TYPE_UINT,
+                                    [ENCODING_WIDE] = TYPE_INT};
     return basic(p, kinds[encoding]);
 }
 
@@ -102,7 +106,8 @@ Str parse_string_text(Parser *p) {
 }
 
 Expr *parse_compound_literal(Parser *p, Type *type, SrcLoc loc) {
-    if (type_is_variable_array(type) || type->kind == TYPE_FUNCTION || (type_is(type, IS_INCOMPLETE) && type->kind != TYPE_ARRAY))
+    if (type_is_variable_array(type) || type->kind == TYPE_FUNCTION ||
+        (type_is(type, IS_INCOMPLETE) && type->kind != TYPE_ARRAY))
         parse_fail(p, loc, "a compound literal cannot have the type '%s'", describe(p, type));
     Initializer *initializer = parse_initializer(p, &type, !p->function);
     Expr *literal;

@@ -11,7 +11,8 @@ Expr *expr_after(Parser *p, Expr *first, Expr *then) {
 }
 
 Expr *expr_share(Parser *p, Expr *value, Expr **setup) {
-    bool is_complex_constant = value->kind == EXPR_COMPLEX && expr_is_constant(value->left) && expr_is_constant(value->right);
+    bool is_complex_constant =
+        value->kind == EXPR_COMPLEX && expr_is_constant(value->left) && expr_is_constant(value->right);
     if (expr_is_constant(value) || is_complex_constant || value->kind == EXPR_SAVED)
         return value;
     Expr *saved = expr_old_value(p, value);
@@ -84,5 +85,6 @@ Expr *expr_folded(Parser *p, Expr *value) {
     Uint128 bits;
     if (expr_is_constant(value) || !type_is(value->type, IS_IR_VALUE) || !constant_evaluate_number(value, &bits))
         return value;
-    return expr_constant(p, value->type->plain, type_is(value->type, IS_FLOAT) ? bits : constant_wrap(value->type, bits), value->loc);
+    return expr_constant(p, value->type->plain,
+                         type_is(value->type, IS_FLOAT) ? bits : constant_wrap(value->type, bits), value->loc);
 }

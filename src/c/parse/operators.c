@@ -3,15 +3,17 @@
 
 void fail_operands(Parser *p, Operator op, const Expr *left, const Expr *right, SrcLoc loc) {
     static const char *const spellings[OP_COUNT] = {
-        [OP_ADD] = "+",         [OP_SUBTRACT] = "-",     [OP_MULTIPLY] = "*",       [OP_DIVIDE] = "/",
-        [OP_REMAINDER] = "%",   [OP_AND] = "&",          [OP_OR] = "|",             [OP_XOR] = "^",
-        [OP_SHIFT_LEFT] = "<<", [OP_SHIFT_RIGHT] = ">>", [OP_EQUAL] = "==",         [OP_NOT_EQUAL] = "!=",
-        [OP_LESS] = "<",        [OP_GREATER] = ">",      [OP_GREATER_EQUAL] = ">=", [OP_LESS_EQUAL] = "<=",
-        [OP_NEGATE] = "-",      [OP_COMPLEMENT] = "~",
+        [OP_ADD] = "+",          [OP_SUBTRACT] = "-",  [OP_MULTIPLY] = "*",
+        [OP_DIVIDE] = "/",       [OP_REMAINDER] = "%", [OP_AND] = "&",
+        [OP_OR] = "|",           [OP_XOR] = "^",       [OP_SHIFT_LEFT] = "<<",
+        [OP_SHIFT_RIGHT] = ">>", [OP_EQUAL] = "==",    [OP_NOT_EQUAL] = "!=",
+        [OP_LESS] = "<",         [OP_GREATER] = ">",   [OP_GREATER_EQUAL] = ">=",
+        [OP_LESS_EQUAL] = "<=",  [OP_NEGATE] = "-",    [OP_COMPLEMENT] = "~",
     };
     if (!right)
         parse_fail(p, loc, "unary '%s' cannot be applied to '%s'", spellings[op], describe(p, left->type));
-    parse_fail(p, loc, "'%s' cannot be applied to '%s' and '%s'", spellings[op], describe(p, left->type), describe(p, right->type));
+    parse_fail(p, loc, "'%s' cannot be applied to '%s' and '%s'", spellings[op], describe(p, left->type),
+               describe(p, right->type));
 }
 
 static bool is_shift(Operator op) {
@@ -58,7 +60,8 @@ static Expr *pointer_difference(Parser *p, Expr *left, Expr *right, SrcLoc loc) 
     const Type *element = left->type->base;
     if (!same_pointee(p, left->type, right->type))
         fail_operands(p, OP_SUBTRACT, left, right, loc);
-    if ((type_is(element, IS_INCOMPLETE) && element->kind != TYPE_VOID) || (!element->size && !type_is_variable_array(element)))
+    if ((type_is(element, IS_INCOMPLETE) && element->kind != TYPE_VOID) ||
+        (!element->size && !type_is_variable_array(element)))
         parse_fail(p, loc, "pointers to '%s' cannot be subtracted, since it has no size", describe(p, element));
     Type *type = basic(p, TYPE_LONG);
     Expr *bytes = expr_compute(p, OP_SUBTRACT, type, left, right, loc);
@@ -74,9 +77,11 @@ static void check_pointer_comparison(Parser *p, const Expr *left, const Expr *ri
     if (expr_is_null_pointer(right) || expr_is_null_pointer(left))
         return;
     if (!type_is(a, IS_POINTER) || !type_is(b, IS_POINTER))
-        diag_constraint(p->diags, WARN_UNNAMED, loc, "comparison between a pointer and an integer ('%s' and '%s')", describe(p, a), describe(p, b));
+        diag_constraint(p->diags, WARN_UNNAMED, loc, "comparison between a pointer and an integer ('%s' and '%s')",
+                        describe(p, a), describe(p, b));
     else if (a->base->kind != TYPE_VOID && b->base->kind != TYPE_VOID && !same_pointee(p, a, b))
-        diag_constraint(p->diags, WARN_UNNAMED, loc, "comparison of the distinct pointer types '%s' and '%s'", describe(p, a), describe(p, b));
+        diag_constraint(p->diags, WARN_UNNAMED, loc, "comparison of the distinct pointer types '%s' and '%s'",
+                        describe(p, a), describe(p, b));
 }
 
 static Expr *pointer_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc) {
@@ -106,7 +111,8 @@ static Expr *other_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLo
         fail_operands(p, op, left, right, loc);
     if (type_is(a, IS_COMPLEX) || type_is(b, IS_COMPLEX))
         return complex_binary(p, op, left, right, loc);
-    return expr_compute(p, op, type_common(p->types, promoted_type(p, left), promoted_type(p, right)), left, right, loc);
+    return expr_compute(p, op, type_common(p->types, promoted_type(p, left), promoted_type(p, right)), left, right,
+                        loc);
 }
 
 Expr *expr_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc) {
@@ -117,7 +123,8 @@ Expr *expr_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc) {
     if ((op == OP_DIVIDE || op == OP_REMAINDER) && expr_is_constant(right) && !right->bits && !p->depths.unevaluated)
         diag_warning(p->diags, WARN_DIV_BY_ZERO, loc, "division by zero");
     Type *type = promoted_type(p, left), *other = promoted_type(p, right);
-    return expr_compute(p, op, type == other || is_shift(op) ? type : type_common(p->types, type, other), left, right, loc);
+    return expr_compute(p, op, type == other || is_shift(op) ? type : type_common(p->types, type, other), left, right,
+                        loc);
 }
 
 Expr *expr_unary(Parser *p, Operator op, Expr *operand, SrcLoc loc) {
@@ -162,14 +169,16 @@ static Type *chosen_pointer_type(Parser *p, const Expr *left, const Expr *right,
     if (type_is(b, IS_POINTER) && expr_is_null_pointer(left))
         return b;
     if (!type_is(a, IS_POINTER) || !type_is(b, IS_POINTER)) {
-        diag_constraint(p->diags, WARN_UNNAMED, loc, "'?:' mixes a pointer and an integer ('%s' and '%s')", describe(p, a), describe(p, b));
+        diag_constraint(p->diags, WARN_UNNAMED, loc, "'?:' mixes a pointer and an integer ('%s' and '%s')",
+                        describe(p, a), describe(p, b));
         return type_is(a, IS_POINTER) ? a : b;
     }
     Type *pointee = basic(p, TYPE_VOID);
     if (same_pointee(p, a, b))
         pointee = type_composite(p->types, type_unqualified(p->types, a->base), type_unqualified(p->types, b->base));
     else if (a->base->kind != TYPE_VOID && b->base->kind != TYPE_VOID)
-        diag_constraint(p->diags, WARN_UNNAMED, loc, "'?:' mixes the pointer types '%s' and '%s'", describe(p, a), describe(p, b));
+        diag_constraint(p->diags, WARN_UNNAMED, loc, "'?:' mixes the pointer types '%s' and '%s'", describe(p, a),
+                        describe(p, b));
     unsigned qualifiers = type_element(a->base)->qualifiers | type_element(b->base)->qualifiers;
     return type_pointer_to(p->types, type_qualified(p->types, pointee, qualifiers));
 }

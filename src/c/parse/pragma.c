@@ -10,7 +10,8 @@ struct PackEntry {
 };
 
 static Str word_text(const Parser *p, Token token) {
-    return token.kind == TOKEN_IDENTIFIER || token_is_keyword(token) ? name_text(p->unit->names, token_name(token)) : STR("");
+    return token.kind == TOKEN_IDENTIFIER || token_is_keyword(token) ? name_text(p->unit->names, token_name(token))
+                                                                     : STR("");
 }
 
 static bool take_word(Parser *p, const char *word) {
@@ -59,7 +60,9 @@ static bool parse_pack(Parser *p) {
         p->max_alignment = 0;
         return true;
     }
-    bool is_sound = take_word(p, "push") ? parse_pack_push(p) : take_word(p, "pop") ? parse_pack_pop(p) : parse_packing(p);
+    bool is_sound = take_word(p, "push")  ? parse_pack_push(p)
+                    : take_word(p, "pop") ? parse_pack_pop(p)
+                                          : parse_packing(p);
     return is_sound && take_if(p, TOKEN_RIGHT_PAREN);
 }
 
@@ -103,8 +106,10 @@ static bool parse_weak(Parser *p) {
     if (!next_is(p, TOKEN_IDENTIFIER))
         return false;
     // The alias is made whether or not the name is ever declared.
-    Entity *alias = declare_runtime_function(p, word_text(p, name), type_function_returning(p->types, basic(p, TYPE_VOID)));
-    Attribute *target = attribute_new(p, ATTRIBUTE_ALIAS, name.loc, attribute_new(p, ATTRIBUTE_WEAK, name.loc, alias->attributes));
+    Entity *alias =
+        declare_runtime_function(p, word_text(p, name), type_function_returning(p->types, basic(p, TYPE_VOID)));
+    Attribute *target =
+        attribute_new(p, ATTRIBUTE_ALIAS, name.loc, attribute_new(p, ATTRIBUTE_WEAK, name.loc, alias->attributes));
     target->text = word_text(p, take(p));
     alias->attributes = target;
     alias->is_defined = true;

@@ -102,8 +102,8 @@ Entity *declare_predefined(Parser *p, Name name) {
 
 void fail_builtin_argument(Parser *p, const BuiltinUse *use, uint32_t index, const char *wanted) {
     const Expr *argument = use->arguments[index];
-    parse_fail(p, argument->loc, "argument %u of '%s' must be %s, but it is '%s'", index + 1, spell(p, use->name), wanted,
-               describe(p, argument->type));
+    parse_fail(p, argument->loc, "argument %u of '%s' must be %s, but it is '%s'", index + 1, spell(p, use->name),
+               wanted, describe(p, argument->type));
 }
 
 Expr *builtin_argument(Parser *p, const BuiltinUse *use, uint32_t index, Type *type) {
@@ -136,7 +136,8 @@ Expr *parse_builtin(Parser *p, const Entity *entity, SrcLoc loc) {
             parse_fail(p, loc, "the builtin '%s' can only be called", spell(p, use.name));
         Arguments arguments = parse_arguments(p, builtin->least);
         if (arguments.count < builtin->least || (builtin->most != ANY_COUNT && arguments.count > builtin->most))
-            parse_fail(p, loc, "too %s arguments to '%s'", arguments.count < builtin->least ? "few" : "many", spell(p, use.name));
+            parse_fail(p, loc, "too %s arguments to '%s'", arguments.count < builtin->least ? "few" : "many",
+                       spell(p, use.name));
         VEC_EACH(argument, &arguments)
             *argument = expr_value(p, *argument);
         use.arguments = arguments.items;
@@ -150,13 +151,26 @@ Expr *parse_builtin(Parser *p, const Entity *entity, SrcLoc loc) {
 
 // ---- Library functions that are more than a call
 
-typedef enum { PLAIN_CALL, CALL_ALLOCA, CALL_STRLEN, CALL_FABS, CALL_ABS, CALL_REAL, CALL_IMAGINARY, CALL_CONJUGATE } CallKind;
+typedef enum {
+    PLAIN_CALL,
+    CALL_ALLOCA,
+    CALL_STRLEN,
+    CALL_FABS,
+    CALL_ABS,
+    CALL_REAL,
+    CALL_IMAGINARY,
+    CALL_CONJUGATE
+} CallKind;
 
 static CallKind kind_of_call(Str name) {
     static const char *const names[] = {
-        [CALL_ALLOCA] = "alloca ", [CALL_STRLEN] = "strlen ", [CALL_ABS] = "abs labs llabs imaxabs ",
+        [CALL_ALLOCA] = "alloca ",
+        [CALL_STRLEN] = "strlen ",
+        [CALL_ABS] = "abs labs llabs imaxabs ",
         [CALL_FABS] = "fabs fabsf fabsl fabsf32 fabsf64 fabsf128 fabsf32x fabsf64x fabsq ",
-        [CALL_REAL] = "creal crealf creall ", [CALL_IMAGINARY] = "cimag cimagf cimagl ", [CALL_CONJUGATE] = "conj conjf conjl ",
+        [CALL_REAL] = "creal crealf creall ",
+        [CALL_IMAGINARY] = "cimag cimagf cimagl ",
+        [CALL_CONJUGATE] = "conj conjf conjl ",
     };
     for (size_t kind = CALL_ALLOCA; kind < COUNT_OF(names); kind++)
         if (word_is_among(names[kind], name))
@@ -175,7 +189,8 @@ void classify_library_function(Parser *p, Entity *function) {
     if (is_spelt_builtin)
         name = attribute_find(function->attributes, ATTRIBUTE_ASM_NAME)->text;
     CallKind kind = kind_of_call(name);
-    if (kind && (is_spelt_builtin || !p->dialect->freestanding || kind == CALL_ALLOCA) && function->type->has_prototype &&
+    if (kind && (is_spelt_builtin || !p->dialect->freestanding || kind == CALL_ALLOCA) &&
+        function->type->has_prototype &&
         types_compatible(p->types, function->type, library_function_type(p->types, name)))
         function->builtin = kind;
 }
@@ -202,6 +217,8 @@ Expr *simplify_library_call(Parser *p, Expr *call) {
         if (!constant_evaluate(argument, &address) || !address.base || address.base->kind != EXPR_STRING)
             return call;
         Str text = address.base->string->bytes;
-        return address.bits > text.length ? call : expr_size(p, strnlen(text.data + address.bits, text.length - (size_t)address.bits), call->loc);
+        return address.bits > text.length
+                   ? call
+                   : expr_size(p, strnlen(text.data + address.bits, text.length - (size_t)address.bits), call->loc);
     }
 }

@@ -40,8 +40,8 @@ typedef struct {
 static void open_block(Parser *p, OpenBlock *block) {
     Stmt *stmt = stmt_new(p, STMT_BLOCK, here(p));
     stmt->block.guard_outside = p->around.guard;
-    *block = (OpenBlock){{NULL, &stmt->block.first}, stmt, p->around.block, p->function->entry_count,
-                         p->function->local_labels.count};
+    *block = (OpenBlock){
+        {NULL, &stmt->block.first}, stmt, p->around.block, p->function->entry_count, p->function->local_labels.count};
     p->around.block = stmt;
 }
 

@@ -28,7 +28,8 @@ static Tag *parse_tag(Parser *p, TagKind kind, Specifiers *specifiers) {
 
     Diag *diag = NULL;
     if (tag->kind != kind)
-        diag = diag_error(p->diags, token.loc, "'%s' is already the tag of '%s'", spell(p, tag->name), describe(p, tag->type));
+        diag = diag_error(p->diags, token.loc, "'%s' is already the tag of '%s'", spell(p, tag->name),
+                          describe(p, tag->type));
     else if (defines && (tag->is_being_defined || !type_is(tag->type, IS_INCOMPLETE)))
         diag = diag_error(p->diags, token.loc, "'%s' is defined twice", describe(p, tag->type));
     if (diag) {
@@ -66,11 +67,14 @@ static void add_member(Parser *p, Members *members, Member member, const Attribu
     const Type *type = member.type;
     if (UNLIKELY(type_is(type, IS_DECAYING | IS_INCOMPLETE | IS_VARIABLY_MODIFIED))) {
         if (type->kind == TYPE_FUNCTION)
-            parse_fail(p, member.loc, "the member '%s' cannot be a function; make it a pointer to one", spell(p, member.name));
+            parse_fail(p, member.loc, "the member '%s' cannot be a function; make it a pointer to one",
+                       spell(p, member.name));
         if (type_is(type, IS_INCOMPLETE) && !is_flexible(&member))
-            parse_fail(p, member.loc, "the member '%s' has the incomplete type '%s'", spell(p, member.name), describe(p, type));
+            parse_fail(p, member.loc, "the member '%s' has the incomplete type '%s'", spell(p, member.name),
+                       describe(p, type));
         if (type_is(type, IS_VARIABLY_MODIFIED))
-            parse_fail(p, member.loc, "the member '%s' has a variable size, which is not supported", spell(p, member.name));
+            parse_fail(p, member.loc, "the member '%s' has a variable size, which is not supported",
+                       spell(p, member.name));
     }
     if (UNLIKELY(members->count && is_flexible(&VEC_LAST(members))))
         parse_fail(p, VEC_LAST(members).loc, "a flexible array member must come last");
@@ -135,7 +139,8 @@ static void finish_record(Parser *p, Tag *tag, const Members *members, const Att
         parse_fail(p, VEC_LAST(members).loc, "a flexible array member must follow another member of a structure");
     tag->members = arena_copy(&p->unit->arena, members->items, members->count * sizeof(Member));
     tag->member_count = members->count;
-    tag->is_transparent = tag->kind == TAG_UNION && members->count && attribute_find(attributes, ATTRIBUTE_TRANSPARENT_UNION);
+    tag->is_transparent =
+        tag->kind == TAG_UNION && members->count && attribute_find(attributes, ATTRIBUTE_TRANSPARENT_UNION);
     Member *end = tag->members + tag->member_count;
     if (attribute_find(attributes, ATTRIBUTE_PACKED))
         for (Member *member = tag->members; member < end; member++)

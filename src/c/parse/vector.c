@@ -51,7 +51,8 @@ Expr *vector_unary(Parser *p, Operator op, Expr *operand, SrcLoc loc) {
 
 Expr *vector_convert(Parser *p, Expr *value, Type *type, SrcLoc loc) {
     if (!type_is(value->type, IS_VECTOR) || !type_is(type, IS_VECTOR) || value->type->length != type->length)
-        parse_fail(p, loc, "'%s' and '%s' are not vectors of the same length", describe(p, value->type), describe(p, type));
+        parse_fail(p, loc, "'%s' and '%s' are not vectors of the same length", describe(p, value->type),
+                   describe(p, type));
     return map_lanes(p, OP_ADD, value, type->plain, loc);
 }
 
@@ -68,7 +69,8 @@ Expr *vector_shuffle(Parser *p, Expr *first, Expr *second, Expr *mask, SrcLoc lo
         Expr *choice = lane_of(p, mask, NULL, i), *index = expr_binary(p, OP_REMAINDER, choice, length, loc);
         Expr *value = expr_subscript(p, first, index, loc);
         if (second)
-            value = expr_choice(p, expr_binary(p, OP_AND, choice, length, loc), expr_subscript(p, second, index, loc), value, loc);
+            value = expr_choice(p, expr_binary(p, OP_AND, choice, length, loc), expr_subscript(p, second, index, loc),
+                                value, loc);
         add_lane(p, result, value);
     }
     return expr_after(p, setup, result);
@@ -77,7 +79,8 @@ Expr *vector_shuffle(Parser *p, Expr *first, Expr *second, Expr *mask, SrcLoc lo
 Expr *vector_pick(Parser *p, Expr *const *arguments, uint32_t count, SrcLoc loc) {
     const Type *a = arguments[0]->type, *b = arguments[1]->type;
     if (!type_is(a, IS_VECTOR) || !type_is(b, IS_VECTOR) || a->base != b->base || !is_power_of_two(count - 2))
-        parse_fail(p, loc, "a shuffle needs two vectors of one element type, and a number of indices that is a power of two");
+        parse_fail(p, loc,
+                   "a shuffle needs two vectors of one element type, and a number of indices that is a power of two");
     Expr *setup = NULL, *result = expr_empty_literal(p, type_vector_of(p->types, a->base, count - 2), loc);
     Expr *first = expr_share(p, arguments[0], &setup), *second = expr_share(p, arguments[1], &setup);
     for (uint32_t i = 2; i < count; i++) {
