@@ -2,7 +2,8 @@
 #include "base/hash.h"
 #include "base/name_table.h"
 
-enum { FIRST_CAPACITY = 256, BUCKETS_PER_NAME = 2 };
+// There is one bucket for each name that fits. More would shorten the chains, but lose more to cache misses.
+enum { FIRST_CAPACITY = 256 };
 
 #define LOW_BYTES(count) ((1ULL << 8 * (count)) - 1)
 #define MASKS_AT(count) [count] = {LOW_BYTES(count), 0}, [8 + (count)] = {~0ULL, LOW_BYTES(count)}
@@ -32,8 +33,8 @@ void names_reserve(Names *names, size_t count) {
     unsigned bits = 64 - (unsigned)__builtin_clzll(MIN(count, (size_t)MAX_NAMES + 1) - 1);
     names->capacity = 1U << bits;
     Pool *pool = names->arena.pool;
-    names->buckets.heads = pool_alloc(pool, sizeof(NameEntry *) * BUCKETS_PER_NAME * names->capacity);
-    names->buckets.shift = 64 - bits - (unsigned)__builtin_ctz(BUCKETS_PER_NAME);
+    names->buckets.heads = pool_alloc(pool, sizeof(NameEntry *) * names->capacity);
+    names->buckets.shift = 64 - bits;
 
     NameEntry **old = names->by_id, **by_id = pool_alloc(pool, sizeof(NameEntry *) * names->capacity);
     by_id[0] = old ? old[0] : pool_alloc(pool, sizeof(NameEntry) + SHORT_NAME);

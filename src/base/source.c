@@ -114,8 +114,9 @@ uint32_t source_add_expansion(SourceMap *map, SrcLoc definition, uint32_t size, 
 static Expansion expansion_at(SourceMap *map, SrcLoc loc) {
     uint32_t low = 0, high = atomic_load_explicit(&map->expansion_count, memory_order_acquire);
     Expansion **pages = atomic_load_explicit(&map->shared_pages, memory_order_acquire);
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
+    // What is asked for is mostly recent, so the search starts near the end, in steps that double.
+    for (uint32_t step = 1; high - low > 1; step = MIN(2 * step, high)) {
+        uint32_t middle = high - MIN(step, (high - low) / 2);
         *(pages[middle / EXPANSIONS_PER_PAGE][middle % EXPANSIONS_PER_PAGE].start <= loc.offset ? &low : &high) =
             middle;
     }
@@ -151,17 +152,24 @@ bool source_macro_step(SourceMap *map, SrcLoc loc, MacroStep *step) {
     return true;
 }
 
+// The length is fixed, and a byte can count it, so the compiler turns this into vector code.
+static ALWAYS_INLINE uint8_t count_few_newlines(const char *text, int length) {
+    uint8_t count = 0;
+#pragma GCC unroll 8
+    for (int i = 0; i < length; i++)
+        count += text[i] == '\n';
+    return count;
+}
+
 static uint32_t count_newlines(const char *text, size_t length) {
-    // Few enough for a byte to count, and a fixed number, so the compiler turns the inner loop into vector code.
-    enum { STRIDE = 128 };
+    enum { LONG_STRIDE = 128, SHORT_STRIDE = 16 };
     uint32_t count = 0;
-    for (; length >= STRIDE; text += STRIDE, length -= STRIDE) {
-        uint8_t here = 0;
-        for (int i = 0; i < STRIDE; i++)
-            here += text[i] == '\n';
-        count += here;
-    }
-    for (size_t i = 0; i < length; i++)
+    size_t i = 0;
+    for (; i + LONG_STRIDE <= length; i += LONG_STRIDE)
+        count += count_few_newlines(text + i, LONG_STRIDE);
+    for (; i + SHORT_STRIDE <= length; i += SHORT_STRIDE)
+        count += count_few_newlines(text + i, SHORT_STRIDE);
+    for (; i < length; i++)
         count += text[i] == '\n';
     return count;
 }

@@ -4,14 +4,14 @@
 
 #include "c/pp/state.h"
 
-#define BUILTIN_MACROS(X)                                                                                       \
-    X(FILE, "__FILE__")                                                                                         \
-    X(FILE_NAME, "__FILE_NAME__") X(BASE_FILE, "__BASE_FILE__") X(LINE, "__LINE__")                             \
-        X(INCLUDE_LEVEL, "__INCLUDE_LEVEL__") X(COUNTER, "__COUNTER__") X(DATE, "__DATE__") X(TIME, "__TIME__") \
-            X(TIMESTAMP, "__TIMESTAMP__") X(PRAGMA, "_Pragma") X(HAS_INCLUDE, "__has_include")                  \
-                X(HAS_INCLUDE_NEXT, "__has_include_next") X(HAS_BUILTIN, "__has_builtin")                       \
-                    X(HAS_ATTRIBUTE, "__has_attribute") X(HAS_C_ATTRIBUTE, "__has_c_attribute")                 \
-                        X(HAS_CPP_ATTRIBUTE, "__has_cpp_attribute")
+#define BUILTIN_MACROS(X)                                                                                             \
+    X(FILE, "__FILE__")                                                                                               \
+    X(FILE_NAME, "__FILE_NAME__")                                                                                     \
+    X(BASE_FILE, "__BASE_FILE__") X(LINE, "__LINE__") X(INCLUDE_LEVEL, "__INCLUDE_LEVEL__") X(COUNTER, "__COUNTER__") \
+        X(DATE, "__DATE__") X(TIME, "__TIME__") X(TIMESTAMP, "__TIMESTAMP__") X(PRAGMA, "_Pragma")                    \
+            X(HAS_INCLUDE, "__has_include") X(HAS_INCLUDE_NEXT, "__has_include_next") X(HAS_BUILTIN, "__has_builtin") \
+                X(HAS_ATTRIBUTE, "__has_attribute") X(HAS_C_ATTRIBUTE, "__has_c_attribute")                           \
+                    X(HAS_CPP_ATTRIBUTE, "__has_cpp_attribute")
 
 #define AS_ENUM(id, text) BUILTIN_##id,
 typedef enum { BUILTIN_MACROS(AS_ENUM) BUILTIN_COUNT } Builtin;
@@ -101,7 +101,8 @@ static bool has_include(Preprocessor *pp, PpToken question, bool is_next) {
                    pp_spelling(pp, question).data);
     Str name;
     SrcLoc loc;
-    return pp_read_header_name(pp, &name, &loc) && expect_parenthesis(pp, question, pp_next(pp), TOKEN_RIGHT_PAREN) &&
+    return pp_read_header_name(pp, true, &name, &loc) &&
+           expect_parenthesis(pp, question, pp_next(pp), TOKEN_RIGHT_PAREN) &&
            pp_find_header(pp, name, loc, is_next).header;
 }
 

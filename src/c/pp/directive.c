@@ -76,6 +76,19 @@ static int read_marker_flags(Preprocessor *pp, Presumed *presumed) {
     return step;
 }
 
+// A marker that resumes a file need not name it. Returns the flag, or 0 if there is nothing to resume.
+static int follow_marker(Preprocessor *pp, Presumed *presumed, int flag) {
+    if (flag == 1)
+        VEC_PUSH(&pp->arena, &pp->marked_paths, pp_file(pp)->presumed_path);
+    if (flag != 2)
+        return flag;
+    if (!pp->marked_paths.count)
+        return 0;
+    const char *outer = pp->marked_paths.items[--pp->marked_paths.count];
+    presumed->path = *presumed->path ? presumed->path : outer;
+    return flag;
+}
+
 // `#line 12 "file"`, or a line marker, whose `directive` is its number.
 static void run_line(Preprocessor *pp, PpToken directive) {
     bool is_marker = directive.kind == TOKEN_NUMBER;
@@ -87,7 +100,7 @@ static void run_line(Preprocessor *pp, PpToken directive) {
     if (is_valid && pp_is_plain_string(pp, name)) {
         presumed.path = pp_string_value(pp, name);
         if (is_marker)
-            flag = read_marker_flags(pp, &presumed);
+            flag = follow_marker(pp, &presumed, read_marker_flags(pp, &presumed));
         else
             pp_expect_end(pp, pp_next(pp), directive);
     } else if (is_valid && name.kind != TOKEN_END) {
@@ -133,7 +146,7 @@ static void run_ident(Preprocessor *pp, PpToken directive) {
 }
 
 static void refuse_directive(Preprocessor *pp, PpToken directive) {
-    bool is_known = directive.name == NAME_ASSERT || directive.name == NAME_UNASSERT || directive.name == NAME_EMBED;
+    bool is_known = directive.name == NAME_EMBED;
     diag_error(pp->diags, directive.loc, is_known ? "#%s is not supported" : "invalid preprocessing directive #%s",
                pp_spelling(pp, directive).data);
     pp_lex_prose(pp);
@@ -174,6 +187,8 @@ void pp_run_directive(Preprocessor *pp) {
         case NAME_INCLUDE:
         case NAME_INCLUDE_NEXT:
         case NAME_IMPORT: pp_include(pp, directive); break;
+        case NAME_ASSERT:
+        case NAME_UNASSERT: pp_run_assertion(pp, directive); break;
         case NAME_ERROR:
         case NAME_WARNING: run_message(pp, directive); break;
         default: refuse_directive(pp, directive); break;

@@ -184,6 +184,7 @@ static Value evaluate_operand(Evaluator *evaluator) {
     switch (token.kind) {
     case TOKEN_NUMBER: value = number_value(evaluator); break;
     case TOKEN_CHARACTER: value = character_value(evaluator->pp, token); break;
+    case TOKEN_HASH: value = truth(pp_test_assertion(evaluator->pp)); break;
     case TOKEN_IDENTIFIER:
     case PP_PAINTED:
         if (token.name != NAME_DEFINED)

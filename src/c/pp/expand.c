@@ -33,6 +33,7 @@ static inline Context *push(Preprocessor *pp, Macro *macro, TokenSpan tokens, ui
     context->end = tokens.end;
     context->shift = shift;
     context->macro = macro;
+    context->ends_in_space = false;
     return context;
 }
 
@@ -84,7 +85,7 @@ Call *pp_enter_call(Preprocessor *pp, const Macro *macro, SrcLoc loc) {
     }
     Call *call = pp->call = outer->inner;
     call->macro = macro;
-    call->arguments.count = call->raw.count = call->expanded.count = call->result.count = 0;
+    call->expanded.count = call->result.count = 0;
     return call;
 }
 
@@ -97,6 +98,7 @@ static bool accept_left_paren(Preprocessor *pp) {
     if (next->kind != TOKEN_LEFT_PAREN)
         return false;
     pp->context->next = next + 1;
+    pp->has_passed_space = false;
     return true;
 }
 
@@ -106,54 +108,78 @@ void pp_report_poison(Preprocessor *pp, PpToken token) {
         diag_error(pp->diags, token.loc, "attempt to use poisoned '%.*s'", STR_ARGS(pp_spelling(pp, token)));
 }
 
-// Reads through the closing parenthesis. False if there is none.
-static bool collect_arguments(Preprocessor *pp, Call *call) {
-    enum { SPAN = 64 };
-    uint32_t last = call->macro->is_variadic ? call->macro->parameter_count - 1 : UINT32_MAX, depth = 0;
-    Argument argument = {0};
-    while (pp_find_token(pp, REACH_FILE)) {
-        VEC_RESERVE(&pp->arena, &call->raw, SPAN);
-        Context *context = pp->context;
-        const PpToken *next = context->next, *end = next + MIN(context->end - next, SPAN);
-        PpToken *out = call->raw.items + call->raw.count;
-        bool is_closed = false;
-        while (next < end && !is_closed) {
-            PpToken token = {.bits = next++->bits + context->shift};
-            const Macro *macro = pp->macros[token.name];
-            if (macro) {
-                if (UNLIKELY(macro->kind == MACRO_POISONED))
-                    pp_report_poison(pp, token);
-                argument.state = ARGUMENT_HAS_MACROS;
-                *out++ = macro->is_disabled ? with_kind(token, PP_PAINTED) : token;
-                continue;
-            }
-            unsigned kind = token.kind;
-            if (!depth && (kind == TOKEN_RIGHT_PAREN || (kind == TOKEN_COMMA && call->arguments.count != last))) {
-                argument.count = (uint32_t)(out - call->raw.items) - argument.start;
-                VEC_PUSH(&pp->arena, &call->arguments, argument);
-                argument = (Argument){.start = argument.start + argument.count};
-                is_closed = kind == TOKEN_RIGHT_PAREN;
-                continue;
-            }
-            depth += (kind == TOKEN_LEFT_PAREN) - (kind == TOKEN_RIGHT_PAREN);
-            *out = token;
-            out += kind != PP_COMMENT;
+// Divides `tokens` at their commas. Returns the closing parenthesis, or NULL if they end before it.
+static const PpToken *split_arguments(Preprocessor *pp, Call *call, TokenSpan tokens) {
+    // Sums of these tell a comma or a closing parenthesis at depth 0 from all else by one comparison.
+    enum { STEP = 2 };
+    static const int8_t steps[128] = {[TOKEN_LEFT_PAREN] = STEP, [TOKEN_RIGHT_PAREN] = -STEP};
+    static const int8_t dips[128] = {[TOKEN_COMMA] = -1};
+    const uint8_t *kinds = pp->kinds;
+    uint32_t last = call->macro->is_variadic ? call->macro->parameter_count - 1 : UINT32_MAX;
+    call->arguments.count = 0;
+    for (const PpToken *start = tokens.start, *at = start;; start = ++at) {
+        int64_t depth = call->arguments.count == last;
+        uint8_t lowest_kind = UINT8_MAX;
+        for (;; at++) {
+            if (at == tokens.end)
+                return NULL;
+            depth += steps[at->kind];
+            if (depth + dips[at->kind] < 0)
+                break;
+            lowest_kind = MIN(lowest_kind, kinds[at->name]);
         }
-        context->next = next;
-        call->raw.count = (uint32_t)(out - call->raw.items);
-        if (is_closed)
-            return true;
+        VEC_RESERVE(&pp->arena, &call->arguments, 1);
+        call->arguments.items[call->arguments.count++] =
+            (Argument){.raw = {start, at}, .state = lowest_kind ? ARGUMENT_PLAIN : ARGUMENT_MAY_EXPAND};
+        if (at->kind == TOKEN_RIGHT_PAREN)
+            return at;
     }
-    return false;
+}
+
+// Copies the tokens through the closing parenthesis, wherever they are. False if there is none.
+static NOINLINE bool gather_arguments(Preprocessor *pp, Call *call) {
+    call->gathered.count = 0;
+    for (int64_t depth = 0; depth >= 0;) {
+        if (!pp_find_token(pp, REACH_FILE))
+            return false;
+        PpToken token = context_take(pp->context);
+        depth += (token.kind == TOKEN_LEFT_PAREN) - (token.kind == TOKEN_RIGHT_PAREN);
+        const Macro *macro = pp->macros[token.name];
+        if (macro && macro->kind == MACRO_POISONED)
+            pp_report_poison(pp, token);
+        if (token.kind != PP_COMMENT)
+            VEC_PUSH(&pp->arena, &call->gathered, macro && macro->is_disabled ? with_kind(token, PP_PAINTED) : token);
+    }
+    pp->has_passed_space = false;
+    return true;
+}
+
+// Arguments mostly lie in one context, and then stay there. They need no paint yet, since that context
+// outlives the replacement, and so does each macro that is disabled now.
+static bool collect_arguments(Preprocessor *pp, Call *call) {
+    Context *context = pp->context;
+    const PpToken *start = context->next, *close = NULL;
+    if (LIKELY(!context->shift && !pp->has_poison && !pp->lexer.keeps_comments))
+        close = split_arguments(pp, call, (TokenSpan){start, context->end});
+    if (LIKELY(close)) {
+        context->next = close + 1;
+    } else {
+        if (!gather_arguments(pp, call))
+            return false;
+        start = call->gathered.items;
+        close = split_arguments(pp, call, span_of(&call->gathered));
+    }
+    pp_spend(pp, (size_t)(close - start));
+    return true;
 }
 
 static bool check_argument_count(Preprocessor *pp, Call *call, PpToken name) {
     const Macro *macro = call->macro;
     uint32_t given = call->arguments.count, wanted = macro->parameter_count;
+    bool is_empty = given == 1 && call->arguments.items->raw.start == call->arguments.items->raw.end;
     // With `...` alone, an empty argument cannot be told from none. GNU C takes it for none.
-    call->omits_variadic =
-        macro->is_variadic && (given + 1 == wanted || (wanted == 1 && !call->raw.count && pp->options->dialect.gnu));
-    if (LIKELY(given == wanted) || (!wanted && given == 1 && !call->raw.count))
+    call->omits_variadic = macro->is_variadic && (given + 1 == wanted || (is_empty && pp->options->dialect.gnu));
+    if (LIKELY(given == wanted) || (!wanted && is_empty))
         return true;
     if (macro->is_variadic && given + 1 == wanted) {
         VEC_PUSH(&pp->arena, &call->arguments, (Argument){0});
@@ -167,31 +193,48 @@ static bool check_argument_count(Preprocessor *pp, Call *call, PpToken name) {
     return false;
 }
 
-TokenSpan pp_expand_argument(Preprocessor *pp, Call *call, Argument *argument) {
-    TokenList *out = &call->expanded;
-    if (argument->state == ARGUMENT_HAS_MACROS) {
-        argument->state = ARGUMENT_EXPANDED;
-        argument->expanded_start = out->count;
-        const PpToken *raw = call->raw.items + argument->start;
-        push(pp, NULL, (TokenSpan){raw, raw + argument->count}, 0);
-        VEC_RESERVE(&pp->arena, out, 1);
-        uint64_t space = 0;
-        while (pp_find_token(pp, REACH_TEXT)) {
-            PpToken token = context_take(pp->context);
-            token.bits |= space;
-            space = space_of(token);
-            if (pp->macros[token.name]) {
-                PpToken name = token;
-                if (pp_expand(pp, &name))
-                    continue;
-                token = name;
-            }
-            VEC_PUSH(&pp->arena, out, token);
+static uint64_t take_passed_space(Preprocessor *pp) {
+    uint64_t space = (uint64_t)pp->has_passed_space << PP_SPACE_SHIFT;
+    pp->has_passed_space = false;
+    return space;
+}
+
+// Appends the expansion of `tokens` to `out`. True if space follows it.
+static bool expand_alone(Preprocessor *pp, TokenSpan tokens, TokenList *out) {
+    push(pp, NULL, tokens, 0);
+    pp->has_passed_space = false;
+    uint64_t space = 0; // owed by macros that have left no token yet
+    while (pp_find_token(pp, REACH_TEXT)) {
+        space |= take_passed_space(pp);
+        Context *context = pp->context;
+        const PpToken *next = context->next, *end = context->end;
+        VEC_RESERVE(&pp->arena, out, (size_t)(end - next));
+        PpToken *to = out->items + out->count;
+        Macro **macros = pp->macros;
+        for (uint64_t shift = context->shift; next < end && !macros[next->name]; space = 0)
+            to++->bits = (next++->bits + shift) | space;
+        out->count = (uint32_t)(to - out->items);
+        context->next = next;
+        if (next == end)
+            continue;
+        PpToken token = {.bits = context_take(context).bits | space};
+        space = space_of(token);
+        if (!pp_expand(pp, &token)) {
+            out->items[out->count++] = token;
             space = 0;
         }
-        pp->context--;
+    }
+    pp->context--;
+    return space | take_passed_space(pp);
+}
+
+TokenSpan pp_expand_argument(Preprocessor *pp, Call *call, Argument *argument) {
+    TokenList *out = &call->expanded;
+    if (argument->state == ARGUMENT_MAY_EXPAND) {
+        argument->state = ARGUMENT_EXPANDED;
+        argument->expanded_start = out->count;
+        argument->ends_in_space = expand_alone(pp, argument->raw, out);
         argument->expanded_count = out->count - argument->expanded_start;
-        argument->ends_in_space = space;
     }
     const PpToken *start = out->items + argument->expanded_start;
     return (TokenSpan){start, start + argument->expanded_count};
@@ -211,10 +254,11 @@ static inline uint64_t trace_expansion(Preprocessor *pp, const Macro *macro, Src
 
 static void push_result(Preprocessor *pp, Macro *macro, Call *call, SrcLoc use) {
     call->shift = trace_expansion(pp, macro, use);
-    pp_substitute(pp, call);
-    if (!call->result.count)
+    bool ends_in_space = pp_substitute(pp, call);
+    if (!call->result.count && !ends_in_space)
         return;
     Context *context = push(pp, macro, span_of(&call->result), 0);
+    context->ends_in_space = ends_in_space;
     TokenList spare = context->buffer;
     context->buffer = call->result;
     call->result = spare;
@@ -231,7 +275,7 @@ static NOINLINE bool expand_call(Preprocessor *pp, Macro *macro, PpToken name) {
         if (!is_valid)
             diag_error(pp->diags, name.loc, "unterminated argument list invoking macro '%.*s'",
                        STR_ARGS(pp_spelling(pp, name)));
-        pp_spend(pp, call->raw.count);
+
         is_valid = is_valid && check_argument_count(pp, call, name);
     }
     if (is_valid)

@@ -170,9 +170,15 @@ bool pp_refill(Preprocessor *pp, Reach reach) {
 
 // #include
 
-bool pp_read_header_name(Preprocessor *pp, Str *name, SrcLoc *loc) {
-    // What is written between angle brackets is no macro, even if it is `linux`.
-    bool is_written = pp_find_token(pp, REACH_TEXT) && pp->context->next->kind == TOKEN_LESS;
+static bool is_bracketed(const Context *context) {
+    const PpToken *at = context->next;
+    while (at < context->end && at->kind != TOKEN_GREATER)
+        at++;
+    return !context->macro && context->next->kind == TOKEN_LESS && at < context->end;
+}
+
+bool pp_read_header_name(Preprocessor *pp, bool may_be_written, Str *name, SrcLoc *loc) {
+    bool is_written = may_be_written && pp_find_token(pp, REACH_TEXT) && is_bracketed(pp->context);
     PpToken token = pp_next(pp);
     *loc = token.loc;
     *name = pp_spelling(pp, token);
@@ -215,12 +221,13 @@ FoundHeader pp_find_header(Preprocessor *pp, Str name, SrcLoc loc, bool is_next)
 }
 
 static bool read_include_operand(Preprocessor *pp, PpToken directive, Str *name, SrcLoc *loc) {
-    if (lex_header_name(&pp->lexer, name, loc)) {
-        pp_finish_directive(pp, directive);
+    bool is_written = lex_header_name(&pp->lexer, name, loc);
+    if (is_written && lex_line_ending(&pp->lexer))
         return true;
-    }
+    if (is_written)
+        name->data = arena_string(&pp->arena, *name); // the lexer may have lent it
     pp_begin_line(pp, pp_lex_line(pp));
-    bool is_valid = pp_read_header_name(pp, name, loc);
+    bool is_valid = is_written || pp_read_header_name(pp, false, name, loc);
     if (is_valid)
         pp_expect_end(pp, pp_next(pp), directive);
     pp_end_line(pp);

@@ -78,7 +78,7 @@ static inline bool lex_at_stop(Lexer *lexer, TokenList *tokens, Reading reading,
     LexInput *input = &lexer->input;
     const char *start = input->at;
     if (*start == '/' || *start == '\\' || !*start) {
-        lex_skip_space(lexer, reading == READ_DIRECTIVE || (reading == READ_TEXT_LINE && !lexer->keeps_comments));
+        lex_skip_space(lexer, reading == READ_DIRECTIVE);
         if (input->at != start && *input->at != '\n')
             return true;
     }
@@ -92,7 +92,8 @@ static inline bool lex_at_stop(Lexer *lexer, TokenList *tokens, Reading reading,
         return false;
     }
     PpToken token = lex_token(lexer);
-    if (token.kind == TOKEN_HASH && reading != READ_DIRECTIVE && lex_starts_line(lexer, start)) {
+    if (token.kind == TOKEN_HASH && reading != READ_DIRECTIVE && lex_starts_line(lexer, start) &&
+        (!lexer->wants_margin || start == input->start || start[-1] == '\n')) {
         *stop = LEX_DIRECTIVE;
         return false;
     }
@@ -124,7 +125,29 @@ static LexStop lex(Lexer *lexer, TokenList *tokens, Reading reading) {
     return lexer->has_wide_vectors ? lex_wide(lexer, tokens, reading) : lex_narrow(lexer, tokens, reading);
 }
 
+// Most directives follow another, or a comment, and then no window need be read.
+static bool accept_directive(Lexer *lexer) {
+    LexInput *input = &lexer->input;
+    for (;;) {
+        const char *at = input->at;
+        while (*at == '\n')
+            at++;
+        input->has_space |= at != input->at;
+        input->at = at;
+        if (at[0] != '/' || at[1] != '*' || lexer->keeps_comments)
+            break;
+        lex_skip_space(lexer, false);
+    }
+    const char *at = input->at;
+    bool is_directive = is_lone_hash(at) && at > input->start && at[-1] == '\n' && lex_starts_line(lexer, at);
+    input->at += is_directive;
+    return is_directive;
+}
+
 LexStop lex_batch(Lexer *lexer, TokenList *tokens, bool by_line) {
+    tokens->count = 0;
+    if (accept_directive(lexer))
+        return LEX_DIRECTIVE;
     return lex(lexer, tokens, by_line ? READ_TEXT_LINE : READ_TEXT);
 }
 

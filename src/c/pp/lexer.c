@@ -28,11 +28,13 @@ static bool has_raw_strings(CDialect dialect) {
 
 void lexer_init(Lexer *lexer, Names *names, Arena *arena, CDialect dialect) {
     *lexer = (Lexer){.names = names, .diags = arena->pool->diags, .arena = arena, .dialect = dialect};
+    lexer->has_line_comments = dialect.gnu || dialect.standard >= C99;
     lexer->has_wide_vectors = machine_has_wide_vectors();
     for (size_t i = 0; i < COUNT_OF(punctuators); i++)
         lex_intern(names, str_from(punctuators[i].text), punctuators[i].kind);
     for (size_t i = 0; has_digraphs(dialect) && i < COUNT_OF(digraphs); i++)
         lex_intern(names, str_from(digraphs[i].text), digraphs[i].kind);
+    lexer->hash_sign = names_intern_entry(names, STR("#"));
 }
 
 // Line splices
@@ -51,7 +53,7 @@ static const char *skip_splices(const char *at) {
 }
 
 // The backslash that splices this line ending, or NULL.
-static const char *splice_before(const char *newline, const char *floor) {
+static inline const char *splice_before(const char *newline, const char *floor) {
     const char *at = newline;
     while (at > floor && is_blank(at[-1]))
         at--;
@@ -121,6 +123,7 @@ static COLD bool is_line_comment_in_c89(Lexer *lexer, const char *body, bool in_
         return false;
     diag_help(diag_error(lexer->diags, lex_loc(lexer, lexer->input.at), "'//' comments are not allowed in ISO C90"),
               "use -std=gnu89 or -std=c99");
+    lexer->has_line_comments = true; // once is enough
     return true;
 }
 
@@ -129,8 +132,7 @@ static bool skip_comment(Lexer *lexer, bool in_directive) {
     LexInput *input = &lexer->input;
     const char *start = input->at, *second = skip_splices(start + 1);
     if (*second == '/') {
-        if (!lexer->dialect.gnu && lexer->dialect.standard < C99 &&
-            !is_line_comment_in_c89(lexer, second + 1, in_directive))
+        if (!lexer->has_line_comments && !is_line_comment_in_c89(lexer, second + 1, in_directive))
             return false;
         input->at = line_comment_end(input, second);
         return true;
@@ -367,7 +369,7 @@ static unsigned scan_after_prefix(Lexer *lexer, Scan *scan) {
 // Punctuators
 
 // The longest that matches. They are all interned, so the table of names knows them.
-static NameEntry *scan_punctuator(Lexer *lexer, Scan *scan) {
+static const NameEntry *scan_punctuator(Lexer *lexer, Scan *scan) {
     static const bool continues[256] = {
         ['='] = true, ['+'] = true, ['-'] = true, ['&'] = true, ['|'] = true, ['<'] = true,
         ['>'] = true, ['.'] = true, [':'] = true, ['#'] = true, ['%'] = true};
@@ -416,11 +418,11 @@ static bool scan_kept_comment(Lexer *lexer, Scan *scan) {
     return found;
 }
 
-PpToken lex_token(Lexer *lexer) {
+static NOINLINE PpToken lex_any_token(Lexer *lexer) {
     Scan scan = {.at = lexer->input.at};
     char c = *scan.at;
     unsigned kind = TOKEN_STRAY;
-    NameEntry *punctuator;
+    const NameEntry *punctuator;
     if (is_digit(c) || (c == '.' && is_digit(peek_second(&scan)))) {
         scan = scan_number(lexer, scan);
         kind = TOKEN_NUMBER;
@@ -444,20 +446,47 @@ PpToken lex_token(Lexer *lexer) {
                         scan.end);
 }
 
+// Half of a system header is directives, and each brings its `#` and its name here.
+PpToken lex_token(Lexer *lexer) {
+    const char *at = lexer->input.at;
+    if (is_lone_hash(at))
+        return finish_token(lexer, lexer->hash_sign, at + 1);
+    size_t length = short_word_length(at);
+    char next = at[length];
+    if (length && (next == ' ' || next == '\t' || next == '\n')) {
+        const NameEntry *entry = names_find_short(lexer->names->buckets, short_name_load(at, length), length);
+        if (entry)
+            return finish_token(lexer, entry, at + length);
+    }
+    return lex_any_token(lexer);
+}
+
+// The usual gaps in a directive need no call.
+static inline void skip_space_in_line(Lexer *lexer) {
+    LexInput *input = &lexer->input;
+    const char *at = input->at;
+    while (*at == ' ')
+        at++;
+    input->has_space |= at != input->at;
+    input->at = at;
+    if (*at != '\n' && *at < 'a')
+        lex_skip_space(lexer, true);
+}
+
 PpToken lex_in_line(Lexer *lexer) {
-    lex_skip_space(lexer, true);
+    skip_space_in_line(lexer);
     const char *at = lexer->input.at;
     return *at == '\n' || at == lexer->input.end ? pp_token(TOKEN_END, 0, lex_loc(lexer, at)) : lex_token(lexer);
 }
 
 PpToken lex_skipped_directive(Lexer *lexer) {
-    lex_skip_space(lexer, true);
+    skip_space_in_line(lexer);
     char first = *lexer->input.at;
     return first == 'i' || first == 'e' ? lex_token(lexer) : (PpToken){0};
 }
 
 bool lex_line_ending(Lexer *lexer) {
-    lex_skip_space(lexer, true);
+    skip_space_in_line(lexer);
     if (*lexer->input.at != '\n')
         return false;
     lexer->input.at++;
@@ -484,7 +513,7 @@ bool lex_whole(Lexer *lexer, Str text, PpToken *token) {
     LexInput outer = lexer->input;
     lexer->input = lex_input(text, NO_LOC);
     lexer->quiet = true;
-    *token = lex_token(lexer);
+    *token = lex_any_token(lexer);
     bool is_whole = lexer->input.at == lexer->input.end && token->kind != TOKEN_STRAY && token->kind != PP_COMMENT;
     lexer->quiet = false;
     lexer->input = outer;
@@ -503,7 +532,7 @@ bool lex_skip_piece(Lexer *lexer) {
         if (!is_raw || !(scan.end = raw_string_end(input, start)))
             scan_quoted(input, &scan);
     } else if (*start && lex_starts_line(lexer, start)) {
-        is_directive = (uint8_t)scan_punctuator(lexer, &scan)->tagged_id == TOKEN_HASH;
+        is_directive = is_lone_hash(start) || (uint8_t)scan_punctuator(lexer, &scan)->tagged_id == TOKEN_HASH;
     }
     input->at = scan.end;
     return is_directive;

@@ -24,11 +24,13 @@ typedef struct {
     Names *names;
     Diags *diags;
     Arena *arena;
+    const NameEntry *hash_sign;
     Bytes spelling; // of a token that had to be cleaned
     CDialect dialect;
-    bool has_wide_vectors;
+    bool has_wide_vectors, has_line_comments;
     bool keeps_comments;
-    bool quiet; // the text is not the user's: its faults are not reported
+    bool wants_margin; // an indented `#` starts no directive, as in the output of -E
+    bool quiet;        // the text is not the user's: its faults are not reported
 } Lexer;
 
 // Why a batch ended.
@@ -80,6 +82,10 @@ static inline bool is_blank(char c) {
 
 static inline bool is_digit(char c) {
     return c >= '0' && c <= '9';
+}
+
+static inline bool is_lone_hash(const char *at) {
+    return at[0] == '#' && at[1] != '#' && at[1] != '\\';
 }
 
 static inline uint32_t entry_id(const NameEntry *entry) {

@@ -66,7 +66,9 @@ Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *feat
     names_reserve(pp->names, MAX(FIRST_NAME_CAPACITY, pp->main_file->text.length / BYTES_PER_NAME));
     intern_fixed_names(pp);
     lexer_init(&pp->lexer, pp->names, &pp->arena, options->dialect);
+    pp->lexer.wants_margin = options->preprocessed;
     pp_grow_name_tables(pp);
+
     if (!options->preprocessed) {
         pp_define_builtins(pp);
         pp_predefine(pp);
@@ -123,12 +125,11 @@ const char *pp_describe(Preprocessor *pp, PpToken token) {
 
 // Reading
 
-static inline Token parser_token(PpToken token, uint64_t kind) {
+// Two stores are quicker than merging the kind into the rest.
+static inline void put_token(Token *out, PpToken token, unsigned kind) {
     static_assert(sizeof(Token) == sizeof(PpToken), "they differ only in the byte that holds the kind");
-    token.bits = (token.bits & ~((uint64_t)UINT8_MAX << PP_KIND_SHIFT)) | kind << PP_KIND_SHIFT;
-    Token result;
-    memcpy(&result, &token, sizeof result);
-    return result;
+    memcpy(out, &token, sizeof token);
+    ((uint8_t *)out)[PP_KIND_SHIFT / 8] = (uint8_t)kind;
 }
 
 static unsigned parser_kind(Preprocessor *pp, PpToken token) {
@@ -143,13 +144,14 @@ static unsigned parser_kind(Preprocessor *pp, PpToken token) {
 // Copies from the top context for as long as the tokens need no thought.
 static inline Token *copy_plain_tokens(Preprocessor *pp, Token *out, const Token *limit) {
     Context *context = pp->context;
-    const PpToken *next = context->next, *end = next + MIN(context->end - next, limit - out);
+    const PpToken *next = context->next;
     const uint8_t *kinds = pp->kinds;
     uint64_t shift = context->shift;
-    for (unsigned kind; next < end && (kind = kinds[next->bits >> PP_NAME_SHIFT]); next++)
-        *out++ = parser_token((PpToken){.bits = next->bits + shift}, kind);
-    context->next = next;
-    return out;
+    ptrdiff_t count = MIN(context->end - next, limit - out), i = 0;
+    for (unsigned kind; i < count && (kind = kinds[next[i].bits >> PP_NAME_SHIFT]); i++)
+        put_token(&out[i], (PpToken){.bits = next[i].bits + shift}, kind);
+    context->next = next + i;
+    return out + i;
 }
 
 size_t pp_read(Preprocessor *pp, Token *tokens, size_t capacity) {
@@ -168,7 +170,7 @@ size_t pp_read(Preprocessor *pp, Token *tokens, size_t capacity) {
             continue;
         PpToken token = context_take(pp->context);
         if (!pp->macros[token.name] || !pp_expand(pp, &token))
-            *out++ = parser_token(token, parser_kind(pp, token));
+            put_token(out++, token, parser_kind(pp, token));
     }
     return (size_t)(out - tokens);
 }

@@ -1,4 +1,4 @@
-// #pragma and _Pragma. A pragma is run here, or passed to the reader among the tokens, or dropped.
+// #pragma and _Pragma. A pragma is run here, or passed to the parser among the tokens, or printed, or dropped.
 #include "c/pp/state.h"
 
 typedef struct {
@@ -96,7 +96,7 @@ static void run_dependency(Pragma pragma) {
     Str name;
     SrcLoc loc;
     pp_begin_line(pp, pragma.operands);
-    if (pp_read_header_name(pp, &name, &loc)) {
+    if (pp_read_header_name(pp, true, &name, &loc)) {
         const Header *header = pp_find_header(pp, name, loc, false).header;
         if (!header)
             diag_error(pp->diags, loc, "%.*s: No such file or directory", (int)name.length - 2, name.data + 1);
@@ -175,7 +175,7 @@ static void trade(TokenList *a, TokenList *b) {
     *b = spare;
 }
 
-// Runs the pragma whose words are in `line`. What the reader must see of it is left in `passed`.
+// Runs the pragma whose words are in `line`. What the parser must see of it is left in `passed`.
 static void run_pragma(Preprocessor *pp, SrcLoc loc) {
     pp->passed.count = 0;
     PragmaInfo info = find_pragma(pp, pp->line.items);
@@ -183,6 +183,10 @@ static void run_pragma(Preprocessor *pp, SrcLoc loc) {
         pass_on(pp, loc, info.traits & EXPANDS);
     else if (info.run)
         info.run((Pragma){pp, loc, info.name, pp->line.items + 1 + info.is_gcc});
+    if (pp->printer && pp->passed.count) {
+        print_pragma(pp->printer, span_of(&pp->passed));
+        pp->passed.count = 0;
+    }
 }
 
 void pp_run_pragma_directive(Preprocessor *pp, PpToken directive) {

@@ -9,13 +9,13 @@
 #include "c/pp/lexer.h"
 
 // Those that steer conditional inclusion come first.
-#define DIRECTIVES(X)                                                                                           \
-    X(IF, "if")                                                                                                 \
-    X(IFDEF, "ifdef") X(IFNDEF, "ifndef") X(ELIF, "elif") X(ELIFDEF, "elifdef") X(ELIFNDEF, "elifndef")         \
-        X(ELSE, "else") X(ENDIF, "endif") X(DEFINE, "define") X(UNDEF, "undef") X(INCLUDE, "include")           \
-            X(INCLUDE_NEXT, "include_next") X(IMPORT, "import") X(LINE, "line") X(ERROR, "error")               \
-                X(WARNING, "warning") X(PRAGMA, "pragma") X(IDENT, "ident") X(SCCS, "sccs") X(ASSERT, "assert") \
-                    X(UNASSERT, "unassert") X(EMBED, "embed")
+#define DIRECTIVES(X)                                                                                                 \
+    X(IF, "if")                                                                                                       \
+    X(IFDEF, "ifdef")                                                                                                 \
+    X(IFNDEF, "ifndef") X(ELIF, "elif") X(ELIFDEF, "elifdef") X(ELIFNDEF, "elifndef") X(ELSE, "else")                 \
+        X(ENDIF, "endif") X(DEFINE, "define") X(UNDEF, "undef") X(INCLUDE, "include") X(INCLUDE_NEXT, "include_next") \
+            X(IMPORT, "import") X(LINE, "line") X(ERROR, "error") X(WARNING, "warning") X(PRAGMA, "pragma")           \
+                X(IDENT, "ident") X(SCCS, "sccs") X(ASSERT, "assert") X(UNASSERT, "unassert") X(EMBED, "embed")
 
 // These are interned first, so that each one's id is its constant.
 #define KNOWN_NAMES(X) DIRECTIVES(X) X(DEFINED, "defined") X(VA_ARGS, "__VA_ARGS__") X(VA_OPT, "__VA_OPT__")
@@ -48,15 +48,16 @@ typedef struct {
 
 typedef struct {
     const PpToken *next, *end;
-    uint64_t shift; // moves a token's location into the expansion
-    Macro *macro;   // NULL in the batch and in a barrier
+    uint64_t shift;     // moves a token's location into the expansion
+    Macro *macro;       // NULL in the batch and in a barrier
+    bool ends_in_space; // after an argument that was empty; only `#` can tell
     TokenList buffer;
 } Context;
 
 typedef struct {
-    uint32_t start, count; // in the call's `raw`
-    uint32_t expanded_start, expanded_count;
-    enum { ARGUMENT_PLAIN, ARGUMENT_HAS_MACROS, ARGUMENT_EXPANDED } state;
+    TokenSpan raw;
+    uint32_t expanded_start, expanded_count; // in the call's `expanded`
+    enum { ARGUMENT_PLAIN, ARGUMENT_MAY_EXPAND, ARGUMENT_EXPANDED } state;
     bool ends_in_space; // once expanded
 } Argument;
 
@@ -69,7 +70,8 @@ struct Call {
     uint64_t shift;
     bool omits_variadic; // not even an empty argument was given for `...`
     VEC(Argument) arguments;
-    TokenList raw, expanded, result;
+    TokenList gathered; // the arguments, unless they could stay where they were
+    TokenList expanded, result;
 };
 
 typedef struct {
@@ -123,15 +125,18 @@ struct Preprocessor {
     bool drops_text;       // of a file that -imacros names
 
     bool in_directive, has_poison;
-    bool is_untraced; // the source map has run out of locations for expansions
+    bool has_passed_space; // a context that ends in space was popped
+    bool is_untraced;      // the source map has run out of locations for expansions
     uint32_t counter;
     LexInput predefined;
     TokenList predefined_line;
     VEC(PushedMacro) pushed_macros;
-    TokenList parameters; // of the macro being defined
-    TokenList passed;     // of the pragma being run
-    Bytes text;           // scratch
-    int64_t start_time;   // -1 until it is asked for
+    StringList assertions;
+    StringList marked_paths; // of the files that line markers say are including this one
+    TokenList parameters;    // of the macro being defined
+    TokenList passed;        // of the pragma being run
+    Bytes text;              // scratch
+    int64_t start_time;      // -1 until it is asked for
 
     Printer *printer; // NULL unless the result is text
     const COptions *options;
@@ -184,7 +189,8 @@ bool pp_refill(Preprocessor *pp, Reach reach);
 void pp_open_command_line(Preprocessor *pp);
 void pp_include(Preprocessor *pp, PpToken directive);
 // Reads a header's name, with its delimiters, from the expanded tokens.
-bool pp_read_header_name(Preprocessor *pp, Str *name, SrcLoc *loc);
+// If it `may_be_written` there as <name>, what is between the brackets is no macro, even if it is `linux`.
+bool pp_read_header_name(Preprocessor *pp, bool may_be_written, Str *name, SrcLoc *loc);
 FoundHeader pp_find_header(Preprocessor *pp, Str name, SrcLoc loc, bool is_next);
 // Has the lexer read a padded copy of `text`, under a `label` or with no locations. Returns what it was reading.
 LexInput pp_lex_aside(Preprocessor *pp, Str text, const char *label);
@@ -218,6 +224,12 @@ void pp_close_conditionals(Preprocessor *pp);
 
 // The truth of the expression in `line`.
 bool pp_evaluate(Preprocessor *pp, PpToken directive);
+
+// assertions.c
+
+void pp_run_assertion(Preprocessor *pp, PpToken directive);
+// Reads what follows a `#` in a condition.
+bool pp_test_assertion(Preprocessor *pp);
 
 // define.c
 
@@ -259,6 +271,7 @@ static inline bool pp_find_token(Preprocessor *pp, Reach reach) {
         if (!context->macro)
             return context == pp->contexts && pp_refill(pp, reach);
         context->macro->is_disabled = false;
+        pp->has_passed_space |= context->ends_in_space;
     }
     return true;
 }
@@ -291,12 +304,12 @@ static inline PpToken context_take(Context *context) {
 
 // substitute.c
 
-// Fills the call's `result`.
-void pp_substitute(Preprocessor *pp, Call *call);
+// Fills the call's `result`. True if space follows it.
+bool pp_substitute(Preprocessor *pp, Call *call);
 
 // pragma.c
 
-// What the reader must see of it becomes the batch.
+// What the parser must see of it becomes the batch.
 void pp_run_pragma_directive(Preprocessor *pp, PpToken directive);
 // As pp_expand, for `_Pragma`.
 bool pp_expand_pragma_operator(Preprocessor *pp, Macro *macro, PpToken name);
@@ -309,4 +322,5 @@ void print_line_marker(Printer *printer, int flag);
 void print_before_include(Printer *printer, SrcLoc loc);
 // Shows, if that was asked for, that `name` was defined or undefined.
 void print_macro_change(Printer *printer, PpToken name);
+void print_pragma(Printer *printer, TokenSpan tokens);
 void print_ident(Printer *printer, PpToken string);

@@ -222,19 +222,10 @@ static bool needs_space(Preprocessor *pp, PpToken left, PpToken right) {
 
 static void put_token(Printer *printer, PpToken token, bool has_space) {
     Preprocessor *pp = printer->pp;
-    if (token.kind == TOKEN_PRAGMA) {
-        open_line(printer, token.loc, STR("#pragma"));
-        printer->previous = token;
-        return;
-    }
-    if (token.kind == TOKEN_PRAGMA_END) {
-        close_line(printer);
-        return;
-    }
     if (!printer->line_is_open)
         open_line(printer, pp->outermost, STR(""));
     Str spelling = pp_spelling(pp, token);
-    if (has_space || printer->previous.kind == TOKEN_PRAGMA || needs_space(pp, printer->previous, token))
+    if (has_space || needs_space(pp, printer->previous, token))
         VEC_PUSH(&pp->arena, &printer->text, ' ');
     put(printer, spelling);
     if (token.kind == PP_COMMENT || (token.kind == TOKEN_STRING && spelling.data[0] != '"'))
@@ -244,17 +235,24 @@ static void put_token(Printer *printer, PpToken token, bool has_space) {
         flush(printer);
 }
 
+void print_pragma(Printer *printer, TokenSpan tokens) {
+    open_line(printer, tokens.start->loc, STR("#pragma"));
+    for (const PpToken *word = tokens.start + 1; word->kind != TOKEN_PRAGMA_END; word++)
+        put_token(printer, *word, word->has_space || word == tokens.start + 1);
+    close_line(printer);
+}
+
 static void put_tokens(Printer *printer) {
     Preprocessor *pp = printer->pp;
-    bool has_space = false, in_pragma = false;
+    bool has_space = false;
     while (pp_find_token(pp, REACH_UNIT)) {
         // The lexer gives a line at a time.
         bool is_in_file = pp->context == pp->contexts,
              starts_line = is_in_file && pp->context->next == pp->context->buffer.items;
         PpToken token = context_take(pp->context);
         has_space |= token.has_space;
-        in_pragma = token.kind == TOKEN_PRAGMA || (in_pragma && token.kind != TOKEN_PRAGMA_END);
-        if (is_in_file && !in_pragma && token.kind != TOKEN_PRAGMA_END &&
+
+        if (is_in_file &&
             (starts_line || !printer->line_is_open ||
              (has_space && !printer->options.no_line_markers && line_at(printer, token.loc) != printer->line))) {
             indent_to(printer, token);

@@ -44,6 +44,8 @@ static const ByteSet sign_bytes[2] = {
 
 typedef signed char NarrowVector __attribute__((vector_size(16)));
 typedef signed char WideVector __attribute__((vector_size(32)));
+typedef unsigned char UnsignedNarrowVector __attribute__((vector_size(16)));
+typedef unsigned char UnsignedWideVector __attribute__((vector_size(32)));
 
 static ALWAYS_INLINE NarrowVector narrow_in_set(NarrowVector bytes, const ByteSet *set) {
     NarrowVector found = {0};
@@ -67,33 +69,44 @@ WIDE_VECTORS static ALWAYS_INLINE uint64_t wide_bits(WideVector top_bits) {
     return (uint32_t)_mm256_movemask_epi8((__m256i)top_bits);
 }
 
+// One signed comparison, of a sum that wraps.
+#define IN_RANGE(Vector, bytes, first, last) \
+    ((Vector)((Unsigned##Vector)(bytes) + (uint8_t)(INT8_MAX - (last))) > (int8_t)(INT8_MAX - ((last) - (first)) - 1))
+
+// How many lower-case letters are at `at`, up to 16.
+static inline size_t short_word_length(const char *at) {
+    NarrowVector bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return (size_t)__builtin_ctzll(~narrow_bits(IN_RANGE(NarrowVector, bytes, 'a', 'z')));
+}
+
 // C has no templates, and the two widths must not drift apart.
-#define DEFINE_WINDOW_READERS(width, Vector, TARGET)                                                         \
-    TARGET static inline Window width##_classify(const char *at, const ByteSet *stops) {                     \
-        Window window = {0};                                                                                 \
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < WINDOW; i += sizeof(Vector)) {                        \
-            Vector bytes;                                                                                    \
-            memcpy(&bytes, at + i, sizeof bytes);                                                            \
-            Vector lower = bytes | 0x20, digit = (bytes > '0' - 1) & ~(bytes > '9');                         \
-            window.word |= width##_bits(((lower > 'a' - 1) & ~(lower > 'z')) | digit | (bytes == '_')) << i; \
-            window.digit |= width##_bits(digit) << i;                                                        \
-            window.dot |= width##_bits(bytes == '.') << i;                                                   \
-            window.sign |= width##_bits(width##_in_set(bytes, &sign_bytes[0]) |                              \
-                                        width##_in_set(bytes, &sign_bytes[1]) | (bytes == '^'))              \
-                           << i;                                                                             \
-            window.blank |= width##_bits(width##_in_set(bytes, &blank_bytes)) << i;                          \
-            window.stop |= width##_bits(width##_in_set(bytes, stops) | bytes) << i;                          \
-        }                                                                                                    \
-        return window;                                                                                       \
-    }                                                                                                        \
-    TARGET static inline uint64_t width##_find(const char *at, const ByteSet *set) {                         \
-        uint64_t found = 0;                                                                                  \
-        _Pragma("GCC unroll 4") for (size_t i = 0; i < WINDOW; i += sizeof(Vector)) {                        \
-            Vector bytes;                                                                                    \
-            memcpy(&bytes, at + i, sizeof bytes);                                                            \
-            found |= width##_bits(width##_in_set(bytes, set)) << i;                                          \
-        }                                                                                                    \
-        return found;                                                                                        \
+#define DEFINE_WINDOW_READERS(width, Vector, TARGET)                                                             \
+    TARGET static inline Window width##_classify(const char *at, const ByteSet *stops) {                         \
+        Window window = {0};                                                                                     \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < WINDOW; i += sizeof(Vector)) {                            \
+            Vector bytes;                                                                                        \
+            memcpy(&bytes, at + i, sizeof bytes);                                                                \
+            Vector digit = IN_RANGE(Vector, bytes, '0', '9');                                                    \
+            window.word |= width##_bits(IN_RANGE(Vector, bytes | 0x20, 'a', 'z') + digit + (bytes == '_')) << i; \
+            window.digit |= width##_bits(digit) << i;                                                            \
+            window.dot |= width##_bits(bytes == '.') << i;                                                       \
+            window.sign |= width##_bits(width##_in_set(bytes, &sign_bytes[0]) |                                  \
+                                        width##_in_set(bytes, &sign_bytes[1]) | (bytes == '^'))                  \
+                           << i;                                                                                 \
+            window.blank |= width##_bits(width##_in_set(bytes, &blank_bytes)) << i;                              \
+            window.stop |= width##_bits(width##_in_set(bytes, stops) | bytes) << i;                              \
+        }                                                                                                        \
+        return window;                                                                                           \
+    }                                                                                                            \
+    TARGET static inline uint64_t width##_find(const char *at, const ByteSet *set) {                             \
+        uint64_t found = 0;                                                                                      \
+        _Pragma("GCC unroll 4") for (size_t i = 0; i < WINDOW; i += sizeof(Vector)) {                            \
+            Vector bytes;                                                                                        \
+            memcpy(&bytes, at + i, sizeof bytes);                                                                \
+            found |= width##_bits(width##_in_set(bytes, set)) << i;                                              \
+        }                                                                                                        \
+        return found;                                                                                            \
     }
 
 DEFINE_WINDOW_READERS(narrow, NarrowVector, )
