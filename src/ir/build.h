@@ -26,7 +26,7 @@ static inline Ref ir_symbol(SymbolId symbol, bool is_local) {
     return ref_make(REF_SYMBOL, symbol.index << 1 | is_local);
 }
 
-// The address of this thread's copy of a symbol.
+// The address of this thread's copy of a symbol, which the front end must give the type STT_TLS.
 Ref ir_thread_local(Func *func, SymbolId symbol, TlsModel model);
 
 // ---- Slots. Those that are never alive together share stack.

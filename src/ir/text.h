@@ -12,4 +12,4 @@ void ir_print(const Func *func, Object *object, Arena *arena, Bytes *text);
 
 // Reads the next function into `func` and advances `text` past it, or returns false at the end. Symbols are made in
 // `object`, with names that point into the text. Text that does not parse is a fatal diagnostic.
-bool ir_parse(Func *func, Object *object, Str *text);
+bool ir_parse(Func *func, Object *object, Arena scratch, Str *text);
