@@ -6,8 +6,9 @@
 #include "link/object_file.h"
 #include "link/resolve.h"
 #include "link/symbols.h"
+#include "link/workers.h"
 
-enum { KEYS_PER_BATCH = 32 };
+enum { KEYS_PER_BATCH = 32, WORTH_PARSING_AHEAD = 512 << 10 };
 
 static void check(Linker *linker, const ArchiveFile *file, const char *problem) {
     if (problem)
@@ -119,13 +120,22 @@ static bool initializes(const ObjectFile *member, const Symbol *symbol) {
     return false;
 }
 
-static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
-    uint32_t id = linker->offers.items[offer].symbol;
-    Symbol *symbol = link_symbol(linker, id);
+static bool is_due(Linker *linker, uint32_t offer) {
+    Symbol *symbol = link_symbol(linker, linker->offers.items[offer].symbol);
     libraries_search(linker, symbol);
-    if (!is_sought(symbol) || (linker->is_looking_back && !(symbol->state == STATE_UNDEFINED && symbol->is_required)))
+    return linker->is_looking_back ? symbol->state == STATE_UNDEFINED && symbol_looks_back(symbol) : is_sought(symbol);
+}
+
+static ObjectFile *member_of(Linker *linker, ArchiveFile *file, uint32_t offer) {
+    return open_member(linker, file, archive_symbol_member(&file->archive, offer - file->first_offer));
+}
+
+static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
+    if (!is_due(linker, offer))
         return false;
-    ObjectFile *member = open_member(linker, file, archive_symbol_member(&file->archive, offer - file->first_offer));
+    uint32_t id = linker->offers.items[offer].symbol;
+    const Symbol *symbol = link_symbol(linker, id);
+    ObjectFile *member = member_of(linker, file, offer);
     if (!member->is_parsed)
         object_file_parse(linker, &linker->own_worker, member);
     if (member->id || (symbol->state == STATE_COMMON && !initializes(member, symbol)))
@@ -137,12 +147,32 @@ static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
     return true;
 }
 
+// The members that are about to be taken can be parsed side by side, though they must be resolved in turn.
+static void parse_ahead(Linker *linker, ArchiveFile *file, uint32_t offer, uint32_t end) {
+    ObjectList members = {0};
+    size_t bytes = 0;
+    for (; offer < end; offer = next_pending(linker, offer + 1, end)) {
+        if (!is_due(linker, offer))
+            continue;
+        ObjectFile *member = member_of(linker, file, offer);
+        if (member->is_parsed || member->is_parsed_ahead)
+            continue;
+        member->is_parsed_ahead = true;
+        bytes += member->elf.image.length;
+        VEC_PUSH(&linker->arena, &members, member);
+    }
+    if (bytes >= WORTH_PARSING_AHEAD)
+        object_files_parse(linker, &members);
+}
+
 bool archives_search(Linker *linker, ArchiveFile *file) {
     if (!file->first_offer)
         read_index(linker, file);
     uint32_t end = file->first_offer + file->archive.symbol_count;
     bool loaded = false;
     for (uint32_t offer; (offer = next_pending(linker, file->first_offer, end)) < end;) {
+        if (link_is_large(linker))
+            parse_ahead(linker, file, offer, end);
         for (; offer < end; offer = next_pending(linker, offer + 1, end)) {
             linker->pending_offers.items[offer / 64] &= ~((uint64_t)1 << offer % 64);
             loaded |= take_offer(linker, file, offer);

@@ -81,8 +81,9 @@ static void add_flags(Table *table) {
         add(table, DT_TEXTREL, 0);
     add_unless_zero(
         table, DT_FLAGS,
-        options->dynamic_flags | (options->dynamic_flags_1 & DF_1_NOW ? DF_BIND_NOW : 0) |
-            (linker->has_text_relocations ? DF_TEXTREL : 0) | (linker->needs_static_tls ? DF_STATIC_TLS : 0) |
+        (options->dynamic_flags_1 & DF_1_ORIGIN ? DF_ORIGIN : 0) |
+            (options->dynamic_flags_1 & DF_1_NOW ? DF_BIND_NOW : 0) | (linker->has_text_relocations ? DF_TEXTREL : 0) |
+            (linker->needs_static_tls ? DF_STATIC_TLS : 0) |
             (linker->is_shared && options->symbolic == SYMBOLIC_ALL && !options->dynamic_lists.count ? DF_SYMBOLIC
                                                                                                      : 0));
     add_unless_zero(table, DT_FLAGS_1, options->dynamic_flags_1 | (options->kind == LINK_PIE ? DF_1_PIE : 0));

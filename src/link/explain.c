@@ -224,8 +224,7 @@ void explain_undefined(Linker *linker) {
     VEC_EACH(item, &linker->objects) {
         const ObjectFile *file = *item;
         VEC_EACH(place, &file->undefined_references) {
-            const ElfRelocation *relocation =
-                &elf_relocations(&file->elf, file->sections[place->section].relocations).items[place->index];
+            const ElfRelocation *relocation = object_relocation(file, *place);
             Symbol *symbol = object_global(linker, file, ELF64_R_SYM(relocation->r_info));
             uint32_t *number = map_slot(&linker->arena, &numbers, symbol_name(symbol));
             if (!*number) {

@@ -1,6 +1,8 @@
 #include "link/inputs.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "link/archives.h"
@@ -8,7 +10,6 @@
 #include "link/object_file.h"
 #include "link/resolve.h"
 #include "link/script.h"
-#include "link/workers.h"
 
 enum { DEEPEST_SCRIPT = 64 };
 
@@ -152,14 +153,20 @@ static InputFile *find_library(Linker *linker, const char *name, bool static_onl
     diag_abandon(linker->diags);
 }
 
+static bool is_inside_sysroot(const Linker *linker, const char *path) {
+    char root[PATH_MAX], real[PATH_MAX];
+    if (!sysroot(linker).length || !realpath(linker->options->sysroot, root) || !realpath(path, real))
+        return false;
+    return str_starts_with(str_from(real), str_from(root)) && real[strlen(root)] == '/';
+}
+
 // A relative name is sought beside the script, here, and then in the library folders.
 static InputFile *find_for_script(Linker *linker, const char *name, const char *script) {
-    name = expand_sysroot(linker, name);
-    if (name[0] == '/') {
-        bool is_inside = sysroot(linker).length && str_starts_with(str_from(script), sysroot(linker)) &&
-                         !str_starts_with(str_from(name), sysroot(linker));
-        return open_or_fail(linker, is_inside ? in_sysroot(linker, name) : name);
-    }
+    const char *expanded = expand_sysroot(linker, name);
+    if (expanded != name)
+        return open_or_fail(linker, expanded);
+    if (name[0] == '/')
+        return open_or_fail(linker, is_inside_sysroot(linker, script) ? in_sysroot(linker, name) : name);
     const char *slash = strrchr(script, '/');
     int error;
     InputFile *file =
@@ -179,15 +186,8 @@ void inputs_queue_object(Linker *linker, ObjectFile *file) {
     file->is_queued = true;
 }
 
-static void parse_queued(Linker *linker, Worker *worker, size_t index, void *context) {
-    (void)context;
-    ObjectFile *file = linker->queued_objects.items[index];
-    if (!file->is_parsed)
-        object_file_parse(linker, worker, file);
-}
-
 static void resolve_queued_objects(Linker *linker) {
-    link_for_each(linker, linker->queued_objects.count, parse_queued, NULL);
+    object_files_parse(linker, &linker->queued_objects);
     VEC_EACH(file, &linker->queued_objects)
         resolve_object(linker, *file);
     linker->queued_objects.count = 0;

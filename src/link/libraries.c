@@ -72,8 +72,10 @@ static void make_needed(Linker *linker, SharedLibrary *library) {
         symbol->is_in_library = true;
         if (symbol->is_traced)
             reports_trace(linker, symbol, library->path, false);
-        if (is_open_reference(dynamic, i))
-            resolve_want(linker, id);
+        if (!is_open_reference(dynamic, i))
+            continue;
+        symbol->is_wanted_late |= linker->is_looking_back;
+        resolve_want(linker, id);
     }
 }
 
@@ -95,7 +97,7 @@ static bool supplies_something(Linker *linker, const SharedLibrary *library) {
         if (symbol->state != STATE_UNDEFINED)
             continue;
         linker->unresolved.items[kept++] = *id;
-        if (supplies || symbol->visibility != STV_DEFAULT || !(symbol->is_required || serves_libraries) ||
+        if (supplies || symbol->visibility != STV_DEFAULT || !(symbol_looks_back(symbol) || serves_libraries) ||
             !find(library, symbol))
             continue;
         supplies = true;
@@ -127,10 +129,11 @@ void libraries_bind_remaining(Linker *linker) {
     }
 }
 
-static bool are_dependencies_known(const Linker *linker, const SharedLibrary *library) {
-    VEC_EACH(name, &library->dynamic.needed)
-        if (!map_get(&linker->libraries_by_name, str_from(*name)))
-            return false;
+static bool are_dependencies_known(const Linker *linker) {
+    VEC_EACH(library, &linker->needed_libraries)
+        VEC_EACH(name, &(*library)->dynamic.needed)
+            if (!map_get(&linker->libraries_by_name, str_from(*name)))
+                return false;
     return true;
 }
 
@@ -145,10 +148,11 @@ void libraries_check_undefined(Linker *linker) {
     LinkChoice allowed = linker->options->allow_library_undefined;
     if (allowed == LINK_YES || (allowed == LINK_DEFAULT && linker->is_shared))
         return;
+    if (!are_dependencies_known(linker)) // those that were not given could define anything
+        return;
     VEC_EACH(item, &linker->needed_libraries) {
         const ElfDynamic *dynamic = &(*item)->dynamic;
-        if (!are_dependencies_known(linker, *item)) // those that were not given could define anything
-            continue;
+
         for (uint32_t i = dynamic->symbols.first_global; i < dynamic->first_hashed; i++) {
             if (!is_open_reference(dynamic, i))
                 continue;

@@ -32,6 +32,9 @@ static void start(Linker *linker) {
     linker->own_worker = (Worker){.arena = arena_new(linker->pool), .diags = linker->diags};
     linker->is_shared = linker->options->kind == LINK_SHARED;
     linker->is_position_independent = linker->is_shared || linker->options->kind == LINK_PIE;
+    // A static PIE calls its start-up code through the GOT before it has relocated that.
+    linker->relaxes_got =
+        !linker->options->no_relax || (linker->options->kind == LINK_PIE && !linker->options->interpreter);
     symbols_init(linker);
     sections_init(linker);
     VEC_PUSH(&linker->arena, &linker->objects, object_file_new(linker, "the linker", STR(""), STR("")));

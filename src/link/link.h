@@ -52,10 +52,10 @@ typedef struct {
     StringList run_paths, filters, auxiliary_filters;
     StringList version_scripts, dynamic_lists, export_lists, exported_patterns, excluded_archives;
     bool export_all, old_run_path_tag, no_undefined_version;
-    uint8_t symbolic;                        // a Symbolic
-    uint8_t hash_style;                      // a HashStyle
-    uint64_t dynamic_flags, dynamic_flags_1; // DF_ and DF_1_ bits; DF_1_NOW implies DF_BIND_NOW
-    LinkChoice text_relocations;             // by default they draw a warning
+    uint8_t symbolic;            // a Symbolic
+    uint8_t hash_style;          // a HashStyle
+    uint64_t dynamic_flags_1;    // DF_1_ bits, which imply the older DF_ ones
+    LinkChoice text_relocations; // by default they draw a warning
     bool no_copy_relocations, pack_relative_relocations;
 
     // Contents and layout

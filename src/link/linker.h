@@ -39,6 +39,7 @@ typedef enum {
     SECTION_PLT_RELOCATIONS,
     SECTION_GOT_RELOCATIONS,    // `detail` is a RelocationClass
     SECTION_OBJECT_RELOCATIONS, // the same, for those that `file` needs
+    SECTION_PACKED_RELOCATIONS, // Linker.packed_relocations from `detail` on, for the output in `relocations`
     SECTION_DYNAMIC,
     SECTION_DYNAMIC_SYMBOLS, // a run of Linker.dynamic_symbols that starts at `detail`
     SECTION_DYNAMIC_NAMES,   // the same
@@ -157,6 +158,7 @@ typedef struct {
     bool is_referenced : 1;      // by an object or an option
     bool is_required : 1;        // the same, and not weakly
     bool is_wanted : 1;          // required, or needed by a library: it pulls in archive members
+    bool is_wanted_late : 1;     // by a library that became needed only on looking back
     bool is_in_library : 1;      // some shared library names it
     bool is_group_taken : 1;     // a COMDAT group with this signature is in the link
     bool is_redirected : 1;      // by --wrap
@@ -256,8 +258,11 @@ typedef struct {
     ListedSymbols listed_locals, listed_globals;
     uint64_t local_names_size, global_names_size;
     const InputSection *symbol_names;
-    bool is_queued, is_parsed, has_other_outputs, has_linked_sections, wants_executable_stack, has_text_relocations;
+    bool is_queued, is_parsed_ahead, is_parsed, has_other_outputs, has_linked_sections, has_link_once_sections,
+        wants_executable_stack, has_text_relocations;
 } ObjectFile;
+
+typedef VEC(ObjectFile *) ObjectList;
 
 typedef struct {
     const char *path;
@@ -275,7 +280,7 @@ typedef struct {
     Archive archive;
     uint32_t first_offer; // its index has the offers from here on; 0 until it is searched
     Map members;          // from a member's offset to 1 + an index into `opened`
-    VEC(ObjectFile *) opened;
+    ObjectList opened;
 } ArchiveFile;
 
 // An entry in the index of an archive.
@@ -368,13 +373,14 @@ struct Linker {
     uint64_t object_bytes; // the size of the job so far, which decides whether threads pay
 
     bool is_shared, is_position_independent, is_dynamic;
+    bool relaxes_got, is_image_huge;
 
     VEC(InputFile *) files;
     Map files_by_name, files_by_id; // 1 + an index into `files`
     Map files_by_library[2];        // the same by what follows -l, without and with -Bstatic
     StringList library_folders;
-    VEC(ObjectFile *) objects; // the first stands for the linker itself
-    VEC(ObjectFile *) queued_objects;
+    ObjectList objects; // the first stands for the linker itself
+    ObjectList queued_objects;
     VEC(ArchiveFile *) archives;
     VEC(SharedLibrary *) libraries, needed_libraries;
     Map libraries_by_name; // 1 + an index into `libraries`
@@ -396,6 +402,7 @@ struct Linker {
 
     VEC(OutputSection) outputs;
     Map outputs_by_name;
+    uint64_t loaded_bytes; // roughly
     VEC(Str) blobs;
     VEC(MergePool) merge_pools;
     Map merge_pools_by_key;
@@ -411,8 +418,9 @@ struct Linker {
 
     SymbolList dynamic_symbols; // from index 1 of .dynsym
     uint32_t *dynamic_name_offsets;
-    Bytes dynamic_strings;        // the start of .dynstr: all but the names of symbols
-    VEC(Elf64_Dyn) dynamic_names; // the entries of .dynamic that are such strings
+    Bytes dynamic_strings;            // the start of .dynstr: all but the names of symbols
+    VEC(Elf64_Dyn) dynamic_names;     // the entries of .dynamic that are such strings
+    VEC(uint64_t) packed_relocations; // with offsets in an output where the addresses will be
     uint64_t relative_count;
     uint32_t needed_version_count;
     bool has_text_relocations;
@@ -440,6 +448,11 @@ static inline bool symbol_is_defined(const Symbol *symbol) {
     return symbol->state >= STATE_COMMON;
 }
 
+// Whether an input that has had its turn may still supply it. What a library needs may be in its own dependencies.
+static inline bool symbol_looks_back(const Symbol *symbol) {
+    return symbol->is_required || symbol->is_wanted_late;
+}
+
 static inline bool symbol_is_hidden(const Symbol *symbol) {
     return symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL || symbol->is_localized;
 }
@@ -451,7 +464,7 @@ static inline Symbol *object_global(const Linker *linker, const ObjectFile *file
 }
 
 // NULL if the entry is undefined, absolute or common.
-static inline InputSection *object_symbol_section(const ObjectFile *file, uint32_t index) {
+static ALWAYS_INLINE InputSection *object_symbol_section(const ObjectFile *file, uint32_t index) {
     uint32_t section = elf_symbol_section(&file->symbols, index);
     return section ? &file->sections[section] : NULL;
 }
@@ -471,6 +484,10 @@ static inline const ElfSection *section_header(const ObjectFile *file, const Inp
 
 static inline ElfRelocations section_relocations(const ObjectFile *file, const InputSection *section) {
     return section->relocations ? elf_relocations(&file->elf, section->relocations) : (ElfRelocations){0};
+}
+
+static inline const ElfRelocation *object_relocation(const ObjectFile *file, RelocationPlace place) {
+    return &elf_relocations(&file->elf, file->sections[place.section].relocations).items[place.index];
 }
 
 static inline OutputSection *link_output(const Linker *linker, uint32_t output) {

@@ -39,7 +39,7 @@ static bool is_zero(const char *bytes, size_t size) {
     return !bytes[0] && !memcmp(bytes, bytes + 1, size - 1);
 }
 
-static uint32_t piece_size(const MergePool *pool, const char *start, const char *end) {
+static ALWAYS_INLINE uint32_t piece_size(const MergePool *pool, const char *start, const char *end) {
     if (!pool->holds_strings)
         return (uint32_t)pool->entry_size;
     const char *last = start;
@@ -50,7 +50,23 @@ static uint32_t piece_size(const MergePool *pool, const char *start, const char 
     return (uint32_t)((last ? last + pool->entry_size : end) - start);
 }
 
+// Eight bytes at a time: a byte's top bit stays clear only if the byte is zero.
+static uint32_t count_zeros(Str bytes) {
+    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f, ones = 0x0101010101010101;
+    uint32_t count = 0;
+    size_t i = 0;
+    for (; i + sizeof(uint64_t) <= bytes.length; i += sizeof(uint64_t)) {
+        uint64_t word = *(const ElfXword *)(bytes.data + i);
+        count += (uint32_t)((~(((word & low_bits) + low_bits) | word) >> 7 & ones) * ones >> 56);
+    }
+    for (; i < bytes.length; i++)
+        count += !bytes.data[i];
+    return count;
+}
+
 static uint32_t count_pieces(const MergePool *pool, Str contents) {
+    if (pool->holds_strings && pool->entry_size == 1)
+        return count_zeros(contents) + (contents.data[contents.length - 1] != '\0');
     uint32_t count = 0;
     for (const char *at = contents.data, *end = at + contents.length; at < end; at += piece_size(pool, at, end))
         count++;

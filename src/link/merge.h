@@ -12,7 +12,7 @@ void merge_fill_pools(Linker *linker);
 void merge_write_pool(const Linker *linker, const InputSection *section, char *out);
 
 // Where a byte of an input section ends up, after the layout.
-static inline uint64_t section_address_of(const ObjectFile *file, const InputSection *section, uint64_t offset) {
+static ALWAYS_INLINE uint64_t section_address_of(const ObjectFile *file, const InputSection *section, uint64_t offset) {
     if (LIKELY(section->kind != SECTION_MERGED))
         return section->address + offset;
     const MergedSection *merged = &file->merged.items[section->detail];

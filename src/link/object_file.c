@@ -3,6 +3,7 @@
 #include "link/eh_frame.h"
 #include "link/sections.h"
 #include "link/symbols.h"
+#include "link/workers.h"
 #include "x64/relocation.h"
 
 enum { LARGEST_ALIGNMENT_LOG2 = 32, LARGEST_SIZE_LOG2 = 47 };
@@ -103,6 +104,7 @@ static void read_contents_header(const Linker *linker, Worker *worker, ObjectFil
     if (section->output == OUT_EH_FRAME)
         section->kind = SECTION_EH_FRAME;
     file->has_other_outputs |= !section->output;
+    file->has_link_once_sections |= !section->output && object_is_link_once(name);
     file->has_linked_sections |= !!(header->sh_flags & SHF_LINK_ORDER);
 }
 
@@ -186,4 +188,14 @@ void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file) {
             eh_frame_split(worker, file, section);
     }
     file->is_parsed = true;
+}
+
+static void parse_one(Linker *linker, Worker *worker, size_t index, void *context) {
+    ObjectFile *file = ((ObjectList *)context)->items[index];
+    if (!file->is_parsed)
+        object_file_parse(linker, worker, file);
+}
+
+void object_files_parse(Linker *linker, ObjectList *files) {
+    link_for_each(linker, files->count, parse_one, files);
 }

@@ -6,6 +6,12 @@
 ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str image);
 // A corrupt or foreign file is fatal.
 void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file);
+// Those that are not parsed yet, side by side.
+void object_files_parse(Linker *linker, ObjectList *files);
+
+static inline bool object_is_link_once(const char *section_name) {
+    return !strncmp(section_name, ".gnu.linkonce.", strlen(".gnu.linkonce."));
+}
 
 // "libc.a(puts.o)"
 const char *object_file_name(Arena *arena, const ObjectFile *file);

@@ -32,11 +32,11 @@ static ALWAYS_INLINE bool relocation_is_sound(const ObjectFile *file, const ElfR
            relocation->r_offset <= section_size && info.size <= section_size - relocation->r_offset;
 }
 
+// In a very large image only code is sure to be within the reach of 32 bits.
 static inline bool can_bypass_got(const Linker *linker, Referent referent, const ElfRelocation *relocation, Str code) {
     const InputSection *section = referent.section;
-    return section && !referent_is_preemptible(referent) && relocation->r_addend == -4 && !linker->options->no_relax &&
-           (section->kind == SECTION_MARKER ||
-            !(link_output(linker, section->output)->header.sh_flags & X64_SECTION_LARGE)) &&
+    return section && !referent_is_preemptible(referent) && relocation->r_addend == -4 && linker->relaxes_got &&
+           (!linker->is_image_huge || (section->output == OUT_TEXT && section->kind != SECTION_MARKER)) &&
            x64_can_relax(FORMULA_GOT_RELAXABLE, code, relocation->r_offset);
 }
 

@@ -92,6 +92,19 @@ static void choose_groups(Linker *linker, ObjectFile *file) {
     }
 }
 
+// Before there were groups, a section's name said that one of its kind is enough.
+static void choose_link_once_sections(Linker *linker, ObjectFile *file) {
+    for (uint32_t i = 1; i < file->elf.section_count; i++) {
+        const char *name = elf_section_name(&file->elf, i);
+        if (!section_is_live(&file->sections[i]) || !object_is_link_once(name))
+            continue;
+        Symbol *signature = link_symbol(linker, symbols_intern(linker, name));
+        if (signature->is_group_taken)
+            file->sections[i].kind = SECTION_DISCARDED;
+        signature->is_group_taken = true;
+    }
+}
+
 // The most restrictive visibility holds, and then no library can supply the symbol.
 static void restrict_visibility(Linker *linker, uint32_t id, uint8_t visibility) {
     Symbol *symbol = link_symbol(linker, id);
@@ -194,6 +207,8 @@ void resolve_object(Linker *linker, ObjectFile *file) {
     VEC_PUSH(&linker->arena, &linker->objects, file);
     intern_globals(linker, file);
     choose_groups(linker, file);
+    if (file->has_link_once_sections)
+        choose_link_once_sections(linker, file);
     for (uint32_t i = file->symbols.first_global; i < file->symbols.count; i++)
         add_global(linker, file, i);
 }

@@ -11,6 +11,7 @@
 enum {
     PLACEMENT_FLAGS = SHF_ALLOC | SHF_WRITE | SHF_EXECINSTR | SHF_TLS | X64_SECTION_LARGE,
     LAST_PRIORITY = 65535,
+    HUGE_IMAGE = 3 << 29, // short of 2 GB by what padding and tables may add
 };
 
 typedef struct {
@@ -176,6 +177,11 @@ static void sort_by_priority(Linker *linker, SectionList *members) {
         members->items[i] = before[(uint32_t)keys[i]];
 }
 
+static void count_loaded(Linker *linker, const OutputSection *output, uint64_t size) {
+    if (output->header.sh_flags & SHF_ALLOC)
+        linker->loaded_bytes = MIN(linker->loaded_bytes + size, HUGE_IMAGE);
+}
+
 void sections_collect(Linker *linker) {
     VEC_EACH(item, &linker->objects) {
         ObjectFile *file = *item;
@@ -186,10 +192,12 @@ void sections_collect(Linker *linker) {
             } else if (section_is_live(section)) {
                 OutputSection *output = link_output(linker, section->output);
                 VEC_PUSH(&linker->arena, &output->members, section);
+                count_loaded(linker, output, section->size);
                 output->is_present |= section->size || output->header.sh_flags & SHF_TLS;
             }
         }
     }
+    linker->is_image_huge = linker->loaded_bytes == HUGE_IMAGE;
     sort_by_priority(linker, &link_output(linker, OUT_INIT_ARRAY)->members);
     sort_by_priority(linker, &link_output(linker, OUT_FINI_ARRAY)->members);
 }
@@ -200,6 +208,7 @@ InputSection *sections_add(Linker *linker, uint32_t output, SectionKind kind, ui
         (InputSection){.size = size, .alignment_log2 = __builtin_ctzll(alignment), .output = output, .kind = kind};
     VEC_PUSH(&linker->arena, &link_output(linker, output)->members, section);
     link_output(linker, output)->is_present = true;
+    count_loaded(linker, link_output(linker, output), size);
     return section;
 }
 

@@ -51,6 +51,7 @@ static void write_member(const Linker *linker, Worker *worker, const InputSectio
     case SECTION_PLT_RELOCATIONS: got_write_plt_relocations(linker, out); break;
     case SECTION_GOT_RELOCATIONS: dynamic_relocations_write_for_got(linker, member->detail, out); break;
     case SECTION_OBJECT_RELOCATIONS: dynamic_relocations_write_for_object(linker, file, member->detail, out); break;
+    case SECTION_PACKED_RELOCATIONS: dynamic_relocations_write_packed(linker, member, out); break;
     case SECTION_DYNAMIC: dynamic_write(linker, worker->arena, out); break;
     case SECTION_DYNAMIC_SYMBOLS: dynamic_symbols_write(linker, member, out); break;
     case SECTION_DYNAMIC_NAMES: dynamic_symbols_write_names(linker, member, out); break;

@@ -77,7 +77,7 @@ static inline const char *elf_symbol_name(const ElfSymbols *symbols, uint32_t in
 }
 
 // 0 for a symbol that is undefined, absolute or common.
-static inline uint32_t elf_symbol_section(const ElfSymbols *symbols, uint32_t index) {
+static ALWAYS_INLINE uint32_t elf_symbol_section(const ElfSymbols *symbols, uint32_t index) {
     uint32_t section = symbols->items[index].st_shndx;
     if (LIKELY(section < SHN_LORESERVE))
         return section;
