@@ -42,6 +42,14 @@ static const char *definer_name(const Linker *linker, Arena *arena, const Symbol
                                          : object_file_describe(arena, linker->objects.items[symbol->file]);
 }
 
+// ---- Inputs
+
+void explain_program_as_input(Diags *diags, const char *path) {
+    Diag *diag = diag_error(diags, NO_LOC, "'%s' is a program, not an object or a library", path);
+    diag_help(diag, "to name the output, put -o before it");
+    diag_abandon(diags);
+}
+
 // ---- Relocations
 
 void explain_relocation(const Linker *linker, Worker *worker, const ObjectFile *file, const InputSection *section,
@@ -249,10 +257,15 @@ void explain_undefined(Linker *linker) {
                   all.count - MOST_SYMBOLS);
 }
 
-void explain_library_undefined(Linker *linker, const Symbol *symbol, const SharedLibrary *library) {
+void explain_library_undefined(Linker *linker, Symbol *symbol, const SharedLibrary *library) {
+    uint32_t earlier = linker->library_references++;
+    if (earlier >= MOST_SYMBOLS)
+        return;
     Diag *diag = report_missing(linker, symbol);
     diag_note(diag, NO_LOC, "the shared library %s needs it", library->path);
     if (symbol_is_defined(symbol))
         diag_note(diag, NO_LOC, "%s defines it, but hides it from other modules",
                   definer_name(linker, &linker->arena, symbol));
+    else if (earlier < MOST_WITH_HINTS)
+        hints_for_undefined(linker, diag, symbol);
 }

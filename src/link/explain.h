@@ -25,10 +25,11 @@ COLD _Noreturn void explain_unsound_relocation(Worker *worker, const ObjectFile 
 
 // Reports the undefined references that the scan noted, and what --require-defined lacks.
 void explain_undefined(Linker *linker);
-COLD void explain_library_undefined(Linker *linker, const Symbol *symbol, const SharedLibrary *library);
+COLD void explain_library_undefined(Linker *linker, Symbol *symbol, const SharedLibrary *library);
 COLD void explain_duplicate(Linker *linker, const Symbol *symbol, const ObjectFile *file, uint32_t index);
 COLD void explain_common(Linker *linker, const Symbol *symbol, const ObjectFile *file);
 COLD void explain_backward_reference(Linker *linker, uint32_t id, const char *library_path);
 
 // For each symbol id, the name of the first file that needs it.
 const char **explain_first_referrers(Linker *linker);
+COLD _Noreturn void explain_program_as_input(Diags *diags, const char *path);

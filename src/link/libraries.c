@@ -12,6 +12,8 @@ SharedLibrary *libraries_open(Linker *linker, const char *path, const char *defa
                                                               : "is for another machine than x86-64";
     if (problem)
         diag_fatal(linker->diags, NO_LOC, "'%s' %s", path, problem);
+    if (library->dynamic.is_program)
+        explain_program_as_input(linker->diags, path);
     library->needed_name = library->dynamic.soname ? library->dynamic.soname : default_name;
 
     uint32_t *known = map_slot(&linker->arena, &linker->libraries_by_name, str_from(library->needed_name));

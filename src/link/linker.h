@@ -1,4 +1,4 @@
-// link/linker.h: the state of one link, which the passes of passes.h hand on to one another.
+// link/linker.h: the state of one link, which the passes in link.c hand on to one another.
 //
 // Inputs stay where they were mapped, and these records only add what their ELF tables do not say.
 // Whatever takes room in the output is an InputSection in some OutputSection, the linker's own tables included,
@@ -398,7 +398,7 @@ struct Linker {
     VEC(Version) versions; // numbered from FIRST_VERSION
     Map versions_by_name;
     bool has_versioned_names;
-    uint32_t duplicates, backward_references; // that have been reported
+    uint32_t duplicates, backward_references, library_references; // that have been reported
 
     VEC(OutputSection) outputs;
     Map outputs_by_name;

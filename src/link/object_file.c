@@ -1,6 +1,7 @@
 #include "link/object_file.h"
 
 #include "link/eh_frame.h"
+#include "link/explain.h"
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "link/workers.h"
@@ -53,6 +54,8 @@ static void open_elf(Worker *worker, ObjectFile *file) {
         object_file_refuse(worker, file, problem);
     if (file->elf.header->e_machine != EM_X86_64)
         object_file_refuse(worker, file, "is for another machine than x86-64");
+    if (file->elf.header->e_type == ET_EXEC)
+        explain_program_as_input(worker->diags, object_file_name(&worker->arena, file));
     if (file->elf.header->e_type != ET_REL)
         object_file_refuse(worker, file, "is not a relocatable object");
 }

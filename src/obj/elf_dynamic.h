@@ -26,6 +26,7 @@ typedef struct {
     ElfGnuHash hash;
     Map by_name;         // without a GNU hash table: the last symbol of each name
     uint32_t *same_name; // and the one before each
+    bool is_program;     // a PIE, which has the type of a library but cannot be loaded as one
 } ElfDynamic;
 
 const char *elf_open_dynamic(Arena *arena, const ElfFile *file, ElfDynamic *dynamic);
