@@ -30,7 +30,7 @@ struct ArenaChunk {
 static char *map_huge_pages(Pool *pool, size_t size) {
     char *mapped = mmap(NULL, size + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED)
-        diag_out_of_memory(pool->diags);
+        return NULL;
     char *start = mapped + (-(uintptr_t)mapped & (HUGE_PAGE - 1));
     madvise(start, size, MADV_HUGEPAGE);
 
@@ -40,28 +40,51 @@ static char *map_huge_pages(Pool *pool, size_t size) {
     return start;
 }
 
-void *pool_alloc(Pool *pool, size_t size) {
-    if (size > PTRDIFF_MAX / 2)
-        diag_out_of_memory(pool->diags);
-    size = align_up(MAX(size, 1), CACHE_LINE);
+// NULL if the system has no more.
+static char *take_bytes(Pool *pool, size_t size) {
     size_t left = (size_t)(pool->limit - pool->cursor);
     if (size <= left) {
         pool->cursor += size;
         return pool->cursor - size;
     }
     size_t block_size = align_up(size + CACHE_LINE, HUGE_PAGE);
-    char *start = map_huge_pages(pool, block_size) + CACHE_LINE;
+    char *block = map_huge_pages(pool, block_size);
+    if (!block)
+        return NULL;
     if (block_size - CACHE_LINE - size > left) {
-        pool->cursor = start + size;
-        pool->limit = start - CACHE_LINE + block_size;
+        pool->cursor = block + CACHE_LINE + size;
+        pool->limit = block + block_size;
     }
+    return block + CACHE_LINE;
+}
+
+static Pool *owner_of_pages(Pool *pool) {
+    return pool->trunk ? pool->trunk : pool;
+}
+
+void *pool_alloc(Pool *pool, size_t size) {
+    Pool *owner = owner_of_pages(pool);
+    pthread_mutex_lock(&owner->lock);
+    char *start = size <= PTRDIFF_MAX / 2 ? take_bytes(owner, align_up(MAX(size, 1), CACHE_LINE)) : NULL;
+    pthread_mutex_unlock(&owner->lock);
+    if (!start)
+        diag_out_of_memory(pool->diags);
     return start;
+}
+
+Pool *pool_branch(Pool *trunk, Diags *diags) {
+    Pool *branch = pool_alloc(trunk, sizeof *branch);
+    *branch = (Pool){.diags = diags, .trunk = owner_of_pages(trunk)};
+    return branch;
 }
 
 void pool_adopt(Pool *pool, void *start, size_t size) {
     Mapping *record = pool_alloc(pool, sizeof *record);
-    *record = (Mapping){pool->mappings, start, size};
-    pool->mappings = record;
+    Pool *owner = owner_of_pages(pool);
+    pthread_mutex_lock(&owner->lock);
+    *record = (Mapping){owner->mappings, start, size};
+    owner->mappings = record;
+    pthread_mutex_unlock(&owner->lock);
 }
 
 void pool_release(Pool *pool) {

@@ -1,10 +1,13 @@
 // base/arena.h: memory that is released all at once.
 //
-// A Pool owns pages, and belongs to one thread at a time. Arenas carve it up, one for each lifetime.
+// A Pool owns pages, and belongs to one thread at a time; other threads draw on it through branches of their own.
+// Arenas carve it up, one for each lifetime.
 // An Arena is a small value: copy it to mark a point, assign the copy back to release what came after,
 // or pass it by value as scratch space. Released memory is reused by the same arena.
 // Allocation never returns NULL: running out is a fatal diagnostic.
 #pragma once
+
+#include <pthread.h>
 
 #include "base/core.h"
 
@@ -12,11 +15,14 @@ typedef struct Diags Diags;
 typedef struct Mapping Mapping;
 typedef struct ArenaChunk ArenaChunk;
 
-typedef struct {
+typedef struct Pool Pool;
+struct Pool {
     char *cursor, *limit; // what is left of the newest block
     Mapping *mappings;
     Diags *diags;
-} Pool;
+    Pool *trunk; // of a branch, which has no pages of its own
+    pthread_mutex_t lock;
+};
 
 typedef struct {
     char *cursor, *limit;
@@ -25,8 +31,11 @@ typedef struct {
 } Arena;
 
 static inline Pool pool_new(Diags *diags) {
-    return (Pool){.diags = diags};
+    return (Pool){.diags = diags, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
+
+// For another thread, which records in `diags`. What it allocates is released with `trunk`.
+Pool *pool_branch(Pool *trunk, Diags *diags);
 
 // Fresh zeroed memory, aligned to a cache line, that lasts until pool_release.
 void *pool_alloc(Pool *pool, size_t size);

@@ -10,6 +10,9 @@ const PpFeatures c_features = {.has_builtin = parse_has_builtin, .has_attribute 
 typedef struct {
     Unit unit;
     CGoal goal;
+    Pool *pool;
+    TokenStream *tokens;
+    Lowerer *lowerer;
     Object *object;
     Codegen *codegen;
     Bytes text;
@@ -24,31 +27,45 @@ static Func *take_function(void *context, Func *func) {
     return func;
 }
 
-CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal goal) {
-    Preprocessor *pp = pp_new(pool, options, &c_features, path);
-    Compilation *c = pool_alloc(pool, sizeof *c);
+static void translate(void *context) {
+    Compilation *c = context;
     Unit *unit = &c->unit;
-    *unit = (Unit){.arena = arena_new(pool), .diags = pool->diags, .names = pp_names(pp), .options = options};
+    Pool *pool = c->pool;
+    const COptions *options = unit->options;
+    unit->arena = arena_new(pool);
     types_init(&unit->types, &unit->arena, options->dialect.unsigned_char);
-    c->goal = goal;
     c->object = object_new(pool);
     c->codegen = codegen_new(pool, &(CodegenOptions){options->code_model, options->unwind_tables});
 
-    Parser *parser = parser_new(unit, token_stream_new(pool, pp));
-    Lowerer *lowerer = lowerer_new(unit, c->object, ir_func_new(pool), (FuncSink){take_function, c});
+    Parser *parser = parser_new(unit, c->tokens);
+    c->lowerer = lowerer_new(unit, c->object, ir_func_new(pool), (FuncSink){take_function, c});
     for (const Definitions *definitions; (definitions = parse_next(parser));)
         VEC_EACH(definition, definitions)
             if (!unit->diags->error_count)
-                lower_definition(lowerer, definition);
+                lower_definition(c->lowerer, definition);
     if (!unit->diags->error_count)
-        lower_remaining(lowerer);
+        lower_remaining(c->lowerer);
+}
+
+CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal goal) {
+    Diags *diags = pool->diags;
+    Compilation *c = pool_alloc(pool, sizeof *c);
+    c->pool = pool;
+    c->goal = goal;
+    c->tokens = token_stream_open(pool, options, &c_features, path);
+    const Preprocessor *pp = token_stream_source(c->tokens);
+    c->unit = (Unit){.diags = diags, .names = pp_names(pp), .options = options};
+    bool is_whole = diag_guard(diags, translate, c);
+    token_stream_close(c->tokens);
+    if (!is_whole)
+        diag_abandon(diags);
 
     CResult result = {bytes_text(&c->text), pp_dependencies(pp)};
-    if (goal != C_TO_OBJECT || unit->diags->error_count)
+    if (goal != C_TO_OBJECT || diags->error_count)
         return result;
     codegen_finish(c->codegen, c->object);
-    lower_finish_symbols(lowerer);
-    if (!unit->diags->error_count)
+    lower_finish_symbols(c->lowerer);
+    if (!diags->error_count)
         result.output = object_write_elf(c->object, str_from(path));
     return result;
 }

@@ -1,4 +1,7 @@
 // c/token_stream.h: the preprocessor's tokens, in batches, as the parser takes them.
+//
+// On a large input the preprocessor runs ahead on a thread of its own. Its diagnostics travel with the batches,
+// so they come out in the same order either way.
 #pragma once
 
 #include "c/pp/pp.h"
@@ -13,6 +16,11 @@ typedef struct {
     size_t count; // at least 1
 } TokenBatch;
 
-TokenStream *token_stream_new(Pool *pool, Preprocessor *pp);
+// It takes what pp_new takes.
+TokenStream *token_stream_open(Pool *pool, const COptions *options, const PpFeatures *features, const char *path);
+// While the stream is open, only its names may be read.
+const Preprocessor *token_stream_source(const TokenStream *stream);
 // The batch before is no longer valid. After TOKEN_END, each batch is that token again.
 TokenBatch token_stream_next(TokenStream *stream);
+// Must be called even if the reading was abandoned.
+void token_stream_close(TokenStream *stream);

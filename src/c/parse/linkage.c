@@ -168,11 +168,9 @@ Entity *declare_implicitly(Parser *p, Token token) {
     Str text = name_text(p->unit->names, name);
     if (str_starts_with(text, STR("__builtin_")))
         parse_fail(p, token.loc, "the builtin '%s' is not supported", spell(p, name));
-    if (p->dialect->standard >= C99) {
-        Diag *diag = diag_constraint(p->diags, WARN_IMPLICIT_FUNCTION, token.loc,
-                                     "implicit declaration of function '%s'", spell(p, name));
-        suggest_declared_name(p, diag, name, false);
-    }
+    Diag *diag = (p->dialect->standard >= C99 ? diag_constraint : diag_warning)(
+        p->diags, WARN_IMPLICIT_FUNCTION, token.loc, "implicit declaration of function '%s'", spell(p, name));
+    suggest_declared_name(p, diag, name, false);
     Entity *function = name_map_get(&p->hidden_externals, name);
     if (!function || function->kind != ENTITY_FUNCTION) {
         Type *known = p->dialect->freestanding ? NULL : library_function_type(p->types, text);

@@ -220,7 +220,6 @@ void parse_specifiers(Parser *p, Specifiers *specifiers, bool allows_storage) {
 }
 
 void report_implicit_int(Parser *p, const Declarator *declarator) {
-    if (p->dialect->standard >= C99)
-        diag_constraint(p->diags, WARN_IMPLICIT_INT, declarator->loc, "the type of '%s' defaults to 'int'",
-                        spell(p, declarator->name));
+    (p->dialect->standard >= C99 ? diag_constraint : diag_warning)(
+        p->diags, WARN_IMPLICIT_INT, declarator->loc, "the type of '%s' defaults to 'int'", spell(p, declarator->name));
 }
