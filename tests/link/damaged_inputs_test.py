@@ -35,7 +35,7 @@ LINKS = [["-pie"], ["--gc-sections"], ["-pie", "-z", "pack-relative-relocs", "--
 def build() -> None:
     Path("part.c").write_text(PART)
     Path("main.c").write_text(MAIN)
-    Path("versions").write_text("ONE { data; local; }; TWO { *; } ONE;")
+    Path("versions").write_text("ONE { global: data; local; }; TWO { *; } ONE;")
     Path("script").write_text('/* a library */ OUTPUT_FORMAT(elf64-x86-64) GROUP ( part.a AS_NEEDED ( "part.so" ) )')
     for command in ("gcc -O1 -g3 -fPIC -fcommon -ffunction-sections -c part.c -o debug.o",
                     "gcc -O1 -fPIC -fcommon -c part.c", "gcc -O1 -fPIC -c main.c -o a_long_name_for_a_member.o",

@@ -2,6 +2,7 @@
 # shellcheck source=inputs/prelude.sh
 . "$HERE/inputs/prelude.sh"
 
+sources=$PWD
 cat >chosen.in <<'END'
 static int choice(void) { return 7; }
 static void *resolve(void) { return choice; }
@@ -11,7 +12,7 @@ int (*stored)(void) = chosen;
 int call_local(void) { return local(); }
 END
 body() {
-    gcc -O1 -fPIC -c -x c ../chosen.in -o chosen.o
+    gcc -O1 -fPIC -c -x c "$sources/chosen.in" -o chosen.o
     compile main <<'END'
 int chosen(void), call_local(void);
 extern int (*stored)(void);

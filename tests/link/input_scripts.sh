@@ -14,7 +14,7 @@ cat >lib/libboth.so <<'END'
 /* A relative name is sought beside the script first. */
 OUTPUT_FORMAT(elf64-x86-64)
 SEARCH_DIR(".")
-GROUP ( -ltwo, one.a AS_NEEDED ( libspare.so ) )
+GROUP ( -ltwo one.a AS_NEEDED ( libspare.so ) )
 END
 run main.o -Wl,--no-as-needed -Llib -lboth # expect: 1
 needed program # expect: libtwo.so libc.so.6

@@ -9,7 +9,7 @@ __attribute__((symver("answer@@V2"))) int new_answer(void) { return 2; }
 END
 echo 'int answer(void); int main(void) { show(answer()); }' | compile main
 echo '__asm__(".symver answer, answer@V1");' | cat - main.c | compile pinned
-echo 'V1 { answer; local: *; };' >old.map
+echo 'V1 { global: answer; local: *; };' >old.map
 echo 'V2 { answer; } V1;' | cat old.map - >new.map
 
 link libanswer.so -shared old.o -Wl,--version-script=old.map

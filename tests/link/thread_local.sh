@@ -43,4 +43,4 @@ refused "$CC" -shared variables.o | sed -n '$p' # expect: help: recompile with -
 
 COMPILER=$CC
 agree in_program -fPIE -fPIC # expect: 33 11 33 11 36 12
-in_library # expect: 33 11 33 11 36 12
+in_library -O0 # expect: 33 11 33 11 36 12

@@ -12,7 +12,7 @@ body() {
     exports_with '{ global: api_*; local: *; };' # expect: api_open api_secret
     exports_with '{ global: api_*; absent; local: api_secret; *; };' # expect: api_open
     exports_with '{ local: api_[o]pe?; };' # expect: api_secret helper
-    exports_with '\0357\0273\0277# Saved on Windows\r\n{ extern "C" { helper; };\r\n local: *; };' # expect: helper
+    exports_with '\0357\0273\0277# Saved on Windows\r\n{ global: extern "C" { helper; };\r\n local: *; };' # expect: helper
 
     ar rcs library.a library.o
     echo 'extern int helper; int *use(void) { return &helper; }' | compile user -fPIC

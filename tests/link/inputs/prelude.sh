@@ -56,13 +56,14 @@ run_every_kind() {
     agree "run $*" -pie -no-pie -static -static-pie
 }
 
-in_new_folder_with() (
+# Only for `agree`, whose subshell undoes the changes.
+in_new_folder_with() {
     cd "$(mktemp -d -p "$PWD")"
     body=$1
     shift
     COMPILER=$*
     $body
-)
+}
 
 # with_each_compiler FUNCTION: runs it on gcc's objects, and on ours.
 with_each_compiler() {
