@@ -103,6 +103,15 @@ static void add_inputs(LinkLine *line) {
             add_input(line, input);
 }
 
+// Few programs need libgcc, and reading it is a third of a small link. It shares no name with libc, so it can wait.
+// The linker's inputs point into these words, which is how they are told from a user's -lgcc.
+static const char reserve_archive[] = "-lgcc", reserve_library[] = "-lgcc_s";
+
+static bool is_reserve(const LinkInput *input) {
+    return (input->name == &reserve_archive[strlen("-l")] || input->name == &reserve_library[strlen("-l")]) &&
+           !input->state.whole_archive;
+}
+
 static void add_libgcc(LinkLine *line, bool is_static) {
     const LinkRequest *request = &line->command->link;
     if (is_static || request->static_libgcc)
@@ -110,7 +119,7 @@ static void add_libgcc(LinkLine *line, bool is_static) {
     else if (request->shared_libgcc)
         ADD(line, "-lgcc_s", "-lgcc");
     else
-        ADD(line, "-lgcc", "--push-state", "--as-needed", "-lgcc_s", "--pop-state");
+        ADD(line, reserve_archive, "--push-state", "--as-needed", reserve_library, "--pop-state");
 }
 
 static void add_default_libraries(LinkLine *line) {
@@ -168,9 +177,11 @@ static Str link_in_process(LinkLine *line) {
         return (Str){0};
     // The inputs keep the order and the addresses of their words.
     uint32_t next = 0;
-    VEC_EACH(input, &options.inputs)
+    VEC_EACH(input, &options.inputs) {
+        input->is_reserve = is_reserve(input);
         if (next < line->objects.count && input->name == line->words.items[line->objects.items[next].word])
             input->image = line->objects.items[next++].image;
+    }
     options.threads = line->command->c.threads;
     thread_budget_limit(options.threads, (unsigned)MIN(options.thread_limit, MAX_WORKERS));
     if (line->command->tool == TOOL_RUN)

@@ -8,6 +8,7 @@
 #include "link/archives.h"
 #include "link/libraries.h"
 #include "link/object_file.h"
+#include "link/provided.h"
 #include "link/resolve.h"
 #include "link/script.h"
 
@@ -34,6 +35,8 @@ typedef struct {
 typedef struct {
     Linker *linker;
     VEC(Searchable) searched; // the archives and libraries so far, which a group goes through again
+    VEC(LinkInput) reserves;
+    uint32_t first_after_reserve; // into `searched`
     unsigned script_depth;
 } Loader;
 
@@ -274,15 +277,43 @@ static void load(Loader *loader, const LinkInput *input, const char *script_path
         load_script(loader, file, input->state);
 }
 
+static void set_aside(Loader *loader, const LinkInput *input) {
+    if (!loader->reserves.count)
+        loader->first_after_reserve = loader->searched.count;
+    VEC_PUSH(&loader->linker->arena, &loader->reserves, *input);
+}
+
 static void load_list(Loader *loader, const LinkInput *inputs, size_t count, const char *script_path) {
     uint32_t group_start = 0;
     for (size_t i = 0; i < count; i++) {
         if (!i || inputs[i].group != inputs[i - 1].group)
             group_start = loader->searched.count;
-        load(loader, &inputs[i], script_path);
+        if (inputs[i].is_reserve)
+            set_aside(loader, &inputs[i]);
+        else
+            load(loader, &inputs[i], script_path);
         if (inputs[i].group && (i + 1 == count || inputs[i + 1].group != inputs[i].group))
             search_again(loader, group_start);
     }
+}
+
+static bool is_any_name_missing(const Linker *linker) {
+    VEC_EACH(id, &linker->unresolved) {
+        Symbol *symbol = link_symbol(linker, *id);
+        libraries_search(linker, symbol);
+        if (symbol->state == STATE_UNDEFINED && !provided_is_standard(symbol))
+            return true;
+    }
+    return false;
+}
+
+// What they need in turn may be in a library that followed them on the command line.
+static void load_reserves(Loader *loader) {
+    if (!loader->reserves.count || !is_any_name_missing(loader->linker))
+        return;
+    VEC_EACH(input, &loader->reserves)
+        load(loader, input, NULL);
+    search_again(loader, loader->first_after_reserve);
 }
 
 static void refuse_to_overwrite_input(Linker *linker) {
@@ -305,6 +336,7 @@ void inputs_load(Linker *linker) {
     Loader loader = {.linker = linker};
     load_list(&loader, options->inputs.items, options->inputs.count, NULL);
     resolve_queued_objects(linker);
+    load_reserves(&loader);
     // Where GNU ld would now fail, a library that came too early still serves.
     linker->is_looking_back = true;
     if (!resolve_allows_undefined(linker))

@@ -16,6 +16,7 @@ typedef struct {
     const char *name; // a path, what follows -l, or what messages call `image`
     Str image;        // an object that is already in memory, aligned to 16 bytes; or empty
     bool is_library;  // -l
+    bool is_reserve;  // it waits until the others are in, and is not even opened unless a name is missing then
     LinkInputState state;
     uint32_t group; // the same non-zero number for all inputs between --start-group and --end-group
 } LinkInput;

@@ -127,6 +127,13 @@ static void define_aliases(Linker *linker) {
 
 // ---- The standard names
 
+bool provided_is_standard(const Symbol *symbol) {
+    for (size_t i = 0; i < COUNT_OF(standard_symbols); i++)
+        if (!strcmp(standard_symbols[i].name, symbol->name))
+            return true;
+    return false;
+}
+
 static bool provide(Linker *linker, Str name, MarkerPlace place, uint16_t output, uint8_t visibility) {
     Symbol *symbol = symbols_find(linker, name);
     if (!symbol || symbol_is_defined(symbol) || !(symbol->is_referenced || symbol->is_in_library))
