@@ -181,7 +181,7 @@ static NumberLiteral finish_float(Reader *reader, const char *start, size_t digi
     return number;
 }
 
-NumberLiteral literal_number(Diags *diags, SrcLoc loc, Str spelling) {
+static NOINLINE NumberLiteral read_any_number(Diags *diags, SrcLoc loc, Str spelling) {
     Reader reader = reader_new(diags, loc, spelling);
     unsigned base = spelling.data[0] == '0' ? 8 : 10;
     if (base == 8 && spelling.length > 2) {
@@ -197,6 +197,22 @@ NumberLiteral literal_number(Diags *diags, SrcLoc loc, Str spelling) {
     if (base != 2 && (next == '.' || (next | 0x20) == (base == 16 ? 'p' : 'e')))
         return finish_float(&reader, spelling.data, digits.length, MAX(base, 10));
     return finish_integer(&reader, digits, base);
+}
+
+// Most numbers are a few decimal digits and nothing else.
+NumberLiteral literal_number(Diags *diags, SrcLoc loc, Str spelling) {
+    enum { DIGITS_THAT_FIT = 19 };
+    bool is_decimal = spelling.data[0] != '0';
+    if (spelling.length > (is_decimal ? DIGITS_THAT_FIT : 1))
+        return read_any_number(diags, loc, spelling);
+    uint64_t value = 0;
+    for (size_t i = 0; i < spelling.length; i++) {
+        unsigned digit = (uint8_t)spelling.data[i] - '0';
+        if (digit > 9)
+            return read_any_number(diags, loc, spelling);
+        value = 10 * value + digit;
+    }
+    return (NumberLiteral){.integer = value, .is_decimal = is_decimal};
 }
 
 // Characters and strings

@@ -4,14 +4,14 @@
 
 #include "c/pp/state.h"
 
-#define BUILTIN_MACROS(X)                                                                                             \
-    X(FILE, "__FILE__")                                                                                               \
-    X(FILE_NAME, "__FILE_NAME__")                                                                                     \
-    X(BASE_FILE, "__BASE_FILE__") X(LINE, "__LINE__") X(INCLUDE_LEVEL, "__INCLUDE_LEVEL__") X(COUNTER, "__COUNTER__") \
-        X(DATE, "__DATE__") X(TIME, "__TIME__") X(TIMESTAMP, "__TIMESTAMP__") X(PRAGMA, "_Pragma")                    \
-            X(HAS_INCLUDE, "__has_include") X(HAS_INCLUDE_NEXT, "__has_include_next") X(HAS_BUILTIN, "__has_builtin") \
-                X(HAS_ATTRIBUTE, "__has_attribute") X(HAS_C_ATTRIBUTE, "__has_c_attribute")                           \
-                    X(HAS_CPP_ATTRIBUTE, "__has_cpp_attribute")
+// clang-format off
+#define BUILTIN_MACROS(X)                                                                                         \
+    X(FILE, "__FILE__") X(FILE_NAME, "__FILE_NAME__") X(BASE_FILE, "__BASE_FILE__") X(LINE, "__LINE__")           \
+    X(INCLUDE_LEVEL, "__INCLUDE_LEVEL__") X(COUNTER, "__COUNTER__") X(DATE, "__DATE__") X(TIME, "__TIME__")       \
+    X(TIMESTAMP, "__TIMESTAMP__") X(PRAGMA, "_Pragma") X(HAS_INCLUDE, "__has_include")                            \
+    X(HAS_INCLUDE_NEXT, "__has_include_next") X(HAS_BUILTIN, "__has_builtin") X(HAS_ATTRIBUTE, "__has_attribute") \
+    X(HAS_C_ATTRIBUTE, "__has_c_attribute") X(HAS_CPP_ATTRIBUTE, "__has_cpp_attribute")
+// clang-format on
 
 #define AS_ENUM(id, text) BUILTIN_##id,
 typedef enum { BUILTIN_MACROS(AS_ENUM) BUILTIN_COUNT } Builtin;

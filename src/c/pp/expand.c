@@ -114,23 +114,23 @@ static const PpToken *split_arguments(Preprocessor *pp, Call *call, TokenSpan to
     enum { STEP = 2 };
     static const int8_t steps[128] = {[TOKEN_LEFT_PAREN] = STEP, [TOKEN_RIGHT_PAREN] = -STEP};
     static const int8_t dips[128] = {[TOKEN_COMMA] = -1};
-    const uint8_t *kinds = pp->kinds;
+    const uint8_t *roles = pp->roles;
     uint32_t last = call->macro->is_variadic ? call->macro->parameter_count - 1 : UINT32_MAX;
     call->arguments.count = 0;
     for (const PpToken *start = tokens.start, *at = start;; start = ++at) {
         int64_t depth = call->arguments.count == last;
-        uint8_t lowest_kind = UINT8_MAX;
+        uint8_t any_role = 0;
         for (;; at++) {
             if (at == tokens.end)
                 return NULL;
             depth += steps[at->kind];
             if (depth + dips[at->kind] < 0)
                 break;
-            lowest_kind = MIN(lowest_kind, kinds[at->name]);
+            any_role |= roles[at->name];
         }
         VEC_RESERVE(&pp->arena, &call->arguments, 1);
         call->arguments.items[call->arguments.count++] =
-            (Argument){.raw = {start, at}, .state = lowest_kind ? ARGUMENT_PLAIN : ARGUMENT_MAY_EXPAND};
+            (Argument){.raw = {start, at}, .state = any_role & WAS_MACRO ? ARGUMENT_MAY_EXPAND : ARGUMENT_PLAIN};
         if (at->kind == TOKEN_RIGHT_PAREN)
             return at;
     }

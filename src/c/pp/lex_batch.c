@@ -11,10 +11,6 @@ static const ByteSet skipping_stops = {{PIECES}};
 static const ByteSet text_stops = {{PIECES, MEMBER('$'), MEMBER('\\')}};
 static const ByteSet line_stops = {{PIECES, MEMBER('$'), MEMBER('\\'), MEMBER('\n')}};
 
-static inline unsigned first_bit(uint64_t mask) {
-    return (unsigned)__builtin_ctzll(mask);
-}
-
 // A spelling that is long, or new. NULL if it is not a word.
 static NOINLINE NameEntry *intern_word(Names *names, const char *text, size_t length, bool is_word) {
     if (!is_word)
@@ -129,14 +125,13 @@ static LexStop lex(Lexer *lexer, TokenList *tokens, Reading reading) {
 static bool accept_directive(Lexer *lexer) {
     LexInput *input = &lexer->input;
     for (;;) {
-        const char *at = input->at;
-        while (*at == '\n')
-            at++;
+        const char *at = input->at + short_run_length(input->at, '\n');
         input->has_space |= at != input->at;
         input->at = at;
         if (at[0] != '/' || at[1] != '*' || lexer->keeps_comments)
             break;
-        lex_skip_space(lexer, false);
+        lex_skip_block_comment(lexer, at + 2);
+        input->has_space = true;
     }
     const char *at = input->at;
     bool is_directive = is_lone_hash(at) && at > input->start && at[-1] == '\n' && lex_starts_line(lexer, at);

@@ -60,7 +60,7 @@ static inline const char *splice_before(const char *newline, const char *floor) 
     return at > floor && at[-1] == '\\' ? at - 1 : NULL;
 }
 
-bool lex_starts_line(const Lexer *lexer, const char *at) {
+bool lex_follows_only_space(const Lexer *lexer, const char *at) {
     const LexInput *input = &lexer->input;
     while (at > input->line_start) {
         at--;
@@ -106,14 +106,27 @@ static const char *line_comment_end(const LexInput *input, const char *at) {
 
 // Slashes are far rarer in comments than stars are. NULL if it never ends.
 static const char *block_comment_end(const LexInput *input, const char *body) {
-    for (const char *at = body; (at = memchr(at, '/', (size_t)(input->end - at))); at++) {
-        const char *after_star = at;
-        while (UNLIKELY(after_star[-1] == '\n') && splice_before(after_star - 1, body))
-            after_star = splice_before(after_star - 1, body);
-        if (after_star > body && after_star[-1] == '*')
-            return at + 1;
+    static const ByteSet slash = {{WITHOUT_NUL, MEMBER('/')}};
+    for (const char *window = body; window < input->end; window += WINDOW) {
+        for (uint64_t found = narrow_find(window, &slash); found; found &= found - 1) {
+            const char *at = window + first_bit(found), *after_star = at;
+            while (UNLIKELY(after_star[-1] == '\n') && splice_before(after_star - 1, body))
+                after_star = splice_before(after_star - 1, body);
+            if (after_star > body && after_star[-1] == '*')
+                return at + 1;
+        }
     }
     return NULL;
+}
+
+void lex_skip_block_comment(Lexer *lexer, const char *body) {
+    LexInput *input = &lexer->input;
+    const char *start = input->at, *end = block_comment_end(input, body);
+    if (!end && !lexer->quiet)
+        diag_error(lexer->diags, lex_loc(lexer, start), "unterminated comment");
+    input->at = end ? end : input->end;
+    if (*input->at != '\n' && lex_starts_line(lexer, start))
+        input->line_start = input->at;
 }
 
 static COLD bool is_line_comment_in_c89(Lexer *lexer, const char *body, bool in_directive) {
@@ -130,7 +143,7 @@ static COLD bool is_line_comment_in_c89(Lexer *lexer, const char *body, bool in_
 // The input is at a slash.
 static bool skip_comment(Lexer *lexer, bool in_directive) {
     LexInput *input = &lexer->input;
-    const char *start = input->at, *second = skip_splices(start + 1);
+    const char *second = skip_splices(input->at + 1);
     if (*second == '/') {
         if (!lexer->has_line_comments && !is_line_comment_in_c89(lexer, second + 1, in_directive))
             return false;
@@ -139,12 +152,7 @@ static bool skip_comment(Lexer *lexer, bool in_directive) {
     }
     if (*second != '*')
         return false;
-    const char *end = block_comment_end(input, second + 1);
-    if (!end && !lexer->quiet)
-        diag_error(lexer->diags, lex_loc(lexer, start), "unterminated comment");
-    input->at = end ? end : input->end;
-    if (*input->at != '\n' && lex_starts_line(lexer, start))
-        input->line_start = input->at;
+    lex_skip_block_comment(lexer, second + 1);
     return true;
 }
 
@@ -446,14 +454,11 @@ static NOINLINE PpToken lex_any_token(Lexer *lexer) {
                         scan.end);
 }
 
-// Half of a system header is directives, and each brings its `#` and its name here.
-PpToken lex_token(Lexer *lexer) {
+// Half of a system header is directives, and each brings its name here.
+static inline PpToken lex_likely_word(Lexer *lexer) {
     const char *at = lexer->input.at;
-    if (is_lone_hash(at))
-        return finish_token(lexer, lexer->hash_sign, at + 1);
     size_t length = short_word_length(at);
-    char next = at[length];
-    if (length && (next == ' ' || next == '\t' || next == '\n')) {
+    if (length && (uint8_t)at[length] <= ' ') {
         const NameEntry *entry = names_find_short(lexer->names->buckets, short_name_load(at, length), length);
         if (entry)
             return finish_token(lexer, entry, at + length);
@@ -461,12 +466,15 @@ PpToken lex_token(Lexer *lexer) {
     return lex_any_token(lexer);
 }
 
+PpToken lex_token(Lexer *lexer) {
+    const char *at = lexer->input.at;
+    return is_lone_hash(at) ? finish_token(lexer, lexer->hash_sign, at + 1) : lex_any_token(lexer);
+}
+
 // The usual gaps in a directive need no call.
 static inline void skip_space_in_line(Lexer *lexer) {
     LexInput *input = &lexer->input;
-    const char *at = input->at;
-    while (*at == ' ')
-        at++;
+    const char *at = input->at + short_run_length(input->at, ' ');
     input->has_space |= at != input->at;
     input->at = at;
     if (*at != '\n' && *at < 'a')
@@ -476,13 +484,13 @@ static inline void skip_space_in_line(Lexer *lexer) {
 PpToken lex_in_line(Lexer *lexer) {
     skip_space_in_line(lexer);
     const char *at = lexer->input.at;
-    return *at == '\n' || at == lexer->input.end ? pp_token(TOKEN_END, 0, lex_loc(lexer, at)) : lex_token(lexer);
+    return *at == '\n' || at == lexer->input.end ? pp_token(TOKEN_END, 0, lex_loc(lexer, at)) : lex_likely_word(lexer);
 }
 
 PpToken lex_skipped_directive(Lexer *lexer) {
     skip_space_in_line(lexer);
     char first = *lexer->input.at;
-    return first == 'i' || first == 'e' ? lex_token(lexer) : (PpToken){0};
+    return first == 'i' || first == 'e' ? lex_likely_word(lexer) : (PpToken){0};
 }
 
 bool lex_line_ending(Lexer *lexer) {
@@ -510,6 +518,8 @@ bool lex_header_name(Lexer *lexer, Str *name, SrcLoc *loc) {
 }
 
 bool lex_whole(Lexer *lexer, Str text, PpToken *token) {
+    if (str_starts_with(text, STR("/*")))
+        return false; // the search for its end would need padding
     LexInput outer = lexer->input;
     lexer->input = lex_input(text, NO_LOC);
     lexer->quiet = true;

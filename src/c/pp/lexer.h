@@ -74,7 +74,17 @@ void lex_skip_space(Lexer *lexer, bool in_directive);
 PpToken lex_token(Lexer *lexer);
 // Passes a comment, a literal or else one byte. True if it was the `#` of a directive, which it passes whole.
 bool lex_skip_piece(Lexer *lexer);
-bool lex_starts_line(const Lexer *lexer, const char *at);
+// The input is at the comment's slash, and `body` follows its star.
+void lex_skip_block_comment(Lexer *lexer, const char *body);
+bool lex_follows_only_space(const Lexer *lexer, const char *at);
+
+// Whether only blanks and comments come before `at` in its line.
+static inline bool lex_starts_line(const Lexer *lexer, const char *at) {
+    static const bool may_splice[256] = {
+        ['\\'] = true, [' '] = true, ['\t'] = true, ['\r'] = true, ['\f'] = true, ['\v'] = true};
+    return (at - lexer->input.start >= 2 && at[-1] == '\n' && !may_splice[(uint8_t)at[-2]]) ||
+           lex_follows_only_space(lexer, at);
+}
 
 static inline bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v';

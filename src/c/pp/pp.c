@@ -28,12 +28,10 @@ static bool is_keyword_in(CDialect dialect, KeywordDialects dialects) {
 static void intern_fixed_names(Preprocessor *pp) {
     for (size_t i = 0; i < COUNT_OF(known_names); i++)
         lex_intern(pp->names, str_from(known_names[i]), TOKEN_IDENTIFIER);
-    pp->keyword_kinds = ARENA_ARRAY(&pp->arena, uint8_t, 1 + COUNT_OF(known_names) + COUNT_OF(keywords));
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (is_keyword_in(pp->options->dialect, keywords[i].dialects))
-            pp->keyword_kinds[entry_id(lex_intern(pp->names, str_from(keywords[i].text), TOKEN_IDENTIFIER))] =
-                keywords[i].kind;
-    pp->last_keyword = pp->names->count;
+            pp->roles[entry_id(lex_intern(pp->names, str_from(keywords[i].text), TOKEN_IDENTIFIER))] =
+                keywords[i].kind - TOKEN_IDENTIFIER;
 }
 
 static void *grow_table(Preprocessor *pp, const void *table, size_t item_size) {
@@ -42,7 +40,7 @@ static void *grow_table(Preprocessor *pp, const void *table, size_t item_size) {
 }
 
 void pp_grow_name_tables(Preprocessor *pp) {
-    pp->kinds = grow_table(pp, pp->kinds, sizeof *pp->kinds);
+    pp->roles = grow_table(pp, pp->roles, sizeof *pp->roles);
     pp->macros = grow_table(pp, pp->macros, sizeof(Macro *));
     pp->parameter_numbers = grow_table(pp, pp->parameter_numbers, sizeof *pp->parameter_numbers);
     pp->name_capacity = pp->names->capacity;
@@ -64,10 +62,10 @@ Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *feat
         headers_add_dependency(&pp->headers, pp->main_file, false);
 
     names_reserve(pp->names, MAX(FIRST_NAME_CAPACITY, pp->main_file->text.length / BYTES_PER_NAME));
+    pp_grow_name_tables(pp);
     intern_fixed_names(pp);
     lexer_init(&pp->lexer, pp->names, &pp->arena, options->dialect);
     pp->lexer.wants_margin = options->preprocessed;
-    pp_grow_name_tables(pp);
 
     if (!options->preprocessed) {
         pp_define_builtins(pp);
@@ -125,31 +123,21 @@ const char *pp_describe(Preprocessor *pp, PpToken token) {
 
 // Reading
 
-// Two stores are quicker than merging the kind into the rest.
-static inline void put_token(Token *out, PpToken token, unsigned kind) {
+static inline void put_token(Token *out, PpToken token, uint64_t role) {
     static_assert(sizeof(Token) == sizeof(PpToken), "they differ only in the byte that holds the kind");
-    memcpy(out, &token, sizeof token);
-    ((uint8_t *)out)[PP_KIND_SHIFT / 8] = (uint8_t)kind;
-}
-
-static unsigned parser_kind(Preprocessor *pp, PpToken token) {
-    unsigned kind = token.kind == PP_PAINTED ? TOKEN_IDENTIFIER : token.kind;
-    if (token.name <= pp->last_keyword && pp->keyword_kinds[token.name])
-        kind = pp->keyword_kinds[token.name];
-    if (token.name && !pp->macros[token.name])
-        pp->kinds[token.name] = (uint8_t)kind;
-    return kind;
+    uint64_t bits = with_space(token, 0).bits + (role << PP_KIND_SHIFT);
+    memcpy(out, &bits, sizeof bits);
 }
 
 // Copies from the top context for as long as the tokens need no thought.
 static inline Token *copy_plain_tokens(Preprocessor *pp, Token *out, const Token *limit) {
     Context *context = pp->context;
     const PpToken *next = context->next;
-    const uint8_t *kinds = pp->kinds;
+    const uint8_t *roles = pp->roles;
     uint64_t shift = context->shift;
     ptrdiff_t count = MIN(context->end - next, limit - out), i = 0;
-    for (unsigned kind; i < count && (kind = kinds[next[i].bits >> PP_NAME_SHIFT]); i++)
-        put_token(&out[i], (PpToken){.bits = next[i].bits + shift}, kind);
+    for (uint8_t role; i < count && (role = roles[next[i].bits >> PP_NAME_SHIFT]) < WAS_MACRO; i++)
+        put_token(&out[i], (PpToken){.bits = next[i].bits + shift}, role);
     context->next = next + i;
     return out + i;
 }
@@ -170,7 +158,8 @@ size_t pp_read(Preprocessor *pp, Token *tokens, size_t capacity) {
             continue;
         PpToken token = context_take(pp->context);
         if (!pp->macros[token.name] || !pp_expand(pp, &token))
-            put_token(out++, token, parser_kind(pp, token));
+            put_token(out++, token.kind == PP_PAINTED ? with_kind(token, TOKEN_IDENTIFIER) : token,
+                      pp->roles[token.name] & ~WAS_MACRO);
     }
     return (size_t)(out - tokens);
 }

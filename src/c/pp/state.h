@@ -9,13 +9,14 @@
 #include "c/pp/lexer.h"
 
 // Those that steer conditional inclusion come first.
-#define DIRECTIVES(X)                                                                                                 \
-    X(IF, "if")                                                                                                       \
-    X(IFDEF, "ifdef")                                                                                                 \
-    X(IFNDEF, "ifndef") X(ELIF, "elif") X(ELIFDEF, "elifdef") X(ELIFNDEF, "elifndef") X(ELSE, "else")                 \
-        X(ENDIF, "endif") X(DEFINE, "define") X(UNDEF, "undef") X(INCLUDE, "include") X(INCLUDE_NEXT, "include_next") \
-            X(IMPORT, "import") X(LINE, "line") X(ERROR, "error") X(WARNING, "warning") X(PRAGMA, "pragma")           \
-                X(IDENT, "ident") X(SCCS, "sccs") X(ASSERT, "assert") X(UNASSERT, "unassert") X(EMBED, "embed")
+// clang-format off
+#define DIRECTIVES(X)                                                                                           \
+    X(IF, "if") X(IFDEF, "ifdef") X(IFNDEF, "ifndef") X(ELIF, "elif") X(ELIFDEF, "elifdef")                     \
+    X(ELIFNDEF, "elifndef") X(ELSE, "else") X(ENDIF, "endif") X(DEFINE, "define") X(UNDEF, "undef")             \
+    X(INCLUDE, "include") X(INCLUDE_NEXT, "include_next") X(IMPORT, "import") X(LINE, "line") X(ERROR, "error") \
+    X(WARNING, "warning") X(PRAGMA, "pragma") X(IDENT, "ident") X(SCCS, "sccs") X(ASSERT, "assert")             \
+    X(UNASSERT, "unassert") X(EMBED, "embed")
+// clang-format on
 
 // These are interned first, so that each one's id is its constant.
 #define KNOWN_NAMES(X) DIRECTIVES(X) X(DEFINED, "defined") X(VA_ARGS, "__VA_ARGS__") X(VA_OPT, "__VA_OPT__")
@@ -97,6 +98,10 @@ typedef struct {
     Macro *macro;
 } PushedMacro;
 
+// It stays after an #undef, since tokens with that name may still be painted.
+enum { WAS_MACRO = 0x80 };
+static_assert((int)TOKEN_KIND_COUNT <= WAS_MACRO, "a role holds both");
+
 typedef struct Printer Printer;
 
 struct Preprocessor {
@@ -106,13 +111,11 @@ struct Preprocessor {
     int64_t budget;   // what the outermost invocation may still spend
     SrcLoc outermost; // where that is
 
-    // By name. A kind is what the parser gets for that name; 0 if it is not known yet, or a macro.
-    uint8_t *kinds;
+    // By name. A role is what turns an identifier's kind into a keyword's when added, or 0, with perhaps WAS_MACRO.
+    uint8_t *roles;
     Macro **macros;
     uint16_t *parameter_numbers;
     uint32_t name_capacity;
-    uint8_t *keyword_kinds; // as far as `last_keyword`; 0 for other names
-    uint32_t last_keyword;
 
     Lexer lexer;
     LexStop stop;   // what follows the batch
@@ -240,7 +243,7 @@ Macro *pp_read_definition(Preprocessor *pp, const TokenList *line);
 
 static inline void pp_set_macro(Preprocessor *pp, uint32_t name, Macro *macro) {
     pp->macros[name] = macro;
-    pp->kinds[name] = 0;
+    pp->roles[name] |= WAS_MACRO;
 }
 
 static inline bool pp_is_defined(const Preprocessor *pp, uint32_t name) {

@@ -73,11 +73,24 @@ WIDE_VECTORS static ALWAYS_INLINE uint64_t wide_bits(WideVector top_bits) {
 #define IN_RANGE(Vector, bytes, first, last) \
     ((Vector)((Unsigned##Vector)(bytes) + (uint8_t)(INT8_MAX - (last))) > (int8_t)(INT8_MAX - ((last) - (first)) - 1))
 
-// How many lower-case letters are at `at`, up to 16.
-static inline size_t short_word_length(const char *at) {
+static inline NarrowVector narrow_load(const char *at) {
     NarrowVector bytes;
     memcpy(&bytes, at, sizeof bytes);
-    return (size_t)__builtin_ctzll(~narrow_bits(IN_RANGE(NarrowVector, bytes, 'a', 'z')));
+    return bytes;
+}
+
+static inline unsigned first_bit(uint64_t mask) {
+    return (unsigned)__builtin_ctzll(mask);
+}
+
+// These two count up to 16 bytes at `at`. A loop would end in a mispredicted branch.
+
+static inline size_t short_word_length(const char *at) {
+    return first_bit(~narrow_bits(IN_RANGE(NarrowVector, narrow_load(at), 'a', 'z')));
+}
+
+static inline size_t short_run_length(const char *at, char byte) {
+    return first_bit(~narrow_bits(narrow_load(at) == (signed char)byte));
 }
 
 // C has no templates, and the two widths must not drift apart.
