@@ -5,6 +5,9 @@
 // Below this weight, a register that has to be saved and restored costs more accesses than it spares.
 enum { WEIGHT_WORTH_SAVING = 4 };
 
+// With any of these accesses, a slot's memory cannot stand for its value.
+enum { NEEDS_LOAD = SLOT_ESCAPES | 1 << IR_I8 | 1 << IR_U8 | 1 << IR_I16 | 1 << IR_U16 };
+
 typedef struct {
     const Slot *slots;
     FramePlan plan;
@@ -62,12 +65,15 @@ static void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, Are
     for (uint32_t index = 1; index < count; index++) {
         const Slot *slot = &slots[index];
         uint64_t depth = depths[slot->parent];
+        plan->values[index] = plan->slots[index];
         if (slot->accesses && !is_register(plan->slots[index])) {
             bool is_overaligned = slot->alignment > X64_STACK_ALIGNMENT;
             // Capped just past the limit, so that no sum wraps around.
             uint64_t size = MIN(slot->size, X64_LARGEST_FRAME + 1) + (is_overaligned ? slot->alignment : 0);
             depth = align_up(depth + size, MIN(slot->alignment, X64_STACK_ALIGNMENT));
             plan->slots[index] = x64_frame_address(depth);
+            bool needs_load = is_overaligned | ((slot->accesses & NEEDS_LOAD) != 0);
+            plan->values[index] = needs_load ? immediate(0) : with_kind(plan->slots[index], OPERAND_MEMORY);
             plan->size = MAX(plan->size, depth);
             plan->has_overaligned_slots |= is_overaligned;
         }
@@ -78,7 +84,8 @@ static void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, Are
 FramePlan plan_frame(const Func *func, Arena *arena) {
     Planner planner;
     planner.slots = func->slots.items;
-    planner.plan = (FramePlan){.slots = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count)};
+    planner.plan = (FramePlan){.slots = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count),
+                               .values = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count)};
     planner.available = x64_variable_registers(func);
     assign_registers(&planner, func->slots.count);
     assign_stack(&planner.plan, func->slots.items, func->slots.count, arena);

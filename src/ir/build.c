@@ -56,10 +56,14 @@ static ALWAYS_INLINE void note_use(Func *func, Ref ref, uint32_t user) {
         func->slots.items[ref_index(ref)].accesses |= SLOT_ESCAPES;
 }
 
+static ALWAYS_INLINE bool is_full(const Func *func) {
+    return func->insts.count == func->insts.capacity;
+}
+
 // Returns the index of the instruction, whose uses are yet to be noted.
 static ALWAYS_INLINE uint32_t push(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second) {
     assert(func->reachable && detail == (int16_t)detail);
-    if (UNLIKELY(func->insts.count == func->insts.capacity))
+    if (UNLIKELY(is_full(func)))
         grow_instructions(func);
     uint32_t index = func->insts.count++;
     func->types_seen |= 1U << type;
@@ -68,10 +72,15 @@ static ALWAYS_INLINE uint32_t push(Func *func, IrOp op, IrType type, int detail,
     return index;
 }
 
+// The busiest functions hand these to a tail call, and so have no registers to save.
+static ALWAYS_INLINE bool is_rare_case(const Func *func) {
+    return UNLIKELY(!func->reachable || is_full(func));
+}
+
 // For an instruction whose operands are both values, or absent.
 static ALWAYS_INLINE Ref append(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second) {
-    if (UNLIKELY(!func->reachable))
-        return ZERO;
+    if (is_rare_case(func))
+        return ir_append(func, op, type, detail, first, second);
     uint32_t index = push(func, op, type, detail, first, second);
     note_use(func, first, index);
     if (!__builtin_constant_p(second.bits) || second.bits)
@@ -79,9 +88,7 @@ static ALWAYS_INLINE Ref append(Func *func, IrOp op, IrType type, int detail, Re
     return ref_make(REF_INST, index);
 }
 
-static ALWAYS_INLINE Ref append_access(Func *func, IrOp op, IrType type, int offset, Ref base, Ref value) {
-    if (UNLIKELY(!func->reachable))
-        return ZERO;
+static ALWAYS_INLINE Ref push_access(Func *func, IrOp op, IrType type, int offset, Ref base, Ref value) {
     uint32_t index = push(func, op, type, offset, base, value);
     if (op == IR_STORE)
         note_use(func, value, index);
@@ -115,15 +122,15 @@ static void note_switch_targets(Func *func, const Switch *choice) {
         note_jump(func, func->cases.items[choice->first_case + i].target);
 }
 
-Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second) {
+NOINLINE Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second) {
     if (op == IR_LABEL) {
         append_label(func, ir_label_in(first));
         return NO_REF;
     }
-    if (op == IR_LOAD || op == IR_STORE)
-        return append_access(func, op, type, detail, first, second);
     if (!func->reachable)
         return ZERO;
+    if (op == IR_LOAD || op == IR_STORE)
+        return push_access(func, op, type, detail, first, second);
 
     OpInfo info = ir_op_info(op);
     uint32_t index = push(func, op, type, detail, first, second);
@@ -239,28 +246,36 @@ Ref ir_index(Func *func, Ref base, Ref index, int64_t scale) {
 }
 
 // An access holds a displacement of 16 bits.
-static ALWAYS_INLINE Address near_address(Func *func, Address address) {
-    return LIKELY(address.offset == (int16_t)address.offset) ? address : ir_at(ir_address_value(func, address));
+static ALWAYS_INLINE bool is_near(Address address) {
+    return address.offset == (int16_t)address.offset;
+}
+
+static NOINLINE Ref append_any_access(Func *func, IrOp op, IrType type, Address address, Ref value) {
+    if (!is_near(address))
+        address = ir_at(ir_address_value(func, address));
+    return ir_append(func, op, type, address.offset, address.base, value);
+}
+
+static ALWAYS_INLINE Ref append_access(Func *func, IrOp op, IrType type, Address address, Ref value) {
+    if (UNLIKELY(!is_near(address)) || is_rare_case(func))
+        return append_any_access(func, op, type, address, value);
+    return push_access(func, op, type, address.offset, address.base, value);
 }
 
 Ref ir_load(Func *func, IrType type, Address address) {
-    address = near_address(func, address);
-    return append_access(func, IR_LOAD, type, address.offset, address.base, NO_REF);
+    return append_access(func, IR_LOAD, type, address, NO_REF);
 }
 
 void ir_store(Func *func, IrType type, Address address, Ref value) {
-    address = near_address(func, address);
-    append_access(func, IR_STORE, type, address.offset, address.base, value);
+    append_access(func, IR_STORE, type, address, value);
 }
 
 Ref ir_load_volatile(Func *func, IrType type, Address address) {
-    address = near_address(func, address);
-    return ir_append(func, IR_LOAD_VOLATILE, type, address.offset, address.base, NO_REF);
+    return append_any_access(func, IR_LOAD_VOLATILE, type, address, NO_REF);
 }
 
 void ir_store_volatile(Func *func, IrType type, Address address, Ref value) {
-    address = near_address(func, address);
-    ir_append(func, IR_STORE_VOLATILE, type, address.offset, address.base, value);
+    append_any_access(func, IR_STORE_VOLATILE, type, address, value);
 }
 
 void ir_copy(Func *func, Address to, Address from, uint64_t size) {

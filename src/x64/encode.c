@@ -13,7 +13,7 @@ enum {
     SLACK = 32, // for one instruction, and what is stored past its end
 };
 
-enum { REX = 0x40, REX_W = 0x48, SHORT_IMMEDIATE_OPCODE = 2, MOD_REGISTER = 0xc0, RM_SIB = 4, RM_RIP = 5 };
+enum { REX = 0x40, REX_W = 0x48, REX_R = 4, SHORT_IMMEDIATE_OPCODE = 2, MOD_REGISTER = 0xc0, RM_SIB = 4, RM_RIP = 5 };
 enum { JUMP_SHORT = 0xeb, JUMP_NEAR = 0xe9, JUMP_IF_SHORT = 0x70, JUMP_IF_NEAR = 0x800f, CALL_NEAR = 0xe8 };
 
 #define UNPLACED UINT32_MAX
@@ -21,14 +21,14 @@ enum { JUMP_SHORT = 0xeb, JUMP_NEAR = 0xe9, JUMP_IF_SHORT = 0x70, JUMP_IF_NEAR =
 // ---- The table of encodings, by form and width
 
 typedef struct {
-    uint8_t prefix, rex;
+    uint8_t prefix, prefix_size, rex;
     uint16_t opcode; // in the order of memory
     uint8_t opcode_size, digit;
-    // 4 if that operand is a byte: without a REX prefix, registers 4 to 7 would mean AH to BH.
-    uint8_t byte_r, byte_rm;
+    // Without a REX prefix, byte registers 4 to 7 would mean AH to BH.
+    bool byte_r, byte_rm;
     uint8_t immediate_size;
     bool has_short_immediate;
-} Encoding;
+} __attribute__((aligned(16))) Encoding;
 
 #define IS_BYTES(sizing, width) ((sizing) == SIZED_INTEGER && (width) == W8)
 #define PREFIX_OF(sizing, width, prefix)                                                                    \
@@ -37,15 +37,15 @@ typedef struct {
                                                                                                      : (prefix))
 #define IN_MEMORY_ORDER(opcode) ((opcode) > 0xff ? (opcode) >> 8 | ((opcode)&0xff) << 8 : (opcode))
 #define HAS_SHORT_I(shape) ((shape) == SHAPE_RM_SHORT_I || (shape) == SHAPE_R_RM_SHORT_I)
-#define ENCODING(shape, sizing, width, its_prefix, its_opcode, its_digit)                                            \
-    {                                                                                                                \
-        .prefix = PREFIX_OF(sizing, width, its_prefix),                                                              \
-        .rex = ((sizing) == SIZED_INTEGER || (sizing) == SIZED_WIDE) && (width) == W64 ? REX_W : 0,                  \
-        .opcode = IN_MEMORY_ORDER((its_opcode) - (IS_BYTES(sizing, width) ? 1 : 0)),                                 \
-        .opcode_size = (its_opcode) > 0xff ? 2 : 1, .digit = (its_digit), .byte_r = IS_BYTES(sizing, width) ? 4 : 0, \
-        .byte_rm = IS_BYTES(sizing, width) || (shape) == SHAPE_R_RM8 || (shape) == SHAPE_CONDITION_RM8 ? 4 : 0,      \
-        .immediate_size = (shape) == SHAPE_RM_I8 ? 1 : 1 << ((width) > W32 ? W32 : (width)),                         \
-        .has_short_immediate = HAS_SHORT_I(shape) && (width) != W8                                                   \
+#define ENCODING(shape, sizing, width, its_prefix, its_opcode, its_digit)                                         \
+    {                                                                                                             \
+        .prefix = PREFIX_OF(sizing, width, its_prefix), .prefix_size = PREFIX_OF(sizing, width, its_prefix) != 0, \
+        .rex = ((sizing) == SIZED_INTEGER || (sizing) == SIZED_WIDE) && (width) == W64 ? REX_W : 0,               \
+        .opcode = IN_MEMORY_ORDER((its_opcode) - (IS_BYTES(sizing, width) ? 1 : 0)),                              \
+        .opcode_size = (its_opcode) > 0xff ? 2 : 1, .digit = (its_digit) << 3, .byte_r = IS_BYTES(sizing, width), \
+        .byte_rm = IS_BYTES(sizing, width) || (shape) == SHAPE_R_RM8 || (shape) == SHAPE_CONDITION_RM8,           \
+        .immediate_size = (shape) == SHAPE_RM_I8 ? 1 : 1 << ((width) > W32 ? W32 : (width)),                      \
+        .has_short_immediate = HAS_SHORT_I(shape) && (width) != W8                                                \
     }
 #define AS_ENCODINGS(form, mnemonic, shape, sizing, ...)        \
     {ENCODING(SHAPE_##shape, SIZED_##sizing, W8, __VA_ARGS__),  \
@@ -55,6 +55,31 @@ typedef struct {
      ENCODING(SHAPE_##shape, SIZED_##sizing, W128, __VA_ARGS__)},
 
 static const Encoding encodings[FORM_COUNT][WIDTH_COUNT] = {X64_FORMS(AS_ENCODINGS)};
+
+// ---- The table of register and memory operands. Looking one up is quicker than working it out.
+
+typedef enum { MODE_REGISTER, MODE_BASE, MODE_BASE_PLUS_8, MODE_BASE_PLUS_32, MODE_COUNT } Mode;
+
+typedef struct {
+    uint8_t modrm;
+    uint8_t rex[2];                // by whether the operand is a byte
+    uint8_t displacement_at, size; // from the ModRM byte
+} __attribute__((aligned(8))) Addressing;
+
+// clang-format off
+#define ADDRESSING(base, mod, has_sib) \
+    {(mod) << 6 | ((has_sib) ? RM_SIB : (base) % 8), {(base) / 8, (base) / 8}, 1 + (has_sib), 1 + (has_sib) + (mod) * (mod)}
+// RBP and R13 cannot go without a displacement, nor RSP and R12 without a SIB byte.
+#define MODES(base, has_sib)                                                                \
+    {{MOD_REGISTER | (base) % 8, {(base) / 8, (base) / 8 | ((base) >= RSP ? REX : 0)}, 1, 1}, \
+     ADDRESSING(base, (base) % 8 == RBP, has_sib), ADDRESSING(base, 1, has_sib), ADDRESSING(base, 2, has_sib)}
+#define UNINDEXED(base) MODES(base, (base) % 8 == RSP)
+#define INDEXED(base) MODES(base, true)
+#define EACH_BASE(X) X(0), X(1), X(2), X(3), X(4), X(5), X(6), X(7), X(8), X(9), X(10), X(11), X(12), X(13), X(14), X(15)
+// clang-format on
+
+static const Addressing unindexed[REGISTER_COUNT][MODE_COUNT] = {EACH_BASE(UNINDEXED), EACH_BASE(UNINDEXED)};
+static const Addressing indexed[XMM0][MODE_COUNT] = {EACH_BASE(INDEXED)};
 
 // ---- Room
 
@@ -123,7 +148,7 @@ static ALWAYS_INLINE uint8_t *put_label_distance(Encoder *code, uint8_t *at, uin
 
 static ALWAYS_INLINE uint8_t *put_opcode(uint8_t *at, const Encoding *encoding, unsigned rex, unsigned opcode) {
     *at = encoding->prefix;
-    at += encoding->prefix != 0;
+    at += encoding->prefix_size;
     rex |= encoding->rex;
     *at = (uint8_t)(rex | REX);
     at += rex != 0;
@@ -131,10 +156,23 @@ static ALWAYS_INLINE uint8_t *put_opcode(uint8_t *at, const Encoding *encoding, 
     return at + encoding->opcode_size;
 }
 
-static NOINLINE uint8_t *put_with_special_base(Encoder *code, uint8_t *at, const Encoding *encoding, unsigned opcode,
-                                               Register reg, Operand rm, int immediate_size) {
-    at = put_opcode(at, encoding, (reg & 8) >> 1 | (reg & encoding->byte_r) << 4, opcode);
-    unsigned middle = ((reg & 7) | encoding->digit) << 3;
+static ALWAYS_INLINE unsigned rex_of(const Encoding *encoding, Register reg) {
+    enum { HIGH = REX | REX_R };
+    static const uint8_t bits[2][REGISTER_COUNT] = {
+        {[R8... R15] = HIGH, [XMM8... REGISTER_COUNT - 1] = HIGH},
+        {[RSP... RDI] = REX, [R8... R15] = HIGH},
+    };
+    return bits[encoding->byte_r][reg];
+}
+
+static ALWAYS_INLINE unsigned middle_of(const Encoding *encoding, Register reg) {
+    return (reg & 7) << 3 | encoding->digit;
+}
+
+static uint8_t *put_with_special_base(Encoder *code, uint8_t *at, const Encoding *encoding, unsigned opcode,
+                                      Register reg, Operand rm, int immediate_size) {
+    at = put_opcode(at, encoding, rex_of(encoding, reg), opcode);
+    unsigned middle = middle_of(encoding, reg);
     SpecialBase base = operand_base(rm);
     if (base == BASE_ABSOLUTE || base == BASE_TLS_OFFSET) {
         *at++ = (uint8_t)(middle | RM_SIB);
@@ -155,34 +193,35 @@ static NOINLINE uint8_t *put_with_special_base(Encoder *code, uint8_t *at, const
     return put_relocated(code, at, type, rm, operand_addend(rm) - 4 - immediate_size);
 }
 
-// All but the immediate.
-static ALWAYS_INLINE uint8_t *put_with_rm(Encoder *code, const Encoding *encoding, unsigned opcode, Register reg,
-                                          Operand rm, int immediate_size) {
-    assert(!is_immediate(rm));
-    uint8_t *at = room(code);
-    unsigned base = operand_base(rm);
-    unsigned rex = (reg & 8) >> 1 | (base & 8) >> 3 | (reg & encoding->byte_r) << 4;
-    unsigned middle = ((reg & 7) | encoding->digit) << 3;
-    if (is_register(rm)) {
-        at = put_opcode(at, encoding, rex | (base & encoding->byte_rm) << 4, opcode);
-        *at = (uint8_t)(MOD_REGISTER | middle | (base & 7));
-        return at + 1;
-    }
-    if (UNLIKELY(has_special_base(rm)))
-        return put_with_special_base(code, at, encoding, opcode, reg, rm, immediate_size);
-
-    unsigned index = operand_index(rm);
-    at = put_opcode(at, encoding, rex | (index & 8) >> 2, opcode);
-    base &= 7;
+static ALWAYS_INLINE uint8_t *put_with_base(uint8_t *at, const Encoding *encoding, unsigned opcode, Register reg,
+                                            Operand rm, bool is_indexed) {
     int32_t displacement = operand_value(rm);
-    // 0: none, which is not to be had with RBP or R13; 1: a byte; 2: four bytes.
-    unsigned mod = (unsigned)((displacement != 0) | (base == RBP)) + (displacement != (int8_t)displacement);
-    bool has_sib = (index != RSP) | (base == RSP);
-    at[0] = (uint8_t)(mod << 6 | middle | (has_sib ? RM_SIB : base));
-    at[1] = (uint8_t)(operand_scale(rm) << 6 | (index & 7) << 3 | base);
-    at += 1 + has_sib;
-    put32(at, displacement);
-    return at + (size_t)(mod * mod);
+    Mode mode = !is_register(rm) + (displacement != 0) + (displacement != (int8_t)displacement);
+    unsigned base = operand_base(rm), index = is_indexed ? operand_index(rm) : RSP;
+    const Addressing *addressing = is_indexed ? &indexed[base][mode] : &unindexed[base][mode];
+    unsigned rex = rex_of(encoding, reg) | addressing->rex[encoding->byte_rm] | (index & 8) >> 2;
+    at = put_opcode(at, encoding, rex, opcode);
+    at[0] = (uint8_t)(addressing->modrm | middle_of(encoding, reg));
+    at[1] = (uint8_t)(is_indexed ? operand_scale(rm) << 6 | (index & 7) << 3 | (base & 7) : RSP << 3 | RSP);
+    put32(at + addressing->displacement_at, displacement);
+    return at + addressing->size;
+}
+
+static NOINLINE void put_unusual(Encoder *code, const Encoding *encoding, unsigned opcode, Register reg, Operand rm,
+                                 int immediate_size) {
+    uint8_t *at = room(code);
+    code->cursor = has_special_base(rm) ? put_with_special_base(code, at, encoding, opcode, reg, rm, immediate_size)
+                                        : put_with_base(at, encoding, opcode, reg, rm, operand_index(rm) != RSP);
+}
+
+// All but the immediate.
+static ALWAYS_INLINE void put_with_rm(Encoder *code, const Encoding *encoding, unsigned opcode, Register reg,
+                                      Operand rm, int immediate_size) {
+    assert(!is_immediate(rm));
+    if (LIKELY(has_plain_base(rm) && code->cursor <= code->limit))
+        code->cursor = put_with_base(code->cursor, encoding, opcode, reg, rm, false);
+    else
+        put_unusual(code, encoding, opcode, reg, rm, immediate_size);
 }
 
 static ALWAYS_INLINE unsigned opcode_plus(const Encoding *encoding, unsigned addend) {
@@ -203,21 +242,21 @@ void x64_r(Encoder *code, Form form, Width width, Register reg) {
 
 void x64_r_rm(Encoder *code, Form form, Width width, Register reg, Operand rm) {
     const Encoding *encoding = &encodings[form][width];
-    code->cursor = put_with_rm(code, encoding, encoding->opcode, reg, rm, 0);
+    put_with_rm(code, encoding, encoding->opcode, reg, rm, 0);
 }
 
 void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm, int32_t value) {
     const Encoding *encoding = &encodings[form][width];
     bool is_short = encoding->has_short_immediate & (value == (int8_t)value);
     int size = is_short ? 1 : encoding->immediate_size;
-    uint8_t *at = put_with_rm(code, encoding, encoding->opcode | is_short * SHORT_IMMEDIATE_OPCODE, reg, rm, size);
-    put32(at, value);
-    code->cursor = at + size;
+    put_with_rm(code, encoding, encoding->opcode | is_short * SHORT_IMMEDIATE_OPCODE, reg, rm, size);
+    put32(code->cursor, value);
+    code->cursor += size;
 }
 
 void x64_set(Encoder *code, ConditionCode condition, Register reg) {
     const Encoding *encoding = &encodings[X_SET][W8];
-    code->cursor = put_with_rm(code, encoding, opcode_plus(encoding, condition), 0, in_register(reg), 0);
+    put_with_rm(code, encoding, opcode_plus(encoding, condition), 0, in_register(reg), 0);
 }
 
 void x64_load_constant(Encoder *code, Width width, Register reg, int64_t value) {

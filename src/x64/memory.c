@@ -40,11 +40,7 @@ void x64_select_index(Selector *s, const Inst *inst) {
     define(s, result);
 }
 
-static void load_variable(Selector *s, IrType type, Operand variable) {
-    if (LIKELY(!outlives_an_assignment(s))) {
-        define_as(s, variable);
-        return;
-    }
+static void copy_variable(Selector *s, IrType type, Operand variable) {
     Register copy = scratch(s, register_class(type));
     x64_move(s, value_width(type), copy, variable);
     define(s, copy);
@@ -53,16 +49,9 @@ static void load_variable(Selector *s, IrType type, Operand variable) {
 void x64_select_load(Selector *s, const Inst *inst) {
     IrType type = inst->type;
     Operand pointer = use(s, inst->args[0]);
-    if (ref_kind(inst->args[0]) == REF_SLOT) {
-        if (is_register(pointer)) {
-            load_variable(s, type, pointer);
-            return;
-        }
-        bool escapes = s->func->slots.items[ref_index(inst->args[0])].accesses & SLOT_ESCAPES;
-        if (!escapes && is_address(pointer) && !ir_type_is_narrow(type) && !outlives_an_assignment(s)) {
-            define_as(s, with_kind(pointer, OPERAND_MEMORY));
-            return;
-        }
+    if (UNLIKELY(ref_kind(inst->args[0]) == REF_SLOT && is_register(pointer))) {
+        copy_variable(s, type, pointer);
+        return;
     }
     if (UNLIKELY(!last_use(s)) && inst->op == IR_LOAD)
         return;

@@ -116,6 +116,11 @@ static inline bool has_special_base(Operand operand) {
     return operand_base(operand) >= REGISTER_COUNT;
 }
 
+// One register, and no index.
+static inline bool has_plain_base(Operand operand) {
+    return (uint32_t)operand.bits < REGISTER_COUNT << 8;
+}
+
 static inline int32_t operand_value(Operand operand) {
     return (int32_t)(operand.bits >> 32);
 }

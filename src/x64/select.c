@@ -11,6 +11,15 @@ Encoder *x64_selector_code(Selector *selector) {
     return &selector->code;
 }
 
+// A quarter of all instructions load a variable, and need no code.
+static ALWAYS_INLINE bool stands_for_variable(Selector *s, const Inst *load) {
+    if (ref_kind(load->args[0]) != REF_SLOT)
+        return false;
+    Operand variable = s->slot_values[ref_index(load->args[0])];
+    define_as(s, variable);
+    return !is_immediate(variable) && !outlives_an_assignment(s);
+}
+
 static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     switch ((IrOp)inst->op) {
     case IR_NOP:
@@ -57,6 +66,9 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
 
     case IR_INDEX: x64_select_index(s, inst); break;
     case IR_LOAD:
+        if (!stands_for_variable(s, inst))
+            x64_select_load(s, inst);
+        break;
     case IR_LOAD_VOLATILE: x64_select_load(s, inst); break;
     case IR_STORE:
     case IR_STORE_VOLATILE: x64_select_store(s, inst); break;
@@ -101,6 +113,7 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     s->insts = func->insts.items;
     s->last_uses = func->last_uses;
     s->slots = plan->slots;
+    s->slot_values = plan->values;
     VEC_RESERVE(&s->code.arena, &s->values, func->insts.count);
     s->temporaries = CALLER_SAVED_REGISTERS & ~plan->variables;
     s->busy = s->locked = s->held = 0;

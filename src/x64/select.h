@@ -21,6 +21,8 @@ typedef struct {
     // For each slot, its register or its x64_frame_address. One that needs more than X64_STACK_ALIGNMENT is given
     // that many bytes more, and the prologue finds its place among them.
     Operand *slots;
+    // For each slot, the register or memory that can stand for its value; an immediate if it has to be loaded.
+    Operand *values;
     bool has_overaligned_slots;
     RegisterSet variables;
     uint64_t size; // from the frame pointer down; x64_saved_size comes first

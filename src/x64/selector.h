@@ -31,6 +31,7 @@ struct Selector {
     const Inst *insts;
     const LastUse *last_uses;
     Operand *slots;
+    const Operand *slot_values;
     VEC(Value) values; // by instruction
     uint32_t now;      // the instruction being selected
 
