@@ -67,7 +67,7 @@ bool constant_is_true(const Type *type, Uint128 bits) {
 
 // Out of range it is undefined; gcc takes the nearest integer of the type, and 0 for a NaN.
 static Uint128 real_to_integer(const Type *type, __float128 value) {
-    unsigned value_bits = 8 * (unsigned)type->size - type_is(type, IS_SIGNED);
+    unsigned value_bits = type->width - type_is(type, IS_SIGNED);
     Uint128 largest = ~(Uint128)0 >> (128 - value_bits), smallest = type_is(type, IS_SIGNED) ? ~largest : 0;
     if (value >= constant_to_real(type, largest))
         return largest;
@@ -76,9 +76,19 @@ static Uint128 real_to_integer(const Type *type, __float128 value) {
     return value > 0 ? (Uint128)value : value < 0 ? (Uint128)(Int128)value : 0;
 }
 
+// Folds the lowest bits of a huge integer into one that says whether any was set. Then it is exact as a __float128,
+// and is rounded only once on its way to a smaller format.
+static Uint128 with_sticky_bit(const Type *type, Uint128 bits) {
+    enum { HUGE_BITS = 100, LOW_BITS = (1 << 15) - 1 };
+    bool is_huge = (constant_is_negative(type, bits) ? ~bits : bits) >> HUGE_BITS;
+    return is_huge && bits & LOW_BITS ? (bits & ~(Uint128)LOW_BITS) | (LOW_BITS + 1) : bits;
+}
+
 Uint128 constant_convert(const Type *to, const Type *from, Uint128 bits) {
     if (to->kind == TYPE_BOOL)
         return constant_is_true(from, bits);
+    if (type_is(to, IS_FLOAT) && to->value_ir != IR_F128 && from->value_ir == IR_I128)
+        bits = with_sticky_bit(from, bits);
     if (type_is(to, IS_FLOAT))
         return to->value_ir == from->value_ir ? bits : constant_from_real(to, constant_to_real(from, bits));
     if (type_is(from, IS_FLOAT))
@@ -123,7 +133,7 @@ static Uint128 divide(Operator op, const Type *type, Uint128 left, Uint128 right
 
 static Uint128 shift(Operator op, const Type *type, Uint128 value, unsigned count) {
     bool fills_with_ones = op == OP_SHIFT_RIGHT && constant_is_negative(type, value);
-    if (count >= 8 * type->size)
+    if (count >= type->width)
         return fills_with_ones ? ~(Uint128)0 : 0;
     return op == OP_SHIFT_LEFT ? value << count : fills_with_ones ? ~(~value >> count) : value >> count;
 }

@@ -5,7 +5,7 @@
 
 // Cuts an integer to the width of `type`, and extends it again.
 static inline Uint128 constant_wrap(const Type *type, Uint128 value) {
-    unsigned spare = 128 - 8 * (unsigned)type->size;
+    unsigned spare = WIDEST_INTEGER - type->width;
     return type_is(type, IS_SIGNED) ? (Uint128)((Int128)(value << spare) >> spare) : value << spare >> spare;
 }
 

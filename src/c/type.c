@@ -23,6 +23,7 @@ void types_init(Types *types, Arena *arena, bool unsigned_char) {
             .value_ir = (uint8_t)(kind != TYPE_VOID && size < 4 ? IR_I32 : ir),
             .traits = rows[like].traits,
             .alignment = size,
+            .width = (uint8_t)(8 * size),
             .size = size,
             .plain = &types->basic[kind],
         };
@@ -46,6 +47,7 @@ Type *type_new_pointer(Types *types, Type *base) {
     Type *type = derive(types, TYPE_POINTER, IS_POINTER, base);
     type->memory_ir = type->value_ir = IR_I64;
     type->size = type->alignment = POINTER_SIZE;
+    type->width = 8 * POINTER_SIZE;
     return base->pointer = type;
 }
 
@@ -184,6 +186,30 @@ Type *type_integer_of_size(Types *types, uint64_t size, bool is_signed) {
     }
 }
 
+Type *type_bit_precise(Types *types, unsigned width, bool is_signed) {
+    if (!types->bit_precise)
+        types->bit_precise = ARENA_ARRAY(types->arena, Type *, 2 * (WIDEST_INTEGER + 1));
+    Type **known = &types->bit_precise[2 * width + is_signed];
+    if (!*known) {
+        unsigned size = 1;
+        while (8 * size < width)
+            size *= 2;
+        Type *type = *known = arena_copy(types->arena, type_integer_of_size(types, size, is_signed), sizeof(Type));
+        type->traits |= IS_BIT_PRECISE;
+        type->width = (uint8_t)width;
+        type->alignment = MIN(size, sizeof(uint64_t));
+        type->rank = 0;
+        type->plain = type;
+        type->pointer = type->next_variant = NULL;
+    }
+    return *known;
+}
+
+Type *type_integer_of_width(Types *types, unsigned width, bool is_signed) {
+    Type *usual = width % 8 ? NULL : type_integer_of_size(types, width / 8, is_signed);
+    return usual ? usual : type_bit_precise(types, width, is_signed);
+}
+
 Type *type_element(const Type *type) {
     while (type->kind == TYPE_ARRAY)
         type = type->base;
@@ -191,7 +217,7 @@ Type *type_element(const Type *type) {
 }
 
 Type *type_promoted(Types *types, Type *type) {
-    if (!type_is(type, IS_INTEGER))
+    if ((type->traits & (IS_INTEGER | IS_BIT_PRECISE)) != IS_INTEGER)
         return type->plain;
     return &types->basic[type->size < 4 ? TYPE_INT : type->kind];
 }
@@ -201,9 +227,12 @@ Type *type_promoted_argument(Types *types, Type *type) {
 }
 
 Type *type_common(Types *types, Type *a, Type *b) {
-    Type *higher = a->rank >= b->rank ? a : b, *lower = higher == a ? b : a;
-    if (!type_is(higher, IS_SIGNED) || type_is(lower, IS_SIGNED) || higher->size > lower->size)
+    bool goes_by_width = a->traits & b->traits & IS_INTEGER && a->width != b->width;
+    Type *higher = (goes_by_width ? a->width > b->width : a->rank >= b->rank) ? a : b, *lower = higher == a ? b : a;
+    if (goes_by_width || !type_is(higher, IS_SIGNED) || type_is(lower, IS_SIGNED))
         return higher;
+    if (type_is(higher, IS_BIT_PRECISE))
+        return lower;
     return higher->kind == TYPE_LLONG ? &types->basic[TYPE_ULLONG] : type_integer_of_size(types, higher->size, false);
 }
 
@@ -260,7 +289,7 @@ bool types_compatible(Types *types, Type *a, Type *b) {
             if (!parameters_compatible(types, a, b))
                 return false;
             break;
-        default: return type_is(a, IS_INTEGER) && (!a->tag || !b->tag);
+        default: return type_is(a, IS_INTEGER) && (!a->tag || !b->tag) && !((a->traits | b->traits) & IS_BIT_PRECISE);
         }
     }
 }

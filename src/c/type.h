@@ -19,6 +19,8 @@ typedef enum {
     IS_DECAYING = 1 << 7, // an array or a function
     IS_INCOMPLETE = 1 << 8,
     IS_VARIABLY_MODIFIED = 1 << 9,
+    // An integer of `width` bits, which has the kind of the type that holds it. In memory, the other bits mean nothing.
+    IS_BIT_PRECISE = 1 << 10,
 
     IS_REAL = IS_INTEGER | IS_FLOAT,
     IS_ARITHMETIC = IS_REAL | IS_COMPLEX,
@@ -71,7 +73,7 @@ typedef enum {
 typedef enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4, QUALIFIER_ATOMIC = 8 } Qualifier;
 
 // Whatever walks a type may recurse this deep.
-enum { TYPE_DEPTH_LIMIT = 2000 };
+enum { TYPE_DEPTH_LIMIT = 2000, WIDEST_INTEGER = 128 };
 #define OBJECT_SIZE_LIMIT ((uint64_t)INT64_MAX)
 
 typedef struct Type Type;
@@ -112,6 +114,7 @@ struct Type {
     uint16_t traits;
     uint32_t alignment;
     uint16_t depth;
+    uint8_t width; // of an integer or a pointer, in bits
     uint64_t size; // 1 for void and functions, as in GNU C; 0 if incomplete or variable
     Type *base;    // what it points to, holds or returns
     Type *plain, *next_variant;
@@ -134,6 +137,7 @@ typedef struct {
     Arena *arena;
     Type basic[BASIC_TYPE_COUNT];
     Type *complex_of[BASIC_TYPE_COUNT];
+    Type **bit_precise; // by width and sign; made on first use
 } Types;
 
 void types_init(Types *types, Arena *arena, bool unsigned_char);
@@ -187,6 +191,9 @@ Type *type_unqualified(Types *types, Type *type);
 Type *type_aligned(Types *types, Type *type, uint32_t alignment);
 // NULL if no integer has that size.
 Type *type_integer_of_size(Types *types, uint64_t size, bool is_signed);
+Type *type_bit_precise(Types *types, unsigned width, bool is_signed);
+// What GNU C computes in when an operand is a bit-field that is too wide to be promoted.
+Type *type_integer_of_width(Types *types, unsigned width, bool is_signed);
 
 // ---- Asking about them
 

@@ -43,6 +43,9 @@ static void print_specifiers(Printer *printer, const Type *type) {
         bool is_complex = type->kind == TYPE_COMPLEX;
         put_word(printer, is_complex ? "_Complex" : arena_format(printer->arena, "__vector(%lu)", type->length));
         print_specifiers(printer, type->base);
+    } else if (type_is(type, IS_BIT_PRECISE)) {
+        put_word(printer, arena_format(printer->arena, "%s_BitInt(%u)", type_is(type, IS_SIGNED) ? "" : "unsigned ",
+                                       type->width));
     } else {
         put_word(printer, basic[type->kind]);
     }

@@ -149,6 +149,10 @@ void lower_data(Lowerer *l, Entity *variable, const Initializer *initializer) {
         return;
     }
     bool is_zero = is_all_zeros(initializer);
+    if (!is_zero && size > INT32_MAX)
+        diag_fatal(l->unit->diags, variable->loc,
+                   "'%.*s' has %lu bytes, but an initialized object may have at most 2 GB",
+                   STR_ARGS(entity_name(l->unit, variable)), size);
     SectionId section = section_for(l, variable, usual_section(l, variable, initializer, is_zero));
     uint64_t start = place_symbol(l, id, section, size, variable_alignment(variable));
     if (!is_zero)

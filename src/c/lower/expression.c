@@ -47,7 +47,8 @@ static ALWAYS_INLINE void lower_operands(Lowerer *l, const Expr *expr, Ref *left
 // ---- Places
 
 static bool keeps_bits(const Expr *conversion) {
-    return conversion->type->memory_ir == conversion->left->type->memory_ir && conversion->type->kind != TYPE_BOOL;
+    return conversion->type->memory_ir == conversion->left->type->memory_ir && conversion->type->kind != TYPE_BOOL &&
+           !type_is(conversion->type, IS_BIT_PRECISE);
 }
 
 Address lower_pointer(Lowerer *l, const Expr *pointer) {
@@ -110,7 +111,8 @@ static Value lower_stored_value(Lowerer *l, const Expr *value, const Type *targe
 }
 
 static Value stored_result(Lowerer *l, Lvalue target, Value value, bool is_used) {
-    return UNLIKELY(target.bit_field) && is_used ? ir_at(wrap_to_bit_field(l, target.bit_field, value.base)) : value;
+    const Member *field = target.bit_field;
+    return UNLIKELY(field) && is_used ? ir_at(wrap_to_width(l, field->type, field->bit_width, value.base)) : value;
 }
 
 static Value lower_assignment(Lowerer *l, const Expr *expr, bool is_used) {
@@ -153,7 +155,8 @@ static void lower_logical_branch(Lowerer *l, const Expr *expr, bool sense, Label
 
 static bool keeps_truth(const Expr *conversion) {
     const Type *to = conversion->type, *from = conversion->left->type;
-    return to->kind == TYPE_BOOL || (!((to->traits | from->traits) & IS_FLOAT) && to->size >= from->size);
+    return to->kind == TYPE_BOOL ||
+           (!((to->traits | from->traits) & (IS_FLOAT | IS_BIT_PRECISE)) && to->size >= from->size);
 }
 
 void lower_branch(Lowerer *l, const Expr *condition, bool sense, Label target) {

@@ -156,8 +156,8 @@ static inline void emit_store(Lowerer *l, Lvalue lvalue, Value value) {
 Address spill(Lowerer *l, const Type *type, Value value);
 // A value that no later store can change.
 Value snapshot(Lowerer *l, const Type *type, Value value);
-// What a bit-field holds once `value` has been stored in it.
-Ref wrap_to_bit_field(Lowerer *l, const Member *field, Ref value);
+// Cuts `value` to `width` bits, and extends it again as `integer` says.
+Ref wrap_to_width(Lowerer *l, const Type *integer, unsigned width, Ref value);
 void lower_initializer(Lowerer *l, Address object, const Initializer *initializer);
 
 // ---- atomic.c

@@ -59,12 +59,12 @@ static Ref resized(Lowerer *l, IrType to, IrType from, Ref value) {
     return to == from ? value : ir_resize(l->func, to, from, false, value);
 }
 
-Ref wrap_to_bit_field(Lowerer *l, const Member *field, Ref value) {
-    IrType type = field->type->value_ir;
-    unsigned spare = 8 * ir_type_size(type) - field->bit_width;
-    if (!type_is(field->type, IS_SIGNED) && field->bit_width < 32 && type != IR_I128)
-        return ir_binary(l->func, IR_AND, type, value, ir_int(l->func, type, (INT64_C(1) << field->bit_width) - 1));
-    return shifted(l, type_is(field->type, IS_SIGNED) ? IR_ASHR : IR_LSHR, type, shifted(l, IR_SHL, type, value, spare),
+Ref wrap_to_width(Lowerer *l, const Type *integer, unsigned width, Ref value) {
+    IrType type = integer->value_ir;
+    unsigned spare = 8 * ir_type_size(type) - width;
+    if (!type_is(integer, IS_SIGNED) && width < 32 && type != IR_I128)
+        return ir_binary(l->func, IR_AND, type, value, ir_int(l->func, type, (INT64_C(1) << width) - 1));
+    return shifted(l, type_is(integer, IS_SIGNED) ? IR_ASHR : IR_LSHR, type, shifted(l, IR_SHL, type, value, spare),
                    spare);
 }
 
@@ -83,7 +83,7 @@ static Ref load_bit_field(Lowerer *l, Lvalue lvalue) {
         }
         start += chunk.size;
     }
-    return wrap_to_bit_field(l, field, value);
+    return wrap_to_width(l, field->type, field->bit_width, value);
 }
 
 static void store_bit_field(Lowerer *l, Lvalue lvalue, Ref value) {

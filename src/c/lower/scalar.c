@@ -10,6 +10,8 @@ static Ref to_integer(Lowerer *l, const Type *to, const Type *from, Ref value) {
         value = ir_float_to_int(l->func, to->value_ir, from->value_ir, type_is(to, IS_SIGNED) || to->size < 4, value);
     else if (to->value_ir != from->value_ir)
         value = ir_resize(l->func, to->value_ir, from->value_ir, type_is(from, IS_SIGNED), value);
+    if (UNLIKELY(type_is(to, IS_BIT_PRECISE)))
+        return wrap_to_width(l, to, to->width, value);
     bool fits = to->size >= 4 || to->memory_ir == from->memory_ir || from->kind == TYPE_BOOL ||
                 (from->size < to->size && (type_is(to, IS_SIGNED) || !type_is(from, IS_SIGNED)));
     return fits ? value : ir_narrow(l->func, to->memory_ir, value);
@@ -62,8 +64,9 @@ static const uint8_t meanings[OP_COUNT][3] = {
 
 Ref emit_operator(Lowerer *l, Operator op, const Type *type, Ref left, Ref right) {
     IrOp meaning = meanings[op][domain_of(type)];
-    return op >= OP_NEGATE ? ir_unary(l->func, meaning, type->value_ir, left)
-                           : ir_binary(l->func, meaning, type->value_ir, left, right);
+    Ref result = op >= OP_NEGATE ? ir_unary(l->func, meaning, type->value_ir, left)
+                                 : ir_binary(l->func, meaning, type->value_ir, left, right);
+    return UNLIKELY(type_is(type, IS_BIT_PRECISE)) ? wrap_to_width(l, type, type->width, result) : result;
 }
 
 Condition condition_for(Operator op, const Type *operands) {

@@ -55,6 +55,8 @@ Expr *expr_subscript(Parser *p, Expr *base, Expr *index, SrcLoc loc) {
     index = pointer == base ? index : base;
     if (UNLIKELY(!type_is(pointer->type, IS_POINTER)))
         parse_fail(p, loc, "'[]' needs an array or a pointer, not '%s'", describe(p, pointer->type));
+    if (UNLIKELY(pointer->type->base->kind == TYPE_FUNCTION))
+        parse_fail(p, loc, "'[]' cannot be applied to a function");
     if (UNLIKELY(!type_is(index->type, IS_INTEGER)))
         parse_fail(p, loc, "an index must be an integer, not '%s'", describe(p, index->type));
     return pointee_of(p, expr_offset_pointer(p, pointer, index, false, loc), loc);
@@ -101,6 +103,8 @@ static COLD _Noreturn void fail_member_operator(Parser *p, const Type *type, boo
 }
 
 static unsigned bit_field_flags(const Member *member) {
+    if (type_is(member->type, IS_BIT_PRECISE))
+        return EXPR_IS_BIT_FIELD;
     bool is_signed = type_is(member->type, IS_SIGNED);
     unsigned value_bits = member->bit_width - is_signed;
     return EXPR_IS_BIT_FIELD | (value_bits < 32 ? EXPR_FITS_INT : member->bit_width == 32 ? EXPR_FITS_UINT : 0);

@@ -104,7 +104,7 @@ static Exact exact_product(Steps *s, Exact a, Exact b) {
 }
 
 static unsigned value_bits(const Expr *value) {
-    return 8 * (unsigned)value->type->size - type_is(value->type, IS_SIGNED);
+    return value->type->width - type_is(value->type, IS_SIGNED);
 }
 
 // Sets `wrapped` to the result cut to 128 bits or fewer, and gives whether it is outside of `lowest` to `highest`.
@@ -142,7 +142,7 @@ static Expr *check_overflow(Parser *p, const BuiltinUse *use, Expr *left, Expr *
     const Type *type = destination->type;
     if (!type_is(type, IS_INTEGER) || type->kind == TYPE_BOOL)
         fail_builtin_argument(p, use, 2, stores ? "a pointer to an integer" : "an integer");
-    unsigned width = destination->flags & EXPR_IS_BIT_FIELD ? destination->member->bit_width : 8 * (unsigned)type->size;
+    unsigned width = destination->flags & EXPR_IS_BIT_FIELD ? destination->member->bit_width : type->width;
     Uint128 highest = ~(Uint128)0 >> (128 - width) >> type_is(type, IS_SIGNED),
             lowest = type_is(type, IS_SIGNED) ? ~highest : 0;
 

@@ -5,6 +5,10 @@ Expr *expr_decay(Parser *p, Expr *expr) {
     Type *type = expr->type;
     if (type->kind == TYPE_VOID)
         return expr;
+    if (type_is(type, IS_BIT_PRECISE)) {
+        bool is_exact = expr_is_constant(expr) || expr->kind == EXPR_CONVERT || expr->flags & EXPR_IS_BIT_FIELD;
+        return is_exact ? expr : expr_wrap(p, EXPR_CONVERT, type->plain, expr->loc, expr);
+    }
     if (!type_is(type, IS_DECAYING))
         parse_fail(p, expr->loc, "this value has the incomplete type '%s'", describe(p, type));
     if (UNLIKELY(expr->kind == EXPR_LOCAL && expr->entity->is_register))

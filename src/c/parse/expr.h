@@ -125,9 +125,9 @@ Expr *expr_folded(Parser *p, Expr *value);
 
 Expr *expr_decay(Parser *p, Expr *expr);
 
-// What an operand gives: arrays and functions decay. It may still be void.
+// What an operand gives: arrays and functions decay, and padding bits are cleared. It may still be void.
 static inline Expr *expr_value(Parser *p, Expr *expr) {
-    return UNLIKELY(type_is(expr->type, IS_DECAYING | IS_INCOMPLETE)) ? expr_decay(p, expr) : expr;
+    return UNLIKELY(type_is(expr->type, IS_DECAYING | IS_INCOMPLETE | IS_BIT_PRECISE)) ? expr_decay(p, expr) : expr;
 }
 
 // The type of a value after the integer promotions.
@@ -143,8 +143,9 @@ Expr *expr_convert(Parser *p, Expr *value, Type *type);
 // The same for an operand, which keeps its own type where the bits stay the same. So never coerce twice.
 static inline Expr *expr_coerce(Parser *p, Expr *value, Type *type) {
     const Type *from = value->type;
-    bool same_bits = from->plain == type || (from->value_ir == type->value_ir && type->size >= 4 &&
-                                             type_is(type, IS_IR_VALUE) && !expr_is_constant(value));
+    bool same_bits =
+        from->plain == type || (from->value_ir == type->value_ir && type->size >= 4 && type_is(type, IS_IR_VALUE) &&
+                                !type_is(type, IS_BIT_PRECISE) && !expr_is_constant(value));
     return same_bits ? value : expr_convert(p, value, type);
 }
 
@@ -167,7 +168,7 @@ Expr *expr_convert_implicitly(Parser *p, Expr *expr, Type *type, Purpose purpose
 
 // As if by assignment (C17 6.5.16.1). The result is coerced.
 static inline Expr *expr_assigned(Parser *p, Expr *expr, Type *type, Purpose purpose) {
-    if (type_is(type, IS_REAL) && type_is(expr->type, IS_REAL) && !type_is(expr->type, IS_INCOMPLETE))
+    if (type_is(type, IS_REAL) && type_is(expr->type, IS_REAL) && !type_is(expr->type, IS_INCOMPLETE | IS_BIT_PRECISE))
         return expr_coerce(p, expr, type->plain);
     bool is_same = expr->type->plain == type->plain && type_is(type, IS_POINTER);
     return is_same ? expr : expr_convert_implicitly(p, expr, type, purpose);

@@ -158,7 +158,8 @@ static void store_static_value(Builder *b, Subobject object, Expr *value) {
     if (is_constant && !constant.base) {
         Type *type = type_is(object.type, IS_IR_VALUE) ? object.type : value->type;
         store(b, (Subobject){type, object.offset, object.bit_field}, expr_constant(p, type, constant.bits, value->loc));
-    } else if (is_constant && !object.bit_field && (object.type->size == sizeof(uint64_t) || constant.minus)) {
+    } else if (is_constant && !object.bit_field &&
+               (constant.minus ? object.type->size <= sizeof(uint64_t) : object.type->size == sizeof(uint64_t))) {
         store(b, object, value);
     } else {
         diag_error(p->diags, value->loc, "the initializer of a static object must be a constant");

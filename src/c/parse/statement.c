@@ -245,13 +245,15 @@ static Stmt *parse_switch(Parser *p) {
     return stmt;
 }
 
-// Each is a scope of its own, for the tags and enumerators that its expressions declare (C17 6.8.4p3).
+// Since C99 each is a scope of its own, for the tags and enumerators that its expressions declare (C17 6.8.4p3).
 static Stmt *parse_structured(Parser *p, Stmt *(*parse)(Parser *p)) {
     uint32_t entry_count = p->function->entry_count;
     nest(p);
-    Scope outer = open_scope(p);
+    bool is_scope = p->dialect->standard >= C99;
+    Scope outer = is_scope ? open_scope(p) : (Scope){0};
     Stmt *stmt = parse(p);
-    close_scope(p, outer);
+    if (is_scope)
+        close_scope(p, outer);
     unnest(p);
     stmt->has_label = p->function->entry_count != entry_count;
     return stmt;

@@ -51,7 +51,7 @@ static void parse_bit_width(Parser *p, Member *member) {
         parse_fail(p, member->loc, "the bit-field '%s' needs an integer type, not '%s'", name, describe(p, type));
     if (constant_is_negative(width->type, width->bits))
         parse_fail(p, width->loc, "the bit-field '%s' has a negative width", name);
-    if (width->bits > (type->kind == TYPE_BOOL ? 1 : 8 * type->size))
+    if (width->bits > (type->kind == TYPE_BOOL ? 1 : type->width))
         parse_fail(p, width->loc, "the bit-field '%s' is wider than its type '%s'", name, describe(p, type));
     if (!width->bits && member->name.id)
         parse_fail(p, width->loc, "the bit-field '%s' has a name, so its width cannot be zero", name);
@@ -134,6 +134,15 @@ static void index_anonymous_member(Parser *p, Tag *tag, const Member *anonymous)
     }
 }
 
+// Once it has been placed by its declared type, a wide bit-field has a type of its own width, as in gcc.
+static void narrow_type_of(Parser *p, Member *field) {
+    const Type *declared = field->type;
+    if (field->bit_width < declared->width && !type_is(declared, IS_BIT_PRECISE))
+        field->type =
+            type_qualified(p->types, type_integer_of_width(p->types, field->bit_width, type_is(declared, IS_SIGNED)),
+                           declared->qualifiers);
+}
+
 static void finish_record(Parser *p, Tag *tag, const Members *members, const Attribute *attributes) {
     if (members->count && is_flexible(&VEC_LAST(members)) && (tag->kind == TAG_UNION || members->count == 1))
         parse_fail(p, VEC_LAST(members).loc, "a flexible array member must follow another member of a structure");
@@ -152,6 +161,8 @@ static void finish_record(Parser *p, Tag *tag, const Members *members, const Att
 
     name_map_reserve(&p->unit->arena, &tag->by_name, tag->member_count);
     for (Member *member = tag->members; member < end; member++) {
+        if (UNLIKELY(member->bit_width > 32))
+            narrow_type_of(p, member);
         const Type *element = type_element(member->type);
         if (element->qualifiers & QUALIFIER_CONST || (type_is(element, IS_RECORD) && element->tag->has_const_member))
             tag->has_const_member = true;

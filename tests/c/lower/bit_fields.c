@@ -20,6 +20,10 @@ int main(void) {
     printf("%d\n", mixed.high - 1 < 0); // expect: 1
     printf("%d\n", mixed.high--);    // expect: 0
     printf("%x %d\n", mixed.high, mixed.low); // expect: 3fffffff -3
+    // One that is wider than an int is not promoted, so arithmetic wraps at its width.
+    struct { unsigned long bits : 40; __int128 more : 70; } wide = {0xff00000000, -1};
+    printf("%lx %lx\n", (long)(wide.bits << 4), (long)~wide.bits); // expect: f000000000 ffffffff
+    printf("%lx %d\n", wide.bits + 0x100000000, wide.more < wide.bits); // expect: 10000000000 1
     struct Packed packed = {7, 0x7fffffff, -1};
     packed.straddles ^= 0x40000001;
     packed.long_one -= 1;
