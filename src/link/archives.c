@@ -109,15 +109,20 @@ static uint32_t next_pending(const Linker *linker, uint32_t offer, uint32_t end)
     return end;
 }
 
-// Only initialized data replaces a common symbol.
-static bool initializes(const ObjectFile *member, const Symbol *symbol) {
-    for (uint32_t i = member->symbols.first_global; i < member->symbols.count; i++) {
-        const ElfSymbol *entry = &member->symbols.items[i];
-        if (str_equal(str_from(elf_symbol_name(&member->symbols, i)), symbol_name(symbol)))
-            return elf_symbol_section(&member->symbols, i) && ELF64_ST_BIND(entry->st_info) == STB_GLOBAL &&
-                   ELF64_ST_TYPE(entry->st_info) != STT_FUNC;
+static void list_initialized_data(Linker *linker, ObjectFile *member) {
+    const ElfSymbols *symbols = &member->symbols;
+    member->initialized_data = ARENA_NEW(&linker->arena, Map);
+    for (uint32_t i = symbols->first_global; i < symbols->count; i++) {
+        uint8_t info = symbols->items[i].st_info;
+        if (elf_symbol_section(symbols, i) && ELF64_ST_BIND(info) == STB_GLOBAL && ELF64_ST_TYPE(info) != STT_FUNC)
+            *map_slot(&linker->arena, member->initialized_data, str_from(elf_symbol_name(symbols, i))) = i;
     }
-    return false;
+}
+
+static bool replaces_common(Linker *linker, ObjectFile *member, const Symbol *symbol) {
+    if (!member->initialized_data)
+        list_initialized_data(linker, member);
+    return map_get(member->initialized_data, symbol_name(symbol));
 }
 
 static bool is_due(Linker *linker, uint32_t offer) {
@@ -138,7 +143,7 @@ static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
     ObjectFile *member = member_of(linker, file, offer);
     if (!member->is_parsed)
         object_file_parse(linker, &linker->own_worker, member);
-    if (member->id || (symbol->state == STATE_COMMON && !initializes(member, symbol)))
+    if (member->id || (symbol->state == STATE_COMMON && !replaces_common(linker, member, symbol)))
         return false;
     if (linker->is_looking_back && linker->options->warn_backrefs)
         explain_backward_reference(linker, id, file->path);

@@ -17,19 +17,34 @@ static uint32_t add_pair(Linker *linker, const Symbol *symbol, GotEntryKind firs
     return add_entry(linker, symbol, second) - 1;
 }
 
-// The library must find the copy under each of the variable's names: libc writes to `environ` as `__environ`.
-static void move_aliases(Linker *linker, const SharedLibrary *library, const Symbol *symbol) {
+static Str address_key(const ElfSymbol *entry) {
+    return (Str){(const char *)entry + offsetof(Elf64_Sym, st_value), sizeof entry->st_value};
+}
+
+// The copy that the variable has under any of its names, or NULL.
+static InputSection *find_copy(const Linker *linker, const SharedLibrary *library, const ElfSymbol *entry) {
+    uint32_t number = map_get(&library->copies, address_key(entry));
+    if (!number)
+        return NULL;
+    const Symbol *copied = linker->copies.items[number - 1];
+    const ElfSymbol *original = symbol_entry(linker, copied);
+    bool is_alias =
+        entry->st_shndx == original->st_shndx && ELF64_ST_TYPE(entry->st_info) == ELF64_ST_TYPE(original->st_info);
+    return is_alias ? copied->section : NULL;
+}
+
+// The library must find a copy under each of the variable's names: libc writes to `environ` as `__environ`.
+static void move_aliases(Linker *linker, const SharedLibrary *library) {
     const ElfSymbols *table = &library->dynamic.symbols;
-    const ElfSymbol *original = &table->items[symbol->index];
     for (uint32_t i = table->first_global; i < table->count; i++) {
         const ElfSymbol *entry = &table->items[i];
-        if (entry->st_value != original->st_value || entry->st_shndx != original->st_shndx ||
-            ELF64_ST_TYPE(entry->st_info) != symbol->type)
+        InputSection *copy = ELF64_ST_TYPE(entry->st_info) == STT_FUNC ? NULL : find_copy(linker, library, entry);
+        if (!copy)
             continue;
         Symbol *alias = link_symbol(linker, symbols_intern(linker, elf_symbol_name(table, i)));
         libraries_search(linker, alias);
         if (alias->state == STATE_SHARED && alias->file == library->id && alias->index == i) {
-            alias->section = symbol->section;
+            alias->section = copy;
             alias->is_preemptible = true;
             alias->needs |= NEEDS_DYNAMIC_SYMBOL;
         }
@@ -37,8 +52,10 @@ static void move_aliases(Linker *linker, const SharedLibrary *library, const Sym
 }
 
 static void add_copy(Linker *linker, Symbol *symbol) {
-    const SharedLibrary *library = linker->libraries.items[symbol->file];
+    SharedLibrary *library = linker->libraries.items[symbol->file];
     const ElfSymbol *entry = symbol_entry(linker, symbol);
+    if ((symbol->section = find_copy(linker, library, entry)))
+        return;
     const char *obstacle = linker->options->no_copy_relocations                    ? "-z nocopyreloc forbids it"
                            : ELF64_ST_VISIBILITY(entry->st_other) == STV_PROTECTED ? "it is protected"
                            : entry->st_shndx >= library->elf.section_count         ? "it is in no section"
@@ -57,7 +74,10 @@ static void add_copy(Linker *linker, Symbol *symbol) {
     symbol->section = sections_add(linker, is_constant ? OUT_DATA_REL_RO : OUT_BSS, SECTION_ZEROS, entry->st_size,
                                    low_bits & -low_bits);
     VEC_PUSH(&linker->arena, &linker->copies, symbol);
-    move_aliases(linker, library, symbol);
+    // A bare label may share the address of a variable, whose aliases matter more.
+    uint32_t *number = map_slot(&linker->arena, &library->copies, address_key(entry));
+    if (!*number || symbol->type == STT_OBJECT)
+        *number = linker->copies.count;
 }
 
 static void allocate_slots(Linker *linker, Symbol *symbol, SymbolList *indirect_functions) {
@@ -75,7 +95,7 @@ static void allocate_slots(Linker *linker, Symbol *symbol, SymbolList *indirect_
         slots.tls_descriptor = add_pair(linker, symbol, GOT_TLS_DESCRIPTOR, GOT_UNUSED);
     if (needs & NEEDS_PLT)
         VEC_PUSH(&linker->arena, symbol->is_preemptible ? &linker->plt : indirect_functions, symbol);
-    else if (needs & NEEDS_FIXED_ADDRESS && !symbol->section)
+    else if (needs & NEEDS_FIXED_ADDRESS)
         add_copy(linker, symbol);
     linker->needs_static_tls |= linker->is_shared && needs & NEEDS_TLS_OFFSET;
     symbol->slots = linker->slots.count;
@@ -100,6 +120,9 @@ void got_allocate(Linker *linker) {
     SymbolList indirect_functions = {0};
     for (uint32_t id = 1; id < linker->symbols.count; id++)
         allocate_slots(linker, link_symbol(linker, id), &indirect_functions);
+    VEC_EACH(library, &linker->needed_libraries)
+        if ((*library)->copies.count)
+            move_aliases(linker, *library);
     VEC_EACH(file, &linker->objects) {
         for (uint32_t i = 0; (*file)->promoted && i < (*file)->symbols.first_global; i++) {
             if (!(*file)->promoted[i])

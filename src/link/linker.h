@@ -248,6 +248,7 @@ typedef struct {
     NameKey *keys;          // of each global symbol
     uint32_t *ids;          // the same, once the object is part of the link
     Symbol **promoted;      // NULL, or for each local symbol NULL or a record that it got because it needs slots
+    Map *initialized_data;  // of an archive's member, by name; NULL until a common symbol asks
     VEC(uint32_t) groups;
     SectionList roots;      // for --gc-sections
     InputSection *eh_frame; // or NULL
@@ -272,6 +273,7 @@ typedef struct {
     uint32_t id;               // into Linker.libraries
     uint32_t name_offset;      // of `needed_name` in .dynstr
     bool is_needed;            // until then, an --as-needed library defines nothing
+    Map copies;                // from a variable's address in it to 1 + an index into Linker.copies
     uint16_t *output_versions; // by its own version numbers, for those that the output uses
 } SharedLibrary;
 

@@ -18,5 +18,9 @@ END
     link library.so -shared library.o
     run -no-pie main.o library.so # expect: 6 text 0
     relocations program COPY # expect: COPY constant COPY counter
+
+    echo 'extern int counter, other_name; int main(void) { other_name++; show(*(volatile int *)&counter); }' |
+        compile both -fno-pic -O0
+    run -no-pie both.o library.so # expect: 6
 }
 with_each_compiler body
