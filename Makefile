@@ -6,6 +6,7 @@
 # make lint             the formatter, the linters and the check of layers; `make format` reformats
 # make corpus           builds SQLite, Duktape and Lua, and compares what they print with gcc's builds
 # make torture          gcc's suite of programs that check themselves; takes ONLY too
+# make csmith           1,000 random programs, compared with gcc's builds; takes ONLY too
 # make bench            races the compiler against tcc, and its code against gcc -O0's; takes ONLY too
 #
 # `scripts/need TARGET` installs the Debian packages that a target needs.
@@ -44,7 +45,7 @@ UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
 
-.PHONY: all objects unit-tests test test-sanitized corpus torture bench install clean FORCE
+.PHONY: all objects unit-tests test test-sanitized corpus torture csmith bench install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS)
@@ -95,7 +96,7 @@ test-sanitized:
 # Outside programs are fetched and unpacked in here.
 OUTSIDE ?= build-outside
 
-corpus torture: all
+corpus torture csmith: all
 	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 $(BUILD)/obj/measure: bench/measure.c

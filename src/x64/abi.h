@@ -39,4 +39,7 @@ static inline AbiPlace abi_place_scalar(AbiCursor *cursor, IrType type) {
 
 // The fields of a va_list, and the block of saved argument registers that it points to (psABI 3.5.7).
 enum { VA_INTEGER_OFFSET = 0, VA_SSE_OFFSET = 4, VA_STACK_AREA = 8, VA_SAVE_AREA = 16, VA_LIST_SIZE = 24 };
-enum { VA_SAVED_INTEGERS_END = 8 * ABI_INTEGER_ARGUMENTS, VA_SAVE_AREA_SIZE = VA_SAVED_INTEGERS_END + 16 * ABI_SSE_ARGUMENTS };
+enum {
+    VA_SAVED_INTEGERS_END = 8 * ABI_INTEGER_ARGUMENTS,
+    VA_SAVE_AREA_SIZE = VA_SAVED_INTEGERS_END + 16 * ABI_SSE_ARGUMENTS
+};

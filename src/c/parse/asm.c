@@ -15,9 +15,11 @@ Stmt *parse_asm(Parser *p) {
     }
     expect(p, TOKEN_LEFT_PAREN);
     bool is_barrier = is_blank(parse_string_text(p));
-    if (take_if(p, TOKEN_COLON) && take_if(p, TOKEN_COLON) && take_if(p, TOKEN_COLON))
-        while (next_is(p, TOKEN_STRING) || next_is(p, TOKEN_COMMA))
-            take(p);
+    int colons = 0;
+    while (colons < 3 && take_if(p, TOKEN_COLON))
+        colons++;
+    while (colons == 3 && (next_is(p, TOKEN_STRING) || next_is(p, TOKEN_COMMA)))
+        take(p);
     if (!is_barrier || !take_if(p, TOKEN_RIGHT_PAREN))
         parse_fail(p, loc, "inline assembly is not supported");
     expect(p, TOKEN_SEMICOLON);

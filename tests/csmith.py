@@ -1,0 +1,46 @@
+"""Builds random programs from Csmith, and compares the checksums that they print with those of gcc's builds."""
+
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+from tests.run import Failure, execute, parse_arguments, run_tests
+
+PROGRAMS = 1000
+OPTIONS = ["-w", "-I/usr/include/csmith"]
+
+
+def prepare(folder: Path, seed: int) -> bool:
+    """Keeps a program and its checksum. False if it runs for too long, as one in ten does."""
+    source, checksum = folder / f"{seed}.c", folder / f"{seed}.txt"
+    if not checksum.exists():
+        subprocess.run(["csmith", "--seed", str(seed), "--output", source], cwd=folder, check=True)
+        subprocess.run(["gcc", *OPTIONS, source, "-o", folder / "reference"], check=True)
+        outcome = subprocess.run(["timeout", "0.5", folder / "reference"], capture_output=True, text=True)
+        checksum.write_text(outcome.stdout if outcome.returncode == 0 else "")
+    return checksum.stat().st_size > 0
+
+
+def check(compiler: Path, source: Path, scratch: Path) -> None:
+    execute([str(compiler), *OPTIONS, str(source), "-o", "test"], scratch).require_success("cc")
+    actual, expected = execute(["./test"], scratch, seconds=10).output, source.with_suffix(".txt").read_text()
+    if actual != expected:
+        raise Failure(f"it printed {actual!r}, but gcc's build prints {expected!r}")
+
+
+def main() -> int:
+    arguments = parse_arguments(__doc__)
+    folder = arguments.outside / "csmith"
+    folder.mkdir(parents=True, exist_ok=True)
+    sources: list[Path] = []
+    seed = 0
+    while len(sources) < PROGRAMS:
+        if prepare(folder, seed := seed + 1):
+            sources.append(folder / f"{seed}.c")
+    return run_tests({source.name: partial(check, arguments.build / "bin/lathe-cc", source) for source in sources},
+                     arguments.filters)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
