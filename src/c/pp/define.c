@@ -4,7 +4,7 @@
 // A body being compiled.
 typedef struct {
     Preprocessor *pp;
-    Macro shape;
+    Macro *macro;
     const PpToken *at;
     PpToken *out;
 } Definition;
@@ -49,12 +49,12 @@ static bool read_parameters(Definition *definition) {
             return refuse_parameter(definition, "a name");
         if (!add_parameter(definition->pp, name))
             return false;
-        definition->shape.is_variadic = definition->at->kind == TOKEN_ELLIPSIS;
-        definition->at += definition->shape.is_variadic;
+        definition->macro->is_variadic = definition->at->kind == TOKEN_ELLIPSIS;
+        definition->at += definition->macro->is_variadic;
         if (definition->at->kind == TOKEN_RIGHT_PAREN)
             break;
-        if (definition->shape.is_variadic || definition->at->kind != TOKEN_COMMA)
-            return refuse_parameter(definition, definition->shape.is_variadic ? "')' after '...'" : "',' or ')'");
+        if (definition->macro->is_variadic || definition->at->kind != TOKEN_COMMA)
+            return refuse_parameter(definition, definition->macro->is_variadic ? "')' after '...'" : "',' or ')'");
     }
     definition->at++;
     return true;
@@ -65,7 +65,7 @@ static void emit(Definition *definition, unsigned kind, uint32_t number, PpToken
 }
 
 static bool is_va_opt(const Definition *definition, PpToken token) {
-    return token.name == NAME_VA_OPT && definition->shape.is_variadic;
+    return token.name == NAME_VA_OPT && definition->macro->is_variadic;
 }
 
 static bool compile_tokens(Definition *definition, bool in_va_opt);
@@ -113,9 +113,9 @@ static bool compile_tokens(Definition *definition, bool in_va_opt) {
                               in_va_opt ? "'##' cannot appear at either end of __VA_OPT__"
                                         : "'##' cannot appear at either end of a macro expansion");
             emit(definition, PP_PASTE, 0, *at);
-            if (definition->shape.kind == MACRO_OBJECT)
-                definition->shape.kind = MACRO_PASTING_OBJECT;
-        } else if (at->kind == TOKEN_HASH && definition->shape.kind == MACRO_FUNCTION) {
+            if (definition->macro->kind == MACRO_OBJECT)
+                definition->macro->kind = MACRO_PASTING_OBJECT;
+        } else if (at->kind == TOKEN_HASH && definition->macro->kind == MACRO_FUNCTION) {
             PpToken operand = *definition->at++;
             if (pp->parameter_numbers[operand.name])
                 emit(definition, PP_STRINGIZE, pp->parameter_numbers[operand.name] - 1, *at);
@@ -139,14 +139,14 @@ static bool compile_tokens(Definition *definition, bool in_va_opt) {
 
 Macro *pp_read_definition(Preprocessor *pp, const TokenList *line) {
     const PpToken *name = line->items;
-    Definition definition = {.pp = pp, .at = name + 1, .shape = {.kind = MACRO_OBJECT, .loc = name->loc}};
     // The line's tokens are enough for the body and the parameters together.
     Macro *macro = arena_alloc(&pp->arena, sizeof *macro + (line->count - 1) * sizeof(PpToken));
-    definition.out = macro->tokens;
+    *macro = (Macro){.kind = MACRO_OBJECT, .loc = name->loc};
+    Definition definition = {.pp = pp, .macro = macro, .at = name + 1, .out = macro->tokens};
     pp->parameters.count = 0;
     bool is_valid = true;
     if (name[1].kind == TOKEN_LEFT_PAREN && !name[1].has_space) {
-        definition.shape.kind = MACRO_FUNCTION;
+        macro->kind = MACRO_FUNCTION;
         definition.at++;
         is_valid = read_parameters(&definition);
     } else if (name[1].kind != TOKEN_END && !name[1].has_space) {
@@ -154,7 +154,6 @@ Macro *pp_read_definition(Preprocessor *pp, const TokenList *line) {
     }
     is_valid = is_valid && compile_tokens(&definition, false);
 
-    *macro = definition.shape;
     macro->size = name[line->count].loc.offset - name->loc.offset + 1;
     macro->body_count = (uint32_t)(definition.out - macro->tokens);
     macro->parameter_count = pp->parameters.count;
