@@ -244,7 +244,7 @@ void print_pragma(Printer *printer, TokenSpan tokens) {
 
 static void put_tokens(Printer *printer) {
     Preprocessor *pp = printer->pp;
-    bool has_space = false;
+    bool has_space = false, follows_macro = false;
     while (pp_find_token(pp, REACH_UNIT)) {
         // The lexer gives a line at a time.
         bool is_in_file = pp->context == pp->contexts,
@@ -252,12 +252,13 @@ static void put_tokens(Printer *printer) {
         PpToken token = context_take(pp->context);
         has_space |= token.has_space;
 
+        bool may_break = (has_space || follows_macro) && !printer->options.no_line_markers;
         if (is_in_file &&
-            (starts_line || !printer->line_is_open ||
-             (has_space && !printer->options.no_line_markers && line_at(printer, token.loc) != printer->line))) {
+            (starts_line || !printer->line_is_open || (may_break && line_at(printer, token.loc) != printer->line))) {
             indent_to(printer, token);
             has_space = false;
         }
+        follows_macro = !is_in_file || pp->macros[token.name];
         if (pp->macros[token.name] && pp_expand(pp, &token))
             continue;
         put_token(printer, token, has_space);

@@ -19,6 +19,11 @@ printf '#include <s.h>\nint a;\n\n  int b;\n\n\n\n\n\n\n\n\n\n\nint c;\n#line 50
 # expect: # 50 "other.c"
 # expect: int d;
 
+printf '#define I(x) x\nI(\n1);\n' >call.c
+"$CC" -E call.c | tail -n 2
+# expect: 1
+# expect:   ;
+
 printf '#define E\n#define I(x) x\n+E+ -I(-) I(a)I(b) I(1)I(.) /E* I(L)"s"\n' >apart.c
 flat apart.c # expect: + + - - a b 1 . / * L "s"
 
