@@ -3,7 +3,7 @@
 #include "codegen/frame_plan.h"
 
 // Below this weight, a register that has to be saved and restored costs more accesses than it spares.
-enum { WEIGHT_WORTH_SAVING = 4 };
+enum { WEIGHT_WORTH_SAVING = 3 };
 
 // With any of these accesses, a slot's memory cannot stand for its value.
 enum { NEEDS_LOAD = SLOT_ESCAPES | 1 << IR_I8 | 1 << IR_U8 | 1 << IR_I16 | 1 << IR_U16 };
@@ -49,6 +49,8 @@ static void assign_registers(Planner *planner, uint32_t count) {
         RegisterSet choices = type == IR_VOID || ir_type_size(type) > 8 ? 0
                               : ir_type_is_float(type)                  ? planner->available.floats
                                                                         : planner->available.integers;
+        if (planner->slots[index].spans_call)
+            choices &= planner->available.need_saving;
         planner->plan.slots[index] = NOT_IN_REGISTER;
         Register reg = 0;
         if (choices && choose_register(planner, index, choices, &reg)) {

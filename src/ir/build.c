@@ -26,7 +26,7 @@ Func *ir_func_new(Pool *pool) {
     func->arena = arena_new(pool);
     grow_instructions(func);
     func->insts.items[0] = (Inst){0};
-    VEC_PUSH(&func->arena, &func->slots, (Slot){0});
+    VEC_PUSH(&func->arena, &func->slots, (Slot){.spans_call = true});
     VEC_PUSH(&func->arena, &func->labels, (LabelInfo){0});
     return func;
 }
@@ -104,6 +104,14 @@ static ALWAYS_INLINE Ref push_access(Func *func, IrOp op, IrType type, int offse
     return ref_make(REF_INST, index);
 }
 
+// The slots around one that spans a call span it too, so the walk stops there: at the blank slot, if not before.
+static ALWAYS_INLINE void note_call(Func *func) {
+    func->may_call = true;
+    Slot *slots = func->slots.items;
+    for (Slot *slot = &slots[func->newest_live_slot]; !slot->spans_call; slot = &slots[slot->parent])
+        slot->spans_call = true;
+}
+
 static void note_jump(Func *func, Label target) {
     LabelInfo *label = &func->labels.items[target.index];
     label->is_used = true;
@@ -146,7 +154,8 @@ NOINLINE Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, 
     if (op == IR_SWITCH)
         note_switch_targets(func, &func->switches.items[second.bits]);
     func->parameter_count += op == IR_PARAMETER;
-    func->may_call |= op == IR_CALL || op == IR_POPCOUNT || (op == IR_THREAD_LOCAL && detail == TLS_GLOBAL_DYNAMIC);
+    if (op == IR_CALL || op == IR_POPCOUNT || (op == IR_THREAD_LOCAL && detail == TLS_GLOBAL_DYNAMIC))
+        note_call(func);
     func->calls_returning_twice |= op == IR_CALL && (detail & CALL_RETURNS_TWICE);
     func->reachable = !(info.traits & OP_ENDS_FLOW);
     return ref_make(REF_INST, index);
@@ -465,7 +474,7 @@ CallResults ir_call(Func *func, const Call *call) {
             ir_append(func, IR_BLOCK_ARGUMENT, IR_VOID, log2_of(argument->alignment), argument->value,
                       (Ref){argument->size});
     }
-    func->may_call = true;
+    note_call(func);
     func->calls_returning_twice |= call->returns_twice;
     int flags = (call->is_variadic ? CALL_VARIADIC : 0) | (call->returns_twice ? CALL_RETURNS_TWICE : 0);
     CallResults results = {{append(func, IR_CALL, call->results[0], flags, call->callee, NO_REF)}};

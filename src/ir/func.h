@@ -268,7 +268,8 @@ typedef struct {
     uint32_t parent; // the newest slot that was alive when this one was made; 0: none
     uint32_t end;    // the first slot that was made after this one's life ended; UINT32_MAX: none
     // A bit for each type with which it is loaded or stored from its start, and SLOT_ESCAPES for any other use.
-    uint32_t accesses;
+    uint16_t accesses;
+    bool spans_call; // it is alive at a call, or at an operation that often needs one
 } Slot;
 
 enum { SLOT_ESCAPES = 1 << IR_VOID };
@@ -311,7 +312,7 @@ typedef struct {
 
     uint32_t types_seen; // a bit for each
     uint32_t parameter_count;
-    bool may_call; // it has a call, or an operation that often needs one
+    bool may_call; // as for Slot.spans_call
     bool calls_returning_twice;
 
     VEC(Slot) slots; // the first of these two is a blank

@@ -1,4 +1,5 @@
 // Reads what print.c writes. Values and labels may have any names; slots are numbered in order.
+// The text does not say where a slot's life ends, so that may be after any call, and before any instruction.
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@ typedef struct {
     Str rest, line; // `line` is what is left of the current one
     Str whole_line;
     Map values, labels;
+    bool has_shared_slots;
 } Parser;
 
 // ---- Words
@@ -190,6 +192,8 @@ static void parse_instruction(Parser *parser, Str result, IrOp op) {
     parse_arguments(parser, op, args);
     if (op == IR_THREAD_LOCAL && ref_kind(args[0]) == REF_SYMBOL)
         object_symbol(parser->object, ref_symbol(args[0]))->type = STT_TLS;
+    if (parser->has_shared_slots)
+        parser->func->last_assignment = parser->func->insts.count;
     Ref value = ir_append(parser->func, op, type, detail, args[0], args[1]);
     if (result.length)
         *map_slot(&parser->arena, &parser->values, result) = value.bits;
@@ -204,9 +208,12 @@ static void parse_slot(Parser *parser) {
     uint32_t alignment = (uint32_t)number(parser, 1, INT32_MAX);
     if (!is_power_of_two(alignment))
         expected(parser, "an alignment that is a power of two");
-    if (accept(parser, "after $"))
+    if (accept(parser, "after $")) {
         ir_release_slots(func, (SlotMark){(uint32_t)number(parser, 0, func->newest_live_slot)});
+        parser->has_shared_slots = true;
+    }
     ir_slot(func, size, alignment);
+    VEC_LAST(&func->slots).spans_call = true;
 }
 
 static void parse_line(Parser *parser) {

@@ -11,13 +11,15 @@ VariableRegisters x64_variable_registers(const Func *func) {
     if (func->calls_returning_twice)
         return (VariableRegisters){0};
     VariableRegisters registers = {.integers = CALLEE_SAVED_REGISTERS, .need_saving = CALLEE_SAVED_REGISTERS};
-    if (func->may_call || (func->types_seen & (1U << IR_I128 | 1U << IR_F80 | 1U << IR_F128)))
+    // Almost any operation on these may become a call.
+    if (func->types_seen & (1U << IR_I128 | 1U << IR_F80 | 1U << IR_F128))
         return registers;
-    // A leaf can also spare those that no instruction demands and no parameter arrives in.
+    // No instruction demands these, and no argument travels in them.
     registers.integers |= REGISTER_BIT(R10) | REGISTER_BIT(R11);
-    for (unsigned number = MAX(func->parameter_count, 4); number < ABI_INTEGER_ARGUMENTS; number++)
-        registers.integers |= REGISTER_BIT(integer_argument_register(number));
     registers.floats = SSE_REGISTERS & -REGISTER_BIT(XMM8);
+    if (!func->may_call)
+        for (unsigned number = MAX(func->parameter_count, 4); number < ABI_INTEGER_ARGUMENTS; number++)
+            registers.integers |= REGISTER_BIT(integer_argument_register(number));
     return registers;
 }
 

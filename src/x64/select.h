@@ -9,10 +9,10 @@
 // Offsets into the frame must fit a displacement, with room for what is added to them.
 enum { X64_LARGEST_FRAME = 1 << 30, X64_STACK_ALIGNMENT = 16 };
 
-// The registers that may hold variables throughout a function.
+// The registers that are kept for variables, if any wants them.
 typedef struct {
     RegisterSet integers, floats;
-    RegisterSet need_saving; // those of them that cost a push and a pop
+    RegisterSet need_saving; // those of them that cost a push and a pop, and the only ones that survive a call
 } VariableRegisters;
 
 VariableRegisters x64_variable_registers(const Func *func);

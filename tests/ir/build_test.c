@@ -54,6 +54,23 @@ static void test_slots(Func *func) {
     assert(variable_type(func, shared) == IR_VOID && variable_type(func, inner) == IR_VOID);
 }
 
+static bool spans_call(const Func *func, Ref slot) {
+    return func->slots.items[ref_index(slot)].spans_call;
+}
+
+static void test_slots_at_calls(Func *func) {
+    Ref outer = ir_slot(func, 8, 8);
+    SlotMark mark = ir_mark_slots(func);
+    Ref before = ir_slot(func, 8, 8);
+    ir_release_slots(func, mark);
+    Ref during = ir_slot(func, 8, 8);
+    ir_call(func, &(Call){.callee = ir_symbol(func->header.symbol, true)});
+    Ref after = ir_slot(func, 8, 8);
+
+    assert(spans_call(func, outer) && spans_call(func, during));
+    assert(!spans_call(func, before) && !spans_call(func, after));
+}
+
 int main(void) {
     Workshop shop;
     open_workshop(&shop);
@@ -63,6 +80,8 @@ int main(void) {
     test_control(&shop, func);
     ir_begin(func, &header);
     test_slots(func);
+    ir_begin(func, &header);
+    test_slots_at_calls(func);
     close_workshop(&shop);
     return 0;
 }
