@@ -80,8 +80,8 @@ static unsigned choose(const Parser *parser, const char *word, const char *choic
             return index;
         choice += length + (choice[length] != '\0');
     }
-    diag_error(parser->diags, NO_LOC, "'%s' is not a supported argument of '%s', which takes: %s", word,
-               parser->spelling, choices);
+    diag_error(parser->diags, NO_LOC, "'%s' is not a supported argument of '%.*s', which takes: %s", word,
+               (int)strcspn(parser->spelling, "="), parser->spelling, choices);
     return 0;
 }
 
@@ -339,6 +339,7 @@ static const Option options_table[] = {
     {"h", STORE(soname)},
     {"soname", STORE(soname)},
     {"rpath", APPEND(run_paths)},
+    {"rpath-link", APPEND(dependency_folders)},
     {"R", APPEND(run_paths)},
     {"enable-new-dtags", SET(options.old_run_path_tag, false)},
     {"disable-new-dtags", SET(options.old_run_path_tag, true)},
@@ -408,7 +409,6 @@ static const Option options_table[] = {
 
     // These tune another linker, or ask for what we do anyway.
     {"O", IGNORE_WITH},
-    {"rpath-link", IGNORE_WITH},
     {"icf", CALL_WITH(check_none)},
     {"g", IGNORE},
     {"EL", IGNORE},

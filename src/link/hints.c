@@ -58,6 +58,8 @@ static bool hint_unusable_library(const Linker *linker, Diag *diag, Symbol *symb
         else if (symbol->visibility != STV_DEFAULT)
             diag_note(diag, NO_LOC, "%s has it, but a hidden symbol cannot come from a shared library",
                       (*library)->path);
+        else if ((*library)->is_dependency)
+            diag_help(diag, "it is in %s, which only another library names: add it to the command", (*library)->path);
         else
             continue;
         return true;

@@ -225,23 +225,37 @@ static void load_archive(Loader *loader, InputFile *file, LinkInputState state) 
         search_and_remember(loader, (Searchable){file, false});
 }
 
+static SharedLibrary *library_in(Linker *linker, InputFile *file, const char *default_name) {
+    if (!file->library) {
+        ElfFile elf;
+        const char *problem = elf_open(&elf, file->contents);
+        if (problem)
+            diag_fatal(linker->diags, NO_LOC, "'%s' %s", file->path, problem);
+        file->library = libraries_open(linker, file->path, default_name, &elf);
+    }
+    return file->library;
+}
+
 static void load_shared_library(Loader *loader, InputFile *file, const LinkInput *input) {
     Linker *linker = loader->linker;
     if (input->state.static_only)
         diag_fatal(linker->diags, NO_LOC, "'%s' is a shared library, which a static link cannot use", file->path);
-    if (!file->library) {
-        ElfFile elf;
-        const char *problem = elf_open(&elf, file->contents), *slash = strrchr(file->path, '/');
-        if (problem)
-            diag_fatal(linker->diags, NO_LOC, "'%s' %s", file->path, problem);
-        file->library = libraries_open(linker, file->path, input->is_library && slash ? slash + 1 : input->name, &elf);
-    }
+    library_in(linker, file, input->is_library ? basename(file->path) : input->name);
     search_and_remember(loader, (Searchable){file, input->state.as_needed});
 }
 
 static bool is_shared_library(Str contents) {
     return elf_has_magic(contents) && contents.length >= sizeof(ElfHeader) &&
            ((const ElfHeader *)contents.data)->e_type == ET_DYN;
+}
+
+SharedLibrary *inputs_try_library(Linker *linker, const char *path) {
+    int error;
+    InputFile *file = open_file(linker, path, &error);
+    if (!file || !is_shared_library(file->contents) || is_foreign(file->contents))
+        return NULL;
+    // One that was stripped of its section table still loads.
+    return ((const ElfHeader *)file->contents.data)->e_shoff ? library_in(linker, file, basename(path)) : NULL;
 }
 
 static void load_list(Loader *loader, const LinkInput *inputs, size_t count, const char *script_path);

@@ -9,3 +9,5 @@ void inputs_load(Linker *linker);
 Str inputs_read(Linker *linker, const char *path);
 // Objects that join the link whatever happens are parsed in batches. They are resolved before the next search.
 void inputs_queue_object(Linker *linker, ObjectFile *file);
+// NULL unless the file is a shared library that can be read. It does not become part of the link.
+SharedLibrary *inputs_try_library(Linker *linker, const char *path);

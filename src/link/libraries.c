@@ -52,6 +52,9 @@ bool libraries_mention(const Linker *linker, Symbol *symbol) {
     VEC_EACH(library, &linker->needed_libraries)
         if (find(*library, symbol))
             return true;
+    VEC_EACH(library, &linker->dependencies)
+        if (find(*library, symbol))
+            return true;
     return false;
 }
 
@@ -62,9 +65,7 @@ static bool is_open_reference(const ElfDynamic *dynamic, uint32_t index) {
            elf_version_number(dynamic, index) <= VER_NDX_GLOBAL;
 }
 
-static void make_needed(Linker *linker, SharedLibrary *library) {
-    library->is_needed = true;
-    VEC_PUSH(&linker->arena, &linker->needed_libraries, library);
+static void note_references(Linker *linker, const SharedLibrary *library) {
     const ElfDynamic *dynamic = &library->dynamic;
     for (uint32_t i = dynamic->symbols.first_global; i < dynamic->first_hashed; i++) {
         if (dynamic->symbols.items[i].st_shndx != SHN_UNDEF)
@@ -74,11 +75,19 @@ static void make_needed(Linker *linker, SharedLibrary *library) {
         symbol->is_in_library = true;
         if (symbol->is_traced)
             reports_trace(linker, symbol, library->path, false);
-        if (!is_open_reference(dynamic, i))
+        if (!library->is_needed || !is_open_reference(dynamic, i))
             continue;
         symbol->is_wanted_late |= linker->is_looking_back;
         resolve_want(linker, id);
     }
+}
+
+void libraries_add_dependency(Linker *linker, SharedLibrary *library) {
+    if (library->is_needed || library->is_dependency)
+        return;
+    library->is_dependency = true;
+    VEC_PUSH(&linker->arena, &linker->dependencies, library);
+    note_references(linker, library);
 }
 
 static bool is_loaded_by_another(const Linker *linker, const SharedLibrary *library) {
@@ -113,7 +122,9 @@ static bool supplies_something(Linker *linker, const SharedLibrary *library) {
 bool libraries_consider(Linker *linker, SharedLibrary *library, bool as_needed) {
     if (library->is_needed || (as_needed && !supplies_something(linker, library)))
         return false;
-    make_needed(linker, library);
+    library->is_needed = true;
+    VEC_PUSH(&linker->arena, &linker->needed_libraries, library);
+    note_references(linker, library);
     return true;
 }
 
@@ -131,14 +142,6 @@ void libraries_bind_remaining(Linker *linker) {
     }
 }
 
-static bool are_dependencies_known(const Linker *linker) {
-    VEC_EACH(library, &linker->needed_libraries)
-        VEC_EACH(name, &(*library)->dynamic.needed)
-            if (!map_get(&linker->libraries_by_name, str_from(*name)))
-                return false;
-    return true;
-}
-
 static bool is_in_any_library(const Linker *linker, Symbol *symbol) {
     VEC_EACH(library, &linker->libraries)
         if (find(*library, symbol))
@@ -150,7 +153,7 @@ void libraries_check_undefined(Linker *linker) {
     LinkChoice allowed = linker->options->allow_library_undefined;
     if (allowed == LINK_YES || (allowed == LINK_DEFAULT && linker->is_shared))
         return;
-    if (!are_dependencies_known(linker)) // those that were not given could define anything
+    if (linker->lacks_dependencies) // they could define anything
         return;
     VEC_EACH(item, &linker->needed_libraries) {
         const ElfDynamic *dynamic = &(*item)->dynamic;

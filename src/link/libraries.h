@@ -18,3 +18,5 @@ void libraries_bind_remaining(Linker *linker);
 bool libraries_mention(const Linker *linker, Symbol *symbol);
 // Reports what the libraries need and nothing defines.
 void libraries_check_undefined(Linker *linker);
+// For a library that another one loads: the output exports to it, and takes nothing from it.
+void libraries_add_dependency(Linker *linker, SharedLibrary *library);

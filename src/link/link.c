@@ -1,6 +1,7 @@
 #include "link/link.h"
 
 #include "link/build_id.h"
+#include "link/dependencies.h"
 #include "link/dynamic.h"
 #include "link/eh_frame.h"
 #include "link/explain.h"
@@ -44,6 +45,7 @@ static void resolve_symbols(Linker *linker) {
     resolve_options(linker);
     provided_read_definitions(linker);
     inputs_load(linker);
+    dependencies_load(linker);
     resolve_finish(linker);
     linker->is_dynamic = linker->is_position_independent || linker->needed_libraries.count;
     sections_name_outputs(linker);

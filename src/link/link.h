@@ -35,7 +35,7 @@ typedef struct {
     LinkOutputKind kind;
     const char *output_path; // NULL: only return the image
     VEC(LinkInput) inputs;
-    StringList library_folders;
+    StringList library_folders, dependency_folders; // -L, -rpath-link
     const char *sysroot;
     const char *interpreter; // NULL: none
     ThreadBudget *threads;

@@ -273,6 +273,7 @@ typedef struct {
     uint32_t id;               // into Linker.libraries
     uint32_t name_offset;      // of `needed_name` in .dynstr
     bool is_needed;            // until then, an --as-needed library defines nothing
+    bool is_dependency;        // not needed, but loaded for one that is
     Map copies;                // from a variable's address in it to 1 + an index into Linker.copies
     uint16_t *output_versions; // by its own version numbers, for those that the output uses
 } SharedLibrary;
@@ -384,9 +385,10 @@ struct Linker {
     ObjectList objects; // the first stands for the linker itself
     ObjectList queued_objects;
     VEC(ArchiveFile *) archives;
-    VEC(SharedLibrary *) libraries, needed_libraries;
-    Map libraries_by_name; // 1 + an index into `libraries`
-    bool is_looking_back;  // all inputs have had their turn
+    VEC(SharedLibrary *) libraries, needed_libraries, dependencies;
+    bool lacks_dependencies; // some were not found
+    Map libraries_by_name;   // 1 + an index into `libraries`
+    bool is_looking_back;    // all inputs have had their turn
 
     SymbolTable symbols;
     VEC(uint32_t) unresolved; // wanted symbols that were undefined when last looked at
