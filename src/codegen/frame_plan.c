@@ -5,7 +5,7 @@
 // Below this weight, a register that has to be saved and restored costs more accesses than it spares.
 enum { WEIGHT_WORTH_SAVING = 3 };
 
-// With any of these accesses, a slot's memory cannot stand for its value.
+// With any of these accesses, a slot's home cannot stand for its value.
 enum { NEEDS_LOAD = SLOT_ESCAPES | 1 << IR_I8 | 1 << IR_U8 | 1 << IR_I16 | 1 << IR_U16 };
 
 typedef struct {
@@ -61,25 +61,29 @@ static void assign_registers(Planner *planner, uint32_t count) {
     }
 }
 
+static Operand value_of(const Slot *slot, Operand home) {
+    if ((slot->accesses & NEEDS_LOAD) || slot->alignment > X64_STACK_ALIGNMENT)
+        return immediate(0);
+    return is_register(home) ? home : with_kind(home, OPERAND_MEMORY);
+}
+
 static void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, Arena *arena) {
     uint64_t *depths = ARENA_ARRAY_UNSET(arena, uint64_t, count);
     plan->size = depths[0] = x64_saved_size(plan->variables);
     for (uint32_t index = 1; index < count; index++) {
         const Slot *slot = &slots[index];
         uint64_t depth = depths[slot->parent];
-        plan->values[index] = plan->slots[index];
         if (slot->accesses && !is_register(plan->slots[index])) {
             bool is_overaligned = slot->alignment > X64_STACK_ALIGNMENT;
             // Capped just past the limit, so that no sum wraps around.
             uint64_t size = MIN(slot->size, X64_LARGEST_FRAME + 1) + (is_overaligned ? slot->alignment : 0);
             depth = align_up(depth + size, MIN(slot->alignment, X64_STACK_ALIGNMENT));
             plan->slots[index] = x64_frame_address(depth);
-            bool needs_load = is_overaligned | ((slot->accesses & NEEDS_LOAD) != 0);
-            plan->values[index] = needs_load ? immediate(0) : with_kind(plan->slots[index], OPERAND_MEMORY);
             plan->size = MAX(plan->size, depth);
             plan->has_overaligned_slots |= is_overaligned;
         }
         depths[index] = depth;
+        plan->values[index] = value_of(slot, plan->slots[index]);
     }
 }
 

@@ -40,16 +40,20 @@ void x64_select_index(Selector *s, const Inst *inst) {
     define(s, result);
 }
 
+// A narrow variable is extended here, not when it is stored, so that one that was never set is still in its range.
 static void copy_variable(Selector *s, IrType type, Operand variable) {
-    Register copy = scratch(s, register_class(type));
-    x64_move(s, value_width(type), copy, variable);
+    Register copy = result_register(s, register_class(type));
+    if (ir_type_is_narrow(type))
+        x64_load(s, type, copy, variable);
+    else
+        x64_move(s, value_width(type), copy, variable);
     define(s, copy);
 }
 
 void x64_select_load(Selector *s, const Inst *inst) {
     IrType type = inst->type;
     Operand pointer = use(s, inst->args[0]);
-    if (UNLIKELY(ref_kind(inst->args[0]) == REF_SLOT && is_register(pointer))) {
+    if (ref_kind(inst->args[0]) == REF_SLOT && is_register(pointer)) {
         copy_variable(s, type, pointer);
         return;
     }
@@ -71,17 +75,11 @@ void x64_select_load(Selector *s, const Inst *inst) {
     define(s, result);
 }
 
-static void store_variable(Selector *s, IrType type, Register variable, Operand value) {
-    if (UNLIKELY(ir_type_is_narrow(type)))
-        x64_load(s, type, variable, to_rm(s, INTEGER_REGISTERS, W32, value));
-    else if (!operand_equal(value, in_register(variable)))
-        x64_move(s, value_width(type), variable, value);
-}
-
 void x64_select_store(Selector *s, const Inst *inst) {
     Operand pointer = use(s, inst->args[0]), value = use(s, inst->args[1]);
     if (ref_kind(inst->args[0]) == REF_SLOT && is_register(pointer)) {
-        store_variable(s, inst->type, operand_register(pointer), value);
+        if (!operand_equal(value, pointer))
+            x64_move(s, value_width(inst->type), operand_register(pointer), value);
         return;
     }
     // The second half could be out of the reach of a symbol's addend.
