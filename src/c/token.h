@@ -4,6 +4,7 @@
 #include "base/names.h"
 #include "base/source.h"
 
+// clang-format off
 // Digraphs have the kind of what they stand for.
 #define PUNCTUATORS(X)                                                                                   \
     X(LEFT_PAREN, "(") X(RIGHT_PAREN, ")") X(LEFT_BRACKET, "[") X(RIGHT_BRACKET, "]")                    \
@@ -87,17 +88,18 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU } KeywordDialects;
     X(INT128, "__int128__") X(REAL, "__real") X(RESTRICT, "__restrict") X(RESTRICT, "__restrict__")      \
     X(SIGNED, "__signed") X(SIGNED, "__signed__") X(THREAD_LOCAL, "__thread") X(TYPEOF, "__typeof")      \
     X(TYPEOF, "__typeof__") X(VOLATILE, "__volatile") X(VOLATILE, "__volatile__")
+// clang-format on
 
 #define AS_PUNCTUATOR_KIND(id, ...) TOKEN_##id,
 #define AS_KEYWORD_KIND(id, ...) KEYWORD_##id,
 typedef enum {
     TOKEN_END,
     TOKEN_IDENTIFIER,
-    TOKEN_NUMBER,     // a preprocessing number, not yet checked
-    TOKEN_CHARACTER,  // with its prefix and quotes
-    TOKEN_STRING,     // with its prefix and quotes; adjacent ones are not joined
-    TOKEN_STRAY,      // a character that starts no token, or an unterminated literal
-    TOKEN_PRAGMA,     // the words of a pragma that the parser acts on follow, then TOKEN_PRAGMA_END
+    TOKEN_NUMBER,    // a preprocessing number, not yet checked
+    TOKEN_CHARACTER, // with its prefix and quotes
+    TOKEN_STRING,    // with its prefix and quotes; adjacent ones are not joined
+    TOKEN_STRAY,     // a character that starts no token, or an unterminated literal
+    TOKEN_PRAGMA,    // the words of a pragma that the parser acts on follow, then TOKEN_PRAGMA_END
     TOKEN_PRAGMA_END,
     PUNCTUATORS(AS_PUNCTUATOR_KIND) KEYWORDS(AS_KEYWORD_KIND) TOKEN_KIND_COUNT
 } TokenKind;
