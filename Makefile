@@ -32,6 +32,7 @@ BUILD ?= build-$(MODE)
 
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread
 COMPILE := $(CC) $(LANGUAGE) -Wall -Wextra -Werror $(MODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+LDLIBS += -lm
 LINK := $(COMPILE) $(MODE_LDFLAGS) $(LDFLAGS)
 
 SOURCES := $(sort $(shell find src -name '*.c'))
@@ -85,7 +86,7 @@ $(BUILD)/lib/lathe/include/%: runtime/include/%
 
 $(BUILD)/obj/tests/%_test: tests/%_test.c $(ARCHIVE)
 	@mkdir -p $(@D)
-	$(LINK) -UNDEBUG -Itests -MMD -MP -MT $@ -MF $@.d $< $(ARCHIVE) $(LDLIBS) -lm -o $@
+	$(LINK) -UNDEBUG -Itests -MMD -MP -MT $@ -MF $@.d $< $(ARCHIVE) $(LDLIBS) -o $@
 
 test: all unit-tests
 	python3 tests/run.py --build $(BUILD) $(ONLY)

@@ -35,6 +35,10 @@ Uint128 constant_unary(Operator op, const Type *type, Uint128 operand);
 bool constant_binary(Operator op, const Type *type, Uint128 left, Uint128 right, Uint128 *result);
 bool constant_compare(Operator op, const Type *type, Uint128 left, Uint128 right);
 
+// The functions of <math.h> that gcc computes in an initializer. The first gives 0 for any other name.
+uint8_t constant_math_named(Str name);
+__float128 constant_math(uint8_t function, __float128 first, __float128 second);
+
 void constant_store_bit_field(char *at, const Member *field, Uint128 bits);
 
 // Writes a scalar as it lies in memory. `bit_field` is NULL if it is none.

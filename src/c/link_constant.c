@@ -5,7 +5,7 @@ enum { DEPTH_LIMIT = 1000 };
 
 typedef struct {
     int depth;
-    bool reads_constants;
+    bool is_for_initializer;
 } Rules;
 
 static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules);
@@ -30,20 +30,65 @@ static bool evaluate_address(const Expr *lvalue, LinkConstant *result, Rules rul
     return true;
 }
 
-// `"text"[2]`
-static bool evaluate_character(const Expr *expr, LinkConstant *result, Rules rules) {
-    LinkConstant address;
-    if (!evaluate(expr->left, &address, rules) || !address.base || address.base->kind != EXPR_STRING)
-        return false;
-    const StringLiteral *string = address.base->string;
-    uint64_t offset = (uint64_t)address.bits, size = expr->type->size;
-    if (!type_is(expr->type, IS_INTEGER) || size != string->type->base->size || offset % size ||
-        offset > string->bytes.length)
-        return false;
+// What lies past the end of `bytes` is zero.
+static Uint128 read_scalar(Str bytes, uint64_t offset, const Expr *lvalue) {
+    const Member *field = lvalue->flags & EXPR_IS_BIT_FIELD ? lvalue->member : NULL;
     Uint128 bits = 0;
-    if (offset < string->bytes.length)
-        memcpy(&bits, string->bytes.data + offset, size);
-    *result = (LinkConstant){.bits = constant_wrap(expr->type, bits)};
+    if (offset < bytes.length)
+        memcpy(&bits, bytes.data + offset, MIN(field ? sizeof bits : lvalue->type->size, bytes.length - offset));
+    if (type_is(lvalue->type, IS_FLOAT))
+        return bits;
+    Type exact = *lvalue->type;
+    exact.width = field ? field->bit_width : exact.width;
+    return constant_wrap(&exact, field ? bits >> field->bit_offset : bits);
+}
+
+static bool read_contents(const Initializer *contents, uint64_t offset, const Expr *lvalue, LinkConstant *result,
+                          Rules rules) {
+    const Member *field = lvalue->flags & EXPR_IS_BIT_FIELD ? lvalue->member : NULL;
+    uint64_t size = field ? bit_field_size(field) : lvalue->type->size;
+    if (offset > contents->size || size > contents->size - offset || (field && size > sizeof(Uint128)))
+        return false;
+    for (const InitItem *item = contents->items.items + contents->items.count; item-- != contents->items.items;) {
+        if (item->offset >= offset + size || offset >= item->offset + item->type->size)
+            continue;
+        bool is_same =
+            item->offset == offset && item->type->memory_ir == lvalue->type->memory_ir && !item->bit_field && !field;
+        return is_same && item->value && evaluate(item->value, result, rules);
+    }
+    *result = (LinkConstant){.bits = read_scalar(bytes_text(&contents->image), offset, lvalue)};
+    return true;
+}
+
+// `"text"[2]`, or a part of a const variable.
+static bool evaluate_load(const Expr *lvalue, LinkConstant *result, Rules rules) {
+    LinkConstant address;
+    if (!type_is(lvalue->type, IS_IR_VALUE) || !evaluate_address(lvalue, &address, rules) || !address.base)
+        return false;
+    uint64_t offset = (uint64_t)address.bits;
+    if (address.base->kind == EXPR_STRING) {
+        const StringLiteral *string = address.base->string;
+        *result = (LinkConstant){.bits = read_scalar(string->bytes, offset, lvalue)};
+        return lvalue->type->size == string->type->base->size && offset <= string->bytes.length;
+    }
+    const Entity *variable = address.base->kind == EXPR_GLOBAL ? address.base->entity : NULL;
+    return variable && variable->kind == ENTITY_STATIC_DATA && variable->contents && rules.is_for_initializer &&
+           read_contents(variable->contents, offset, lvalue, result, rules);
+}
+
+// `4 * atan(1)`
+static bool evaluate_call(const Expr *call, LinkConstant *result, Rules rules) {
+    const Entity *function = call->left->kind == EXPR_GLOBAL ? call->left->entity : NULL;
+    if (!rules.is_for_initializer || !function || function->kind != ENTITY_FUNCTION || !function->math ||
+        call->argument_count > 2)
+        return false;
+    __float128 operands[2] = {0};
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        if (!evaluate(call->arguments[i], result, rules) || result->base)
+            return false;
+        operands[i] = constant_to_real(call->arguments[i]->type, result->bits);
+    }
+    result->bits = constant_from_real(call->type, constant_math(function->math, operands[0], operands[1]));
     return true;
 }
 
@@ -96,6 +141,11 @@ static bool evaluate_binary(const Expr *expr, LinkConstant *result, Rules rules)
                            &result->bits);
 }
 
+// An attribute could give an object another's address, or none.
+static bool is_unique(const Expr *place) {
+    return place->kind == EXPR_GLOBAL && !place->entity->attributes;
+}
+
 static bool evaluate_comparison(const Expr *expr, bool *truth, Rules rules) {
     LinkConstant left, right;
     if (!evaluate(expr->left, &left, rules) || !evaluate(expr->right, &right, rules) || left.minus || right.minus)
@@ -103,6 +153,12 @@ static bool evaluate_comparison(const Expr *expr, bool *truth, Rules rules) {
     const Type *type = expr->operand_type;
     if (same_place(left.base, right.base)) {
         *truth = constant_compare(expr->op, type, constant_wrap(type, left.bits), constant_wrap(type, right.bits));
+        return true;
+    }
+    bool are_apart =
+        left.base && right.base && !left.bits && !right.bits && is_unique(left.base) && is_unique(right.base);
+    if (are_apart && (expr->op == OP_EQUAL || expr->op == OP_NOT_EQUAL)) {
+        *truth = expr->op == OP_NOT_EQUAL;
         return true;
     }
     bool against_null = (!left.base && !left.bits) || (!right.base && !right.bits);
@@ -134,10 +190,10 @@ static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules) {
     case EXPR_CONSTANT: *result = (LinkConstant){.bits = expr->bits}; return true;
     case EXPR_LABEL_ADDRESS: *result = (LinkConstant){.base = expr}; return true;
     case EXPR_GLOBAL:
-        return rules.reads_constants && expr->entity->kind == ENTITY_STATIC_DATA && expr->entity->constant &&
-               evaluate(expr->entity->constant, result, rules);
+    case EXPR_MEMBER:
+    case EXPR_DEREFERENCE: return evaluate_load(expr, result, rules);
     case EXPR_ADDRESS: return evaluate_address(expr->left, result, rules);
-    case EXPR_DEREFERENCE: return evaluate_character(expr, result, rules);
+    case EXPR_CALL: return evaluate_call(expr, result, rules);
     case EXPR_CONVERT: return evaluate_conversion(expr, result, rules);
     case EXPR_BINARY: return evaluate_binary(expr, result, rules);
     case EXPR_INDEX:
@@ -165,7 +221,7 @@ static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules) {
 }
 
 bool constant_evaluate(const Expr *expr, LinkConstant *result) {
-    return evaluate(expr, result, (Rules){.reads_constants = true});
+    return evaluate(expr, result, (Rules){.is_for_initializer = true});
 }
 
 bool constant_evaluate_number(const Expr *expr, Uint128 *bits) {

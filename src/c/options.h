@@ -18,6 +18,7 @@ typedef struct {
     bool gnu_inline; // -fgnu89-inline, or a standard before C99
     bool short_enums;
     bool ms_extensions;
+    bool rounding_math;
 } CDialect;
 
 typedef struct {

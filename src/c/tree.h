@@ -58,11 +58,12 @@ struct Entity {
         };
         struct { // STATIC_DATA, FUNCTION
             union {
-                FunctionBody *body;   // of an inline function, kept until it is known to be needed
-                const Expr *constant; // the value of a const scalar
+                FunctionBody *body;          // of an inline function, kept until it is known to be needed
+                const Initializer *contents; // of a small const variable, for other initializers to read
             };
             SymbolId symbol;  // lowering
             uint16_t builtin; // what the parser does with a call of a library function; 0: nothing
+            uint8_t math;     // for constant_math; 0: it is no such function
         };
     };
 };

@@ -104,7 +104,9 @@ struct Tag {
     bool is_being_defined, has_const_member, is_transparent;
     uint32_t member_count;
     Member *members;
-    NameMap by_name; // also of those inside anonymous members, with offsets from the start of this type
+    NameMap by_name;     // also of those inside anonymous members, with offsets from the start of this type
+    uint32_t last_visit; // these two are for lowering's walks
+    uint64_t visited_offsets;
 };
 
 struct Type {

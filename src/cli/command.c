@@ -294,6 +294,7 @@ static const Option options[] = {
     {"-fsigned-char", SWITCH, clear_flag, FIELD(command.c.dialect.unsigned_char)},
     {"-fgnu89-inline", SWITCH, set_choice, FIELD(gnu_inline)},
     {"-fshort-enums", SWITCH, set_flag, FIELD(command.c.dialect.short_enums)},
+    {"-frounding-math", SWITCH, set_flag, FIELD(command.c.dialect.rounding_math)},
     {"-fms-extensions", SWITCH, set_flag, FIELD(command.c.dialect.ms_extensions)},
 
     // Code

@@ -85,7 +85,7 @@ const char gcc_harmless_switches[] =
     "fprefetch-loop-arrays fprintf-return-value fprofile-correction fprofile-partial-training "
     "fprofile-reorder-functions fprofile-use* frandom-seed=* freciprocal-math frecord-gcc-switches free "
     "frename-registers freorder-blocks freorder-blocks-algorithm=* freorder-blocks-and-partition freorder-functions "
-    "frerun-cse-after-loop freschedule-modulo-scheduled-loops frounding-math fsanitize-recover* "
+    "frerun-cse-after-loop freschedule-modulo-scheduled-loops fsanitize-recover* "
     "fsched-critical-path-heuristic fsched-dep-count-heuristic fsched-group-heuristic fsched-interblock "
     "fsched-last-insn-heuristic fsched-pressure fsched-rank-heuristic fsched-spec fsched-spec-insn-heuristic "
     "fsched-spec-load fsched-spec-load-dangerous fsched-stalled-insns fsched-stalled-insns-dep "

@@ -328,6 +328,9 @@ Ref ir_unary(Func *func, IrOp op, IrType type, Ref value) {
 }
 
 Ref ir_binary(Func *func, IrOp op, IrType type, Ref left, Ref right) {
+    // Programs turn features off with a mask of 0, and count on the calls behind the test to vanish.
+    if (op == IR_AND && UNLIKELY(ref_is_zero(left) || ref_is_zero(right)))
+        return ZERO;
     return append(func, op, type, 0, left, right);
 }
 
@@ -352,6 +355,9 @@ static bool compare_immediates(Condition condition, int32_t left, int32_t right)
 Ref ir_compare(Func *func, Condition condition, IrType type, Ref left, Ref right) {
     if (UNLIKELY(is_immediate(left)) && is_immediate(right))
         return ref_immediate(compare_immediates(condition, ref_immediate_value(left), ref_immediate_value(right)));
+    bool is_against_least = (condition == COND_BELOW || condition == COND_ABOVE_OR_EQUAL) && ref_is_zero(right);
+    if (UNLIKELY(is_against_least) && !ir_type_is_float(type))
+        return ref_immediate(condition == COND_ABOVE_OR_EQUAL);
     return append(func, IR_COMPARE, ir_type_is_narrow(type) ? IR_I32 : type, (int)condition, left, right);
 }
 

@@ -35,6 +35,10 @@ uint64_t object_section_flags(const Object *object, SectionId section) {
     return section_of(object, section)->flags;
 }
 
+void object_add_section_flags(Object *object, SectionId section, uint64_t flags) {
+    section_of(object, section)->flags |= flags;
+}
+
 static uint64_t extend(ObjSection *section, uint64_t size, uint64_t alignment) {
     section->alignment = MAX(section->alignment, alignment);
     uint64_t offset = align_up(section->size, MAX(alignment, 1));

@@ -38,6 +38,7 @@ Object *object_new(Pool *pool);
 SectionId object_section(Object *object, Str name, uint32_t type, uint64_t flags);
 uint32_t object_section_type(const Object *object, SectionId section);
 uint64_t object_section_flags(const Object *object, SectionId section);
+void object_add_section_flags(Object *object, SectionId section, uint64_t flags);
 // Adds `size` zero bytes at a multiple of `alignment`, and returns their offset. In SHT_NOBITS they take no memory.
 uint64_t object_reserve(Object *object, SectionId section, uint64_t size, uint64_t alignment);
 // Like object_reserve, but the bytes are the caller's: they are not copied, and may change until the object is written.

@@ -3,7 +3,15 @@
 
 // ---- Aggregates
 
-static void add_fields(AbiShape *shape, const Type *type, uint64_t offset) {
+// Unions of unions can hold one type at one place in exponentially many ways.
+static bool is_new_visit(Tag *tag, uint64_t offset, uint32_t visit) {
+    uint64_t seen = tag->last_visit == visit ? tag->visited_offsets : 0;
+    tag->last_visit = visit;
+    tag->visited_offsets = seen | UINT64_C(1) << offset;
+    return seen != tag->visited_offsets;
+}
+
+static void add_fields(AbiShape *shape, const Type *type, uint64_t offset, uint32_t visit) {
     if (!type->size)
         return;
     if (is_scalar(type)) {
@@ -12,23 +20,23 @@ static void add_fields(AbiShape *shape, const Type *type, uint64_t offset) {
         abi_add_vector(shape, offset, type->size);
     } else if (!type_is(type, IS_RECORD)) {
         for (uint64_t i = 0; i < type->length; i++)
-            add_fields(shape, type->base, offset + i * type->base->size);
-    } else {
+            add_fields(shape, type->base, offset + i * type->base->size, visit);
+    } else if (is_new_visit(type->tag, offset, visit)) {
         for (const Member *member = type->tag->members; member < type->tag->members + type->tag->member_count;
              member++) {
             if (!member->is_bit_field)
-                add_fields(shape, member->type, offset + member->offset);
+                add_fields(shape, member->type, offset + member->offset, visit);
             else if (member->bit_width)
                 abi_add_bits(shape, offset + member->offset, bit_field_size(member));
         }
     }
 }
 
-AbiShape shape_of(const Type *type) {
+AbiShape shape_of(Lowerer *l, const Type *type) {
     AbiShape shape = abi_shape(type->size, type->plain->alignment);
     shape.is_x87_pair = type_is(type, IS_COMPLEX) && type->base->value_ir == IR_F80;
     if (type->size <= ABI_LARGEST_IN_REGISTERS)
-        add_fields(&shape, type, 0);
+        add_fields(&shape, type, 0, ++l->visit_count);
     return shape;
 }
 
@@ -56,7 +64,7 @@ void store_parts(Lowerer *l, Address temporary, const AbiParts *parts, const Ref
 // Gives how many IR arguments it wrote.
 static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Address value,
                                CallArgument *arguments) {
-    AbiShape shape = shape_of(type);
+    AbiShape shape = shape_of(l, type);
     AbiParts parts = abi_argument_parts(cursor, &shape);
     if (parts.in_memory) {
         *arguments = (CallArgument){ir_address_value(l->func, value), IR_VOID, block_size(l, type), shape.alignment};
@@ -108,7 +116,7 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     AbiParts parts = {.types = {expr->type->memory_ir}};
     Address result = {0};
     if (UNLIKELY(!is_scalar(expr->type) && expr->type->kind != TYPE_VOID)) {
-        AbiShape shape = shape_of(expr->type);
+        AbiShape shape = shape_of(l, expr->type);
         parts = abi_result_parts(&shape);
         result = new_temporary(l, expr->type);
         if (parts.in_memory) {
@@ -153,9 +161,13 @@ Value lower_primitive(Lowerer *l, const Expr *expr) {
     AbiShape shape;
     switch ((Primitive)expr->op) {
     case PRIMITIVE_ALLOCA:
+        if (entity_has(l->function, ATTRIBUTE_ALWAYS_INLINE))
+            diag_error(l->unit->diags, expr->loc,
+                       "'alloca' in an 'always_inline' function is not supported: Lathe does not inline, so the caller "
+                       "would lose the memory");
         return ir_at(ir_alloca(l->func, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
     case PRIMITIVE_VA_ARG:
-        shape = shape_of(expr->type);
+        shape = shape_of(l, expr->type);
         return emit_load(
             l, (Lvalue){ir_at(abi_next_argument(l->func, lower_scalar(l, arguments[0]), &shape)), expr->type, NULL});
     case PRIMITIVE_FRAME_ADDRESS: return ir_at(ir_frame_address(l->func));

@@ -154,6 +154,9 @@ void lower_data(Lowerer *l, Entity *variable, const Initializer *initializer) {
                    "'%.*s' has %lu bytes, but an initialized object may have at most 2 GB",
                    STR_ARGS(entity_name(l->unit, variable)), size);
     SectionId section = section_for(l, variable, usual_section(l, variable, initializer, is_zero));
+    if (!is_zero && object_section_type(l->object, section) == SHT_NOBITS)
+        diag_fatal(l->unit->diags, variable->loc, "'%.*s' has a value, but its section holds only zeros",
+                   STR_ARGS(entity_name(l->unit, variable)));
     uint64_t start = place_symbol(l, id, section, size, variable_alignment(variable));
     if (!is_zero)
         put_initializer(l, section, start, initializer);

@@ -117,6 +117,8 @@ static Value stored_result(Lowerer *l, Lvalue target, Value value, bool is_used)
 
 static Value lower_assignment(Lowerer *l, const Expr *expr, bool is_used) {
     Value value = lower_stored_value(l, expr->right, expr->left->type, is_used);
+    if (is_used)
+        value = snapshot(l, expr->type, value);
     Lvalue target = lower_lvalue(l, expr->left);
     emit_store(l, target, value);
     return stored_result(l, target, value, is_used);

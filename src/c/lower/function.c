@@ -7,10 +7,10 @@ typedef struct {
     Ref refs[2];
 } Incoming;
 
-static bool returns_in_memory(const Type *result) {
+static bool returns_in_memory(Lowerer *l, const Type *result) {
     if (is_scalar(result) || result->kind == TYPE_VOID)
         return false;
-    AbiShape shape = shape_of(result);
+    AbiShape shape = shape_of(l, result);
     return abi_result_parts(&shape).in_memory;
 }
 
@@ -21,7 +21,7 @@ static Incoming take_parameter(Lowerer *l, AbiCursor *cursor, const Type *type) 
         incoming.refs[0] = ir_parameter(l->func, type->memory_ir);
         return incoming;
     }
-    AbiShape shape = shape_of(type);
+    AbiShape shape = shape_of(l, type);
     incoming.parts = abi_argument_parts(cursor, &shape);
     if (incoming.parts.in_memory)
         incoming.refs[0] = ir_block_parameter(l->func, block_size(l, type), shape.alignment);
@@ -49,7 +49,7 @@ static void give_home(Lowerer *l, Entity *parameter, const Type *passed, const I
 static void lower_parameters(Lowerer *l, const FunctionBody *body) {
     AbiCursor cursor = {0};
     Ref result_address = NO_REF;
-    if (returns_in_memory(l->function->type->base)) {
+    if (returns_in_memory(l, l->function->type->base)) {
         abi_place_scalar(&cursor, IR_I64);
         result_address = ir_parameter(l->func, IR_I64);
     }
@@ -66,7 +66,7 @@ static void lower_parameters(Lowerer *l, const FunctionBody *body) {
 }
 
 static void return_aggregate(Lowerer *l, const Type *type, bool has_value, Address value) {
-    AbiShape shape = shape_of(type);
+    AbiShape shape = shape_of(l, type);
     AbiParts parts = abi_result_parts(&shape);
     if (parts.in_memory) {
         if (has_value)
@@ -98,9 +98,14 @@ void lower_function(Lowerer *l, Entity *function, const FunctionBody *body, Symb
     VEC_EACH(definition, &body->statics)
         lower_data(l, definition->entity, definition->initializer);
 
+    SectionId section = section_for(l, function, IN_TEXT);
+    if (UNLIKELY(object_section_type(l->object, section) == SHT_NOBITS))
+        diag_fatal(l->unit->diags, body->loc, "the section of '%.*s' holds only zeros",
+                   STR_ARGS(entity_name(l->unit, function)));
+
     l->function = function;
     ir_begin(l->func, &(FuncHeader){.symbol = id,
-                                    .section = section_for(l, function, IN_TEXT),
+                                    .section = section,
                                     .alignment = requested_alignment(function->attributes),
                                     .is_variadic = function->type->is_variadic,
                                     .loc = body->loc});

@@ -37,7 +37,7 @@ struct Lowerer {
     VEC(Entity *) named;  // all that have linkage and a symbol
     VEC(Entity *) wanted; // inline functions to lower at the end
     NameMap inline_copies;
-    uint32_t static_count;
+    uint32_t static_count, visit_count;
 };
 
 // Either kind of value: a scalar is the `base`.
@@ -170,7 +170,7 @@ Ref atomic_compare_exchange(Lowerer *l, Lvalue object, Address expected, Value d
 
 // ---- call.c
 
-AbiShape shape_of(const Type *type);
+AbiShape shape_of(Lowerer *l, const Type *type);
 // Of an aggregate that is passed on the stack.
 uint32_t block_size(Lowerer *l, const Type *type);
 // Loads the parts of an aggregate that travels in registers.

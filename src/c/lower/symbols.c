@@ -165,12 +165,12 @@ static uint32_t section_type_by_name(Str name) {
 static SectionId named_section(Lowerer *l, const Entity *entity, Str name, UsualSection usual) {
     uint64_t flags = usual_sections[usual].flags | (entity_has(entity, ATTRIBUTE_RETAIN) ? SHF_GNU_RETAIN : 0);
     SectionId section = object_section(l->object, name, section_type_by_name(name), flags);
-    bool needs_bytes = usual_sections[usual].type != SHT_NOBITS;
-    if (flags & ~object_section_flags(l->object, section) & ~(uint64_t)SHF_GNU_RETAIN ||
-        (needs_bytes && object_section_type(l->object, section) == SHT_NOBITS))
+    uint64_t clash = (flags ^ object_section_flags(l->object, section)) & SHF_TLS;
+    if (clash)
         diag_fatal(l->unit->diags, entity->loc,
-                   "'%.*s' does not suit the section '%.*s', which holds another kind of thing",
+                   "'%.*s' would make the section '%.*s' a mix of thread-local and other data",
                    STR_ARGS(entity_name(l->unit, entity)), STR_ARGS(name));
+    object_add_section_flags(l->object, section, flags);
     return section;
 }
 

@@ -97,9 +97,42 @@ static Expr *build_classify_type(Parser *p, const BuiltinUse *use) {
     return expr_int(p, class, use->loc);
 }
 
-// Nothing is known of any object, which the two kinds of question spell differently.
+static bool bytes_left_in(const Expr *object, bool in_member, int64_t offset, uint64_t *left);
+
+// How much of its variable, or of its member, lies from `offset` bytes after a pointer on. False if that is not plain.
+static bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t *left) {
+    for (; pointer->kind != EXPR_ADDRESS; pointer = pointer->left) {
+        if (pointer->kind == EXPR_INDEX && expr_is_constant(pointer->right))
+            offset = (int64_t)((uint64_t)offset + (uint64_t)pointer->right->bits * (uint64_t)pointer->scale);
+        else if (pointer->kind != EXPR_CONVERT || !type_is(pointer->left->type, IS_POINTER))
+            return false;
+    }
+    return bytes_left_in(pointer->left, in_member, offset, left);
+}
+
+static bool bytes_left_in(const Expr *object, bool in_member, int64_t offset, uint64_t *left) {
+    const Expr *whole = object;
+    uint64_t start = 0;
+    for (; whole->kind == EXPR_MEMBER; whole = whole->left)
+        start += whole->offset;
+    if (whole->kind == EXPR_DEREFERENCE && (whole == object || !in_member))
+        return bytes_left_at(whole->left, in_member, (int64_t)((uint64_t)offset + start), left);
+    if (whole->kind != EXPR_LOCAL && whole->kind != EXPR_GLOBAL && whole->kind != EXPR_STRING)
+        return false;
+    // A flexible array member may have been initialized.
+    uint64_t size = in_member || !object->type->size ? object->type->size : whole->type->size - start;
+    bool is_inside = offset >= (in_member ? 0 : -(int64_t)start) && offset <= (int64_t)size;
+    *left = is_inside ? size - (uint64_t)offset : 0;
+    return size && !(whole->type->kind == TYPE_STRUCT &&
+                     !whole->type->tag->members[whole->type->tag->member_count - 1].type->size);
+}
+
+// The question's first bit asks about the closest member, and its second for a lower bound.
 static Expr *build_object_size(Parser *p, const BuiltinUse *use) {
-    return expr_size(p, builtin_constant_argument(p, use, 1) & 2 ? 0 : UINT64_MAX, use->loc);
+    uint64_t question = builtin_constant_argument(p, use, 1), left;
+    if (!bytes_left_at(use->arguments[0], question & 1, 0, &left))
+        left = question & 2 ? 0 : UINT64_MAX;
+    return expr_size(p, left, use->loc);
 }
 
 // ---- Hints

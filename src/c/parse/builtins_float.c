@@ -156,7 +156,11 @@ static Expr *build_type_generic(Parser *p, const BuiltinUse *use) {
              function_count = use->count - parameter_count;
     if (use->count < parameter_count + 2)
         parse_fail(p, use->loc, "too few arguments to '%s'", spell(p, use->name));
-    Type *real = NULL;
+    // Functions that all round to one _FloatN type take an integer as a _Float64 (ISO/IEC TS 18661-3).
+    TypeKind result = candidate_type(p, use, 0)->base->kind;
+    bool is_narrowing = result == candidate_type(p, use, 1)->base->kind && result > TYPE_FLOAT &&
+                        result <= TYPE_FLOAT128 && result != TYPE_DOUBLE && result != TYPE_LDOUBLE;
+    Type *real = NULL, *integers_become = basic(p, is_narrowing ? TYPE_FLOAT64 : TYPE_DOUBLE);
     bool is_complex = false;
     uint32_t deciding = 0;
     for (uint32_t i = 0; i < parameter_count; i++) {
@@ -167,7 +171,7 @@ static Expr *build_type_generic(Parser *p, const BuiltinUse *use) {
             fail_builtin_argument(p, use, function_count + i, "a number");
         is_complex |= type_is(type, IS_COMPLEX);
         type = type_is(type, IS_COMPLEX) ? type->base : type;
-        type = type_is(type, IS_FLOAT) ? type : basic(p, TYPE_DOUBLE);
+        type = type_is(type, IS_FLOAT) ? type : integers_become;
         real = real ? type_common(p->types, real, type) : type;
         deciding = i;
     }

@@ -21,7 +21,7 @@ Expr *expr_decay(Parser *p, Expr *expr) {
 Expr *expr_convert(Parser *p, Expr *value, Type *type) {
     if (UNLIKELY((value->type->traits | type->traits) & IS_COMPLEX))
         return complex_convert(p, value, type);
-    if (expr_is_constant(value))
+    if (expr_is_constant(value) && !(p->dialect->rounding_math && type_is(type, IS_FLOAT)))
         return expr_constant(p, type, constant_convert(type, value->type, value->bits), value->loc);
     if (value->type == type && !(value->flags & ~EXPR_HAS_EFFECTS))
         return value;

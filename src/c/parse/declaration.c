@@ -65,7 +65,11 @@ static void declare_typedef(Parser *p, const Declarator *declarator) {
     const Entity *first = binding_of(p, entity->name)->entity;
     if (!first || first->kind != ENTITY_TYPEDEF || first->scope_depth != p->scope_depth) {
         bind_new_entity(p, entity);
+    } else if (type_is(type, IS_VARIABLY_MODIFIED)) {
+        report_redeclaration(p, first, ENTITY_TYPEDEF, entity->loc);
     } else if (types_compatible(p->types, first->type, type) || !first->loc.offset) {
+        if (first->type->has_own_alignment && !type->has_own_alignment)
+            entity->type = first->type;
         bind_entity(p, entity);
     } else {
         Diag *diag = diag_error(p->diags, entity->loc, "conflicting types for '%s': '%s' here", spell(p, entity->name),
@@ -129,19 +133,15 @@ static void declare_local(Parser *p, const Specifiers *specifiers, const Declara
 // ---- Static storage
 
 static void parse_static_initializer(Parser *p, Entity *variable, Expr *inferred) {
+    enum { LARGEST_KEPT_CONSTANT = 1024 };
     require_initializable(p, variable);
-    const Type *type = variable->type;
-    bool is_constant_scalar = type_is(type, IS_IR_VALUE) && type->qualifiers == QUALIFIER_CONST;
-    if (!inferred && is_constant_scalar && !next_is(p, TOKEN_LEFT_BRACE))
-        inferred = parse_assignment(p);
-    if (inferred)
-        inferred = expr_assigned(p, inferred, variable->type, (Purpose){.kind = FOR_INITIALIZER});
     variable->is_defined = true;
     Initializer *initializer = inferred ? initializer_of_value(p, variable->type, inferred, true)
                                         : parse_initializer(p, &variable->type, true);
     define(p, (Definition){.entity = variable, .initializer = initializer});
-    if (inferred && is_constant_scalar && !entity_has(variable, ATTRIBUTE_WEAK)) {
-        variable->constant = inferred;
+    if ((type_element(variable->type)->qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST &&
+        initializer->size <= LARGEST_KEPT_CONSTANT && !entity_has(variable, ATTRIBUTE_WEAK)) {
+        variable->contents = initializer;
         p->keeps_trees |= !p->function;
     }
 }

@@ -29,6 +29,8 @@ static Step *step_new(Parser *p, int kind, SrcLoc loc, Step *next) {
 Type *parameter_type(Parser *p, const Specifiers *specifiers, const Declarator *declarator) {
     if (UNLIKELY((specifiers->storage && specifiers->storage != STORAGE_REGISTER) || specifiers->is_thread_local))
         diag_error(p->diags, specifiers->loc, "a parameter can have no storage class but 'register'");
+    if (UNLIKELY(attribute_find(specifiers->attributes, ATTRIBUTE_ALIGNAS)))
+        diag_error(p->diags, specifiers->loc, "'_Alignas' cannot be applied to a parameter");
     if (UNLIKELY(!specifiers->names_type))
         report_implicit_int(p, declarator);
     Type *type = declarator->type;
@@ -273,7 +275,7 @@ static Type *apply_step(Parser *p, Type *type, const Step *step, DeclaratorForm 
     case STEP_POINTER:
         type = type_pointer_to(p->types, type);
         if (step->qualifiers)
-            type = type_qualified(p->types, type, step->qualifiers);
+            type = apply_qualifiers(p, type, step->qualifiers, step->loc);
         return step->alignment ? type_aligned(p->types, type, step->alignment) : type;
     case STEP_ARRAY:
         if ((step->qualifiers || step->is_static) && (form != DECLARATOR_PARAMETER || step->next))

@@ -61,9 +61,19 @@ static const char *describe_token(Parser *p, Token token) {
     }
 }
 
+static bool is_conflict_marker(const Parser *p) {
+    if (p->at->kind != p->at[1].kind || next_is(p, TOKEN_END) || !here(p).offset)
+        return false;
+    Str line = source_place(p->diags->sources, here(p)).line_text;
+    return str_starts_with(line, STR("<<<<<<<")) || str_starts_with(line, STR("=======")) ||
+           str_starts_with(line, STR(">>>>>>>"));
+}
+
 static Diag *report_expecting(Parser *p, SrcLoc loc, const char *what) {
     if (next_is(p, TOKEN_STRAY))
         fail_on_stray(p, *p->at);
+    if (is_conflict_marker(p))
+        return diag_error(p->diags, here(p), "this is a conflict marker from version control");
     return diag_error(p->diags, loc, "expected %s before %s", what, describe_token(p, *p->at));
 }
 

@@ -109,6 +109,9 @@ static void store(Builder *b, Subobject object, Expr *value) {
         store_once(b, object, value);
         return;
     }
+    bool is_zero = !value || (expr_is_constant(value) && !value->bits);
+    if (is_zero && object.offset >= b->stores_end)
+        return;
     Expr *setup = NULL;
     if (value && effects_of(value))
         value = expr_share(b->p, value, &setup);
@@ -116,7 +119,7 @@ static void store(Builder *b, Subobject object, Expr *value) {
 }
 
 static void clear(Builder *b, Subobject object) {
-    if (object.offset < b->stores_end || b->ranges.count)
+    if (object.offset < b->stores_end)
         store(b, object, NULL);
 }
 
@@ -142,15 +145,25 @@ static void splice(Builder *b, Subobject object, const Initializer *literal) {
     }
 }
 
+// Of a compound literal, or of a constant structure; else NULL.
+static const Initializer *contents_of(const Expr *value) {
+    if (value->kind != EXPR_GLOBAL && value->kind != EXPR_COMPOUND_LITERAL)
+        return NULL;
+    bool is_variable =
+        value->kind == EXPR_GLOBAL && value->entity->kind == ENTITY_STATIC_DATA && value->entity->name.id;
+    return !is_variable                                      ? value->initializer
+           : type_is(value->type, IS_IR_VALUE | IS_DECAYING) ? NULL
+                                                             : value->entity->contents;
+}
+
 static void store_static_value(Builder *b, Subobject object, Expr *value) {
     Parser *p = b->p;
     while (value->kind == EXPR_REINTERPRET && !type_is(value->type, IS_IR_VALUE))
         value = value->left;
     const Expr *literal =
         value->kind == EXPR_CONVERT && value->left->type->value_ir == value->type->value_ir ? value->left : value;
-    if ((literal->kind == EXPR_GLOBAL || literal->kind == EXPR_COMPOUND_LITERAL) && literal->initializer &&
-        !object.bit_field) {
-        splice(b, object, literal->initializer);
+    if (contents_of(literal) && !object.bit_field) {
+        splice(b, object, contents_of(literal));
         return;
     }
     LinkConstant constant;
@@ -181,6 +194,12 @@ static void store_value(Builder *b, Subobject object, Expr *value) {
 
 static bool is_string_for(const Expr *value, const Type *type) {
     return value->kind == EXPR_STRING && type->kind == TYPE_ARRAY && type_is(type->base, IS_INTEGER);
+}
+
+static void check_open_array(Builder *b, const Type *type) {
+    if (type_is(type, IS_INCOMPLETE) && b->levels.count && (!b->is_static || b->levels.count > 1))
+        parse_fail(b->p, here(b->p),
+                   "a flexible array member can only be initialized in the outermost structure of a static object");
 }
 
 static void store_string(Builder *b, Subobject object, Expr *value) {
@@ -218,9 +237,7 @@ static Level *push_level(Builder *b, Subobject object) {
         level.end = type->tag->member_count;
     else if (has_parts(type))
         level.end = type_is(type, IS_INCOMPLETE) ? OBJECT_SIZE_LIMIT / MAX(type->base->size, 1) : type->length;
-    if (type_is(type, IS_INCOMPLETE) && b->levels.count && (!b->is_static || b->levels.count > 1))
-        parse_fail(b->p, here(b->p),
-                   "a flexible array member can only be initialized in the outermost structure of a static object");
+    check_open_array(b, type);
     skip_padding(&level);
     VEC_PUSH(&b->p->trees, &b->levels, level);
     return &VEC_LAST(&b->levels);
@@ -298,7 +315,7 @@ static uint64_t designate_element(Builder *b) {
     expect(p, TOKEN_RIGHT_BRACKET);
     if (high < low)
         parse_fail(p, loc, "this range of indices is empty");
-    if (high > low)
+    if (high > low && level->type->base->size)
         VEC_PUSH(&p->trees, &b->ranges, (Range){high - low + 1, level->type->base->size});
     level->next = high;
     return (high - low) * level->type->base->size;
@@ -336,10 +353,13 @@ static uint64_t parse_designators(Builder *b) {
 // ---- Lists
 
 static void initialize(Builder *b, Subobject object, Expr *value) {
-    if (is_string_for(value, object.type))
+    if (is_string_for(value, object.type)) {
+        if (!b->is_static)
+            check_open_array(b, object.type);
         store_string(b, object, value);
-    else
+    } else {
         store_value(b, object, expr_assigned(b->p, value, object.type, (Purpose){.kind = FOR_INITIALIZER}));
+    }
 }
 
 static bool is_whole_value_for(const Expr *value, const Type *type) {
@@ -423,7 +443,8 @@ static void parse_elements(Builder *b, Subobject object) {
     bool has_warned = false;
     Expr *value = NULL;
     // `char s[] = {"text"}`
-    if (object.type->kind == TYPE_ARRAY && type_is(object.type->base, IS_INTEGER) && next_is(p, TOKEN_STRING) &&
+    if (object.type->kind == TYPE_ARRAY && type_is(object.type->base, IS_INTEGER) && !next_is(p, TOKEN_LEFT_BRACE) &&
+        !next_is(p, TOKEN_RIGHT_BRACE) && !starts_designator(p) &&
         is_string_for(value = parse_assignment(p), object.type)) {
         store_string(b, object, value);
         VEC_LAST(&b->levels).next = VEC_LAST(&b->levels).end;
@@ -483,8 +504,10 @@ static Initializer *finish(Builder *b, Type **type) {
     if (type_is(whole, IS_INCOMPLETE))
         whole = *type = type_array_of(b->p->types, whole->base, b->length);
     b->result->size = MAX(whole->size, b->stores_end);
-    if (whole->kind == TYPE_STRUCT && b->length)
-        b->result->size = whole->size + b->length * whole->tag->members[whole->tag->member_count - 1].type->base->size;
+    const Type *last =
+        whole->kind == TYPE_STRUCT && b->length ? whole->tag->members[whole->tag->member_count - 1].type : NULL;
+    if (last && last->kind == TYPE_ARRAY)
+        b->result->size = MAX(b->result->size, whole->size + b->length * last->base->size);
     return b->result;
 }
 
@@ -498,7 +521,7 @@ Initializer *parse_initializer(Parser *p, Type **type, bool is_static) {
     Expr *value = parse_assignment(p);
     if (whole.type->kind != TYPE_ARRAY || is_string_for(value, whole.type)) {
         initialize(&builder, whole, value);
-    } else if (is_static && value->kind == EXPR_GLOBAL && value->initializer &&
+    } else if (is_static && contents_of(value) &&
                types_compatible(p->types, type_unqualified(p->types, whole.type),
                                 type_unqualified(p->types, value->type))) {
         builder.length = value->type->length;

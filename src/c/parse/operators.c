@@ -20,6 +20,13 @@ static bool is_shift(Operator op) {
     return op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT;
 }
 
+// An operation that raises an exception, or obeys the rounding mode, is only folded where a constant is needed.
+static bool is_same_at_run_time(const Parser *p, const Type *type, Uint128 left, Uint128 right, Uint128 result) {
+    Uint128 special = constant_infinity(type);
+    return !p->dialect->rounding_math &&
+           ((result & special) != special || (left & special) == special || (right & special) == special);
+}
+
 Expr *expr_compute(Parser *p, Operator op, Type *type, Expr *left, Expr *right, SrcLoc loc) {
     left = expr_coerce(p, left, type);
     right = expr_coerce(p, right, is_shift(op) ? basic(p, TYPE_INT) : type);
@@ -32,7 +39,8 @@ Expr *expr_compute(Parser *p, Operator op, Type *type, Expr *left, Expr *right, 
         result->operand_type = type;
     } else {
         Uint128 bits;
-        if (are_constant && constant_binary(op, type, left->bits, right->bits, &bits))
+        if (are_constant && constant_binary(op, type, left->bits, right->bits, &bits) &&
+            (!type_is(type, IS_FLOAT) || is_same_at_run_time(p, type, left->bits, right->bits, bits)))
             return expr_constant(p, type, bits, loc);
         result = expr_pair(p, EXPR_BINARY, type, loc, left, right);
     }

@@ -178,6 +178,12 @@ static CallKind kind_of_call(Str name) {
     return PLAIN_CALL;
 }
 
+static uint8_t math_function_named(Str name) {
+    uint8_t math = constant_math_named(name);
+    library_strip_float_suffix(&name);
+    return math ? math : constant_math_named(name);
+}
+
 void classify_library_function(Parser *p, Entity *function) {
     function->is_classified = true;
     function->returns_twice = entity_has(function, ATTRIBUTE_RETURNS_TWICE);
@@ -189,10 +195,13 @@ void classify_library_function(Parser *p, Entity *function) {
     if (is_spelt_builtin)
         name = attribute_find(function->attributes, ATTRIBUTE_ASM_NAME)->text;
     CallKind kind = kind_of_call(name);
-    if (kind && (is_spelt_builtin || !p->dialect->freestanding || kind == CALL_ALLOCA) &&
+    uint8_t math = type_is(function->type->base, IS_FLOAT) ? math_function_named(name) : 0;
+    if ((kind || math) && (is_spelt_builtin || !p->dialect->freestanding || kind == CALL_ALLOCA) &&
         function->type->has_prototype &&
-        types_compatible(p->types, function->type, library_function_type(p->types, name)))
+        types_compatible(p->types, function->type, library_function_type(p->types, name))) {
         function->builtin = kind;
+        function->math = math;
+    }
 }
 
 static Expr *absolute_integer(Parser *p, Expr *value, SrcLoc loc) {

@@ -42,8 +42,9 @@ unsigned next_qualifier(const Parser *p) {
 }
 
 Type *apply_qualifiers(Parser *p, Type *type, unsigned qualifiers, SrcLoc loc) {
-    if (qualifiers & QUALIFIER_RESTRICT && !type_is(type_element(type), IS_POINTER))
-        parse_fail(p, loc, "'restrict' needs a pointer, but the type is '%s'", describe(p, type));
+    if (qualifiers & QUALIFIER_RESTRICT &&
+        (!type_is(type_element(type), IS_POINTER) || type_element(type)->base->kind == TYPE_FUNCTION))
+        parse_fail(p, loc, "'restrict' needs a pointer to an object, but the type is '%s'", describe(p, type));
     if (qualifiers & QUALIFIER_ATOMIC && type_is(type, IS_DECAYING))
         parse_fail(p, loc, "an array or a function cannot be '_Atomic'");
     return type_qualified(p->types, type, qualifiers);

@@ -89,7 +89,7 @@ static void parse_member_declaration(Parser *p, Members *members) {
     parse_specifiers(p, &specifiers, false);
     if (!specifiers.names_type && !specifiers.type->qualifiers)
         parse_fail_expecting(p, "a member's type");
-    if (take_if(p, TOKEN_SEMICOLON)) {
+    if (take_if(p, TOKEN_SEMICOLON) || next_is(p, TOKEN_RIGHT_BRACE)) {
         bool is_anonymous = p->dialect->ms_extensions || (!specifiers.declares_tag && !is_typedef_name);
         if (type_is(specifiers.type, IS_RECORD) && is_anonymous)
             add_member(p, members, (Member){.loc = specifiers.loc, .type = specifiers.type}, specifiers.attributes);

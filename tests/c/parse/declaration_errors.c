@@ -21,3 +21,9 @@ _Static_assert(sizeof(int) == 2, "small"); // error: static assertion failed: "s
 restrict int not_pointer;          // error: 'restrict' needs a pointer
 size_t length;                     // error: unknown type name 'size_t' // help: <stddef.h>
 Pair pair;                         // error: unknown type name 'Pair' // help: write 'struct Pair'
+void (*restrict callback)(void);   // error: 'restrict' needs a pointer to an object
+void aligned(_Alignas(8) int a);   // error: cannot be applied to a parameter
+void overflows(void) {
+    struct { int n; char text[]; } local = {2, "text"}; // error: a flexible array member can only be initialized
+}
+<<<<<<< HEAD                       // error: conflict marker
