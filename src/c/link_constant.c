@@ -49,7 +49,8 @@ static bool read_contents(const Initializer *contents, uint64_t offset, const Ex
     uint64_t size = field ? bit_field_size(field) : lvalue->type->size;
     if (offset > contents->size || size > contents->size - offset || (field && size > sizeof(Uint128)))
         return false;
-    for (const InitItem *item = contents->items.items + contents->items.count; item-- != contents->items.items;) {
+    for (uint32_t i = contents->items.count; i--;) {
+        const InitItem *item = &contents->items.items[i];
         if (item->offset >= offset + size || offset >= item->offset + item->type->size)
             continue;
         bool is_same =
