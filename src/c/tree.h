@@ -13,6 +13,7 @@ typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 typedef struct Initializer Initializer;
 typedef struct FunctionBody FunctionBody;
+typedef struct Asm Asm;
 
 // An integer, extended as its type says; or a float's bytes. The alignment keeps nodes small.
 typedef Uint128 Bits __attribute__((aligned(8)));
@@ -172,6 +173,7 @@ typedef enum {
     EXPR_PRIMITIVE,        // op, arguments
     EXPR_COMPOUND_LITERAL, // entity, initializer
     EXPR_STATEMENTS,       // block, and `result` if the last statement gives one
+    EXPR_ASM,              // assembly; it is void
 } ExprKind;
 
 typedef enum {
@@ -192,6 +194,7 @@ struct Expr {
         Bits bits;
         StringLiteral *string;
         JumpTarget *target;
+        const Asm *assembly;
         Address bound; // lowering: a SAVED's value as `base`, or where it is in memory
         struct {
             Entity *entity;
@@ -222,6 +225,26 @@ struct Expr {
 static inline bool expr_is_constant(const Expr *expr) {
     return expr->kind == EXPR_CONSTANT;
 }
+
+// ---- Inline assembly
+
+typedef struct {
+    Str constraint; // as GNU C spells it, with the `=` or `+` of an output
+    Name name;      // for `%[name]`, or none
+    Expr *value;    // an output's is an lvalue
+} AsmOperand;
+
+struct Asm {
+    Str text;             // the template
+    AsmOperand *operands; // the outputs, and then the inputs
+    uint32_t output_count, input_count;
+    const Str *clobbers;
+    JumpTarget **labels;
+    uint32_t clobber_count, label_count;
+    bool is_volatile;              // else it may be dropped or merged, if it has outputs
+    bool is_basic;                 // `%` and braces in the text mean nothing
+    const struct IrAsm *statement; // all of the above but the values, parsed; expr_asm fills it in
+};
 
 // ---- Initializers
 

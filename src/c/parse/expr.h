@@ -207,6 +207,12 @@ Expr *expr_modify(Parser *p, Operator op, Expr *target, Expr *operand, bool give
 Expr *expr_old_value(Parser *p, const Expr *target);
 Expr *expr_update(Parser *p, Expr *target, Expr *old, Expr *value, bool gives_old, SrcLoc loc);
 
+// ---- Inline assembly (asm.c)
+
+// Checks the parts, and gives a void expression. It copies `parts` and the operands, but not the strings, which must
+// last as long as the unit. An operand keeps its type: convert it first. Any vector of 8 to 64 bytes fits `x` or `v`.
+Expr *expr_asm(Parser *p, const Asm *parts, SrcLoc loc);
+
 // ---- Complex numbers (complex.c) and vectors (vector.c), as operations on their parts
 
 Expr *complex_of_parts(Parser *p, Type *type, Expr *real, Expr *imaginary);
