@@ -6,6 +6,7 @@
 #include "base/threads.h"
 #include "base/vec.h"
 #include "obj/code_model.h"
+#include "x64/features.h"
 
 typedef enum { C89, C94, C99, C11, C17, C23 } CStandard;
 
@@ -50,6 +51,7 @@ typedef struct {
     int pic_level;                      // the value of __PIC__: 1 for -fpic and -fpie, 2 for -fPIC and -fPIE
 
     // Code
+    FeatureSet features; // -march= and -mFEATURE
     CodeModel code_model;
     uint8_t visibility; // STV_ value for definitions
     bool common;        // -fcommon

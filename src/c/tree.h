@@ -8,6 +8,7 @@
 #include "c/attributes.h"
 #include "c/type.h"
 #include "ir/build.h"
+#include "x64/features.h"
 
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
@@ -345,5 +346,6 @@ struct FunctionBody {
     Entity *size_variables;  // of all its variable-length array types
     Stmt *block;
     Definitions statics;
+    FeatureSet features; // the unit's, as its `target` attribute and the pragmas change them
     SrcLoc loc, end;
 };

@@ -532,6 +532,7 @@ static void settle_dialect(Parser *parser) {
 void command_parse(Arena *arena, Command *command, StringList words) {
     Parser parser = {*command, arena, arena->pool->diags, .asynchronous_unwind_tables = true};
     parser.command.c = (COptions){.dialect = {.standard = C17, .gnu = true}, .code_model = CODE_PIE, .pic_level = 2};
+    parser.command.c.features = BASELINE_FEATURES;
 
     // The arguments of a program that is run are not ours to expand.
     StringList expanded = command->tool == TOOL_RUN ? words : (StringList){0};

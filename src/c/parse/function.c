@@ -114,6 +114,7 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     body->parameter_count = list->parameters.count;
     body->parameter_sizes = list->sizes;
     body->loc = declarator->loc;
+    body->features = p->unit->options->features;
     parse_body(p, function, list, body);
 
     // Headers are full of inline functions that a file never calls.
