@@ -3,6 +3,7 @@
 
 #include <elf.h>
 
+#include "base/prefix_map.h"
 #include "base/threads.h"
 #include "base/vec.h"
 #include "obj/code_model.h"
@@ -49,6 +50,7 @@ typedef struct {
     bool is_script;                     // a first line that starts with #! is skipped
     bool missing_headers_are_generated; // -MG
     int pic_level;                      // the value of __PIC__: 1 for -fpic and -fpie, 2 for -fPIC and -fPIE
+    PrefixMap macro_prefixes;           // for __FILE__ and __builtin_FILE
 
     // Code
     FeatureSet features; // -march= and -mFEATURE
@@ -57,6 +59,7 @@ typedef struct {
     bool common;        // -fcommon
     bool function_sections, data_sections;
     bool unwind_tables;
+    PrefixMap debug_prefixes; // for the paths in debugging information
 
     ThreadBudget *threads;
 } COptions;

@@ -167,6 +167,21 @@ static void set_visibility(Parser *parser, Use use) {
     parser->command.c.visibility = (uint8_t)pick(parser, use, names, COUNT_OF(names));
 }
 
+static void add_prefix_rule(Parser *parser, Use use) {
+    const char *equals = strrchr(use.value, '=');
+    if (equals)
+        VEC_PUSH(parser->arena, (PrefixMap *)field(parser, use),
+                 (PrefixRule){{use.value, (size_t)(equals - use.value)}, equals + 1});
+    else
+        diag_error(parser->diags, NO_LOC, "'%s' needs the form OLD=NEW", use.word);
+}
+
+static void add_file_prefix_rule(Parser *parser, Use use) {
+    add_prefix_rule(parser, (Use){use.word, use.value, .data = FIELD(command.c.macro_prefixes)});
+    if (strchr(use.value, '='))
+        add_prefix_rule(parser, (Use){use.word, use.value, .data = FIELD(command.c.debug_prefixes)});
+}
+
 static void set_colour(Parser *parser, Use use) {
     static const char *const names[] = {
         [COLOUR_ON_TERMINAL] = "auto", [COLOUR_ALWAYS] = "always", [COLOUR_NEVER] = "never"};
@@ -308,6 +323,9 @@ static const Option options[] = {
     {"-fdata-sections", SWITCH, set_flag, FIELD(command.c.data_sections)},
     {"-funwind-tables", SWITCH, set_flag, FIELD(command.c.unwind_tables)},
     {"-fasynchronous-unwind-tables", SWITCH, set_flag, FIELD(asynchronous_unwind_tables)},
+    {"-ffile-prefix-map=", JOINED, add_file_prefix_rule, 0},
+    {"-fmacro-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.macro_prefixes)},
+    {"-fdebug-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.debug_prefixes)},
     {"--param", LONG, ignore, 0},
 
     // Linking

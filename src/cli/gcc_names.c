@@ -62,7 +62,7 @@ const char gcc_harmless_switches[] =
     "falign-labels=* falign-loops falign-loops=* fallocation-dce fallow-store-data-races fassociative-math "
     "fauto-inc-dec fbit-tests fbranch-count-reg fbranch-probabilities fbuiltin fbuiltin-* fcaller-saves "
     "fcanonical-system-headers fcode-hoisting fcombine-stack-adjustments fcompare-elim fconserve-stack "
-    "fcprop-registers fcrossjumping fcse-follow-jumps fcx-fortran-rules fcx-limited-range fdce fdebug-prefix-map=* "
+    "fcprop-registers fcrossjumping fcse-follow-jumps fcx-fortran-rules fcx-limited-range fdce "
     "fdebug-types-section fdefer-pop fdelayed-branch fdelete-dead-exceptions fdelete-null-pointer-checks "
     "fdevirtualize fdevirtualize-at-ltrans fdevirtualize-speculatively fdiagnostics-show-* fdiagnostics-urls=* fdse "
     "fdwarf2-cfi-asm fearly-inlining feliminate-unused-debug-symbols feliminate-unused-debug-types "
@@ -113,9 +113,9 @@ const char gcc_harmless_switches[] =
 
 const char gcc_missing_switches[] =
     "fanalyzer fcall-saved-* fcall-used-* fcf-protection fcf-protection=* fdiagnostics-format=* fdirectives-only "
-    "fdump-* fexceptions fexec-charset=* ffile-prefix-map=* ffixed-* fgnu-tm fharden-compares "
+    "fdump-* fexceptions fexec-charset=* ffixed-* fgnu-tm fharden-compares "
     "fharden-conditional-branches finput-charset=* finstrument-functions fkeep-inline-functions "
-    "fkeep-static-functions fleading-underscore flive-patching* fmacro-prefix-map=* fnon-call-exceptions fopenacc "
+    "fkeep-static-functions fleading-underscore flive-patching* fnon-call-exceptions fopenacc "
     "fopenmp fpack-struct fpack-struct=* fpatchable-function-entry=* fpcc-struct-return fplan9-extensions fplugin=* "
     "fprofile-arcs fprofile-generate* fsanitize-coverage=* fsanitize=* fshort-wchar fsingle-precision-constant "
     "fsplit-stack fsso-struct=* fstack-check fstack-check=* fstack-clash-protection fstack-protector "

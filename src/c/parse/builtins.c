@@ -29,7 +29,8 @@ static Expr *build_line(Parser *p, const BuiltinUse *use) {
 }
 
 static Expr *build_file(Parser *p, const BuiltinUse *use) {
-    Str path = str_from(source_place(p->diags->sources, use->loc).path);
+    const char *spelt = source_place(p->diags->sources, use->loc).path;
+    Str path = str_from(prefix_map_apply(&p->unit->arena, &p->unit->options->macro_prefixes, spelt));
     Type *element = type_qualified(p->types, basic(p, TYPE_CHAR), QUALIFIER_CONST);
     return expr_value(p, expr_string(p, string_literal_new(p, path, element), use->loc));
 }

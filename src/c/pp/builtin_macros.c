@@ -41,6 +41,10 @@ static PpToken string_token(Preprocessor *pp, const char *value, SrcLoc loc) {
     return pp_make_token(pp, TOKEN_STRING, bytes_text(&pp->text), loc);
 }
 
+static PpToken path_token(Preprocessor *pp, const char *path, SrcLoc loc) {
+    return string_token(pp, prefix_map_apply(&pp->arena, &pp->options->macro_prefixes, path), loc);
+}
+
 // Time
 
 static struct tm start_time(Preprocessor *pp, SrcLoc loc) {
@@ -162,9 +166,9 @@ static uint32_t answer(Preprocessor *pp, PpToken question, Builtin builtin) {
 static PpToken builtin_value(Preprocessor *pp, Builtin builtin, PpToken name) {
     const char *path = pp_file(pp)->presumed_path;
     switch (builtin) {
-    case BUILTIN_FILE: return string_token(pp, path, name.loc);
+    case BUILTIN_FILE: return path_token(pp, path, name.loc);
     case BUILTIN_FILE_NAME: return string_token(pp, basename(path), name.loc);
-    case BUILTIN_BASE_FILE: return string_token(pp, pp->main_file->path, name.loc);
+    case BUILTIN_BASE_FILE: return path_token(pp, pp->main_file->path, name.loc);
     case BUILTIN_LINE:
         return number_token(pp, source_presumed(pp->sources, pp->is_untraced ? pp->outermost : name.loc).line,
                             name.loc);
