@@ -4,16 +4,16 @@
 
 // clang-format off
 static const char hints[] =
-    "nothrow leaf nonnull const pure access malloc alloc_size alloc_align format format_arg noreturn nonstring"
-    " unused warn_unused_result artificial assume_aligned cold hot designated_init externally_visible fallthrough"
-    " flatten may_alias no_icf no_instrument_function no_profile_instrument_function no_reorder no_sanitize"
+    "nothrow leaf nonnull const pure access malloc alloc_size alloc_align format format_arg nonstring"
+    " artificial assume_aligned cold hot designated_init externally_visible"
+    " flatten may_alias no_icf no_profile_instrument_function no_reorder no_sanitize"
     " no_sanitize_address no_address_safety_analysis no_sanitize_coverage no_sanitize_thread no_sanitize_undefined"
-    " no_split_stack no_stack_limit no_stack_protector noclone noinline noipa noplt nocf_check optimize"
+    " no_split_stack no_stack_limit noclone noinline noipa noplt nocf_check optimize"
     " returns_nonnull sentinel simd tainted_args target target_clones uninitialized volatile warn_if_not_aligned"
     " warn_unused sysv_abi gcc_struct cdecl stdcall fastcall thiscall regparm sseregparm force_align_arg_pointer ";
 static const char unsupported[] =
-    "ms_abi ms_struct naked interrupt no_caller_saved_registers scalar_storage_order copy noinit persistent"
-    " patchable_function_entry stack_protect zero_call_used_regs ";
+    "naked interrupt no_caller_saved_registers scalar_storage_order noinit persistent"
+    " patchable_function_entry zero_call_used_regs ";
 // clang-format on
 
 Str attribute_bare_name(Str name) {
@@ -30,6 +30,17 @@ AttributeKind attribute_kind(Str name) {
     return word_is_among(hints, name)         ? ATTRIBUTE_HINT
            : word_is_among(unsupported, name) ? ATTRIBUTE_UNSUPPORTED
                                               : ATTRIBUTE_UNKNOWN;
+}
+
+AttributeKind attribute_standard_kind(Str name) {
+    name = attribute_bare_name(name);
+    if (word_is_among("deprecated fallthrough noreturn ", name))
+        return attribute_kind(name);
+    return str_equal(name, STR("maybe_unused"))               ? ATTRIBUTE_UNUSED
+           : str_equal(name, STR("nodiscard"))                ? ATTRIBUTE_NODISCARD
+           : str_equal(name, STR("_Noreturn"))                ? ATTRIBUTE_NORETURN
+           : word_is_among("unsequenced reproducible ", name) ? ATTRIBUTE_HINT
+                                                              : ATTRIBUTE_UNKNOWN;
 }
 
 bool attribute_is_supported(Str name) {

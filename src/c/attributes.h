@@ -3,7 +3,7 @@
 
 #include "base/source.h"
 
-// Those that change what a program means.
+// Those that change what a program means, or what is said about it.
 // clang-format off
 #define ATTRIBUTES(X)                                                                                  \
     X(ALIAS, "alias") X(ALIGNED, "aligned") X(ALWAYS_INLINE, "always_inline") X(CLEANUP, "cleanup")    \
@@ -13,7 +13,10 @@
     X(SYMVER, "symver") X(TLS_MODEL, "tls_model") X(TRANSPARENT_UNION, "transparent_union")            \
     X(USED, "used") X(VECTOR_SIZE, "vector_size") X(VISIBILITY, "visibility") X(WEAK, "weak")          \
     X(WEAKREF, "weakref") X(DEPRECATED, "deprecated") X(UNAVAILABLE, "unavailable")                    \
-    X(ERROR, "error") X(WARNING, "warning")
+    X(ERROR, "error") X(WARNING, "warning") X(COPY, "copy") X(MS_ABI, "ms_abi") X(MS_STRUCT, "ms_struct")  \
+    X(STACK_PROTECT, "stack_protect") X(NO_STACK_PROTECTOR, "no_stack_protector")                      \
+    X(NO_INSTRUMENT_FUNCTION, "no_instrument_function") X(UNUSED, "unused") X(NORETURN, "noreturn")    \
+    X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough")
 // clang-format on
 
 #define AS_ATTRIBUTE_KIND(id, ...) ATTRIBUTE_##id,
@@ -23,6 +26,7 @@ typedef enum {
     ATTRIBUTE_UNSUPPORTED, // not safe to ignore
     ATTRIBUTE_ASM_NAME,    // `asm("name")` after a declarator
     ATTRIBUTE_ALIGNAS,
+    ATTRIBUTE_NODISCARD,
     ATTRIBUTES(AS_ATTRIBUTE_KIND)
 } AttributeKind;
 #undef AS_ATTRIBUTE_KIND
@@ -46,6 +50,8 @@ enum { DEFAULT_PRIORITY = 65535 };
 // `name` may have two underscores on each side.
 Str attribute_bare_name(Str name);
 AttributeKind attribute_kind(Str name);
+// Of a name that stands between double brackets with no prefix.
+AttributeKind attribute_standard_kind(Str name);
 bool attribute_is_supported(Str name);
 
 static inline const Attribute *attribute_find(const Attribute *list, AttributeKind kind) {

@@ -5,7 +5,8 @@
 #include "codegen/codegen.h"
 #include "ir/text.h"
 
-const PpFeatures c_features = {.has_builtin = parse_has_builtin, .has_attribute = attribute_is_supported};
+const PpFeatures c_features = {
+    .has_builtin = parse_has_builtin, .has_attribute = attribute_is_supported, .has_bracket_attributes = true};
 
 typedef struct {
     Unit unit;

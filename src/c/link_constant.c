@@ -73,7 +73,8 @@ static bool evaluate_load(const Expr *lvalue, LinkConstant *result, Rules rules)
         return lvalue->type->size == string->type->base->size && offset <= string->bytes.length;
     }
     const Entity *variable = address.base->kind == EXPR_GLOBAL ? address.base->entity : NULL;
-    return variable && variable->kind == ENTITY_STATIC_DATA && variable->contents && rules.is_for_initializer &&
+    return variable && variable->kind == ENTITY_STATIC_DATA && variable->contents &&
+           (rules.is_for_initializer || variable->is_constexpr) &&
            read_contents(variable->contents, offset, lvalue, result, rules);
 }
 

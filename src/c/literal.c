@@ -50,11 +50,15 @@ static bool read_integer_suffix(Reader *reader, NumberLiteral *number) {
         char letter = *reader->at;
         if (!number->has_unsigned_suffix && accept_either(reader, 'u', 'U'))
             number->has_unsigned_suffix = true;
-        else if (!number->long_count && accept_either(reader, 'l', 'L'))
+        else if (!number->long_count && !number->is_bit_precise && accept_either(reader, 'w', 'W'))
+            number->is_bit_precise = true;
+        else if (!number->long_count && !number->is_bit_precise && accept_either(reader, 'l', 'L'))
             number->long_count = 1 + accept_either(reader, letter, letter);
         else if (!number->is_imaginary && (accept_either(reader, 'i', 'I') || accept_either(reader, 'j', 'J')))
             number->is_imaginary = true;
         else
+            return false;
+        if ((letter == 'w' && !accept_either(reader, 'b', 'b')) || (letter == 'W' && !accept_either(reader, 'B', 'B')))
             return false;
     }
     return true;
@@ -78,7 +82,15 @@ static NumberLiteral finish_integer(Reader *reader, Str digits, unsigned base) {
     Str suffix = rest(reader);
     if (!read_integer_suffix(reader, &number)) {
         diag_error(reader->diags, reader->loc, "invalid suffix '%.*s' on integer constant", STR_ARGS(suffix));
-        return (NumberLiteral){.integer = number.integer};
+        return (NumberLiteral){.integer = (uint64_t)number.integer};
+    }
+    if (!number.is_bit_precise) {
+        overflow |= number.integer > UINT64_MAX;
+        number.integer = (uint64_t)number.integer;
+    } else if (overflow || (!number.has_unsigned_suffix && (Int128)number.integer < 0)) {
+        diag_error(reader->diags, reader->loc,
+                   "this constant needs more than 128 bits, which is the most for '_BitInt'");
+        return (NumberLiteral){0};
     }
     if (overflow)
         diag_constraint(reader->diags, WARN_UNNAMED, reader->loc, "integer constant is too large for its type");

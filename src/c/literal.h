@@ -19,10 +19,10 @@ typedef enum {
 
 typedef struct {
     bool is_float, is_imaginary;
-    bool is_decimal, has_unsigned_suffix; // of an integer
-    uint8_t long_count;                   // of an integer: 0, 1 or 2
+    bool is_decimal, has_unsigned_suffix, is_bit_precise; // of an integer
+    uint8_t long_count;                                   // of an integer: 0, 1 or 2
     FloatSuffix float_suffix;
-    uint64_t integer;
+    Uint128 integer; // only a bit-precise one has more than 64 bits
     __float128 real; // already rounded to the type that the suffix names; this format holds each of them exactly
 } NumberLiteral;
 

@@ -19,7 +19,7 @@
     X(CARET_ASSIGN, "^=") X(BAR_ASSIGN, "|=") X(HASH, "#") X(HASH_HASH, "##")
 
 // In which dialects a spelling is a keyword.
-typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU } KeywordDialects;
+typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU, IN_C23, IN_C23_OR_GNU } KeywordDialects;
 
 #define KEYWORDS(X)                           \
     X(ALIGNAS, "_Alignas", IN_ALL)            \
@@ -29,13 +29,16 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU } KeywordDialects;
     X(ATTRIBUTE, "__attribute__", IN_ALL)     \
     X(AUTO, "auto", IN_ALL)                   \
     X(AUTO_TYPE, "__auto_type", IN_ALL)       \
+    X(BIT_INT, "_BitInt", IN_ALL)             \
     X(BOOL, "_Bool", IN_ALL)                  \
     X(BREAK, "break", IN_ALL)                 \
     X(CASE, "case", IN_ALL)                   \
     X(CHAR, "char", IN_ALL)                   \
     X(COMPLEX, "_Complex", IN_ALL)            \
     X(CONST, "const", IN_ALL)                 \
+    X(CONSTEXPR, "constexpr", IN_C23)         \
     X(CONTINUE, "continue", IN_ALL)           \
+    X(DECIMAL, "_Decimal64", IN_ALL)          \
     X(DEFAULT, "default", IN_ALL)             \
     X(DO, "do", IN_ALL)                       \
     X(DOUBLE, "double", IN_ALL)               \
@@ -43,6 +46,7 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU } KeywordDialects;
     X(ENUM, "enum", IN_ALL)                   \
     X(EXTENSION, "__extension__", IN_ALL)     \
     X(EXTERN, "extern", IN_ALL)               \
+    X(FALSE, "false", IN_C23)                 \
     X(FLOAT, "float", IN_ALL)                 \
     X(FLOAT32, "_Float32", IN_ALL)            \
     X(FLOAT32X, "_Float32x", IN_ALL)          \
@@ -60,6 +64,7 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU } KeywordDialects;
     X(LABEL, "__label__", IN_ALL)             \
     X(LONG, "long", IN_ALL)                   \
     X(NORETURN, "_Noreturn", IN_ALL)          \
+    X(NULLPTR, "nullptr", IN_C23)             \
     X(REAL, "__real__", IN_ALL)               \
     X(REGISTER, "register", IN_ALL)           \
     X(RESTRICT, "restrict", IN_C99)           \
@@ -72,8 +77,10 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU } KeywordDialects;
     X(STRUCT, "struct", IN_ALL)               \
     X(SWITCH, "switch", IN_ALL)               \
     X(THREAD_LOCAL, "_Thread_local", IN_ALL)  \
+    X(TRUE, "true", IN_C23)                   \
     X(TYPEDEF, "typedef", IN_ALL)             \
-    X(TYPEOF, "typeof", IN_GNU)               \
+    X(TYPEOF, "typeof", IN_C23_OR_GNU)        \
+    X(TYPEOF_UNQUAL, "typeof_unqual", IN_C23) \
     X(UNION, "union", IN_ALL)                 \
     X(UNSIGNED, "unsigned", IN_ALL)           \
     X(VOID, "void", IN_ALL)                   \
@@ -87,7 +94,13 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU } KeywordDialects;
     X(CONST, "__const__") X(IMAG, "__imag") X(INLINE, "__inline") X(INLINE, "__inline__")                \
     X(INT128, "__int128__") X(REAL, "__real") X(RESTRICT, "__restrict") X(RESTRICT, "__restrict__")      \
     X(SIGNED, "__signed") X(SIGNED, "__signed__") X(THREAD_LOCAL, "__thread") X(TYPEOF, "__typeof")      \
-    X(TYPEOF, "__typeof__") X(VOLATILE, "__volatile") X(VOLATILE, "__volatile__")
+    X(TYPEOF, "__typeof__") X(VOLATILE, "__volatile") X(VOLATILE, "__volatile__")                        \
+    X(TYPEOF_UNQUAL, "__typeof_unqual") X(TYPEOF_UNQUAL, "__typeof_unqual__")                            \
+    X(DECIMAL, "_Decimal32") X(DECIMAL, "_Decimal128")
+
+#define C23_KEYWORD_ALIASES(X)                                                                           \
+    X(ALIGNAS, "alignas") X(ALIGNOF, "alignof") X(BOOL, "bool") X(STATIC_ASSERT, "static_assert")        \
+    X(THREAD_LOCAL, "thread_local")
 // clang-format on
 
 #define AS_PUNCTUATOR_KIND(id, ...) TOKEN_##id,

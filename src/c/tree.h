@@ -43,10 +43,11 @@ struct Entity {
     bool has_external_definition : 1; // an inline function's body is also one (C17 6.7.4)
     bool is_listed : 1;               // in Unit.unfinished
     bool is_classified : 1;           // `builtin` and `returns_twice` have been looked up
-    bool returns_twice : 1;
+    bool returns_twice : 1, is_constexpr : 1;
     Name name;
     SrcLoc loc;
     uint32_t scope_depth;
+    uint32_t mentioned_in; // the parser's `function_count` when an expression last named it; 0: none has
     Type *type;
     Entity *shadowed;
     const Attribute *attributes;
@@ -304,7 +305,7 @@ struct Stmt {
         } block;
         struct {
             Entity *variable;
-            Expr *value;              // either this,
+            Expr *value;              // either this, which for a type of variable size is only run,
             Initializer *initializer; // or this, or neither
         } declare;
         struct {

@@ -51,6 +51,21 @@ Type *type_new_pointer(Types *types, Type *base) {
     return base->pointer = type;
 }
 
+static Type *plain_copy(Types *types, const Type *type) {
+    Type *copy = arena_copy(types->arena, type->plain, sizeof *type);
+    copy->plain = copy;
+    copy->pointer = copy->next_variant = NULL;
+    return copy;
+}
+
+Type *type_null_pointer(Types *types) {
+    if (!types->null_pointer) {
+        types->null_pointer = plain_copy(types, type_pointer_to(types, &types->basic[TYPE_VOID]));
+        types->null_pointer->traits |= IS_NULL_POINTER;
+    }
+    return types->null_pointer;
+}
+
 Type *type_array_of(Types *types, Type *element, uint64_t length) {
     Type *type = derive(types, TYPE_ARRAY, IS_DECAYING, element);
     type->length = length;
@@ -90,6 +105,12 @@ Type *type_function_returning(Types *types, Type *result) {
     Type *type = derive(types, TYPE_FUNCTION, IS_DECAYING, result);
     type->size = type->alignment = 1;
     return type;
+}
+
+Type *type_with_microsoft_convention(Types *types, const Type *function) {
+    Type *copy = plain_copy(types, function);
+    copy->is_microsoft = true;
+    return copy;
 }
 
 Type *type_for_tag(Types *types, Tag *tag) {
@@ -150,10 +171,8 @@ void type_complete(Type *plain) {
 static Type *rebased(Types *types, Type *type, Type *base) {
     if (base == type->base)
         return type;
-    Type *copy = arena_copy(types->arena, type->plain, sizeof *type);
+    Type *copy = plain_copy(types, type);
     copy->base = base;
-    copy->plain = copy;
-    copy->pointer = copy->next_variant = NULL;
     return find_variant(types, copy, type->qualifiers, own_alignment_of(type));
 }
 
@@ -194,13 +213,11 @@ Type *type_bit_precise(Types *types, unsigned width, bool is_signed) {
         unsigned size = 1;
         while (8 * size < width)
             size *= 2;
-        Type *type = *known = arena_copy(types->arena, type_integer_of_size(types, size, is_signed), sizeof(Type));
+        Type *type = *known = plain_copy(types, type_integer_of_size(types, size, is_signed));
         type->traits |= IS_BIT_PRECISE;
         type->width = (uint8_t)width;
         type->alignment = MIN(size, sizeof(uint64_t));
         type->rank = 0;
-        type->plain = type;
-        type->pointer = type->next_variant = NULL;
     }
     return *known;
 }
@@ -279,19 +296,50 @@ bool types_compatible(Types *types, Type *a, Type *b) {
         if (a->plain == b->plain)
             return true;
         switch (a->kind) {
-        case TYPE_POINTER: break;
+        case TYPE_POINTER:
+            if ((a->traits | b->traits) & IS_NULL_POINTER)
+                return false;
+            break;
         case TYPE_ARRAY:
         case TYPE_VECTOR:
             if (has_fixed_length(a) && has_fixed_length(b) && a->length != b->length)
                 return false;
             break;
         case TYPE_FUNCTION:
-            if (!parameters_compatible(types, a, b))
+            if (a->is_microsoft != b->is_microsoft || !parameters_compatible(types, a, b))
                 return false;
             break;
         default: return type_is(a, IS_INTEGER) && (!a->tag || !b->tag) && !((a->traits | b->traits) & IS_BIT_PRECISE);
         }
     }
+}
+
+static bool members_agree(Types *types, const Type *a, const Type *b) {
+    if (a->kind != b->kind || a->size != b->size || a->alignment != b->alignment ||
+        a->tag->member_count != b->tag->member_count)
+        return false;
+    for (uint32_t i = 0; i < a->tag->member_count; i++) {
+        const Member *x = &a->tag->members[i], *y = &b->tag->members[i];
+        bool are_unnamed_records = x->type->traits & y->type->traits & IS_RECORD && !x->name.id;
+        if (x->name.id != y->name.id || x->offset != y->offset || x->bit_width != y->bit_width ||
+            !(are_unnamed_records ? members_agree(types, x->type, y->type) : types_compatible(types, x->type, y->type)))
+            return false;
+    }
+    return true;
+}
+
+static void set_plain(Type *first, Type *plain) {
+    for (Type *variant = first; variant; variant = variant->next_variant)
+        variant->plain = plain;
+}
+
+// Members may point to the type itself, so the two are taken to be one while they are compared.
+bool type_merge_with(Types *types, Type *record, Type *earlier) {
+    set_plain(record, earlier);
+    bool agree = members_agree(types, record, earlier);
+    if (!agree)
+        set_plain(record, record);
+    return agree;
 }
 
 static Type *composite_function(Types *types, Type *a, Type *b) {
@@ -306,11 +354,8 @@ static Type *composite_function(Types *types, Type *a, Type *b) {
         if (parameter == x)
             continue;
         if (merged->parameters == a->parameters) {
-            merged = type_function_returning(types, result);
+            merged = plain_copy(types, merged);
             merged->parameters = arena_copy(types->arena, a->parameters, a->parameter_count * sizeof(Type *));
-            merged->parameter_count = a->parameter_count;
-            merged->is_variadic = a->is_variadic;
-            merged->has_prototype = true;
         }
         merged->parameters[i] = parameter;
     }

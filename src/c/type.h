@@ -21,6 +21,7 @@ typedef enum {
     IS_VARIABLY_MODIFIED = 1 << 9,
     // An integer of `width` bits, which has the kind of the type that holds it. In memory, the other bits mean nothing.
     IS_BIT_PRECISE = 1 << 10,
+    IS_NULL_POINTER = 1 << 11, // nullptr_t, which is otherwise like `void *`
 
     IS_REAL = IS_INTEGER | IS_FLOAT,
     IS_ARITHMETIC = IS_REAL | IS_COMPLEX,
@@ -99,10 +100,12 @@ struct Tag {
     SrcLoc loc;
     Type *type;
     Tag *shadowed;
+    Tag *namesake; // in C23, the definition with this name that came before, in any scope
     uint32_t scope_depth;
     uint8_t kind; // a TagKind
     bool is_being_defined, has_const_member, is_transparent;
-    uint32_t member_count;
+    bool has_fixed_type;   // `enum e : short`
+    uint32_t member_count; // or how many enumerators it has
     Member *members;
     NameMap by_name;     // also of those inside anonymous members, with offsets from the start of this type
     uint32_t last_visit; // these two are for lowering's walks
@@ -131,6 +134,7 @@ struct Type {
             Type **parameters; // adjusted and unqualified
             uint32_t parameter_count;
             bool is_variadic, has_prototype;
+            bool is_microsoft; // `ms_abi`
         };
     };
 };
@@ -139,6 +143,7 @@ typedef struct {
     Arena *arena;
     Type basic[BASIC_TYPE_COUNT];
     Type *complex_of[BASIC_TYPE_COUNT];
+    Type *null_pointer; // made on first use
     Type **bit_precise; // by width and sign; made on first use
 } Types;
 
@@ -174,6 +179,7 @@ static inline Type *type_pointer_to(Types *types, Type *base) {
     return LIKELY(base->pointer) ? base->pointer : type_new_pointer(types, base);
 }
 
+Type *type_null_pointer(Types *types);
 Type *type_array_of(Types *types, Type *element, uint64_t length);
 Type *type_open_array_of(Types *types, Type *element);
 Type *type_variable_array_of(Types *types, Type *element, Entity *size_variable);
@@ -181,10 +187,14 @@ Type *type_complex_of(Types *types, Type *real);
 Type *type_vector_of(Types *types, Type *element, uint64_t length);
 // Without a prototype until the caller gives it one.
 Type *type_function_returning(Types *types, Type *result);
+Type *type_with_microsoft_convention(Types *types, const Type *function);
 // Incomplete until type_complete.
 Type *type_for_tag(Types *types, Tag *tag);
 // Copies what is now known of a plain type to its variants.
 void type_complete(Type *plain);
+
+// Makes a new definition stand for an earlier one, if they have the same members (C23 6.2.7).
+bool type_merge_with(Types *types, Type *record, Type *earlier);
 
 // Adds qualifiers.
 Type *type_qualified(Types *types, Type *type, unsigned qualifiers);

@@ -43,6 +43,8 @@ static void print_specifiers(Printer *printer, const Type *type) {
         bool is_complex = type->kind == TYPE_COMPLEX;
         put_word(printer, is_complex ? "_Complex" : arena_format(printer->arena, "__vector(%lu)", type->length));
         print_specifiers(printer, type->base);
+    } else if (type_is(type, IS_NULL_POINTER)) {
+        put_word(printer, "nullptr_t");
     } else if (type_is(type, IS_BIT_PRECISE)) {
         put_word(printer, arena_format(printer->arena, "%s_BitInt(%u)", type_is(type, IS_SIGNED) ? "" : "unsigned ",
                                        type->width));
@@ -52,7 +54,7 @@ static void print_specifiers(Printer *printer, const Type *type) {
 }
 
 static void print_before(Printer *printer, const Type *type) {
-    if (!type_is(type, IS_POINTER | IS_DECAYING)) {
+    if (!type_is(type, IS_POINTER | IS_DECAYING) || type_is(type, IS_NULL_POINTER)) {
         print_specifiers(printer, type);
         return;
     }

@@ -25,19 +25,25 @@ void allocate_locals(Lowerer *l, Entity *first) {
     }
 }
 
+static void allocate_on_stack(Lowerer *l, const Entity *variable) {
+    ir_store(l->func, IR_I64, ir_at(variable->saved_stack), ir_save_stack(l->func));
+    Ref size = ir_load(l->func, IR_I64, ir_at(variable->type->size_variable->address));
+    ir_store(l->func, IR_I64, ir_at(variable->address), ir_alloca(l->func, size, entity_alignment(variable)));
+}
+
 static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     const Entity *variable = stmt->declare.variable;
     Address address = ir_at(variable->address);
     const Type *type = variable->type;
-    if (stmt->declare.value) {
+    if (UNLIKELY(type_is_variable_array(type))) {
+        allocate_on_stack(l, variable);
+        if (stmt->declare.value)
+            lower_effects(l, stmt->declare.value);
+    } else if (stmt->declare.value) {
         Value value = lower_value(l, stmt->declare.value);
         emit_store(l, (Lvalue){address, type->qualifiers & QUALIFIER_ATOMIC ? type->plain : type, NULL}, value);
     } else if (stmt->declare.initializer) {
         lower_initializer(l, address, stmt->declare.initializer);
-    } else if (type_is_variable_array(type)) {
-        ir_store(l->func, IR_I64, ir_at(variable->saved_stack), ir_save_stack(l->func));
-        Ref size = ir_load(l->func, IR_I64, ir_at(type->size_variable->address));
-        ir_store(l->func, IR_I64, address, ir_alloca(l->func, size, entity_alignment(variable)));
     }
 }
 

@@ -125,10 +125,42 @@ static AttributeKind kind_of(Parser *p, Name name) {
     return kind;
 }
 
-static const Attribute *parse_attribute(Parser *p, const Attribute *list) {
-    Token token = take(p);
+// Those that say where a symbol comes from, or who sees it, stay with their owner.
+static const Attribute *parse_copy(Parser *p, const Attribute *list) {
+    expect(p, TOKEN_LEFT_PAREN);
+    nest(p);
+    const Expr *model = parse_assignment(p);
+    unnest(p);
+    expect(p, TOKEN_RIGHT_PAREN);
+    model = model->kind == EXPR_ADDRESS ? model->left : model;
+    if (model->kind != EXPR_GLOBAL && model->kind != EXPR_LOCAL)
+        parse_fail(p, model->loc, "the attribute 'copy' is only supported with the name of a function or a variable");
+    for (const Attribute *each = model->entity->attributes; each; each = each->next) {
+        switch (each->kind) {
+        case ATTRIBUTE_ALIAS:
+        case ATTRIBUTE_ALWAYS_INLINE:
+        case ATTRIBUTE_ASM_NAME:
+        case ATTRIBUTE_DEPRECATED:
+        case ATTRIBUTE_GNU_INLINE:
+        case ATTRIBUTE_IFUNC:
+        case ATTRIBUTE_SYMVER:
+        case ATTRIBUTE_VISIBILITY:
+        case ATTRIBUTE_WEAK:
+        case ATTRIBUTE_WEAKREF: continue;
+        default: break;
+        }
+        Attribute *copy = arena_copy(&p->unit->arena, each, sizeof *each);
+        copy->next = list;
+        list = copy;
+    }
+    return list;
+}
+
+// Its name has been read.
+static const Attribute *parse_attribute(Parser *p, Token token, AttributeKind kind, const Attribute *list) {
     Name name = token_name(token);
-    AttributeKind kind = kind_of(p, name);
+    if (UNLIKELY(kind == ATTRIBUTE_COPY))
+        return parse_copy(p, list);
     if (kind == ATTRIBUTE_UNKNOWN)
         diag_warning(p->diags, WARN_ATTRIBUTES, token.loc, "the unknown attribute '%s' is ignored", spell(p, name));
     else if (kind == ATTRIBUTE_UNSUPPORTED)
@@ -151,16 +183,41 @@ static const Attribute *parse_attribute(Parser *p, const Attribute *list) {
     return attribute;
 }
 
+static bool next_is_word(const Parser *p) {
+    return next_is(p, TOKEN_IDENTIFIER) || token_is_keyword(*p->at);
+}
+
+static const Attribute *parse_gnu_attribute(Parser *p, const Attribute *list) {
+    Token token = take(p);
+    return parse_attribute(p, token, kind_of(p, token_name(token)), list);
+}
+
+static const Attribute *parse_standard_attribute(Parser *p, const Attribute *list) {
+    Token token = take(p);
+    Str name = name_text(p->unit->names, token_name(token));
+    if (!take_if(p, TOKEN_COLON))
+        return parse_attribute(p, token, attribute_standard_kind(name), list);
+    expect(p, TOKEN_COLON);
+    if (!next_is_word(p))
+        parse_fail_expecting(p, "the name of an attribute");
+    if (str_equal(attribute_bare_name(name), STR("gnu")))
+        return parse_gnu_attribute(p, list);
+    return parse_attribute(p, take(p), ATTRIBUTE_UNKNOWN, list);
+}
+
 const Attribute *parse_attribute_list(Parser *p, const Attribute *list) {
-    while (take_if(p, KEYWORD_ATTRIBUTE)) {
-        expect(p, TOKEN_LEFT_PAREN);
-        expect(p, TOKEN_LEFT_PAREN);
+    while (starts_attributes(p)) {
+        bool is_gnu = take_if(p, KEYWORD_ATTRIBUTE);
+        TokenKind opening = is_gnu ? TOKEN_LEFT_PAREN : TOKEN_LEFT_BRACKET;
+        TokenKind closing = is_gnu ? TOKEN_RIGHT_PAREN : TOKEN_RIGHT_BRACKET;
+        expect(p, opening);
+        expect(p, opening);
         do {
-            if (next_is(p, TOKEN_IDENTIFIER) || token_is_keyword(*p->at))
-                list = parse_attribute(p, list);
+            if (next_is_word(p))
+                list = is_gnu ? parse_gnu_attribute(p, list) : parse_standard_attribute(p, list);
         } while (take_if(p, TOKEN_COMMA));
-        expect(p, TOKEN_RIGHT_PAREN);
-        expect(p, TOKEN_RIGHT_PAREN);
+        expect(p, closing);
+        expect(p, closing);
     }
     return list;
 }

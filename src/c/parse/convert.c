@@ -88,6 +88,8 @@ Expr *expr_condition(Parser *p, Expr *expr) {
 
 bool expr_is_null_pointer(const Expr *value) {
     const Type *type = value->type;
+    if (type_is(type, IS_NULL_POINTER))
+        return true;
     return expr_is_constant(value) && !value->bits &&
            (type_is(type, IS_INTEGER) ||
             (type_is(type, IS_POINTER) && type->base->kind == TYPE_VOID && !type->base->qualifiers));
@@ -172,6 +174,10 @@ Expr *expr_convert_implicitly(Parser *p, Expr *expr, Type *type, Purpose purpose
     Expr *value = expr_value(p, expr);
     Type *from = value->type->plain;
     type = type->plain;
+    if (UNLIKELY(type_is(type, IS_NULL_POINTER)
+                     ? !expr_is_null_pointer(value)
+                     : type_is(from, IS_NULL_POINTER) && !type_is(type, IS_POINTER) && type->kind != TYPE_BOOL))
+        fail_conversion(p, value, type, purpose);
     if (type_is(type, IS_POINTER) && type_is(from, IS_POINTER | IS_INTEGER)) {
         if (type_is(from, IS_POINTER))
             check_pointers(p, value, type, purpose);

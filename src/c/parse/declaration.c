@@ -1,5 +1,7 @@
 // Declarations (C17 6.7): each declarator becomes a typedef, a local, or something with static storage.
 #include "c/parse/declaration.h"
+
+#include "c/library.h"
 #include "c/parse/expr.h"
 
 void define(Parser *p, Definition definition) {
@@ -40,8 +42,9 @@ static void require_complete(Parser *p, const Entity *variable) {
 static void require_initializable(Parser *p, const Entity *variable) {
     if (variable->type->kind != TYPE_ARRAY)
         require_complete(p, variable);
-    else if (type_is_variable_array(variable->type))
-        parse_fail(p, variable->loc, "the variable-length array '%s' cannot have an initializer",
+    else if (type_is_variable_array(variable->type) &&
+             !(next_is(p, TOKEN_LEFT_BRACE) && p->at[1].kind == TOKEN_RIGHT_BRACE))
+        parse_fail(p, variable->loc, "the variable-length array '%s' can have no initializer but '{}'",
                    spell(p, variable->name));
 }
 
@@ -92,10 +95,21 @@ static Expr *cleanup_call(Parser *p, Entity *variable, const Attribute *attribut
     return expr_call(p, expr_entity(p, function, function->type, loc), arguments);
 }
 
+// `= {}`
+static Expr *parse_clearing(Parser *p, Entity *variable) {
+    SrcLoc loc = expect(p, TOKEN_LEFT_BRACE).loc;
+    expect(p, TOKEN_RIGHT_BRACE);
+    Expr *object = expr_entity(p, variable, variable->type, loc);
+    Expr *arguments[] = {expr_address(p, object, loc), expr_int(p, 0, loc), expr_size_of(p, variable->type, loc)};
+    return expr_runtime_call(p, "memset", library_function_type(p->types, STR("memset")), loc, arguments);
+}
+
 static void parse_local_initializer(Parser *p, Stmt *stmt) {
     Entity *variable = stmt->declare.variable;
     require_initializable(p, variable);
-    if (next_is(p, TOKEN_LEFT_BRACE) || variable->type->kind == TYPE_ARRAY)
+    if (UNLIKELY(type_is_variable_array(variable->type)))
+        stmt->declare.value = parse_clearing(p, variable);
+    else if (next_is(p, TOKEN_LEFT_BRACE) || variable->type->kind == TYPE_ARRAY)
         stmt->declare.initializer = parse_initializer(p, &variable->type, false);
     else
         stmt->declare.value = expr_assigned(p, parse_assignment(p), variable->type, (Purpose){.kind = FOR_INITIALIZER});
@@ -132,15 +146,36 @@ static void declare_local(Parser *p, const Specifiers *specifiers, const Declara
 
 // ---- Static storage
 
+// The initializer of a `constexpr` scalar, which its conversion may not change (C23 6.7.2p6).
+static Expr *parse_exact_value(Parser *p, const Entity *variable) {
+    Expr *given = expr_folded(p, expr_value(p, parse_assignment(p)));
+    Type *type = variable->type, *from = given->type;
+    if (!expr_is_constant(given) ||
+        (type_is(type, IS_POINTER) ? !expr_is_null_pointer(given)
+                                   : type_is(type, IS_INTEGER) && !type_is(from, IS_INTEGER)))
+        parse_fail(p, given->loc, "the initializer of the 'constexpr' '%s' must be a constant of its kind",
+                   spell(p, variable->name));
+    Uint128 bits = constant_convert(type, from, given->bits);
+    bool changes_sign = type->traits & from->traits & IS_INTEGER &&
+                        constant_is_negative(type, bits) != constant_is_negative(from, given->bits);
+    if (constant_convert(from, type, bits) != given->bits || changes_sign)
+        parse_fail(p, given->loc, "'%s' cannot hold this value exactly, as 'constexpr' demands",
+                   describe(p, type->plain));
+    return expr_assigned(p, given, type, (Purpose){.kind = FOR_INITIALIZER});
+}
+
 static void parse_static_initializer(Parser *p, Entity *variable, Expr *inferred) {
     enum { LARGEST_KEPT_CONSTANT = 1024 };
     require_initializable(p, variable);
     variable->is_defined = true;
+    if (variable->is_constexpr && !inferred && type_is(variable->type, IS_IR_VALUE) && !next_is(p, TOKEN_LEFT_BRACE))
+        inferred = parse_exact_value(p, variable);
     Initializer *initializer = inferred ? initializer_of_value(p, variable->type, inferred, true)
                                         : parse_initializer(p, &variable->type, true);
     define(p, (Definition){.entity = variable, .initializer = initializer});
     if ((type_element(variable->type)->qualifiers & ~QUALIFIER_RESTRICT) == QUALIFIER_CONST &&
-        initializer->size <= LARGEST_KEPT_CONSTANT && !entity_has(variable, ATTRIBUTE_WEAK)) {
+        (initializer->size <= LARGEST_KEPT_CONSTANT || variable->is_constexpr) &&
+        !entity_has(variable, ATTRIBUTE_WEAK)) {
         variable->contents = initializer;
         p->keeps_trees |= !p->function;
     }
@@ -150,6 +185,7 @@ static void declare_local_static(Parser *p, const Specifiers *specifiers, const 
                                  Expr *inferred) {
     Entity *variable = entity_new(&p->trees, ENTITY_STATIC_DATA, declarator->name, declarator->loc, declarator->type);
     variable->is_thread_local = specifiers->is_thread_local;
+    variable->is_constexpr = specifiers->is_constexpr;
     variable->attributes = declarator->attributes;
     variable->is_defined = true;
     bind_new_entity(p, variable);
@@ -174,6 +210,7 @@ static void declare_global(Parser *p, const Specifiers *specifiers, const Declar
         if (entity->is_defined)
             report_redefinition(p, entity, declarator->loc);
         entity->loc = declarator->loc;
+        entity->is_constexpr = specifiers->is_constexpr;
         take_if(p, TOKEN_ASSIGN);
         parse_static_initializer(p, entity, inferred);
     } else if (entity->kind == ENTITY_STATIC_DATA && specifiers->storage != STORAGE_EXTERN) {
@@ -186,7 +223,7 @@ static void declare_global(Parser *p, const Specifiers *specifiers, const Declar
 
 static Expr *parse_inferred_value(Parser *p, const Specifiers *specifiers, Declarator *declarator) {
     if (specifiers->names_type || declarator->type != specifiers->type || !take_if(p, TOKEN_ASSIGN))
-        parse_fail(p, declarator->loc, "'__auto_type' needs a plain name and an initializer");
+        parse_fail(p, declarator->loc, "a type can only be inferred for a plain name with an initializer");
     Expr *value = expr_value(p, parse_assignment(p));
     Type *type = value->flags & EXPR_IS_BIT_FIELD ? promoted_type(p, value) : value->type->plain;
     declarator->type = type_qualified(p->types, type, specifiers->type->qualifiers);
@@ -205,8 +242,21 @@ static COLD void check_unusual_declarator(Parser *p, const Specifiers *specifier
         diag_error(p->diags, alignas_->loc, "'_Alignas' cannot lower the alignment of '%s'", name);
 }
 
-static void declare(Parser *p, const Specifiers *specifiers, Declarator *declarator, StmtList *list) {
+// It never changes, so one static object serves every call.
+static COLD void prepare_constexpr(Parser *p, Specifiers *specifiers, Declarator *declarator, bool has_initializer) {
+    const Type *element = type_element(declarator->type);
+    if (!has_initializer || element->kind == TYPE_FUNCTION || element->qualifiers & ~QUALIFIER_CONST ||
+        specifiers->storage == STORAGE_EXTERN || specifiers->storage == STORAGE_TYPEDEF || specifiers->is_thread_local)
+        parse_fail(p, declarator->loc, "'constexpr' needs a plain variable with an initializer, and '%s' is none",
+                   spell(p, declarator->name));
+    declarator->type = type_qualified(p->types, declarator->type, QUALIFIER_CONST);
+    specifiers->storage = STORAGE_STATIC;
+}
+
+static void declare(Parser *p, Specifiers *specifiers, Declarator *declarator, StmtList *list) {
     Expr *inferred = UNLIKELY(specifiers->infers_type) ? parse_inferred_value(p, specifiers, declarator) : NULL;
+    if (UNLIKELY(specifiers->is_constexpr))
+        prepare_constexpr(p, specifiers, declarator, inferred || next_is(p, TOKEN_ASSIGN));
     if (UNLIKELY(!specifiers->names_type && !inferred))
         report_implicit_int(p, declarator);
     if (UNLIKELY(type_is(declarator->type, IS_VARIABLY_MODIFIED) ||
@@ -235,13 +285,15 @@ static bool starts_function_body(Parser *p, const Declarator *declarator) {
                     (!list->has_prototype && list->parameters.count && token_starts(p, *p->at, STARTS_DECLARATION)));
 }
 
-void parse_declaration(Parser *p, StmtList *list) {
+void parse_declaration(Parser *p, StmtList *list, const Attribute *leading) {
     if (next_is(p, KEYWORD_STATIC_ASSERT)) {
         parse_static_assert(p);
         return;
     }
     Specifiers specifiers;
     parse_specifiers(p, &specifiers, true);
+    if (UNLIKELY(leading))
+        specifiers.attributes = attributes_joined(p, leading, specifiers.attributes);
     if (UNLIKELY(specifiers.sizes && list))
         append_evaluation(p, list, specifiers.sizes);
     if (take_if(p, TOKEN_SEMICOLON)) {

@@ -5,13 +5,13 @@
 
 typedef enum { STORAGE_NONE, STORAGE_TYPEDEF, STORAGE_EXTERN, STORAGE_STATIC, STORAGE_AUTO, STORAGE_REGISTER } Storage;
 
-typedef struct {
+typedef struct Specifiers {
     Type *type; // int if none is named
     const Attribute *attributes;
     Expr *sizes; // computes the sizes of the variable-length arrays in the type; or NULL
     SrcLoc loc;
     uint8_t storage; // a Storage
-    bool is_thread_local, is_inline;
+    bool is_thread_local, is_inline, is_constexpr;
     bool names_type, infers_type;
     bool declares_tag;
 } Specifiers;
@@ -73,16 +73,25 @@ Type *parse_enum(Parser *p, Specifiers *specifiers);
 void parse_declarator(Parser *p, const Specifiers *specifiers, DeclaratorForm form, Declarator *declarator);
 // Adds to `sizes` what must be evaluated for the type to be usable.
 Type *parse_type_name(Parser *p, Expr **sizes);
+Type *parse_rest_of_type_name(Parser *p, const Specifiers *specifiers, Expr **sizes);
 // Checks a parameter's declaration, and gives the type that it has in the function.
 Type *parameter_type(Parser *p, const Specifiers *specifiers, const Declarator *declarator);
 
 // ---- attribute.c
 
+static inline bool starts_standard_attributes(const Parser *p) {
+    return UNLIKELY(next_is(p, TOKEN_LEFT_BRACKET) && p->at[1].kind == TOKEN_LEFT_BRACKET);
+}
+
+static inline bool starts_attributes(const Parser *p) {
+    return next_is(p, KEYWORD_ATTRIBUTE) || starts_standard_attributes(p);
+}
+
 const Attribute *parse_attribute_list(Parser *p, const Attribute *list);
 
 // Both give `list` with the new ones in front. The first allows none.
 static inline const Attribute *parse_attributes(Parser *p, const Attribute *list) {
-    return next_is(p, KEYWORD_ATTRIBUTE) ? parse_attribute_list(p, list) : list;
+    return starts_attributes(p) ? parse_attribute_list(p, list) : list;
 }
 
 const Attribute *parse_alignas(Parser *p, const Attribute *list);
@@ -98,8 +107,8 @@ void check_use_of(Parser *p, Name name, const Attribute *list, SrcLoc loc);
 
 // ---- declaration.c
 
-// Its statements go to `list`, which is NULL at file scope.
-void parse_declaration(Parser *p, StmtList *list);
+// Its statements go to `list`, which is NULL at file scope. `leading` are attributes that have been read.
+void parse_declaration(Parser *p, StmtList *list, const Attribute *leading);
 void parse_static_assert(Parser *p);
 void define(Parser *p, Definition definition);
 

@@ -27,7 +27,8 @@ static Step *step_new(Parser *p, int kind, SrcLoc loc, Step *next) {
 // ---- Parameters
 
 Type *parameter_type(Parser *p, const Specifiers *specifiers, const Declarator *declarator) {
-    if (UNLIKELY((specifiers->storage && specifiers->storage != STORAGE_REGISTER) || specifiers->is_thread_local))
+    if (UNLIKELY((specifiers->storage && specifiers->storage != STORAGE_REGISTER) || specifiers->is_thread_local ||
+                 specifiers->is_constexpr || specifiers->infers_type))
         diag_error(p->diags, specifiers->loc, "a parameter can have no storage class but 'register'");
     if (UNLIKELY(attribute_find(specifiers->attributes, ATTRIBUTE_ALIGNAS)))
         diag_error(p->diags, specifiers->loc, "'_Alignas' cannot be applied to a parameter");
@@ -50,7 +51,7 @@ static void add_parameter(Parser *p, ParameterList *list, Entity *parameter) {
 static void parse_parameter(Parser *p, ParameterList *list) {
     Specifiers specifiers;
     Declarator declarator;
-    if (UNLIKELY(!token_starts(p, *p->at, STARTS_DECLARATION))) {
+    if (UNLIKELY(!token_starts(p, *p->at, STARTS_DECLARATION)) && !starts_standard_attributes(p)) {
         const Entity *entity = next_is(p, TOKEN_IDENTIFIER) ? look_up(p, token_name(*p->at)) : NULL;
         if (next_is(p, TOKEN_IDENTIFIER) && (!entity || entity->kind == ENTITY_FAILED))
             parse_fail_undeclared(p, *p->at, true);
@@ -93,7 +94,7 @@ static void parse_identifier_list(Parser *p, ParameterList *list) {
 static void parse_prototype(Parser *p, ParameterList *list) {
     list->has_prototype = true;
     do {
-        if (next_is(p, TOKEN_ELLIPSIS) && !list->parameters.count)
+        if (next_is(p, TOKEN_ELLIPSIS) && !list->parameters.count && p->dialect->standard < C23)
             parse_fail(p, here(p), "a named parameter must come before '...'");
         list->is_variadic = take_if(p, TOKEN_ELLIPSIS);
         if (!list->is_variadic)
@@ -110,6 +111,8 @@ static void keep_prototype_scope(Parser *p, ParameterList *list, Scope outer) {
     if (LIKELY(!list->tag_count))
         return;
     list->tags = arena_copy(&p->trees, p->scoped_tags.items + outer.tags, list->tag_count * sizeof(Tag *));
+    if (p->dialect->standard >= C23 && !type_is(list->tags[0]->type, IS_INCOMPLETE))
+        return;
     Diag *diag = diag_warning(p->diags, WARN_UNNAMED, list->tags[0]->loc,
                               "'%s' is declared inside a parameter list, so it is not visible outside of it",
                               describe(p, list->tags[0]->type));
@@ -120,8 +123,10 @@ static void keep_prototype_scope(Parser *p, ParameterList *list, Scope outer) {
 static Step *parse_function_step(Parser *p, Step *next) {
     Step *step = step_new(p, STEP_FUNCTION, p->at[-1].loc, next);
     ParameterList *list = step->parameters = ARENA_NEW(&p->trees, ParameterList);
-    if (take_if(p, TOKEN_RIGHT_PAREN))
+    if (take_if(p, TOKEN_RIGHT_PAREN)) {
+        list->has_prototype = p->dialect->standard >= C23;
         return step;
+    }
     nest(p);
     Scope outer = open_scope(p);
     if (starts_identifier_list(p))
@@ -138,9 +143,9 @@ static Step *parse_function_step(Parser *p, Step *next) {
 // ---- Reading the steps
 
 static void parse_step_qualifiers(Parser *p, Step *step, Declarator *declarator) {
-    while (token_roles[p->at->kind]) {
+    while (token_roles[p->at->kind] || starts_standard_attributes(p)) {
         unsigned qualifier = next_qualifier(p);
-        if (next_is(p, KEYWORD_ATTRIBUTE)) {
+        if (starts_attributes(p)) {
             const Attribute *attributes = parse_attribute_list(p, NULL);
             step->alignment = requested_alignment(attributes);
             if (!step->alignment)
@@ -188,8 +193,9 @@ static Step *parse_steps(Parser *p, DeclaratorForm form, Declarator *declarator)
     if (next_is(p, TOKEN_IDENTIFIER) && form != DECLARATOR_ABSTRACT) {
         declarator->name = token_name(take(p));
     } else if (take_if(p, TOKEN_LEFT_PAREN)) {
-        declarator->attributes = parse_attributes(p, declarator->attributes);
-        if (starts_parameters(p, form)) {
+        if (next_is(p, KEYWORD_ATTRIBUTE))
+            declarator->attributes = parse_attribute_list(p, declarator->attributes);
+        if (starts_standard_attributes(p) || starts_parameters(p, form)) {
             rest = parse_function_step(p, NULL);
         } else {
             nest(p);
@@ -202,7 +208,9 @@ static Step *parse_steps(Parser *p, DeclaratorForm form, Declarator *declarator)
     }
 
     for (;;) {
-        if (next_is(p, TOKEN_LEFT_BRACKET))
+        if (starts_standard_attributes(p))
+            declarator->attributes = parse_attribute_list(p, declarator->attributes);
+        else if (next_is(p, TOKEN_LEFT_BRACKET))
             rest = parse_array_step(p, declarator, rest);
         else if (take_if(p, TOKEN_LEFT_PAREN))
             rest = parse_function_step(p, rest);
@@ -289,6 +297,16 @@ static Type *apply_step(Parser *p, Type *type, const Step *step, DeclaratorForm 
     }
 }
 
+// The convention is that of the function that is declared, or that is pointed to.
+static Type *called_as_on_windows(Parser *p, Type *type) {
+    if (type->kind == TYPE_FUNCTION)
+        return type_with_microsoft_convention(p->types, type);
+    if (type->kind == TYPE_POINTER)
+        return type_qualified(p->types, type_pointer_to(p->types, called_as_on_windows(p, type->base)),
+                              type->qualifiers);
+    return type;
+}
+
 void parse_declarator(Parser *p, const Specifiers *specifiers, DeclaratorForm form, Declarator *declarator) {
     *declarator = (Declarator){.attributes = parse_attributes(p, specifiers->attributes)};
     const Step *step = parse_steps(p, form, declarator);
@@ -302,19 +320,27 @@ void parse_declarator(Parser *p, const Specifiers *specifiers, DeclaratorForm fo
     for (; step; step = step->next)
         type = apply_step(p, type, step, form, declarator);
     declarator->type = type;
+    if (UNLIKELY(attribute_find(declarator->attributes, ATTRIBUTE_MS_ABI)))
+        declarator->type = called_as_on_windows(p, type);
 }
 
 Type *parse_type_name(Parser *p, Expr **sizes) {
     Specifiers specifiers;
-    Declarator declarator;
     if (UNLIKELY(!token_starts(p, *p->at, STARTS_TYPE)))
         parse_fail_expecting(p, "a type");
     nest(p);
     parse_specifiers(p, &specifiers, false);
-    parse_declarator(p, &specifiers, DECLARATOR_ABSTRACT, &declarator);
     unnest(p);
-    if (UNLIKELY(specifiers.sizes))
-        *sizes = expr_after(p, *sizes, specifiers.sizes);
+    return parse_rest_of_type_name(p, &specifiers, sizes);
+}
+
+Type *parse_rest_of_type_name(Parser *p, const Specifiers *specifiers, Expr **sizes) {
+    Declarator declarator;
+    nest(p);
+    parse_declarator(p, specifiers, DECLARATOR_ABSTRACT, &declarator);
+    unnest(p);
+    if (UNLIKELY(specifiers->sizes))
+        *sizes = expr_after(p, *sizes, specifiers->sizes);
     if (UNLIKELY(declarator.sizes))
         *sizes = expr_after(p, *sizes, declarator.sizes);
     uint32_t alignment = requested_alignment(declarator.attributes);

@@ -8,12 +8,14 @@
 
 // ---- Reading (expression.c, call.c, literals.c)
 
+struct Specifiers;
+
 Expr *parse_expression(Parser *p);
 Expr *parse_assignment(Parser *p);
 // `what` names it in an error. The result is a CONSTANT.
 Expr *parse_integer_constant(Parser *p, const char *what);
-// The type has been read, and `{` is next.
-Expr *parse_compound_literal(Parser *p, Type *type, SrcLoc loc);
+// The type has been read, and `{` is next. `storage` is NULL unless a storage class was given.
+Expr *parse_compound_literal(Parser *p, Type *type, const struct Specifiers *storage, SrcLoc loc);
 
 typedef VEC(Expr *) Arguments;
 
@@ -89,6 +91,7 @@ static inline Expr *expr_size(Parser *p, uint64_t value, SrcLoc loc) {
 // Of a variable or a function.
 static inline Expr *expr_entity(Parser *p, Entity *entity, Type *type, SrcLoc loc) {
     Expr *expr = expr_new(p, entity->kind == ENTITY_LOCAL ? EXPR_LOCAL : EXPR_GLOBAL, type, loc, lvalue_flags(type));
+    entity->mentioned_in = p->function_count;
     expr->entity = entity;
     expr->initializer = NULL;
     return expr;

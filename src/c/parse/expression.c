@@ -129,8 +129,8 @@ static Expr *parse_generic(Parser *p) {
     SrcLoc loc = take(p).loc;
     expect(p, TOKEN_LEFT_PAREN);
     p->depths.unevaluated++;
-    Type *control = expr_value(p, parse_assignment(p))->type->plain;
     Expr *chosen = NULL, *otherwise = NULL, *sizes = NULL;
+    Type *control = expr_value(p, parse_assignment(p))->type->plain;
     while (take_if(p, TOKEN_COMMA)) {
         SrcLoc start = here(p);
         Type *type = take_if(p, KEYWORD_DEFAULT) ? NULL : parse_type_name(p, &sizes);
@@ -185,12 +185,26 @@ static Expr *parse_parenthesized_type(Parser *p, SrcLoc loc, Type **type, Expr *
     expect(p, TOKEN_RIGHT_PAREN);
     if (LIKELY(!next_is(p, TOKEN_LEFT_BRACE)))
         return NULL;
-    return parse_postfix(p, expr_after(p, *sizes, parse_compound_literal(p, *type, loc)));
+    return parse_postfix(p, expr_after(p, *sizes, parse_compound_literal(p, *type, NULL, loc)));
+}
+
+// `(static int[]){1, 2}`
+static NOINLINE Expr *parse_literal_with_storage(Parser *p, SrcLoc loc) {
+    Specifiers specifiers;
+    Expr *sizes = NULL;
+    parse_specifiers(p, &specifiers, true);
+    Type *type = parse_rest_of_type_name(p, &specifiers, &sizes);
+    expect(p, TOKEN_RIGHT_PAREN);
+    if (!next_is(p, TOKEN_LEFT_BRACE) || specifiers.storage == STORAGE_TYPEDEF || specifiers.storage == STORAGE_EXTERN)
+        parse_fail(p, specifiers.loc, "this storage class cannot stand in an expression");
+    return parse_postfix(p, expr_after(p, sizes, parse_compound_literal(p, type, &specifiers, loc)));
 }
 
 static Expr *parse_parentheses(Parser *p) {
     SrcLoc loc = take(p).loc;
-    if (token_starts(p, *p->at, STARTS_TYPE)) {
+    if (token_starts(p, *p->at, STARTS_DECLARATION)) {
+        if (UNLIKELY(token_roles[p->at->kind] == STARTS_DECLARATION))
+            return parse_literal_with_storage(p, loc);
         Type *type;
         Expr *sizes = NULL, *literal = parse_parenthesized_type(p, loc, &type, &sizes);
         if (literal)
@@ -262,6 +276,11 @@ static NOINLINE Expr *parse_other_unary(Parser *p) {
     case TOKEN_LEFT_PAREN: expr = parse_parentheses(p); break;
     case TOKEN_STRING: expr = parse_postfix(p, expr_string(p, parse_string(p), loc)); break;
     case TOKEN_CHARACTER: expr = parse_postfix(p, parse_character(p)); break;
+    case KEYWORD_FALSE:
+    case KEYWORD_TRUE:
+        expr = parse_postfix(p, expr_constant(p, basic(p, TYPE_BOOL), take(p).kind == KEYWORD_TRUE, loc));
+        break;
+    case KEYWORD_NULLPTR: expr = expr_constant(p, type_null_pointer(p->types), 0, take(p).loc); break;
     case TOKEN_AND_AND: expr = parse_label_address(p); break;
     case TOKEN_AMPERSAND:
     case TOKEN_STAR:

@@ -86,11 +86,13 @@ static void parse_body(Parser *p, Entity *function, const ParameterList *list, F
     check_signature(p, function, body);
 
     p->function = &state;
+    p->function_count++;
     body->block = parse_block_in_scope(p);
     body->end = p->at[-1].loc;
     body->size_variables = p->size_variables;
     check_label_uses(p);
     p->function = NULL;
+    p->function_count++;
     close_scope(p, outer);
 }
 

@@ -99,7 +99,8 @@ static void parse_named_label(Parser *p, StmtList *list) {
     label->loc = token.loc;
     place(p, label, list);
     take(p);
-    parse_attributes(p, NULL);
+    if (next_is(p, KEYWORD_ATTRIBUTE))
+        parse_attribute_list(p, NULL);
 }
 
 static Uint128 parse_case_value(Parser *p, const Type *type) {

@@ -10,6 +10,12 @@ static Str spelling_of(const Parser *p, Token token) {
 // The first that holds the value, of the types that its form allows.
 static Type *integer_type(Parser *p, const NumberLiteral *number) {
     static const uint8_t kinds[][2] = {{TYPE_INT, TYPE_UINT}, {TYPE_LONG, TYPE_ULONG}, {TYPE_LLONG, TYPE_ULLONG}};
+    if (number->is_bit_precise) {
+        unsigned width = 1;
+        while (width < WIDEST_INTEGER && number->integer >> width)
+            width++;
+        return type_bit_precise(p->types, width + !number->has_unsigned_suffix, !number->has_unsigned_suffix);
+    }
     for (unsigned rank = number->long_count; rank < COUNT_OF(kinds); rank++) {
         uint64_t largest = rank ? UINT64_MAX : UINT32_MAX;
         bool may_be_unsigned =
@@ -45,7 +51,7 @@ static Type *character_type(Parser *p, Encoding encoding) {
                                     [ENCODING_UTF16] = TYPE_USHORT,
                                     [ENCODING_UTF32] = TYPE_UINT,
                                     [ENCODING_WIDE] = TYPE_INT};
-    return basic(p, kinds[encoding]);
+    return basic(p, encoding == ENCODING_UTF8 && p->dialect->standard >= C23 ? TYPE_UCHAR : kinds[encoding]);
 }
 
 Expr *parse_character(Parser *p) {
@@ -105,13 +111,17 @@ Str parse_string_text(Parser *p) {
     return (Str){string->bytes.data, strnlen(string->bytes.data, string->bytes.length)};
 }
 
-Expr *parse_compound_literal(Parser *p, Type *type, SrcLoc loc) {
+Expr *parse_compound_literal(Parser *p, Type *type, const Specifiers *storage, SrcLoc loc) {
     if (type_is_variable_array(type) || type->kind == TYPE_FUNCTION ||
         (type_is(type, IS_INCOMPLETE) && type->kind != TYPE_ARRAY))
         parse_fail(p, loc, "a compound literal cannot have the type '%s'", describe(p, type));
-    Initializer *initializer = parse_initializer(p, &type, !p->function);
+    bool is_constexpr = storage && storage->is_constexpr;
+    bool is_static = !p->function || is_constexpr || (storage && storage->storage == STORAGE_STATIC);
+    if (is_constexpr)
+        type = type_qualified(p->types, type, QUALIFIER_CONST);
+    Initializer *initializer = parse_initializer(p, &type, is_static);
     Expr *literal;
-    if (p->function) {
+    if (!is_static) {
         literal = expr_temporary(p, type, loc);
         literal->kind = EXPR_COMPOUND_LITERAL;
         VEC_EACH(item, &initializer->items)
@@ -119,6 +129,9 @@ Expr *parse_compound_literal(Parser *p, Type *type, SrcLoc loc) {
     } else {
         Entity *object = entity_new(&p->unit->arena, ENTITY_STATIC_DATA, (Name){0}, loc, type);
         object->is_defined = true;
+        object->is_thread_local = storage && storage->is_thread_local;
+        object->is_constexpr = is_constexpr;
+        object->contents = is_constexpr ? initializer : NULL;
         define(p, (Definition){.entity = object, .initializer = initializer});
         literal = expr_entity(p, object, type, loc);
     }

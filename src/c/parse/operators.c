@@ -172,6 +172,8 @@ Expr *expr_logical(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc) 
 
 static Type *chosen_pointer_type(Parser *p, const Expr *left, const Expr *right, SrcLoc loc) {
     Type *a = left->type->plain, *b = right->type->plain;
+    if (type_is(a, IS_NULL_POINTER) && type_is(b, IS_POINTER))
+        return b;
     if (a == b || (type_is(a, IS_POINTER) && expr_is_null_pointer(right)))
         return a;
     if (type_is(b, IS_POINTER) && expr_is_null_pointer(left))

@@ -14,6 +14,7 @@ Parser *parser_new(Unit *unit, TokenStream *tokens) {
     static const Token before_input[2];
     Parser *p = ARENA_NEW(&unit->arena, Parser);
     p->unit = unit;
+    p->function_count = 1;
     p->types = &unit->types;
     p->diags = unit->diags;
     p->dialect = &unit->options->dialect;
@@ -49,7 +50,7 @@ static bool parse_external_declaration(Parser *p, void *context) {
     case TOKEN_SEMICOLON: take(p); break;
     case TOKEN_PRAGMA: parse_pragma(p); break;
     case KEYWORD_ASM: parse_asm(p); break;
-    default: parse_declaration(p, NULL);
+    default: parse_declaration(p, NULL, NULL);
     }
     return !p->definitions.count;
 }

@@ -63,7 +63,8 @@ struct Parser {
     const Token *at, *last; // at[-1] and at[1] are valid too
     Binding *bindings;      // by name
     uint32_t binding_count;
-    uint32_t scope_depth; // 0 at file scope
+    uint32_t scope_depth;    // 0 at file scope
+    uint32_t function_count; // from 1; it counts up at the start and at the end of each body
     Arena trees;
     Depths depths;
     Types *types;
@@ -76,6 +77,7 @@ struct Parser {
     VEC(Entity *) scoped_entities; // those that are bound in a scope that will end
     VEC(Tag *) scoped_tags;
     NameMap tags;
+    NameMap defined_tags;     // in C23, the newest of each name, even if its scope has ended
     NameMap hidden_externals; // declared only in blocks so far
     NameMap attribute_kinds;
 

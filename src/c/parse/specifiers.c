@@ -8,9 +8,10 @@
     X(FLOAT64X) X(FLOAT128)
 #define OTHER_TYPE_WORDS(X)                                                                               \
     X(SHORT) X(LONG) X(SIGNED) X(UNSIGNED) X(COMPLEX) X(STRUCT) X(UNION) X(ENUM) X(TYPEOF) X(AUTO_TYPE)   \
-    X(CONST) X(VOLATILE) X(RESTRICT) X(ATOMIC) X(ATTRIBUTE) X(ALIGNAS)
+    X(CONST) X(VOLATILE) X(RESTRICT) X(ATOMIC) X(ATTRIBUTE) X(ALIGNAS) X(BIT_INT) X(TYPEOF_UNQUAL) X(DECIMAL)
 #define DECLARATION_WORDS(X) \
-    X(TYPEDEF) X(EXTERN) X(STATIC) X(AUTO) X(REGISTER) X(THREAD_LOCAL) X(INLINE) X(NORETURN) X(STATIC_ASSERT)
+    X(TYPEDEF) X(EXTERN) X(STATIC) X(AUTO) X(REGISTER) X(THREAD_LOCAL) X(INLINE) X(NORETURN) X(STATIC_ASSERT) \
+    X(CONSTEXPR)
 
 #define AS_TYPE_ROLE(word) [KEYWORD_##word] = STARTS_TYPE | STARTS_DECLARATION,
 #define AS_DECLARATION_ROLE(word) [KEYWORD_##word] = STARTS_DECLARATION,
@@ -23,7 +24,9 @@ const uint8_t token_roles[TOKEN_KIND_COUNT] = {
 typedef struct {
     Type *named; // by a keyword that can stand alone, a tag, a typedef or `typeof`
     bool is_by_keyword;
+    bool is_auto; // in C23 it may stand beside a storage class, and then only asks for the type to be inferred
     uint8_t shorts, longs, signeds, unsigneds, complexes;
+    uint8_t bit_count; // of a `_BitInt`
     unsigned qualifiers;
 } TypeWords;
 
@@ -85,6 +88,9 @@ static TypeKind modified_kind(const TypeWords *words) {
 }
 
 static Type *modified_type(Parser *p, const TypeWords *words, SrcLoc loc) {
+    bool has_only_sign = words->signeds + words->unsigneds == 1 && !(words->shorts | words->longs | words->complexes);
+    if (UNLIKELY(words->bit_count) && has_only_sign)
+        return type_bit_precise(p->types, words->bit_count, words->signeds);
     TypeKind kind = modified_kind(words);
     if (kind == TYPE_VOID)
         parse_fail(p, loc, "these type specifiers do not go together");
@@ -96,8 +102,19 @@ static void count_word(Parser *p, uint8_t *count) {
     *count = (uint8_t)MIN(*count + 1, 3);
 }
 
-static Type *parse_typeof(Parser *p, Specifiers *specifiers) {
+static Type *parse_bit_int(Parser *p, TypeWords *words) {
     take(p);
+    expect(p, TOKEN_LEFT_PAREN);
+    const Expr *width = parse_integer_constant(p, "the width of a '_BitInt'");
+    if (!width->bits || width->bits > WIDEST_INTEGER)
+        parse_fail(p, width->loc, "the width of a '_BitInt' must be from 1 to %d", WIDEST_INTEGER);
+    expect(p, TOKEN_RIGHT_PAREN);
+    words->bit_count = (uint8_t)width->bits;
+    return type_bit_precise(p->types, words->bit_count, true);
+}
+
+static Type *parse_typeof(Parser *p, Specifiers *specifiers) {
+    bool drops_qualifiers = take(p).kind == KEYWORD_TYPEOF_UNQUAL;
     expect(p, TOKEN_LEFT_PAREN);
     Type *type;
     if (token_starts(p, *p->at, STARTS_TYPE)) {
@@ -113,7 +130,7 @@ static Type *parse_typeof(Parser *p, Specifiers *specifiers) {
             specifiers->sizes = expr_after(p, specifiers->sizes, operand);
     }
     expect(p, TOKEN_RIGHT_PAREN);
-    return type;
+    return drops_qualifiers ? type_unqualified(p->types, type) : type;
 }
 
 static Type *parse_atomic_type(Parser *p, Specifiers *specifiers) {
@@ -169,7 +186,10 @@ static bool parse_specifier(Parser *p, Specifiers *specifiers, TypeWords *words)
     case KEYWORD_STRUCT:
     case KEYWORD_UNION: type = parse_record(p, specifiers); break;
     case KEYWORD_ENUM: type = parse_enum(p, specifiers); break;
-    case KEYWORD_TYPEOF: type = parse_typeof(p, specifiers); break;
+    case KEYWORD_TYPEOF:
+    case KEYWORD_TYPEOF_UNQUAL: type = parse_typeof(p, specifiers); break;
+    case KEYWORD_BIT_INT: type = parse_bit_int(p, words); break;
+    case KEYWORD_DECIMAL: parse_fail(p, loc, "decimal floating types are not supported");
     case KEYWORD_ATOMIC:
         if (p->at[1].kind == TOKEN_LEFT_PAREN) {
             type = parse_atomic_type(p, specifiers);
@@ -190,18 +210,34 @@ static bool parse_specifier(Parser *p, Specifiers *specifiers, TypeWords *words)
     case KEYWORD_TYPEDEF: set_storage(p, specifiers, STORAGE_TYPEDEF); return true;
     case KEYWORD_EXTERN: set_storage(p, specifiers, STORAGE_EXTERN); return true;
     case KEYWORD_STATIC: set_storage(p, specifiers, STORAGE_STATIC); return true;
-    case KEYWORD_AUTO: set_storage(p, specifiers, STORAGE_AUTO); return true;
+    case KEYWORD_AUTO: words->is_auto = take_if(p, KEYWORD_AUTO); return true;
+    case KEYWORD_CONSTEXPR: specifiers->is_constexpr = take_if(p, KEYWORD_CONSTEXPR); return true;
     case KEYWORD_REGISTER: set_storage(p, specifiers, STORAGE_REGISTER); return true;
     case KEYWORD_THREAD_LOCAL: specifiers->is_thread_local = take_if(p, KEYWORD_THREAD_LOCAL); return true;
     case KEYWORD_INLINE: specifiers->is_inline = take_if(p, KEYWORD_INLINE); return true;
     case KEYWORD_AUTO_TYPE: specifiers->infers_type = take_if(p, KEYWORD_AUTO_TYPE); return true;
-    case KEYWORD_NORETURN: take(p); return true;
+    case KEYWORD_NORETURN:
+        specifiers->attributes = attribute_new(p, ATTRIBUTE_NORETURN, take(p).loc, specifiers->attributes);
+        return true;
+    case TOKEN_LEFT_BRACKET:
+        if (!starts_standard_attributes(p))
+            return false;
+        FALLTHROUGH;
     case KEYWORD_ATTRIBUTE: specifiers->attributes = parse_attribute_list(p, specifiers->attributes); return true;
     case KEYWORD_ALIGNAS: specifiers->attributes = parse_alignas(p, specifiers->attributes); return true;
     default: return false;
     }
     name_type(p, words, type, loc);
     return true;
+}
+
+static NOINLINE void settle_auto(Parser *p, Specifiers *specifiers) {
+    if (!specifiers->names_type && p->dialect->standard >= C23)
+        specifiers->infers_type = true;
+    else if (specifiers->storage || specifiers->is_constexpr)
+        diag_error(p->diags, specifiers->loc, "'auto' is a second storage class in one declaration");
+    else
+        specifiers->storage = STORAGE_AUTO;
 }
 
 void parse_specifiers(Parser *p, Specifiers *specifiers, bool allows_storage) {
@@ -215,7 +251,10 @@ void parse_specifiers(Parser *p, Specifiers *specifiers, bool allows_storage) {
         type = basic(p, TYPE_INT);
     specifiers->type = words.qualifiers ? apply_qualifiers(p, type, words.qualifiers, specifiers->loc) : type;
 
-    bool is_for_declaration = specifiers->storage || specifiers->is_thread_local || specifiers->is_inline;
+    if (UNLIKELY(words.is_auto))
+        settle_auto(p, specifiers);
+    bool is_for_declaration =
+        specifiers->storage || specifiers->is_constexpr || specifiers->is_thread_local || specifiers->is_inline;
     if (UNLIKELY(!allows_storage && (is_for_declaration || specifiers->infers_type)))
         parse_fail(p, specifiers->loc, "only a type and its qualifiers can stand here, with no storage class");
 }

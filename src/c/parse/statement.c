@@ -62,7 +62,11 @@ static bool parse_block_items(Parser *p, void *context) {
         if (starts_label(p)) {
             parse_label(p, list);
         } else if (starts_declaration(p)) {
-            parse_declaration(p, list);
+            parse_declaration(p, list, NULL);
+        } else if (starts_standard_attributes(p)) {
+            const Attribute *attributes = parse_attribute_list(p, NULL);
+            if (next_is(p, TOKEN_SEMICOLON) || (!starts_label(p) && starts_declaration(p)))
+                parse_declaration(p, list, attributes);
         } else if (UNLIKELY(next_is(p, KEYWORD_LABEL))) {
             parse_local_labels(p);
         } else if (UNLIKELY(next_is(p, TOKEN_PRAGMA))) {
@@ -127,13 +131,18 @@ Expr *parse_statement_expression(Parser *p) {
 
 // The body of an `if`, a loop or a `switch`; NULL if it is empty.
 static Stmt *parse_substatement(Parser *p) {
+    if (starts_standard_attributes(p))
+        parse_attribute_list(p, NULL);
     if (LIKELY(!starts_label(p)))
         return parse_statement(p);
     Stmt *block = stmt_new(p, STMT_BLOCK, here(p));
     StmtList list = {NULL, &block->block.first};
     block->has_label = true;
-    while (starts_label(p))
+    while (starts_label(p)) {
         parse_label(p, &list);
+        if (starts_standard_attributes(p))
+            parse_attribute_list(p, NULL);
+    }
     *list.tail = parse_statement(p);
     return block;
 }
@@ -194,6 +203,7 @@ static Stmt *parse_do(Parser *p) {
 }
 
 static void parse_for_start(Parser *p, StmtList *list) {
+    const Attribute *attributes = starts_standard_attributes(p) ? parse_attribute_list(p, NULL) : NULL;
     if (!starts_declaration(p)) {
         append_evaluation(p, list, next_is(p, TOKEN_SEMICOLON) ? NULL : parse_expression(p));
         expect(p, TOKEN_SEMICOLON);
@@ -201,9 +211,10 @@ static void parse_for_start(Parser *p, StmtList *list) {
     }
     if (p->dialect->standard < C99)
         diag_error(p->diags, here(p), "a declaration in a 'for' loop needs -std=c99 or later");
-    if (next_is(p, KEYWORD_STATIC) || next_is(p, KEYWORD_EXTERN) || next_is(p, KEYWORD_TYPEDEF))
+    if (p->dialect->standard < C23 &&
+        (next_is(p, KEYWORD_STATIC) || next_is(p, KEYWORD_EXTERN) || next_is(p, KEYWORD_TYPEDEF)))
         diag_error(p->diags, here(p), "a 'for' loop can only declare automatic variables");
-    parse_declaration(p, list);
+    parse_declaration(p, list, attributes);
 }
 
 static Stmt *parse_for(Parser *p) {

@@ -15,30 +15,60 @@ static Tag *declare_tag(Parser *p, TagKind kind, Name name, SrcLoc loc) {
     return tag;
 }
 
+// `enum e : short`, which is not the start of a bit-field.
+static bool starts_fixed_type(Parser *p, TagKind kind) {
+    return kind == TAG_ENUM && next_is(p, TOKEN_COLON) && token_starts(p, p->at[1], STARTS_TYPE);
+}
+
+static COLD _Noreturn void fail_tag(Parser *p, const Tag *first, SrcLoc loc, bool has_other_kind) {
+    Diag *diag = has_other_kind ? diag_error(p->diags, loc, "'%s' is already the tag of '%s'", spell(p, first->name),
+                                             describe(p, first->type))
+                                : diag_error(p->diags, loc, "'%s' is defined twice%s", describe(p, first->type),
+                                             p->dialect->standard >= C23 ? ", and differently" : "");
+    diag_note(diag, first->loc, "it was first declared here");
+    parse_unwind(p);
+}
+
+static bool is_defined(const Tag *tag) {
+    return tag->kind == TAG_ENUM ? tag->member_count : !type_is(tag->type, IS_INCOMPLETE);
+}
+
 // Reads the name, if there is one. `struct s {` and `struct s;` mean a tag of the current scope.
 static Tag *parse_tag(Parser *p, TagKind kind, Specifiers *specifiers) {
-    if (next_is(p, TOKEN_LEFT_BRACE))
+    if (next_is(p, TOKEN_LEFT_BRACE) || starts_fixed_type(p, kind))
         return declare_tag(p, kind, (Name){0}, here(p));
     Token token = expect(p, TOKEN_IDENTIFIER);
     specifiers->declares_tag = true;
-    bool defines = next_is(p, TOKEN_LEFT_BRACE);
+    bool defines = next_is(p, TOKEN_LEFT_BRACE) || starts_fixed_type(p, kind);
     Tag *tag = name_map_get(&p->tags, token_name(token));
     if (!tag || ((defines || next_is(p, TOKEN_SEMICOLON)) && tag->scope_depth != p->scope_depth))
         return declare_tag(p, kind, token_name(token), token.loc);
 
-    Diag *diag = NULL;
-    if (tag->kind != kind)
-        diag = diag_error(p->diags, token.loc, "'%s' is already the tag of '%s'", spell(p, tag->name),
-                          describe(p, tag->type));
-    else if (defines && (tag->is_being_defined || !type_is(tag->type, IS_INCOMPLETE)))
-        diag = diag_error(p->diags, token.loc, "'%s' is defined twice", describe(p, tag->type));
-    if (diag) {
-        diag_note(diag, tag->loc, "it was first declared here");
-        parse_unwind(p);
-    }
-    if (defines)
+    bool defines_again = next_is(p, TOKEN_LEFT_BRACE) && is_defined(tag);
+    if (tag->kind != kind || (defines && tag->is_being_defined) || (defines_again && p->dialect->standard < C23))
+        fail_tag(p, tag, token.loc, tag->kind != kind);
+    if (defines_again && kind != TAG_ENUM)
+        return declare_tag(p, kind, token_name(token), token.loc);
+    if (defines && !is_defined(tag))
         tag->loc = token.loc;
     return tag;
+}
+
+// In C23, definitions with one tag and the same members are one type, whatever their scopes.
+static void merge_with_namesakes(Parser *p, Tag *tag) {
+    void **newest = name_map_slot(&p->unit->arena, &p->defined_tags, tag->name);
+    Tag *same = *newest;
+    while (same && !type_merge_with(p->types, tag->type, same->type))
+        same = same->namesake;
+    if (same) {
+        tag->type = same->type;
+    } else {
+        tag->namesake = *newest;
+        *newest = tag;
+    }
+    const Tag *first = tag->shadowed;
+    if (first && first->scope_depth == tag->scope_depth && first->type != tag->type)
+        fail_tag(p, first, tag->loc, false);
 }
 
 // ---- Members
@@ -194,80 +224,131 @@ Type *parse_record(Parser *p, Specifiers *specifiers) {
     close_brace(p);
     finish_record(p, tag, &members, parse_attributes(p, attributes));
     tag->is_being_defined = false;
+    if (p->dialect->standard >= C23 && tag->name.id)
+        merge_with_namesakes(p, tag);
     return tag->type;
 }
 
 // ---- Enumerations
 
 typedef struct {
+    Tag *tag;
+    bool is_repeated; // C23 lets the same definition stand twice
     Int128 lowest, highest;
-    VEC(Entity *) wide; // the enumerators that no int can hold
-} EnumRange;
+    bool has_wide; // no int can hold some enumerator
+    VEC(Entity *) enumerators;
+} Enumeration;
 
 static bool holds(const Type *type, Int128 value) {
-    return constant_wrap(type, (Uint128)value) == (Uint128)value;
+    return type->kind == TYPE_BOOL ? (Uint128)value <= 1 : constant_wrap(type, (Uint128)value) == (Uint128)value;
 }
 
-static void parse_enumerators(Parser *p, EnumRange *range) {
-    Type *type = basic(p, TYPE_INT);
+// Sets `value`, which holds that of the enumerator before, and gives the type that it has until the list ends.
+static Type *parse_enumerator_value(Parser *p, const Tag *tag, Token name, Type *type, Int128 *value) {
+    const char *problem = NULL;
+    SrcLoc loc = name.loc;
+    if (take_if(p, TOKEN_ASSIGN)) {
+        const Expr *given = parse_integer_constant(p, "the value of an enumerator");
+        *value = (Int128)given->bits;
+        loc = given->loc;
+        if (!tag->has_fixed_type)
+            type = holds(basic(p, TYPE_INT), *value) ? basic(p, TYPE_INT) : given->type;
+        if (!holds(basic(p, TYPE_LONG), *value) && !holds(basic(p, TYPE_ULONG), *value))
+            problem = "needs more than 64 bits";
+    } else if (!holds(type, ++*value) && !tag->has_fixed_type && p->dialect->standard >= C23) {
+        type = type_integer_of_size(p->types, sizeof(int64_t), type_is(type, IS_SIGNED));
+    }
+    if (!problem && !holds(type, *value))
+        problem = arena_format(&p->trees, "overflows '%s'", describe(p, basic(p, type->kind)));
+    if (problem)
+        parse_fail(p, loc, "the value of '%s' %s", spell(p, token_name(name)), problem);
+    return type;
+}
+
+static void parse_enumerators(Parser *p, Enumeration *e) {
+    Type *type = e->tag->has_fixed_type ? e->tag->type : basic(p, TYPE_INT);
     Int128 value = -1;
     do {
         Token name = expect(p, TOKEN_IDENTIFIER);
         const Attribute *attributes = parse_attributes(p, NULL);
-        if (take_if(p, TOKEN_ASSIGN)) {
-            const Expr *given = parse_integer_constant(p, "the value of an enumerator");
-            value = (Int128)given->bits;
-            type = holds(basic(p, TYPE_INT), value) ? basic(p, TYPE_INT) : given->type;
-            if (!holds(basic(p, TYPE_LONG), value) && !holds(basic(p, TYPE_ULONG), value))
-                parse_fail(p, given->loc, "the value of '%s' needs more than 64 bits", spell(p, token_name(name)));
-        } else if (!holds(type, ++value)) {
-            parse_fail(p, name.loc, "the value of '%s' overflows '%s'", spell(p, token_name(name)), describe(p, type));
-        }
+        type = parse_enumerator_value(p, e->tag, name, type, &value);
         Entity *enumerator = entity_new(scope_arena(p), ENTITY_ENUMERATOR, token_name(name), name.loc, type);
         enumerator->value = (Uint128)value;
         enumerator->attributes = attributes;
-        bind_new_entity(p, enumerator);
-        range->lowest = MIN(range->lowest, value);
-        range->highest = MAX(range->highest, value);
-        if (type != basic(p, TYPE_INT))
-            VEC_PUSH(&p->trees, &range->wide, enumerator);
+        const Entity *first = binding_of(p, enumerator->name)->entity;
+        if (!e->is_repeated)
+            bind_new_entity(p, enumerator);
+        else if (!first || first->kind != ENTITY_ENUMERATOR || first->value != enumerator->value)
+            fail_tag(p, e->tag, name.loc, false);
+        e->lowest = MIN(e->lowest, value);
+        e->highest = MAX(e->highest, value);
+        e->has_wide |= type != basic(p, TYPE_INT);
+        VEC_PUSH(&p->trees, &e->enumerators, enumerator);
     } while (take_if(p, TOKEN_COMMA) && !next_is(p, TOKEN_RIGHT_BRACE));
 }
 
-static Type *underlying_type(Parser *p, const EnumRange *range, const Attribute *attributes) {
+static Type *underlying_type(Parser *p, const Enumeration *e, const Attribute *attributes) {
     bool is_packed = p->dialect->short_enums || attribute_find(attributes, ATTRIBUTE_PACKED);
     for (uint64_t size = is_packed ? 1 : 4;; size *= 2) {
-        Type *type = type_integer_of_size(p->types, size, range->lowest < 0);
-        if (size == 8 || (holds(type, range->lowest) && holds(type, range->highest)))
+        Type *type = type_integer_of_size(p->types, size, e->lowest < 0);
+        if (size == 8 || (holds(type, e->lowest) && holds(type, e->highest)))
             return attribute_find(attributes, ATTRIBUTE_MODE) ? apply_type_attributes(p, type, attributes) : type;
     }
 }
 
-Type *parse_enum(Parser *p, Specifiers *specifiers) {
-    take(p);
-    const Attribute *attributes = parse_attributes(p, NULL);
-    Tag *tag = parse_tag(p, TAG_ENUM, specifiers);
-    Type *type = tag->type;
-    if (!next_is(p, TOKEN_LEFT_BRACE))
-        return type;
-
-    EnumRange range = {0};
-    specifiers->declares_tag = tag->is_being_defined = true;
-    open_brace(p);
-    parse_enumerators(p, &range);
-    close_brace(p);
-    tag->is_being_defined = false;
-
-    Type complete = *underlying_type(p, &range, parse_attributes(p, attributes));
+static void complete_enum(Tag *tag, const Type *underlying) {
+    Type *type = tag->type, complete = *underlying;
     complete.plain = type;
     complete.next_variant = type->next_variant;
     complete.pointer = type->pointer;
     complete.tag = tag;
     *type = complete;
     type_complete(type);
-    VEC_EACH(enumerator, &range.wide) {
-        (*enumerator)->type = type;
-        (*enumerator)->value = constant_wrap(type, (*enumerator)->value);
+}
+
+static void parse_fixed_type(Parser *p, Tag *tag) {
+    Specifiers specifiers;
+    take(p);
+    nest(p);
+    parse_specifiers(p, &specifiers, false);
+    unnest(p);
+    const Type *type = specifiers.type->plain;
+    if ((type->traits & (IS_INTEGER | IS_BIT_PRECISE)) != IS_INTEGER || type->tag)
+        parse_fail(p, specifiers.loc, "an enumeration cannot be based on '%s'", describe(p, type));
+    if (!type_is(tag->type, IS_INCOMPLETE) && (!tag->has_fixed_type || tag->type->kind != type->kind))
+        fail_tag(p, tag, specifiers.loc, false);
+    tag->has_fixed_type = true;
+    complete_enum(tag, type);
+}
+
+Type *parse_enum(Parser *p, Specifiers *specifiers) {
+    take(p);
+    const Attribute *attributes = parse_attributes(p, NULL);
+    Tag *tag = parse_tag(p, TAG_ENUM, specifiers);
+    if (starts_fixed_type(p, TAG_ENUM))
+        parse_fixed_type(p, tag);
+    if (!next_is(p, TOKEN_LEFT_BRACE))
+        return tag->type;
+
+    Enumeration e = {.tag = tag, .is_repeated = is_defined(tag)};
+    specifiers->declares_tag = tag->is_being_defined = true;
+    open_brace(p);
+    parse_enumerators(p, &e);
+    close_brace(p);
+    tag->is_being_defined = false;
+    if (e.is_repeated && e.enumerators.count != tag->member_count)
+        fail_tag(p, tag, p->at[-1].loc, false);
+    tag->member_count = e.enumerators.count;
+
+    attributes = parse_attributes(p, attributes);
+    if (!tag->has_fixed_type)
+        complete_enum(tag, underlying_type(p, &e, attributes));
+    // Before C23, those that fit an int stay one.
+    VEC_EACH(each, &e.enumerators) {
+        if (e.has_wide && ((*each)->type != basic(p, TYPE_INT) || p->dialect->standard >= C23)) {
+            (*each)->type = tag->type;
+            (*each)->value = constant_wrap(tag->type, (*each)->value);
+        }
     }
-    return type;
+    return tag->type;
 }

@@ -11,7 +11,8 @@ typedef struct {
 
 #define AS_KEYWORD(id, text, dialects) {text, KEYWORD_##id, dialects},
 #define AS_ALIAS(id, text) {text, KEYWORD_##id, IN_ALL},
-static const Keyword keywords[] = {KEYWORDS(AS_KEYWORD) KEYWORD_ALIASES(AS_ALIAS)};
+#define AS_C23_ALIAS(id, text) {text, KEYWORD_##id, IN_C23},
+static const Keyword keywords[] = {KEYWORDS(AS_KEYWORD) KEYWORD_ALIASES(AS_ALIAS) C23_KEYWORD_ALIASES(AS_C23_ALIAS)};
 
 #define AS_TEXT(id, text) text,
 static const char *const known_names[] = {KNOWN_NAMES(AS_TEXT)};
@@ -21,6 +22,8 @@ static bool is_keyword_in(CDialect dialect, KeywordDialects dialects) {
     case IN_GNU: return dialect.gnu;
     case IN_C99: return dialect.standard >= C99;
     case IN_C99_OR_GNU: return dialect.standard >= C99 || dialect.gnu;
+    case IN_C23: return dialect.standard >= C23;
+    case IN_C23_OR_GNU: return dialect.standard >= C23 || dialect.gnu;
     default: return true;
     }
 }
