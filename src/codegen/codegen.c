@@ -114,7 +114,7 @@ void codegen_finish(Codegen *codegen, Object *object) {
             relocate(codegen, object, function, &codegen->code->relocations.items[relocation]);
 
     if (codegen->options.unwind_tables && codegen->functions.count) {
-        UnwindTable table = x64_begin_unwind_table(object);
+        UnwindTable table = x64_begin_unwind_table(object, true);
         VEC_EACH(function, &codegen->functions)
             x64_describe_function(&table, function->section, function->offset, function->shape);
     }

@@ -1,5 +1,41 @@
 #include "x64/unwind.h"
 
+#include "base/leb128.h"
+
+enum { PUSH_RBP_SIZE = 1, SET_RBP_SIZE = 3, RET_SIZE = 1, WORD = 8 };
+
+// ---- The rules
+
+static void add_rule(UnwindRules *rules, uint32_t from, UnwindRuleKind kind, Register reg, int32_t offset) {
+    assert(rules->count < COUNT_OF(rules->items));
+    rules->items[rules->count++] = (UnwindRule){from, kind, reg, offset};
+}
+
+void x64_unwind_rules(CodeShape shape, UnwindRules *rules) {
+    uint32_t at = PUSH_RBP_SIZE;
+    int32_t depth = 2 * WORD;
+    rules->count = 0;
+    add_rule(rules, at, UNWIND_CFA_OFFSET, RSP, depth);
+    add_rule(rules, at, UNWIND_SAVED, RBP, -depth);
+    at += SET_RBP_SIZE;
+    add_rule(rules, at, UNWIND_CFA_REGISTER, RBP, depth);
+    for (RegisterSet left = shape.saved; left; left &= left - 1) {
+        Register reg = first_register(left);
+        at += reg >= R8 ? 2 : 1;
+        depth += WORD;
+        add_rule(rules, at, UNWIND_SAVED, reg, -depth);
+    }
+    add_rule(rules, shape.size - RET_SIZE, UNWIND_CFA, RSP, WORD);
+}
+
+unsigned x64_dwarf_register(Register reg) {
+    static const uint8_t first_eight[] = {
+        [RAX] = 0, [RDX] = 1, [RCX] = 2, [RBX] = 3, [RSI] = 4, [RDI] = 5, [RBP] = 6, [RSP] = 7};
+    return reg < R8 ? first_eight[reg] : reg + is_sse(reg); // the return address comes between
+}
+
+// ---- The tables
+
 enum {
     CFA_ADVANCE_4 = 0x04,
     CFA_DEFINE = 0x0c,
@@ -9,12 +45,11 @@ enum {
     CFA_SAVED_AT = 0x80, // plus the register
 };
 
-enum { DWARF_RBP = 6, DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16 };
-enum { POINTERS_RELATIVE_32 = 0x1b, MINUS_8_AS_SLEB = 0x78, ENTRY_ALIGNMENT = 8, LONGEST_ENTRY = 64 };
-enum { PUSH_RBP_SIZE = 1, SET_RBP_SIZE = 3, RET_SIZE = 1 };
+enum { DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, POINTERS_RELATIVE_32 = 0x1b, MINUS_8_AS_SLEB = 0x78 };
+enum { ENTRY_ALIGNMENT = 8, LONGEST_ENTRY = 32 + sizeof(UnwindRules) };
 
 // An entry starts with its length, which this fills in.
-static uint64_t add_entry(const UnwindTable *table, const uint8_t *bytes, size_t size) {
+static uint64_t add_entry(const UnwindTable *table, const void *bytes, size_t size) {
     uint32_t padded = (uint32_t)align_up(size, ENTRY_ALIGNMENT), length = padded - sizeof length;
     uint64_t offset = object_reserve(table->object, table->section, padded, ENTRY_ALIGNMENT);
     char *entry = memcpy(object_bytes(table->object, table->section, offset), bytes, size);
@@ -22,58 +57,85 @@ static uint64_t add_entry(const UnwindTable *table, const uint8_t *bytes, size_t
     return offset;
 }
 
-UnwindTable x64_begin_unwind_table(Object *object) {
-    // clang-format off
-    static const uint8_t common[] = {
-        0, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', 0, // length, id, version, augmentation
-        1, MINUS_8_AS_SLEB, DWARF_RETURN_ADDRESS, // units of code and of data
-        1, POINTERS_RELATIVE_32,
-        CFA_DEFINE, DWARF_RSP, 8,
-        CFA_SAVED_AT | DWARF_RETURN_ADDRESS, 1,
-    };
-    // clang-format on
-    UnwindTable table = {object, object_section(object, STR(".eh_frame"), SHT_PROGBITS, SHF_ALLOC), 0};
-    table.common_entry = add_entry(&table, common, sizeof common);
+// clang-format off
+#define UNITS_OF_CODE_AND_DATA 1, MINUS_8_AS_SLEB, DWARF_RETURN_ADDRESS
+#define RULES_AT_ENTRY CFA_DEFINE, DWARF_RSP, WORD, CFA_SAVED_AT | DWARF_RETURN_ADDRESS, 1
+static const uint8_t loaded_common_entry[] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', 0, // length, id, version, augmentation
+    UNITS_OF_CODE_AND_DATA, 1, POINTERS_RELATIVE_32, RULES_AT_ENTRY,
+};
+static const uint8_t debug_common_entry[] = {
+    0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff, 1, 0,
+    UNITS_OF_CODE_AND_DATA, RULES_AT_ENTRY,
+};
+// clang-format on
+
+UnwindTable x64_begin_unwind_table(Object *object, bool is_loaded) {
+    UnwindTable table = {.object = object, .is_loaded = is_loaded};
+    if (is_loaded) {
+        table.section = object_section(object, STR(".eh_frame"), SHT_PROGBITS, SHF_ALLOC);
+        table.common_entry = add_entry(&table, loaded_common_entry, sizeof loaded_common_entry);
+    } else {
+        table.section = object_section(object, STR(".debug_frame"), SHT_PROGBITS, 0);
+        table.common_entry = add_entry(&table, debug_common_entry, sizeof debug_common_entry);
+    }
     return table;
 }
 
-static uint8_t *put_word(uint8_t *at, uint32_t value) {
-    return (uint8_t *)memcpy(at, &value, sizeof value) + sizeof value;
+static char *put_word(char *at, uint32_t value) {
+    return (char *)memcpy(at, &value, sizeof value) + sizeof value;
+}
+
+static char *put_advance(char *at, uint32_t distance) {
+    if (distance >= CFA_ADVANCE) {
+        *at++ = CFA_ADVANCE_4;
+        return put_word(at, distance);
+    }
+    *at = (char)(CFA_ADVANCE | distance);
+    return at + (distance != 0);
+}
+
+static char *put_rule(char *at, const UnwindRule *rule) {
+    unsigned reg = x64_dwarf_register(rule->reg);
+    switch (rule->kind) {
+    case UNWIND_CFA: *at = CFA_DEFINE; return put_uleb128(put_uleb128(at + 1, reg), (uint64_t)rule->offset);
+    case UNWIND_CFA_REGISTER: *at = CFA_DEFINE_REGISTER; return put_uleb128(at + 1, reg);
+    case UNWIND_CFA_OFFSET: *at = CFA_DEFINE_OFFSET; return put_uleb128(at + 1, (uint64_t)rule->offset);
+    case UNWIND_SAVED: *at = (char)(CFA_SAVED_AT | reg); return put_uleb128(at + 1, (uint64_t)(rule->offset / -WORD));
+    }
+    UNREACHABLE();
+}
+
+static char *put_rules(char *at, CodeShape shape) {
+    UnwindRules rules;
+    x64_unwind_rules(shape, &rules);
+    uint32_t described = 0;
+    for (const UnwindRule *rule = rules.items; rule < rules.items + rules.count; rule++) {
+        at = put_rule(put_advance(at, rule->from - described), rule);
+        described = rule->from;
+    }
+    return at;
 }
 
 void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t offset, CodeShape shape) {
-    enum { COMMON_ENTRY_FIELD = 4, START_FIELD = 8, SIZE_FIELD = 12, INSTRUCTIONS = 17 };
-    // clang-format off
-    static const uint8_t frame_pointer_setup[] = {
-        CFA_ADVANCE | PUSH_RBP_SIZE, CFA_DEFINE_OFFSET, 16, CFA_SAVED_AT | DWARF_RBP, 2,
-        CFA_ADVANCE | SET_RBP_SIZE, CFA_DEFINE_REGISTER, DWARF_RBP,
-    };
-    // clang-format on
-    uint8_t entry[LONGEST_ENTRY] = {0};
-    put_word(entry + SIZE_FIELD, shape.size);
-    uint8_t *at = (uint8_t *)memcpy(entry + INSTRUCTIONS, frame_pointer_setup, sizeof frame_pointer_setup) +
-                  sizeof frame_pointer_setup;
-    uint32_t described = PUSH_RBP_SIZE + SET_RBP_SIZE;
-    uint8_t depth = 2;
-    for (RegisterSet left = shape.saved; left; left &= left - 1) {
-        // DWARF numbers the callee-saved registers as the machine does.
-        Register reg = first_register(left);
-        uint8_t push_size = reg >= R8 ? 2 : 1;
-        *at++ = CFA_ADVANCE | push_size;
-        *at++ = (uint8_t)(CFA_SAVED_AT | reg);
-        *at++ = ++depth;
-        described += push_size;
+    enum { COMMON_ENTRY_FIELD = 4, START_FIELD = 8 };
+    char entry[LONGEST_ENTRY];
+    char *at = put_word(put_word(put_word(entry, 0), 0), 0);
+    if (table->is_loaded) {
+        at = put_word(at, shape.size);
+        *at++ = 0; // the size of the augmentation
+    } else {
+        at = put_word(put_word(put_word(at, 0), shape.size), 0); // the start and the size have 64 bits
     }
-    *at++ = CFA_ADVANCE_4;
-    at = put_word(at, shape.size - RET_SIZE - described);
-    *at++ = CFA_DEFINE;
-    *at++ = DWARF_RSP;
-    *at++ = 8;
+    at = put_rules(at, shape);
 
     Object *object = table->object;
-    uint64_t start = add_entry(table, entry, (size_t)(at - entry));
-    put_word((uint8_t *)object_bytes(object, table->section, start + COMMON_ENTRY_FIELD),
-             (uint32_t)(start + COMMON_ENTRY_FIELD - table->common_entry));
-    object_relocate(object, table->section, start + START_FIELD, R_X86_64_PC32, object_section_symbol(object, section),
-                    (int64_t)offset);
+    uint64_t start = add_entry(table, entry, (size_t)(at - entry)), pointer = start + COMMON_ENTRY_FIELD;
+    if (table->is_loaded)
+        put_word(object_bytes(object, table->section, pointer), (uint32_t)(pointer - table->common_entry));
+    else
+        object_relocate(object, table->section, pointer, R_X86_64_32, object_section_symbol(object, table->section),
+                        (int64_t)table->common_entry);
+    object_relocate(object, table->section, start + START_FIELD, table->is_loaded ? R_X86_64_PC32 : R_X86_64_64,
+                    object_section_symbol(object, section), (int64_t)offset);
 }
