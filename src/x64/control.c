@@ -226,13 +226,12 @@ void x64_emit_jump_tables(Selector *s) {
     Encoder *code = &s->code;
     VEC_EACH(table, &s->jump_tables) {
         x64_place_label(code, table->label);
-        const uint32_t *offsets = code->label_offsets.items, start = offsets[table->label];
         uint64_t next = table->first->low;
         for (const SwitchCase *each = table->first; each <= table->last; each++) {
             for (; next != each->low; next++)
-                x64_word(code, (int32_t)(offsets[table->otherwise] - start));
+                x64_distance(code, table->label, table->otherwise);
             for (uint32_t target = final_target(s, each->target); next != each->high + 1; next++)
-                x64_word(code, (int32_t)(offsets[target] - start));
+                x64_distance(code, table->label, target);
         }
     }
 }

@@ -14,7 +14,7 @@ enum {
 };
 
 enum { REX = 0x40, REX_W = 0x48, REX_R = 4, SHORT_IMMEDIATE_OPCODE = 2, MOD_REGISTER = 0xc0, RM_SIB = 4, RM_RIP = 5 };
-enum { JUMP_SHORT = 0xeb, JUMP_NEAR = 0xe9, JUMP_IF_SHORT = 0x70, JUMP_IF_NEAR = 0x800f, CALL_NEAR = 0xe8 };
+enum { JUMP_SHORT = 0xeb, JUMP_IF_SHORT = 0x70 };
 
 #define UNPLACED UINT32_MAX
 
@@ -90,16 +90,53 @@ static NOINLINE uint8_t *move_to_new_block(Encoder *code) {
     size_t size = MAX(2 * used, LARGEST_BLOCK);
     code->start = memcpy(pool_alloc(code->arena.pool, size), code->start, used);
     code->limit = code->start + size - SLACK;
+    code->fast_limit = code->is_recording ? NULL : code->limit;
     return code->start + used;
 }
 
-static ALWAYS_INLINE uint8_t *room(Encoder *code) {
-    return LIKELY(code->cursor <= code->limit) ? code->cursor : move_to_new_block(code);
+static ALWAYS_INLINE bool is_on_fast_path(const Encoder *code) {
+    return LIKELY((uintptr_t)code->cursor <= (uintptr_t)code->fast_limit);
+}
+
+static NOINLINE COLD uint8_t *room_slowly(Encoder *code, const Encoding *encoding, uint32_t reg, Operand rm) {
+    if (code->is_recording) {
+        size_t index = (size_t)((const char *)encoding - (const char *)encodings) / sizeof *encoding;
+        VEC_PUSH(
+            &code->arena, &code->records,
+            (InstructionRecord){x64_offset(code), (uint16_t)(index / WIDTH_COUNT), index % WIDTH_COUNT, 0, reg, rm});
+    }
+    return code->cursor <= code->limit ? code->cursor : move_to_new_block(code);
+}
+
+// Where the next instruction goes. Each one asks exactly once, with the fields of its record.
+static ALWAYS_INLINE uint8_t *room(Encoder *code, const Encoding *encoding, uint32_t reg, Operand rm) {
+    return is_on_fast_path(code) ? code->cursor : room_slowly(code, encoding, reg, rm);
 }
 
 Encoder x64_encoder_new(Pool *pool) {
     uint8_t *block = pool_alloc(pool, FIRST_BLOCK);
-    return (Encoder){.start = block, .cursor = block, .limit = block + FIRST_BLOCK - SLACK, .arena = arena_new(pool)};
+    uint8_t *limit = block + FIRST_BLOCK - SLACK;
+    return (Encoder){.start = block, .cursor = block, .limit = limit, .fast_limit = limit, .arena = arena_new(pool)};
+}
+
+void x64_start_recording(Encoder *code) {
+    code->is_recording = true;
+    code->fast_limit = NULL;
+}
+
+static ALWAYS_INLINE Operand label_operand(uint32_t label) {
+    return memory_at(BASE_LABEL, (int32_t)label);
+}
+
+static COLD void resolve_recorded_labels(Encoder *code) {
+    const uint32_t *offsets = code->label_offsets.items;
+    for (; code->ended_records < code->records.count; code->ended_records++) {
+        InstructionRecord *record = &code->records.items[code->ended_records];
+        if (operand_base(record->rm) == BASE_LABEL)
+            record->rm = label_operand(offsets[operand_value(record->rm)]);
+        if (record->form == X_DISTANCE)
+            record->reg = offsets[record->reg];
+    }
 }
 
 void x64_begin_code(Encoder *code, uint32_t label_count) {
@@ -115,6 +152,8 @@ void x64_end_code(Encoder *code) {
         assert(code->label_offsets.items[use->label] != UNPLACED);
         x64_patch(code, use->end, (int32_t)(code->label_offsets.items[use->label] - use->end));
     }
+    if (UNLIKELY(code->is_recording))
+        resolve_recorded_labels(code);
 }
 
 static ALWAYS_INLINE void put16(uint8_t *at, uint16_t value) {
@@ -209,7 +248,9 @@ static ALWAYS_INLINE uint8_t *put_with_base(uint8_t *at, const Encoding *encodin
 
 static NOINLINE void put_unusual(Encoder *code, const Encoding *encoding, unsigned opcode, Register reg, Operand rm,
                                  int immediate_size) {
-    uint8_t *at = room(code);
+    uint8_t *at = room(code, encoding, reg, rm);
+    if (UNLIKELY(code->is_recording))
+        VEC_LAST(&code->records).immediate_size = (uint8_t)immediate_size;
     code->cursor = has_special_base(rm) ? put_with_special_base(code, at, encoding, opcode, reg, rm, immediate_size)
                                         : put_with_base(at, encoding, opcode, reg, rm, operand_index(rm) != RSP);
 }
@@ -218,7 +259,7 @@ static NOINLINE void put_unusual(Encoder *code, const Encoding *encoding, unsign
 static ALWAYS_INLINE void put_with_rm(Encoder *code, const Encoding *encoding, unsigned opcode, Register reg,
                                       Operand rm, int immediate_size) {
     assert(!is_immediate(rm));
-    if (LIKELY(has_plain_base(rm) && code->cursor <= code->limit))
+    if (LIKELY(has_plain_base(rm)) && is_on_fast_path(code))
         code->cursor = put_with_base(code->cursor, encoding, opcode, reg, rm, false);
     else
         put_unusual(code, encoding, opcode, reg, rm, immediate_size);
@@ -232,12 +273,13 @@ static ALWAYS_INLINE unsigned opcode_plus(const Encoding *encoding, unsigned add
 
 void x64_bare(Encoder *code, Form form) {
     const Encoding *encoding = &encodings[form][W32];
-    code->cursor = put_opcode(room(code), encoding, 0, encoding->opcode);
+    code->cursor = put_opcode(room(code, encoding, 0, immediate(0)), encoding, 0, encoding->opcode);
 }
 
 void x64_r(Encoder *code, Form form, Width width, Register reg) {
     const Encoding *encoding = &encodings[form][width];
-    code->cursor = put_opcode(room(code), encoding, (reg & 8) >> 3, opcode_plus(encoding, reg & 7));
+    uint8_t *at = room(code, encoding, reg, immediate(0));
+    code->cursor = put_opcode(at, encoding, (reg & 8) >> 3, opcode_plus(encoding, reg & 7));
 }
 
 void x64_r_rm(Encoder *code, Form form, Width width, Register reg, Operand rm) {
@@ -256,7 +298,8 @@ void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm,
 
 void x64_set(Encoder *code, ConditionCode condition, Register reg) {
     const Encoding *encoding = &encodings[X_SET][W8];
-    put_with_rm(code, encoding, opcode_plus(encoding, condition), 0, in_register(reg), 0);
+    uint8_t *at = room(code, encoding, condition, in_register(reg));
+    code->cursor = put_with_base(at, encoding, opcode_plus(encoding, condition), 0, in_register(reg), false);
 }
 
 void x64_load_constant(Encoder *code, Width width, Register reg, int64_t value) {
@@ -281,30 +324,33 @@ uint32_t x64_new_label(Encoder *code) {
 }
 
 // Only a jump backwards can be known to be short in one pass.
-static ALWAYS_INLINE void put_jump(Encoder *code, unsigned short_opcode, unsigned near_opcode, uint32_t label) {
-    uint8_t *at = room(code);
+static ALWAYS_INLINE void put_jump(Encoder *code, Form form, unsigned condition, unsigned short_opcode,
+                                   uint32_t label) {
+    const Encoding *encoding = &encodings[form][W32];
+    uint8_t *at = room(code, encoding, condition, label_operand(label));
     int64_t distance = (int64_t)code->label_offsets.items[label] - (at + 2 - code->start);
     if (distance == (int8_t)distance) {
-        put16(at, (uint16_t)(short_opcode | (uint8_t)distance << 8));
+        put16(at, (uint16_t)(short_opcode | condition | (uint8_t)distance << 8));
         code->cursor = at + 2;
     } else {
-        put16(at, (uint16_t)near_opcode);
-        code->cursor = put_label_distance(code, at + (near_opcode > 0xff ? 2 : 1), label);
+        put16(at, (uint16_t)opcode_plus(encoding, condition));
+        code->cursor = put_label_distance(code, at + encoding->opcode_size, label);
     }
 }
 
 void x64_jump(Encoder *code, uint32_t label) {
-    put_jump(code, JUMP_SHORT, JUMP_NEAR, label);
+    put_jump(code, X_JUMP, 0, JUMP_SHORT, label);
 }
 
 void x64_jump_if(Encoder *code, ConditionCode condition, uint32_t label) {
     assert(condition <= CC_G);
-    put_jump(code, JUMP_IF_SHORT | condition, JUMP_IF_NEAR | condition << 8, label);
+    put_jump(code, X_JUMP_IF, condition, JUMP_IF_SHORT, label);
 }
 
 void x64_call(Encoder *code, Operand function) {
-    uint8_t *at = room(code);
-    *at = CALL_NEAR;
+    const Encoding *encoding = &encodings[X_CALL][W32];
+    uint8_t *at = room(code, encoding, 0, function);
+    *at = (uint8_t)encoding->opcode;
     code->cursor = put_relocated(code, at + 1, R_X86_64_PLT32, function, -4);
 }
 
@@ -319,9 +365,9 @@ Operand x64_runtime_function(Encoder *code, const char *name) {
 
 // ---- Data
 
-void x64_word(Encoder *code, int32_t value) {
-    uint8_t *at = room(code);
-    put32(at, value);
+void x64_distance(Encoder *code, uint32_t from, uint32_t to) {
+    uint8_t *at = room(code, &encodings[X_DISTANCE][W32], from, label_operand(to));
+    put32(at, (int32_t)(code->label_offsets.items[to] - code->label_offsets.items[from]));
     code->cursor = at + 4;
 }
 

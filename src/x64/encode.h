@@ -22,17 +22,34 @@ typedef struct {
     uint32_t end, label;
 } LabelUse;
 
+// What the encoder was asked for, but for an immediate: that may be patched later, so it is read from the code.
+// Once the function has ended, a label here is its offset.
+typedef struct {
+    uint32_t offset;
+    uint16_t form;
+    uint8_t width, immediate_size;
+    uint32_t reg; // or the ConditionCode, or the label that a distance is from
+    Operand rm;   // or the target
+} InstructionRecord;
+
 typedef struct {
     uint8_t *start, *cursor;
     uint8_t *limit; // an instruction may still start here
+    // The same, but NULL while recording. That sends each instruction down the slow path, where it is
+    // recorded, and so the fast path needs no test of its own.
+    uint8_t *fast_limit;
     VEC(uint32_t) label_offsets;
     VEC(LabelUse) label_uses;
     VEC(CodeRelocation) relocations; // of all functions so far, as are the names
     StringList runtime_names;
+    bool is_recording;
+    uint32_t ended_records;
+    VEC(InstructionRecord) records; // of all functions so far
     Arena arena;
 } Encoder;
 
 Encoder x64_encoder_new(Pool *pool);
+void x64_start_recording(Encoder *code);
 // Labels below `label_count` exist from the start.
 void x64_begin_code(Encoder *code, uint32_t label_count);
 void x64_end_code(Encoder *code);
@@ -88,6 +105,7 @@ Operand x64_runtime_function(Encoder *code, const char *name);
 
 // ---- Data
 
-void x64_word(Encoder *code, int32_t value);
+// 32 bits that hold the distance between two labels that have been placed.
+void x64_distance(Encoder *code, uint32_t from, uint32_t to);
 // Rewrites the 32 bits that end at offset `end`.
 void x64_patch(Encoder *code, uint32_t end, int32_t value);

@@ -15,6 +15,9 @@ typedef enum {
     SHAPE_RM_SHORT_I, // has a second opcode, for immediates that fit a byte
     SHAPE_R_RM_SHORT_I,
     SHAPE_CONDITION_RM8,
+    SHAPE_TARGET, // a label or a function
+    SHAPE_CONDITION_TARGET,
+    SHAPE_DISTANCE, // data: from one label to another
 } Shape;
 
 // How the width of the operands changes the encoding.
@@ -92,6 +95,10 @@ typedef enum {
     X(PREFETCH_3,  "prefetcht0", RM,          FIXED,   0,    0x0f18, 1)     \
     X(REP_MOVSB,   "rep movsb", BARE,         FIXED,   0xf3, 0xa4,   0)     \
     X(REP_STOSB,   "rep stosb", BARE,         FIXED,   0xf3, 0xaa,   0)     \
+    X(CALL,        "call",     TARGET,        FIXED,   0,    0xe8,   0)     \
+    X(JUMP,        "jmp",      TARGET,        FIXED,   0,    0xe9,   0)     \
+    X(JUMP_IF,     "j",        CONDITION_TARGET, FIXED, 0,   0x0f80, 0)     \
+    X(DISTANCE,    ".long",    DISTANCE,      FIXED,   0,    0,      0)     \
     X(CALL_RM,     "call",     RM,            FIXED,   0,    0xff,   2)     \
     X(JUMP_RM,     "jmp",      RM,            FIXED,   0,    0xff,   4)     \
     X(LEAVE,       "leave",    BARE,          FIXED,   0,    0xc9,   0)     \
