@@ -53,6 +53,7 @@
 #endif
 
 #if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define __STDC_VERSION_FLOAT_H__ 202311L
 #define FLT_NORM_MAX __FLT_NORM_MAX__
 #define FLT_IS_IEC_60559 __FLT_IS_IEC_60559__
 #define DBL_NORM_MAX __DBL_NORM_MAX__

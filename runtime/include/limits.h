@@ -94,6 +94,9 @@
 #endif
 
 #if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define __STDC_VERSION_LIMITS_H__ 202311L
+#undef BITINT_MAXWIDTH
+#define BITINT_MAXWIDTH __BITINT_MAXWIDTH__
 #undef BOOL_MAX
 #define BOOL_MAX 1
 #undef BOOL_WIDTH

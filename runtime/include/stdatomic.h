@@ -60,7 +60,14 @@ typedef _Atomic __PTRDIFF_TYPE__ atomic_ptrdiff_t;
 #define ATOMIC_LLONG_LOCK_FREE __GCC_ATOMIC_LLONG_LOCK_FREE
 #define ATOMIC_POINTER_LOCK_FREE __GCC_ATOMIC_POINTER_LOCK_FREE
 
+#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define __STDC_VERSION_STDATOMIC_H__ 202311L
+typedef _Atomic __CHAR8_TYPE__ atomic_char8_t;
+#define ATOMIC_CHAR8_T_LOCK_FREE __GCC_ATOMIC_CHAR8_T_LOCK_FREE
+#else
 #define ATOMIC_VAR_INIT(value) (value)
+#endif
+
 #define atomic_init(object, value) atomic_store_explicit(object, value, __ATOMIC_RELAXED)
 #define kill_dependency(value)         \
     __extension__({                    \

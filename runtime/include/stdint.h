@@ -148,4 +148,9 @@ typedef __UINTMAX_TYPE__ uintmax_t;
 #endif
 
 #endif
+
+#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#undef __STDC_VERSION_STDINT_H__
+#define __STDC_VERSION_STDINT_H__ 202311L
+#endif
 #endif

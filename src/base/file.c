@@ -24,17 +24,17 @@ static int map_contents(Pool *pool, int descriptor, size_t size, Str *contents) 
 }
 
 // `known_size` is 0 for what must be read until it ends.
-static int read_contents(Arena *arena, int descriptor, size_t known_size, Str *contents) {
+static int read_contents(Arena *arena, int descriptor, size_t known_size, size_t limit, Str *contents) {
     size_t capacity = known_size ? known_size : FIRST_STREAM_BUFFER, size = 0;
     char *buffer = arena_alloc_aligned(arena, capacity + FILE_PADDING, ALIGNMENT);
-    while (!known_size || size < known_size) {
+    while (size < limit && (!known_size || size < known_size)) {
         if (size == capacity) {
             if (size >= LONGEST_STREAM)
                 return EFBIG;
             capacity *= 2;
             buffer = memcpy(arena_alloc_aligned(arena, capacity + FILE_PADDING, ALIGNMENT), buffer, size);
         }
-        ssize_t got = read(descriptor, buffer + size, capacity - size);
+        ssize_t got = read(descriptor, buffer + size, MIN(capacity, limit) - size);
         if (got == 0)
             break;
         if (got > 0)
@@ -47,24 +47,32 @@ static int read_contents(Arena *arena, int descriptor, size_t known_size, Str *c
     return 0;
 }
 
-int file_read_descriptor(Arena *arena, int descriptor, File *file) {
+static int read_descriptor(Arena *arena, int descriptor, size_t limit, File *file) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return errno;
     if (S_ISDIR(status.st_mode))
         return EISDIR;
     *file = (File){.id = {status.st_dev, status.st_ino}, .modified = status.st_mtime};
-    size_t size = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    size_t size = S_ISREG(status.st_mode) ? MIN((size_t)status.st_size, limit) : 0;
     if (size >= WORTH_MAPPING)
         return map_contents(arena->pool, descriptor, size, &file->contents);
-    return read_contents(arena, descriptor, size, &file->contents);
+    return read_contents(arena, descriptor, size, limit, &file->contents);
 }
 
-int file_read(Arena *arena, const char *path, File *file) {
+int file_read_descriptor(Arena *arena, int descriptor, File *file) {
+    return read_descriptor(arena, descriptor, SIZE_MAX, file);
+}
+
+int file_read_start(Arena *arena, const char *path, size_t limit, File *file) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
-    int error = file_read_descriptor(arena, descriptor, file);
+    int error = read_descriptor(arena, descriptor, limit, file);
     close(descriptor);
     return error;
+}
+
+int file_read(Arena *arena, const char *path, File *file) {
+    return file_read_start(arena, path, SIZE_MAX, file);
 }

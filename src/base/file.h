@@ -17,6 +17,8 @@ typedef struct {
     int64_t modified; // seconds since the epoch
 } File;
 
-// Both return 0 or an errno value, which is EISDIR for a folder. Pipes and devices are read to their end.
+// These return 0 or an errno value, which is EISDIR for a folder. Pipes and devices are read to their end.
 int file_read(Arena *arena, const char *path, File *file);
+// Only the first `limit` bytes, so an endless device will do. They have no padding.
+int file_read_start(Arena *arena, const char *path, size_t limit, File *file);
 int file_read_descriptor(Arena *arena, int descriptor, File *file);

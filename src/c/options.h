@@ -42,6 +42,7 @@ typedef struct {
     // Preprocessing
     VEC(MacroOption) macros;
     VEC(IncludeFolder) include_folders; // sorted by kind; may hold duplicates and folders that do not exist
+    StringList embed_folders;           // --embed-dir
     StringList forced_includes;         // -include
     StringList macro_includes;          // -imacros
     bool no_standard_includes;          // -nostdinc: <stdc-predef.h> is not read

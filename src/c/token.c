@@ -12,6 +12,7 @@ static const char *const kind_texts[TOKEN_KIND_COUNT] = {
     [TOKEN_STRAY] = "a stray character",
     [TOKEN_PRAGMA] = "#pragma",
     [TOKEN_PRAGMA_END] = "the end of the pragma",
+    [TOKEN_EMBED] = "#embed",
     PUNCTUATORS(AS_PUNCTUATOR_TEXT)
     KEYWORDS(AS_KEYWORD_TEXT)
 };

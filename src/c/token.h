@@ -114,6 +114,7 @@ typedef enum {
     TOKEN_STRAY,     // a character that starts no token, or an unterminated literal
     TOKEN_PRAGMA,    // the words of a pragma that the parser acts on follow, then TOKEN_PRAGMA_END
     TOKEN_PRAGMA_END,
+    TOKEN_EMBED, // numbers from #embed, with commas between them; a comma is also on either side
     PUNCTUATORS(AS_PUNCTUATOR_KIND) KEYWORDS(AS_KEYWORD_KIND) TOKEN_KIND_COUNT
 } TokenKind;
 #undef AS_PUNCTUATOR_KIND
@@ -128,6 +129,18 @@ static_assert(sizeof(Token) == 8, "a token travels in one register");
 
 static inline Name token_name(Token token) {
     return (Name){token.spelling};
+}
+
+// The spelling of a TOKEN_EMBED says where its bytes are. The mark tells it from any other token's.
+typedef struct {
+    char mark[sizeof(void *)];
+    Str bytes;
+} EmbedSpelling;
+
+static inline Str embedded_bytes(const Names *names, Name name) {
+    EmbedSpelling spelling;
+    memcpy(&spelling, name_text(names, name).data, sizeof spelling);
+    return spelling.bytes;
 }
 
 #define AS_ONE(...) +1 // NOLINT(bugprone-macro-parentheses)

@@ -8,8 +8,8 @@
 
 typedef struct TokenStream TokenStream;
 
-// So many writable slots come before a batch, for the last tokens of the one before.
-enum { TOKEN_BATCH_LEAD = 2 };
+// So many writable slots come before a batch: two for the last tokens of the one before, and one to step back to.
+enum { TOKEN_BATCH_LEAD = 3 };
 
 typedef struct {
     Token *tokens;

@@ -274,6 +274,8 @@ static const Option options[] = {
     {"-isystem", EITHER, add_text, FIELD(command.system_folders)},
     {"-idirafter", EITHER, add_text, FIELD(command.late_folders)},
     {"-isysroot", EITHER, set_text, FIELD(command.header_sysroot)},
+    {"--embed-dir", LONG, add_text, FIELD(command.c.embed_folders)},
+    {"--embed-directory", LONG, add_text, FIELD(command.c.embed_folders)},
     {"-include", EITHER, add_text, FIELD(command.c.forced_includes)},
     {"--include", LONG, add_text, FIELD(command.c.forced_includes)},
     {"-imacros", EITHER, add_text, FIELD(command.c.macro_includes)},

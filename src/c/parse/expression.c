@@ -281,6 +281,7 @@ static NOINLINE Expr *parse_other_unary(Parser *p) {
         expr = parse_postfix(p, expr_constant(p, basic(p, TYPE_BOOL), take(p).kind == KEYWORD_TRUE, loc));
         break;
     case KEYWORD_NULLPTR: expr = expr_constant(p, type_null_pointer(p->types), 0, take(p).loc); break;
+    case TOKEN_EMBED: expr = parse_embedded_byte(p); break;
     case TOKEN_AND_AND: expr = parse_label_address(p); break;
     case TOKEN_AMPERSAND:
     case TOKEN_STAR:

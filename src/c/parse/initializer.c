@@ -415,6 +415,20 @@ static bool parse_element(Builder *b, uint32_t braced_count, uint64_t rewind, Ex
     }
 }
 
+// Takes as many as fit in `room` elements, and gives how many.
+static uint64_t store_embedded_bytes(Builder *b, const Type *element, uint64_t offset, uint64_t room) {
+    Str bytes = embedded_bytes_left(b->p);
+    uint64_t count = MIN(bytes.length, room);
+    char *image = image_at(b, offset, count * element->size);
+    if (element->size == 1)
+        memcpy(image, bytes.data, count);
+    for (uint64_t i = 0; element->size > 1 && i < count; i++)
+        constant_store(image + i * element->size, element, NULL, (uint8_t)bytes.data[i]);
+    take_embedded_bytes(b->p, count);
+    take(b->p);
+    return count;
+}
+
 // Tables of plain numbers are the largest initializers by far, and need no trees.
 static void parse_run_of_numbers(Builder *b, Level *level) {
     Parser *p = b->p;
@@ -430,6 +444,12 @@ static void parse_run_of_numbers(Builder *b, Level *level) {
         constant_store(image_at(b, offset, size), element, NULL, number->value);
         take(p);
         take(p);
+    }
+    if (next_is(p, TOKEN_EMBED) && level->next < level->end && offset + size <= IMAGE_LIMIT) {
+        uint64_t count =
+            store_embedded_bytes(b, element, offset, MIN(level->end - level->next, (IMAGE_LIMIT - offset) / size));
+        level->next += count;
+        offset += count * size;
     }
     b->stores_end = MAX(b->stores_end, offset);
     if (type_is(level->type, IS_INCOMPLETE))
@@ -469,7 +489,7 @@ static void parse_elements(Builder *b, Subobject object) {
         b->ranges.count = range_count;
         if (!take_if(p, TOKEN_COMMA))
             break;
-        if (next_is(p, TOKEN_NUMBER) && VEC_LAST(&b->levels).type->kind == TYPE_ARRAY)
+        if ((next_is(p, TOKEN_NUMBER) || next_is(p, TOKEN_EMBED)) && VEC_LAST(&b->levels).type->kind == TYPE_ARRAY)
             parse_run_of_numbers(b, &VEC_LAST(&b->levels));
     }
     b->levels.count = braced_count - 1;

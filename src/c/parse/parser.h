@@ -88,6 +88,7 @@ struct Parser {
     Arena trees_start, images, images_start;
     bool keeps_trees; // something that outlives this external declaration points into them
     Type *va_list_type;
+    size_t embedded_taken; // of the TOKEN_EMBED that is being read
 
     // Pragmas
     uint32_t max_alignment;
@@ -155,6 +156,11 @@ static inline Token expect(Parser *p, TokenKind kind) {
         parse_fail_expecting_token(p, kind);
     return take(p);
 }
+
+// When a TOKEN_EMBED is next. After the taking, a comma is. (embed.c)
+Str embedded_bytes_left(Parser *p);
+void take_embedded_bytes(Parser *p, size_t count);
+Expr *parse_embedded_byte(Parser *p);
 
 // Braces that are not a block's.
 static inline void open_brace(Parser *p) {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/words.h"
 #include "c/pp/state.h"
 
 // clang-format off
@@ -10,7 +11,7 @@
     X(INCLUDE_LEVEL, "__INCLUDE_LEVEL__") X(COUNTER, "__COUNTER__") X(DATE, "__DATE__") X(TIME, "__TIME__")       \
     X(TIMESTAMP, "__TIMESTAMP__") X(PRAGMA, "_Pragma") X(HAS_INCLUDE, "__has_include")                            \
     X(HAS_INCLUDE_NEXT, "__has_include_next") X(HAS_BUILTIN, "__has_builtin") X(HAS_ATTRIBUTE, "__has_attribute") \
-    X(HAS_C_ATTRIBUTE, "__has_c_attribute") X(HAS_CPP_ATTRIBUTE, "__has_cpp_attribute")
+    X(HAS_C_ATTRIBUTE, "__has_c_attribute") X(HAS_CPP_ATTRIBUTE, "__has_cpp_attribute") X(HAS_EMBED, "__has_embed")
 // clang-format on
 
 #define AS_ENUM(id, text) BUILTIN_##id,
@@ -25,14 +26,6 @@ void pp_define_builtins(Preprocessor *pp) {
         *macro = (Macro){.kind = MACRO_BUILTIN, .builtin = (uint8_t)i};
         pp_set_macro(pp, pp_make_token(pp, TOKEN_IDENTIFIER, str_from(builtin_names[i]), NO_LOC).name, macro);
     }
-}
-
-static PpToken number_token(Preprocessor *pp, uint32_t value, SrcLoc loc) {
-    char digits[sizeof "4294967295"], *end = digits + sizeof digits, *start = end;
-    do
-        *--start = (char)('0' + value % 10);
-    while (value /= 10);
-    return pp_make_token(pp, TOKEN_NUMBER, (Str){start, (size_t)(end - start)}, loc);
 }
 
 static PpToken string_token(Preprocessor *pp, const char *value, SrcLoc loc) {
@@ -99,30 +92,23 @@ static bool expect_parenthesis(Preprocessor *pp, PpToken question, PpToken found
     return expect_after(pp, question, found, found.kind == kind, kind == TOKEN_LEFT_PAREN ? "'('" : "')'");
 }
 
-static bool has_include(Preprocessor *pp, PpToken question, bool is_next) {
+static uint32_t has_file(Preprocessor *pp, PpToken question, Builtin builtin) {
     if (!pp->in_directive)
         diag_error(pp->diags, question.loc, "'%s' may only be used in a preprocessing directive",
                    pp_spelling(pp, question).data);
+    if (builtin == BUILTIN_HAS_EMBED)
+        return pp_has_embed(pp);
     Str name;
     SrcLoc loc;
     return pp_read_header_name(pp, true, &name, &loc) &&
            expect_parenthesis(pp, question, pp_next(pp), TOKEN_RIGHT_PAREN) &&
-           pp_find_header(pp, name, loc, is_next).header;
+           pp_find_header(pp, name, loc, builtin == BUILTIN_HAS_INCLUDE_NEXT).header;
 }
 
-static Str without_underscores(Str name) {
-    bool has_them = name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
-    return has_them ? (Str){name.data + 2, name.length - 4} : name;
-}
-
-// When C23's draft took it in, or 0.
+// The date of the standard that has it, or 0.
 static uint32_t standard_attribute_date(Str name) {
-    if (str_equal(name, STR("nodiscard")))
-        return 202003;
-    return str_equal(name, STR("deprecated")) || str_equal(name, STR("fallthrough")) ||
-                   str_equal(name, STR("maybe_unused"))
-               ? 201904
-               : 0;
+    const char *c23 = "deprecated fallthrough maybe_unused nodiscard noreturn _Noreturn reproducible unsequenced ";
+    return word_is_among(c23, name) ? 202311 : 0;
 }
 
 static uint32_t has_feature(Preprocessor *pp, PpToken question, Builtin builtin) {
@@ -142,10 +128,10 @@ static uint32_t has_feature(Preprocessor *pp, PpToken question, Builtin builtin)
     if (builtin == BUILTIN_HAS_BUILTIN)
         return pp->features->has_builtin(pp_spelling(pp, name));
 
-    Str attribute = without_underscores(pp_spelling(pp, name));
+    Str attribute = pp_without_underscores(pp_spelling(pp, name));
     bool has_brackets = pp->features->has_bracket_attributes;
     if (scope.name)
-        return has_brackets && str_equal(without_underscores(pp_spelling(pp, scope)), STR("gnu")) &&
+        return has_brackets && str_equal(pp_without_underscores(pp_spelling(pp, scope)), STR("gnu")) &&
                pp->features->has_attribute(attribute);
     if (has_brackets && standard_attribute_date(attribute))
         return standard_attribute_date(attribute);
@@ -156,8 +142,8 @@ static uint32_t answer(Preprocessor *pp, PpToken question, Builtin builtin) {
     pp_enter_call(pp, NULL, question.loc); // an operand may hold another question
     uint32_t value = 0;
     if (expect_parenthesis(pp, question, pp_next(pp), TOKEN_LEFT_PAREN))
-        value = builtin == BUILTIN_HAS_INCLUDE || builtin == BUILTIN_HAS_INCLUDE_NEXT
-                    ? has_include(pp, question, builtin == BUILTIN_HAS_INCLUDE_NEXT)
+        value = builtin == BUILTIN_HAS_INCLUDE || builtin == BUILTIN_HAS_INCLUDE_NEXT || builtin == BUILTIN_HAS_EMBED
+                    ? has_file(pp, question, builtin)
                     : has_feature(pp, question, builtin);
     pp->call = pp->call->outer;
     return value;
@@ -170,14 +156,14 @@ static PpToken builtin_value(Preprocessor *pp, Builtin builtin, PpToken name) {
     case BUILTIN_FILE_NAME: return string_token(pp, basename(path), name.loc);
     case BUILTIN_BASE_FILE: return path_token(pp, pp->main_file->path, name.loc);
     case BUILTIN_LINE:
-        return number_token(pp, source_presumed(pp->sources, pp->is_untraced ? pp->outermost : name.loc).line,
-                            name.loc);
-    case BUILTIN_INCLUDE_LEVEL: return number_token(pp, pp->files.count - 1, name.loc);
-    case BUILTIN_COUNTER: return number_token(pp, pp->counter++, name.loc);
+        return pp_number_token(pp, source_presumed(pp->sources, pp->is_untraced ? pp->outermost : name.loc).line,
+                               name.loc);
+    case BUILTIN_INCLUDE_LEVEL: return pp_number_token(pp, pp->files.count - 1, name.loc);
+    case BUILTIN_COUNTER: return pp_number_token(pp, pp->counter++, name.loc);
     case BUILTIN_DATE:
     case BUILTIN_TIME:
     case BUILTIN_TIMESTAMP: return time_token(pp, builtin, name.loc);
-    default: return number_token(pp, answer(pp, name, builtin), name.loc);
+    default: return pp_number_token(pp, answer(pp, name, builtin), name.loc);
     }
 }
 

@@ -146,9 +146,7 @@ static void run_ident(Preprocessor *pp, PpToken directive) {
 }
 
 static void refuse_directive(Preprocessor *pp, PpToken directive) {
-    bool is_known = directive.name == NAME_EMBED;
-    diag_error(pp->diags, directive.loc, is_known ? "#%s is not supported" : "invalid preprocessing directive #%s",
-               pp_spelling(pp, directive).data);
+    diag_error(pp->diags, directive.loc, "invalid preprocessing directive #%s", pp_spelling(pp, directive).data);
     pp_lex_prose(pp);
 }
 
@@ -187,6 +185,7 @@ void pp_run_directive(Preprocessor *pp) {
         case NAME_INCLUDE:
         case NAME_INCLUDE_NEXT:
         case NAME_IMPORT: pp_include(pp, directive); break;
+        case NAME_EMBED: pp_embed(pp, directive); break;
         case NAME_ASSERT:
         case NAME_UNASSERT: pp_run_assertion(pp, directive); break;
         case NAME_ERROR:

@@ -11,9 +11,9 @@ typedef struct {
 
 typedef struct {
     Preprocessor *pp;
-    PpToken token; // the next one; TOKEN_END once it has failed
-    unsigned depth;
-    unsigned unevaluated; // how many enclosing operands are skipped by && || or ?:
+    PpToken token;         // the next one; TOKEN_END once it has failed
+    unsigned unevaluated;  // how many enclosing operands are skipped by && || or ?:
+    const char *parameter; // of #embed, if that is what is evaluated
     bool failed;
 } Evaluator;
 
@@ -62,8 +62,8 @@ static Value give_up(Evaluator *evaluator) {
 
 static COLD Value expected(Evaluator *evaluator, const char *what) {
     if (!evaluator->failed)
-        diag_error(evaluator->pp->diags, evaluator->token.loc, "expected %s in the condition, found %s", what,
-                   pp_describe(evaluator->pp, evaluator->token));
+        diag_error(evaluator->pp->diags, evaluator->token.loc, "expected %s in the %s, found %s", what,
+                   evaluator->parameter ? "parameter" : "condition", pp_describe(evaluator->pp, evaluator->token));
     return give_up(evaluator);
 }
 
@@ -103,6 +103,8 @@ static Value character_value(Preprocessor *pp, PpToken token) {
 
 static Value defined_value(Evaluator *evaluator) {
     Preprocessor *pp = evaluator->pp;
+    if (evaluator->parameter)
+        return expected(evaluator, "a constant");
     evaluator->token = pp_next_raw(pp);
     bool has_parentheses = evaluator->token.kind == TOKEN_LEFT_PAREN;
     if (has_parentheses)
@@ -124,6 +126,8 @@ static Value undefined_value(Evaluator *evaluator) {
                    pp_spelling(pp, name).data);
         return give_up(evaluator);
     }
+    if ((name.name == NAME_TRUE || name.name == NAME_FALSE) && pp->options->dialect.standard >= C23)
+        return truth(name.name == NAME_TRUE);
     if (!evaluator->unevaluated && diag_is_enabled(pp->diags, WARN_UNDEF))
         diag_warning(pp->diags, WARN_UNDEF, name.loc, "'%s' is not defined, evaluates to 0",
                      pp_spelling(pp, name).data);
@@ -219,7 +223,7 @@ static Value evaluate_choice(Evaluator *evaluator, bool condition) {
 }
 
 static Value evaluate(Evaluator *evaluator, unsigned lowest_level, bool is_skipped) {
-    if (++evaluator->depth > DEEPEST_EXPRESSION)
+    if (++evaluator->pp->expression_depth > DEEPEST_EXPRESSION)
         diag_fatal(evaluator->pp->diags, evaluator->pp->outermost, "the condition is nested more than %d deep",
                    DEEPEST_EXPRESSION);
     evaluator->unevaluated += is_skipped;
@@ -233,10 +237,24 @@ static Value evaluate(Evaluator *evaluator, unsigned lowest_level, bool is_skipp
                    : apply(evaluator, sign, left, evaluate(evaluator, levels[sign.kind] + 1U, is_decided));
     }
     evaluator->unevaluated -= is_skipped;
-    evaluator->depth--;
+    evaluator->pp->expression_depth--;
     return left;
 }
 // NOLINTEND(misc-no-recursion)
+
+bool pp_evaluate_count(Preprocessor *pp, const char *parameter, uint64_t *count) {
+    Evaluator evaluator = {.pp = pp, .parameter = parameter};
+    advance(&evaluator);
+    SrcLoc loc = evaluator.token.loc;
+    Value value = evaluate(&evaluator, COMMA_LEVEL, false);
+    if (evaluator.token.kind != TOKEN_RIGHT_PAREN)
+        expected(&evaluator, "an operator or ')'");
+    bool is_negative = !evaluator.failed && !value.is_unsigned && (int64_t)value.bits < 0;
+    if (is_negative)
+        diag_error(pp->diags, loc, "the operand of '%s' is negative", parameter);
+    *count = value.bits;
+    return !evaluator.failed && !is_negative;
+}
 
 bool pp_evaluate(Preprocessor *pp, PpToken directive) {
     Evaluator evaluator = {.pp = pp};

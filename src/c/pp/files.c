@@ -51,7 +51,7 @@ static bool is_worth_entering(Preprocessor *pp, FoundHeader found) {
 
 static void report_missing(Preprocessor *pp, Str name, SrcLoc loc, bool is_angled) {
     if (pp->options->missing_headers_are_generated) {
-        headers_add_missing(&pp->headers, name, is_angled || pp->lexer.input.is_system);
+        headers_add_path(&pp->headers, name, is_angled || pp->lexer.input.is_system);
         return;
     }
     Diag *diag = diag_error(pp->diags, loc, "%.*s: No such file or directory", STR_ARGS(name));
@@ -202,13 +202,9 @@ bool pp_read_header_name(Preprocessor *pp, bool may_be_written, Str *name, SrcLo
     return false;
 }
 
-static Str without_delimiters(Str name) {
-    return (Str){name.data + 1, name.length - 2};
-}
-
 FoundHeader pp_find_header(Preprocessor *pp, Str name, SrcLoc loc, bool is_next) {
     const OpenFile *file = pp_file(pp);
-    HeaderQuery query = {.name = without_delimiters(name), .loc = loc};
+    HeaderQuery query = {.name = pp_without_delimiters(name), .loc = loc};
     if (is_next && file->next_folder != NO_FOLDER)
         query.first_folder = file->next_folder;
     else if (name.data[0] == '<')
@@ -220,14 +216,22 @@ FoundHeader pp_find_header(Preprocessor *pp, Str name, SrcLoc loc, bool is_next)
     return found;
 }
 
+static bool begin_line_after(Preprocessor *pp, bool is_written, Str *name, SrcLoc *loc) {
+    if (is_written)
+        name->data = arena_string(&pp->arena, *name); // the lexer may have lent it
+    pp_begin_line(pp, pp_lex_line(pp));
+    return is_written || pp_read_header_name(pp, false, name, loc);
+}
+
+bool pp_begin_header_line(Preprocessor *pp, Str *name, SrcLoc *loc) {
+    return begin_line_after(pp, lex_header_name(&pp->lexer, name, loc), name, loc);
+}
+
 static bool read_include_operand(Preprocessor *pp, PpToken directive, Str *name, SrcLoc *loc) {
     bool is_written = lex_header_name(&pp->lexer, name, loc);
     if (is_written && lex_line_ending(&pp->lexer))
         return true;
-    if (is_written)
-        name->data = arena_string(&pp->arena, *name); // the lexer may have lent it
-    pp_begin_line(pp, pp_lex_line(pp));
-    bool is_valid = is_written || pp_read_header_name(pp, false, name, loc);
+    bool is_valid = begin_line_after(pp, is_written, name, loc);
     if (is_valid)
         pp_expect_end(pp, pp_next(pp), directive);
     pp_end_line(pp);
@@ -253,7 +257,8 @@ void pp_include(Preprocessor *pp, PpToken directive) {
 
     FoundHeader found = pp_find_header(pp, name, loc, directive.name == NAME_INCLUDE_NEXT);
     if (!found.header) {
-        report_missing(pp, without_delimiters(name), loc, name.data[0] == '<' && directive.name != NAME_INCLUDE_NEXT);
+        report_missing(pp, pp_without_delimiters(name), loc,
+                       name.data[0] == '<' && directive.name != NAME_INCLUDE_NEXT);
         return;
     }
     bool was_read = found.header->is_dependency, enters = is_worth_entering(pp, found);

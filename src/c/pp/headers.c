@@ -226,7 +226,7 @@ void headers_add_dependency(Headers *headers, Header *header, bool is_system) {
     header->is_dependency = true;
 }
 
-void headers_add_missing(Headers *headers, Str name, bool is_system) {
+void headers_add_path(Headers *headers, Str name, bool is_system) {
     VEC_EACH(dependency, &headers->dependencies)
         if (str_equal(str_from(dependency->path), name))
             return;

@@ -54,8 +54,8 @@ Header *headers_read_main(Headers *headers, const char *path);
 // A file that is there but cannot be read is a fatal error.
 FoundHeader headers_find(Headers *headers, HeaderQuery query);
 void headers_add_dependency(Headers *headers, Header *header, bool is_system);
-// For -MG.
-void headers_add_missing(Headers *headers, Str name, bool is_system);
+// Lists a file that is no header, or under -MG one that is missing.
+void headers_add_path(Headers *headers, Str name, bool is_system);
 
 void headers_mark_once(Headers *headers, Header *header);
 // Whether `#pragma once` was met in this file, under whatever path.

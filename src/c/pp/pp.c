@@ -97,6 +97,14 @@ PpToken pp_make_token(Preprocessor *pp, unsigned kind, Str spelling, SrcLoc loc)
     return token;
 }
 
+PpToken pp_number_token(Preprocessor *pp, uint32_t value, SrcLoc loc) {
+    char digits[sizeof "4294967295"], *end = digits + sizeof digits, *start = end;
+    do
+        *--start = (char)('0' + value % 10);
+    while (value /= 10);
+    return pp_make_token(pp, TOKEN_NUMBER, (Str){start, (size_t)(end - start)}, loc);
+}
+
 void pp_append_spellings(Preprocessor *pp, Bytes *text, TokenSpan tokens) {
     for (const PpToken *token = tokens.start; token < tokens.end; token++) {
         Str spelling = pp_spelling(pp, *token);

@@ -95,7 +95,7 @@ static const char system_macros[] =
 
 static const char *const versions[] = {
     [C94] = "__STDC_VERSION__ 199409L\n", [C99] = "__STDC_VERSION__ 199901L\n", [C11] = "__STDC_VERSION__ 201112L\n",
-    [C17] = "__STDC_VERSION__ 201710L\n", [C23] = "__STDC_VERSION__ 202000L\n",
+    [C17] = "__STDC_VERSION__ 201710L\n", [C23] = "__STDC_VERSION__ 202311L\n",
 };
 // clang-format on
 
@@ -108,13 +108,14 @@ static Str predefined_text(Preprocessor *pp) {
         bool applies;
         const char *lines;
     } groups[] = {
-        {true, "__STDC__ 1\n"},
+        {true, "__STDC__ 1\n__STDC_EMBED_NOT_FOUND__ 0\n__STDC_EMBED_FOUND__ 1\n__STDC_EMBED_EMPTY__ 2\n"},
         {dialect.standard != C89, versions[dialect.standard]},
         {true, dialect.freestanding ? "__STDC_HOSTED__ 0\n" : "__STDC_HOSTED__ 1\n"},
         {dialect.standard >= (dialect.gnu ? C99 : C11), "__STDC_UTF_16__ 1\n__STDC_UTF_32__ 1\n"},
         {system, system_macros},
         {system, dialect.gnu ? "linux 1\nunix 1\n" : "__STRICT_ANSI__ 1\n"},
         {system, dialect.gnu_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n"},
+        {system && dialect.standard >= C23, TYPE("CHAR8", "unsigned char") LOCK_FREE("CHAR8_T")},
         {system && dialect.unsigned_char, "__CHAR_UNSIGNED__ 1\n"},
         {system && options->unwind_tables, "__GCC_HAVE_DWARF2_CFI_ASM 1\n"},
         {is_pic, is_small_pic ? "__PIC__ 1\n__pic__ 1\n" : "__PIC__ 2\n__pic__ 2\n"},

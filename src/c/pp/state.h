@@ -19,7 +19,9 @@
 // clang-format on
 
 // These are interned first, so that each one's id is its constant.
-#define KNOWN_NAMES(X) DIRECTIVES(X) X(DEFINED, "defined") X(VA_ARGS, "__VA_ARGS__") X(VA_OPT, "__VA_OPT__")
+#define KNOWN_NAMES(X) \
+    DIRECTIVES(X)      \
+    X(DEFINED, "defined") X(VA_ARGS, "__VA_ARGS__") X(VA_OPT, "__VA_OPT__") X(TRUE, "true") X(FALSE, "false")
 
 #define AS_NAME_ENUM(id, text) NAME_##id,
 typedef enum { NAME_NONE, KNOWN_NAMES(AS_NAME_ENUM) } KnownName;
@@ -131,6 +133,7 @@ struct Preprocessor {
     bool has_passed_space; // a context that ends in space was popped
     bool is_untraced;      // the source map has run out of locations for expansions
     uint32_t counter;
+    unsigned expression_depth; // of a condition, with those in its __has_embed
     LexInput predefined;
     TokenList predefined_line;
     VEC(PushedMacro) pushed_macros;
@@ -159,6 +162,15 @@ static inline bool pp_is_plain_string(const Preprocessor *pp, PpToken token) {
     return token.kind == TOKEN_STRING && pp_spelling(pp, token).data[0] == '"';
 }
 
+static inline Str pp_without_delimiters(Str name) {
+    return (Str){name.data + 1, name.length - 2};
+}
+
+static inline Str pp_without_underscores(Str name) {
+    bool has_them = name.length > 4 && str_starts_with(name, STR("__")) && str_ends_with(name, STR("__"));
+    return has_them ? (Str){name.data + 2, name.length - 4} : name;
+}
+
 static inline OpenFile *pp_file(const Preprocessor *pp) {
     return &VEC_LAST(&pp->files);
 }
@@ -175,6 +187,7 @@ static inline void pp_cover_names(Preprocessor *pp) {
         pp_grow_name_tables(pp);
 }
 PpToken pp_make_token(Preprocessor *pp, unsigned kind, Str spelling, SrcLoc loc);
+PpToken pp_number_token(Preprocessor *pp, uint32_t value, SrcLoc loc);
 // Appends their spellings to `text`, with a space where there was one between them.
 void pp_append_spellings(Preprocessor *pp, Bytes *text, TokenSpan tokens);
 // Appends a string literal with that value.
@@ -194,6 +207,8 @@ void pp_include(Preprocessor *pp, PpToken directive);
 // Reads a header's name, with its delimiters, from the expanded tokens.
 // If it `may_be_written` there as <name>, what is between the brackets is no macro, even if it is `linux`.
 bool pp_read_header_name(Preprocessor *pp, bool may_be_written, Str *name, SrcLoc *loc);
+// Does pp_begin_line on the rest of a directive, and reads the name that it starts with.
+bool pp_begin_header_line(Preprocessor *pp, Str *name, SrcLoc *loc);
 FoundHeader pp_find_header(Preprocessor *pp, Str name, SrcLoc loc, bool is_next);
 // Has the lexer read a padded copy of `text`, under a `label` or with no locations. Returns what it was reading.
 LexInput pp_lex_aside(Preprocessor *pp, Str text, const char *label);
@@ -227,6 +242,15 @@ void pp_close_conditionals(Preprocessor *pp);
 
 // The truth of the expression in `line`.
 bool pp_evaluate(Preprocessor *pp, PpToken directive);
+// Reads the operand of a `parameter` of #embed, and its closing parenthesis. False after an error.
+bool pp_evaluate_count(Preprocessor *pp, const char *parameter, uint64_t *count);
+
+// embed.c
+
+// The resource's tokens become the batch.
+void pp_embed(Preprocessor *pp, PpToken directive);
+// Reads the operands of __has_embed, and their closing parenthesis.
+uint32_t pp_has_embed(Preprocessor *pp);
 
 // assertions.c
 
@@ -325,5 +349,7 @@ void print_line_marker(Printer *printer, int flag);
 void print_before_include(Printer *printer, SrcLoc loc);
 // Shows, if that was asked for, that `name` was defined or undefined.
 void print_macro_change(Printer *printer, PpToken name);
+// Names a file that #embed reads, with the markers of an empty header. That is how ccache learns to watch it.
+void print_resource(Printer *printer, const char *path, SrcLoc loc);
 void print_pragma(Printer *printer, TokenSpan tokens);
 void print_ident(Printer *printer, PpToken string);

@@ -185,7 +185,33 @@ void print_ident(Printer *printer, PpToken string) {
     close_line(printer);
 }
 
+void print_resource(Printer *printer, const char *path, SrcLoc loc) {
+    Presumed here = source_presumed(printer->pp->sources, loc);
+    put_marker(printer, (Presumed){path, 1, here.in_system_header}, 1);
+    put_marker(printer, here, 2);
+}
+
 // Tokens
+
+static void put_embedded(Printer *printer, Str bytes) {
+    struct {
+        char text[sizeof "255,"];
+        uint8_t length;
+    } numbers[UINT8_MAX + 1];
+    for (int i = 0; i <= UINT8_MAX; i++)
+        numbers[i].length = (uint8_t)snprintf(numbers[i].text, sizeof numbers[i].text, "%d,", i);
+    for (size_t done = 0; done < bytes.length;) {
+        flush(printer);
+        size_t end = MIN(bytes.length, done + FLUSH_SIZE);
+        VEC_RESERVE(&printer->pp->arena, &printer->text, (end - done) * strlen("255,"));
+        char *out = printer->text.items;
+        for (; done < end; out += numbers[(uint8_t)bytes.data[done++]].length)
+            memcpy(out, numbers[(uint8_t)bytes.data[done]].text, strlen("255,"));
+        printer->text.count = (uint32_t)(out - printer->text.items);
+    }
+    printer->text.count--; // the last comma is a token
+    printer->previous = (PpToken){0};
+}
 
 static bool would_join_punctuator(Preprocessor *pp, Str left, PpToken right) {
     char next = pp_spelling(pp, right).data[0], last = left.data[left.length - 1];
@@ -261,7 +287,10 @@ static void put_tokens(Printer *printer) {
         follows_macro = !is_in_file || pp->macros[token.name];
         if (pp->macros[token.name] && pp_expand(pp, &token))
             continue;
-        put_token(printer, token, has_space);
+        if (UNLIKELY(token.kind == TOKEN_EMBED))
+            put_embedded(printer, embedded_bytes(pp->names, (Name){token.name}));
+        else
+            put_token(printer, token, has_space);
         has_space = false;
     }
     close_line(printer);

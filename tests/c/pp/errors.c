@@ -28,7 +28,6 @@ TWO(+, /) // error: does not give a valid preprocessing token
 #include "" // error: empty filename
 #line x // error: expected a line number
 #bogus // error: invalid preprocessing directive #bogus
-#embed "errors.c" // error: not supported
 #error don't // error: #error don't
 #warning careful // warning: #warning careful
 #pragma GCC poison gets

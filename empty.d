@@ -1,0 +1,1 @@
+empty.o: /tmp/b/empty.c
