@@ -3,16 +3,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#define AS_INFO(id, name, group) [WARN_##id] = {name, group},
-const WarningInfo warning_info[WARNING_COUNT] = {WARNINGS(AS_INFO)};
-
-WarningLevels warning_default_levels(void) {
-    WarningLevels levels = {0};
-    for (int i = 0; i < WARNING_COUNT; i++)
-        levels.severity[i] = warning_info[i].group == WARNS_BY_DEFAULT ? SEVERITY_WARNING : SEVERITY_IGNORED;
-    return levels;
-}
-
 bool diag_guard(Diags *diags, void (*work)(void *context), void *context) {
     jmp_buf escape, *outer = diags->escape;
     diags->escape = &escape;
@@ -61,16 +51,33 @@ static Diag *record(Diags *diags, Severity severity, SrcLoc loc, const char *for
     return diag;
 }
 
-static Diag *record_warning(Diags *diags, Warning warning, bool as_error, SrcLoc loc, const char *format,
-                            va_list arguments) {
-    if (!diag_is_enabled(diags, warning))
-        return NULL;
+static Severity severity_at(const Diags *diags, Warning warning, bool is_constraint, SrcLoc loc) {
+    const WarningLevels *levels = diags->levels;
+    Severity severity = levels->severity[warning];
+    if (severity && is_constraint && levels->pedantic_errors && !(levels->never_errors & warning_bit(warning)))
+        severity = SEVERITY_ERROR;
+    if (!loc.offset || !diags->sources)
+        return severity;
+    if (diags->pragmas)
+        severity = warning_severity_at(diags->pragmas, diags->sources, warning, loc, severity);
     // `#warning` is how a system header speaks to its user.
-    bool quiet_there = !diags->levels->system_headers && warning != WARN_CPP;
-    if (quiet_there && loc.offset && source_in_system_header(diags->sources, loc))
+    bool quiet_there = !levels->system_headers && warning != WARN_CPP;
+    return severity && quiet_there && source_in_system_header(diags->sources, loc) ? SEVERITY_IGNORED : severity;
+}
+
+bool diag_is_enabled_at(const Diags *diags, Warning warning, SrcLoc loc) {
+    return severity_at(diags, warning, false, loc) != SEVERITY_IGNORED;
+}
+
+static Diag *record_warning(Diags *diags, Warning warning, bool is_constraint, SrcLoc loc, const char *format,
+                            va_list arguments) {
+    Severity severity = severity_at(diags, warning, is_constraint, loc);
+    if (severity == SEVERITY_IGNORED)
         return NULL;
-    Diag *diag = record(diags, as_error ? SEVERITY_ERROR : diags->levels->severity[warning], loc, format, arguments);
+    Diag *diag = record(diags, severity, loc, format, arguments);
     diag->warning = (int)warning;
+    diag->is_promoted = severity == SEVERITY_ERROR && !(is_constraint && diags->levels->pedantic_errors);
+    diags->promoted_count += severity == SEVERITY_ERROR;
     return diag;
 }
 
@@ -110,7 +117,7 @@ Diag *diag_warning(Diags *diags, Warning warning, SrcLoc loc, const char *format
 Diag *diag_constraint(Diags *diags, Warning warning, SrcLoc loc, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    Diag *diag = record_warning(diags, warning, diags->levels->pedantic_errors, loc, format, arguments);
+    Diag *diag = record_warning(diags, warning, true, loc, format, arguments);
     va_end(arguments);
     return diag;
 }
@@ -131,7 +138,7 @@ void diag_help(Diag *diag, const char *format, ...) {
 
 static void forget(Diags *diags) {
     diags->first = diags->last = NULL;
-    diags->error_count = 0;
+    diags->error_count = diags->promoted_count = 0;
     diags->out_of_memory = false;
 }
 
@@ -141,6 +148,8 @@ void diags_move(Diags *to, Diags *from) {
         to->last = from->last;
     }
     to->error_count += from->error_count;
+    to->promoted_count += from->promoted_count;
+    to->pragmas = from->pragmas ? from->pragmas : to->pragmas;
     to->out_of_memory |= from->out_of_memory;
     forget(from);
 }
@@ -156,5 +165,6 @@ static void free_list(Diag *diag) {
 
 void diags_clear(Diags *diags) {
     free_list(diags->first);
+    diags->pragmas = NULL;
     forget(diags);
 }

@@ -7,37 +7,29 @@
 #include <setjmp.h>
 #include <stdio.h>
 
-#include "base/source.h"
-#include "base/warnings.h"
-
-typedef enum { SEVERITY_IGNORED, SEVERITY_HELP, SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
-
-typedef struct {
-    uint8_t severity[WARNING_COUNT]; // of each warning, with all options taken into account
-    bool system_headers;             // warn there too
-    bool pedantic_errors;            // what diag_constraint reports is an error
-} WarningLevels;
+#include "base/warning_pragmas.h"
 
 typedef struct Diag Diag;
 struct Diag {
     Diag *next;
     Diag *notes;
     Severity severity;
-    int warning; // a Warning, or -1
-    SrcLoc loc;  // NO_LOC: about the command as a whole
+    int warning;      // a Warning, or -1
+    bool is_promoted; // a warning that -Werror or a pragma has made an error
+    SrcLoc loc;       // NO_LOC: about the command as a whole
     char text[];
 };
 
 struct Diags {
     const WarningLevels *levels;
-    SourceMap *sources; // NULL if no diagnostic has a location
+    const WarningHistory *pragmas; // NULL if there were none; it moves with the diagnostics
+    SourceMap *sources;            // NULL if no diagnostic has a location
     Diag *first, *last;
     uint32_t error_count;
+    uint32_t promoted_count; // of those errors, how many are warnings by nature
     bool out_of_memory;
     jmp_buf *escape; // of the innermost diag_guard
 };
-
-WarningLevels warning_default_levels(void);
 
 static inline Diags diags_new(const WarningLevels *levels) {
     return (Diags){.levels = levels};
@@ -58,9 +50,14 @@ COLD void diag_help(Diag *diag, const char *format, ...) PRINTF_LIKE(2);
 COLD _Noreturn void diag_fatal(Diags *diags, SrcLoc loc, const char *format, ...) PRINTF_LIKE(3);
 COLD _Noreturn void diag_out_of_memory(Diags *diags);
 
+// Whether it is on at some place that has been read so far.
 static inline bool diag_is_enabled(const Diags *diags, Warning warning) {
-    return diags->levels->severity[warning] != SEVERITY_IGNORED;
+    return diags->levels->severity[warning] != SEVERITY_IGNORED ||
+           (UNLIKELY(diags->pragmas) && warning_pragmas_turned_on(diags->pragmas) & warning_bit(warning));
 }
+
+// Whether diag_warning would record it.
+bool diag_is_enabled_at(const Diags *diags, Warning warning, SrcLoc loc);
 
 // Appends all of `from` to `to`, and leaves `from` empty.
 void diags_move(Diags *to, Diags *from);

@@ -119,9 +119,9 @@ static void put_colour(Printer *printer, const char *colour) {
         fputs(colour, printer->out);
 }
 
-// From 0.
+// From 0, in the part of the line that the place holds.
 static size_t screen_column(const Place *place) {
-    size_t end = place->column ? place->column - 1 : 0, offset = 0, column = 0;
+    size_t end = place->column ? place->column - 1 - place->bytes_left_out : 0, offset = 0, column = 0;
     while (offset < MIN(end, place->line_text.length)) {
         Glyph glyph = glyph_at(place->line_text, offset, column);
         offset += glyph.size;
@@ -164,16 +164,33 @@ static void print_include_trace(Printer *printer, SrcLoc inclusion) {
     }
 }
 
-static void print_warning_option(Printer *printer, Severity severity, int warning) {
-    const char *name = warning_info[warning].name;
-    bool promoted = printer->diags->levels->severity[warning] == SEVERITY_ERROR && severity == SEVERITY_ERROR;
-    if (name)
-        fprintf(printer->out, " [-W%s%s]", promoted ? "error=" : "", name);
-    else if (promoted)
-        fputs(" [-Werror]", printer->out);
+static void print_warning_option(Printer *printer, const Diag *diag) {
+    const char *name = warning_info[diag->warning].name;
+    if (!name && !diag->is_promoted)
+        return;
+    fputs(" [", printer->out);
+    put_colour(printer, severities[diag->severity].colour);
+    fprintf(printer->out, "-W%s%s", !diag->is_promoted ? "" : name ? "error=" : "error", name ? name : "");
+    put_colour(printer, PLAIN);
+    fputc(']', printer->out);
 }
 
-static void print_message(Printer *printer, Severity severity, SrcLoc loc, const char *text, int warning) {
+// What a message quotes is bold.
+static void put_message_text(Printer *printer, const char *text) {
+    for (const char *open = text, *close; printer->colour && (open = strchr(open, '\'')); open++) {
+        if ((open > text && open[-1] != ' ' && open[-1] != '(') || !(close = strchr(open + 1, '\'')))
+            continue;
+        put_text(printer, (Str){text, (size_t)(open + 1 - text)});
+        put_colour(printer, BOLD);
+        put_text(printer, (Str){open + 1, (size_t)(close - open - 1)});
+        put_colour(printer, PLAIN);
+        text = open = close;
+    }
+    put_text(printer, str_from(text));
+}
+
+// `diag` is NULL for a note.
+static void print_message(Printer *printer, Severity severity, SrcLoc loc, const char *text, const Diag *diag) {
     bool has_place = loc.offset && printer->diags->sources;
     Place place = has_place ? source_place(printer->diags->sources, loc) : (Place){.path = printer->tool};
     size_t column = screen_column(&place);
@@ -184,7 +201,7 @@ static void print_message(Printer *printer, Severity severity, SrcLoc loc, const
         put_colour(printer, BOLD);
         put_text(printer, str_from(place.path));
         if (place.line)
-            fprintf(printer->out, ":%u:%zu", place.line, column + 1);
+            fprintf(printer->out, ":%u:%zu", place.line, place.bytes_left_out + column + 1);
         fputs(": ", printer->out);
     } else {
         fputs("  ", printer->out);
@@ -192,9 +209,9 @@ static void print_message(Printer *printer, Severity severity, SrcLoc loc, const
     put_colour(printer, severities[severity].colour);
     fprintf(printer->out, "%s: ", severities[severity].name);
     put_colour(printer, PLAIN);
-    put_text(printer, str_from(text));
-    if (warning >= 0)
-        print_warning_option(printer, severity, warning);
+    put_message_text(printer, text);
+    if (diag && diag->warning >= 0)
+        print_warning_option(printer, diag);
     fputc('\n', printer->out);
     if (place.line && place.line_text.length)
         print_excerpt(printer, &place, column, severity);
@@ -213,10 +230,10 @@ static void print_macro_trace(Printer *printer, SrcLoc loc) {
         char text[WIDEST_EXCERPT];
         if (i < TRACE_ENDS || i + TRACE_ENDS >= depth) {
             snprintf(text, sizeof text, "in expansion of macro '%.*s'", STR_ARGS(step.macro_name));
-            print_message(printer, SEVERITY_NOTE, step.spelling, text, -1);
+            print_message(printer, SEVERITY_NOTE, step.spelling, text, NULL);
         } else if (i == TRACE_ENDS) {
             snprintf(text, sizeof text, "expansions left out here: %zu", depth - TRACE_ENDS - TRACE_ENDS);
-            print_message(printer, SEVERITY_NOTE, NO_LOC, text, -1);
+            print_message(printer, SEVERITY_NOTE, NO_LOC, text, NULL);
         }
     }
 }
@@ -225,13 +242,21 @@ void diags_print(const Diags *diags, const char *tool, bool colour, FILE *out) {
     if (!diags->first && !diags->out_of_memory)
         return;
     Printer printer = {.diags = diags, .tool = tool, .colour = colour, .out = out};
+    uint32_t most_errors = diags->levels->stops_at_first_error ? 1 : diags->levels->most_errors, error_count = 0;
     for (const Diag *diag = diags->first; diag; diag = diag->next) {
-        print_message(&printer, diag->severity, diag->loc, diag->text, diag->warning);
+        print_message(&printer, diag->severity, diag->loc, diag->text, diag);
         print_macro_trace(&printer, diag->loc);
         for (const Diag *note = diag->notes; note; note = note->next)
-            print_message(&printer, note->severity, note->loc, note->text, -1);
+            print_message(&printer, note->severity, note->loc, note->text, NULL);
+        if (diag->severity != SEVERITY_ERROR || ++error_count != most_errors || !diag->loc.offset)
+            continue;
+        if (diags->levels->stops_at_first_error)
+            fputs("compilation terminated due to -Wfatal-errors.\n", out);
+        else
+            fprintf(out, "compilation terminated due to -fmax-errors=%u.\n", most_errors);
+        break;
     }
     if (diags->out_of_memory)
-        print_message(&printer, SEVERITY_ERROR, NO_LOC, "out of memory", -1);
+        print_message(&printer, SEVERITY_ERROR, NO_LOC, "out of memory", NULL);
     fflush(out);
 }

@@ -10,6 +10,8 @@
 
 #define FIRST_EXPANSION 0x80000000U
 enum { LINE_BLOCK = 512, EXPANSIONS_PER_PAGE = 4096 };
+// How much of its line a place holds on each side, so that many diagnostics in one huge line take linear time.
+enum { LINE_REACH = 1024 };
 
 typedef struct {
     uint32_t offset; // in the file
@@ -206,27 +208,69 @@ Presumed source_presumed(SourceMap *map, SrcLoc loc) {
     return mark.presumed;
 }
 
+// The lines before `offset` have been counted, and the counts find the block where a long line starts.
+static uint32_t line_start(const Inclusion *inclusion, uint32_t offset) {
+    const char *text = inclusion->text.data;
+    uint32_t low = 0, block = offset / LINE_BLOCK;
+    const char *newline = memrchr(text + block * LINE_BLOCK, '\n', offset % LINE_BLOCK);
+    if (!newline && inclusion->lines_before[block]) {
+        for (uint32_t high = block; high - low > 1;) {
+            uint32_t middle = low + (high - low) / 2;
+            *(inclusion->lines_before[middle] < inclusion->lines_before[block] ? &low : &high) = middle;
+        }
+        newline = memrchr(text + low * LINE_BLOCK, '\n', LINE_BLOCK);
+    }
+    return newline ? (uint32_t)(newline + 1 - text) : 0;
+}
+
 Place source_place(SourceMap *map, SrcLoc loc) {
     loc = source_outermost(map, loc);
     Presumed presumed = source_presumed(map, loc);
     pthread_mutex_lock(&map->lock);
-    Inclusion inclusion = *inclusion_at(map, loc);
+    Inclusion *inclusion = inclusion_at(map, loc);
+    Str text = inclusion->text;
+    SrcLoc included_from = inclusion->included_from;
+    uint32_t offset = loc.offset - inclusion->start;
+    lines_before(inclusion, offset);
+    uint32_t column = offset - line_start(inclusion, offset);
     pthread_mutex_unlock(&map->lock);
 
-    const char *text = inclusion.text.data, *at = text + (loc.offset - inclusion.start);
-    const char *start = memrchr(text, '\n', (size_t)(at - text));
-    start = start ? start + 1 : text;
-    const char *end = memchr(at, '\n', (size_t)(text + inclusion.text.length - at));
-    end = end ? end : text + inclusion.text.length;
+    size_t rest = MIN(text.length - offset, LINE_REACH);
+    const char *at = text.data + offset, *start = at - MIN(column, LINE_REACH), *end = memchr(at, '\n', rest);
+    end = end ? end : at + rest;
     end -= end > start && end[-1] == '\r';
     return (Place){
         .path = presumed.path,
         .line = presumed.line,
-        .column = (uint32_t)(at - start) + 1,
+        .column = column + 1,
         .line_text = {start, (size_t)(end - start)},
-        .included_from = inclusion.included_from,
+        .bytes_left_out = column - MIN(column, LINE_REACH),
+        .included_from = included_from,
         .in_system_header = presumed.in_system_header,
     };
+}
+
+bool source_is_before(SourceMap *map, SrcLoc a, SrcLoc b) {
+    pthread_mutex_lock(&map->lock);
+    bool b_was_included = false;
+    // Of two files, the one that was entered later gives way to its #include, until both places are in one file.
+    for (const Inclusion *of_a, *of_b; (of_a = inclusion_at(map, a)) != (of_b = inclusion_at(map, b));) {
+        const Inclusion *later = MAX(of_a, of_b);
+        if (!later->included_from.offset)
+            break;
+        b_was_included = later == of_b;
+        *(b_was_included ? &b : &a) = source_outermost(map, later->included_from);
+    }
+    pthread_mutex_unlock(&map->lock);
+    return a.offset == b.offset ? b_was_included : a.offset < b.offset;
+}
+
+Str source_text_before(SourceMap *map, SrcLoc loc) {
+    pthread_mutex_lock(&map->lock);
+    const Inclusion *inclusion = inclusion_at(map, loc);
+    Str text = {inclusion->text.data, loc.offset - inclusion->start};
+    pthread_mutex_unlock(&map->lock);
+    return text;
 }
 
 bool source_in_system_header(SourceMap *map, SrcLoc loc) {

@@ -15,10 +15,11 @@ typedef struct {
 typedef struct SourceMap SourceMap;
 
 typedef struct {
-    const char *path;      // as `#line` presents it
-    uint32_t line, column; // from 1; the column counts bytes
-    Str line_text;         // without its line ending
-    SrcLoc included_from;  // NO_LOC in the main file
+    const char *path;        // as `#line` presents it
+    uint32_t line, column;   // from 1; the column counts bytes
+    Str line_text;           // without its line ending; of a very long line, only the part around the column
+    uint32_t bytes_left_out; // before that part
+    SrcLoc included_from;    // NO_LOC in the main file
     bool in_system_header;
 } Place;
 
@@ -37,6 +38,10 @@ bool source_macro_step(SourceMap *map, SrcLoc loc, MacroStep *step);
 Place source_place(SourceMap *map, SrcLoc loc);
 // Whether the token at `loc` was written in a system header, be it in a macro's body.
 bool source_in_system_header(SourceMap *map, SrcLoc loc);
+// Whether `a` is read before `b`. Both are in files.
+bool source_is_before(SourceMap *map, SrcLoc a, SrcLoc b);
+// All of its file that comes before `loc`, which is in no expansion.
+Str source_text_before(SourceMap *map, SrcLoc loc);
 
 // For the one thread that adds ranges.
 

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -198,6 +199,13 @@ static void set_warning(Parser *parser, Use use) {
     }
 }
 
+static void set_most_errors(Parser *parser, Use use) {
+    char *end;
+    parser->warnings.most_errors = (uint32_t)strtoul(use.value, &end, 10);
+    if (*end || *use.value < '0' || *use.value > '9')
+        diag_error(parser->diags, NO_LOC, "'-fmax-errors=' needs a number, not '%s'", use.value);
+}
+
 static void set_pedantic(Parser *parser, Use use) {
     warning_option_apply(&parser->warnings, "pedantic");
     parser->warnings.pedantic_errors |= use.data;
@@ -368,6 +376,7 @@ static const Option options[] = {
     {"-pedantic", BARE, set_pedantic, false},
     {"--pedantic", BARE, set_pedantic, false},
     {"-pedantic-errors", BARE, set_pedantic, true},
+    {"-fmax-errors=", JOINED, set_most_errors, 0},
     {"-fdiagnostics-color", SWITCH, set_colour, COLOUR_ALWAYS},
     {"-fdiagnostics-color=", JOINED, set_colour, 0},
     {"-fdiagnostics-plain-output", BARE, set_colour, COLOUR_NEVER},

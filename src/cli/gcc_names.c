@@ -78,7 +78,7 @@ const char gcc_harmless_switches[] =
     "fisolate-erroneous-paths-dereference fivopts fjump-tables fkeep-gc-roots-live fkeep-static-consts "
     "flax-vector-conversions flifetime-dse flifetime-dse=* flimit-function-alignment flive-range-shrinkage "
     "floop-block floop-interchange floop-nest-optimize floop-parallelize-all floop-strip-mine floop-unroll-and-jam "
-    "flra-remat flto flto-compression-level=* flto-partition=* flto=* fmath-errno fmax-errors=* fmerge-all-constants "
+    "flra-remat flto flto-compression-level=* flto-partition=* flto=* fmath-errno fmerge-all-constants "
     "fmerge-constants fmerge-debug-strings fmessage-length=* fmodulo-sched fmodulo-sched-allow-regmoves "
     "fmove-loop-invariants fmove-loop-stores fomit-frame-pointer fopt-info* foptimize-sibling-calls foptimize-strlen "
     "fpartial-inlining fpch-deps fpch-preprocess fpeel-loops fpeephole fpeephole2 fplt fpredictive-commoning "

@@ -14,8 +14,8 @@ typedef struct {
 // A zeroed one stands for no options.
 typedef struct {
     WarningChoice named[WARNING_COUNT];
-    WarningChoice groups[WARNS_ON_REQUEST + 1];
-    bool silent, all_are_errors, pedantic_errors, system_headers;
+    bool silent, all_are_errors, pedantic_errors, system_headers, fatal_errors, any_comment_falls_through;
+    uint32_t most_errors;
 } WarningChoices;
 
 typedef enum { WARNING_OPTION_TAKEN, WARNING_OPTION_FOR_CXX, WARNING_OPTION_UNKNOWN } WarningOptionResult;

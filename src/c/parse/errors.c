@@ -5,7 +5,7 @@
 #include "c/library.h"
 #include "c/parse/parser.h"
 
-enum { ERROR_LIMIT = 100, LONGEST_MESSAGE = 1024, LONGEST_QUOTED_TOKEN = 40 };
+enum { ERROR_LIMIT = 100, MOST_SUGGESTIONS = 20, LONGEST_MESSAGE = 1024, LONGEST_QUOTED_TOKEN = 40 };
 
 const char *spell(Parser *p, Name name) {
     return name.id ? arena_string(&p->trees, name_text(p->unit->names, name)) : "<unnamed>";
@@ -16,8 +16,8 @@ const char *describe(Parser *p, const Type *type) {
 }
 
 void parse_unwind(Parser *p) {
-    if (p->diags->error_count >= ERROR_LIMIT)
-        diag_fatal(p->diags, NO_LOC, "stopping after %d errors", ERROR_LIMIT);
+    if (p->diags->error_count - p->diags->promoted_count >= MAX(ERROR_LIMIT, p->diags->levels->most_errors + 1))
+        diag_fatal(p->diags, NO_LOC, "stopping after %u errors", p->diags->error_count);
     longjmp(*p->recovery, 1);
 }
 
@@ -118,7 +118,7 @@ void suggest_declared_name(Parser *p, Diag *diag, Name name, bool wants_type) {
         return;
     }
     // Old code calls thousands of undeclared functions, and each search visits every name.
-    if (diag->severity != SEVERITY_ERROR)
+    if (diag->warning >= 0 && ++p->suggestion_count > MOST_SUGGESTIONS)
         return;
     for (uint32_t id = 1; id < p->binding_count; id++) {
         if (!p->bindings[id].entity)

@@ -88,7 +88,8 @@ struct Parser {
     Arena trees_start, images, images_start;
     bool keeps_trees; // something that outlives this external declaration points into them
     Type *va_list_type;
-    size_t embedded_taken; // of the TOKEN_EMBED that is being read
+    uint32_t suggestion_count; // of the searches for a near spelling that warnings have made
+    size_t embedded_taken;     // of the TOKEN_EMBED that is being read
 
     // Pragmas
     uint32_t max_alignment;

@@ -1,4 +1,5 @@
 // #pragma and _Pragma. A pragma is run here, or passed to the parser among the tokens, or printed, or dropped.
+#include "base/words.h"
 #include "c/pp/state.h"
 
 typedef struct {
@@ -91,6 +92,45 @@ static void run_diagnostic(Pragma pragma) {
         diag_warning(pp->diags, WARN_UNNAMED, pragma.loc, "%s", pp_string_value(pp, *string));
 }
 
+static PragmaPlace place_of(Pragma pragma) {
+    const Preprocessor *pp = pragma.pp;
+    SrcLoc first = source_outermost(pp->sources, pragma.loc);
+    const Context *batch = pp->contexts;
+    bool is_in_macro = pp->context != batch && batch->next > batch->buffer.items;
+    return (PragmaPlace){first, is_in_macro ? batch->next[-1].loc : first};
+}
+
+// #pragma GCC diagnostic
+static void run_warning_control(Pragma pragma) {
+    static const char *const kinds[] = {
+        [SEVERITY_IGNORED] = "ignored", [SEVERITY_WARNING] = "warning", [SEVERITY_ERROR] = "error"};
+    Preprocessor *pp = pragma.pp;
+    Diags *diags = pp->diags;
+    const char *kind = pp_spelling(pp, pragma.operands[0]).data;
+    Severity severity = 0;
+    while (severity < COUNT_OF(kinds) && !(kinds[severity] && strcmp(kind, kinds[severity]) == 0))
+        severity++;
+    if (diags->levels->silent || strcmp(kind, "ignored_attributes") == 0)
+        return;
+    if (strcmp(kind, "push") == 0) {
+        diags->pragmas = warning_pragma_push(&pp->arena, diags->pragmas);
+    } else if (strcmp(kind, "pop") == 0) {
+        diags->pragmas = warning_pragma_pop(&pp->arena, diags->pragmas, place_of(pragma));
+    } else if (severity == COUNT_OF(kinds)) {
+        diag_warning(diags, WARN_PRAGMAS, pragma.loc,
+                     "expected push, pop, ignored, warning or error after #pragma GCC diagnostic, found %s",
+                     pp_describe(pp, pragma.operands[0]));
+    } else if (!pp_is_plain_string(pp, pragma.operands[1]) ||
+               strncmp(pp_spelling(pp, pragma.operands[1]).data, "\"-W", 3) != 0) {
+        diag_warning(diags, WARN_PRAGMAS, pragma.loc, "#pragma GCC diagnostic %s needs an option such as \"-Wformat\"",
+                     kind);
+    } else {
+        WarningSet named = warnings_named(str_from(pp_string_value(pp, pragma.operands[1]) + strlen("-W")));
+        diags->pragmas =
+            warning_pragma_set(&pp->arena, diags->pragmas, place_of(pragma), diags->levels, named, severity);
+    }
+}
+
 static void run_dependency(Pragma pragma) {
     Preprocessor *pp = pragma.pp;
     Str name;
@@ -123,7 +163,8 @@ static void run_message(Pragma pragma) {
 typedef enum {
     FOR_PREPROCESSOR = 1, // it is run even under -E, and leaves no trace there
     FOR_PARSER = 2,
-    EXPANDS = 4, // macros among its operands
+    EXPANDS = 4,     // macros among its operands
+    ALWAYS_RUNS = 8, // under -E too, which also prints it
 } PragmaTraits;
 
 typedef struct {
@@ -142,6 +183,7 @@ static const PragmaInfo pragmas[] = {
     {true, "warning", FOR_PREPROCESSOR, run_diagnostic},
     {true, "error", FOR_PREPROCESSOR, run_diagnostic},
     {true, "dependency", FOR_PREPROCESSOR, run_dependency},
+    {true, "diagnostic", ALWAYS_RUNS, run_warning_control},
     {false, "message", EXPANDS, run_message},
     {false, "pack", FOR_PARSER, NULL},
     {false, "weak", FOR_PARSER, NULL},
@@ -157,6 +199,19 @@ static PragmaInfo find_pragma(Preprocessor *pp, const PpToken *words) {
         if (pragmas[i].is_gcc == is_gcc && strcmp(pragmas[i].name, name) == 0)
             return pragmas[i];
     return (PragmaInfo){0};
+}
+
+// gcc obeys or passes over these with no warning.
+static void report_if_unknown(Preprocessor *pp, SrcLoc loc) {
+    const PpToken *words = pp->line.items;
+    Str first = pp_spelling(pp, words[0]);
+    bool is_gcc = str_equal(first, STR("GCC")), has_space = is_gcc || str_equal(first, STR("STDC"));
+    Str name = pp_spelling(pp, words[has_space]);
+    if (!word_is_among(is_gcc ? "ivdep optimize pch_preprocess pop_options push_options reset_options target unroll "
+                              : "FLOAT_CONST_DECIMAL64 ",
+                       name))
+        diag_warning(pp->diags, WARN_UNKNOWN_PRAGMAS, loc, "the unknown '#pragma %.*s%s%.*s' is ignored",
+                     STR_ARGS(has_space ? first : STR("")), has_space ? " " : "", STR_ARGS(name));
 }
 
 static void pass_on(Preprocessor *pp, SrcLoc loc, bool expands) {
@@ -179,9 +234,12 @@ static void trade(TokenList *a, TokenList *b) {
 static void run_pragma(Preprocessor *pp, SrcLoc loc) {
     pp->passed.count = 0;
     PragmaInfo info = find_pragma(pp, pp->line.items);
-    if (pp->printer ? !(info.traits & FOR_PREPROCESSOR) : info.traits & FOR_PARSER)
+    if (!info.name && !pp->printer && pp->line.count)
+        report_if_unknown(pp, loc);
+    bool passes = pp->printer ? !(info.traits & FOR_PREPROCESSOR) : info.traits & FOR_PARSER;
+    if (passes)
         pass_on(pp, loc, info.traits & EXPANDS);
-    else if (info.run)
+    if (info.run && (!passes || info.traits & ALWAYS_RUNS))
         info.run((Pragma){pp, loc, info.name, pp->line.items + 1 + info.is_gcc});
     if (pp->printer && pp->passed.count) {
         print_pragma(pp->printer, span_of(&pp->passed));

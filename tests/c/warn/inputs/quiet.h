@@ -1,0 +1,2 @@
+#pragma GCC diagnostic ignored "-Wmultichar"
+int in_header = 'ab';
