@@ -39,6 +39,7 @@ struct SourceMap {
     pthread_mutex_t lock; // guards the inclusions; never held while allocating, which may not return
     VEC(Inclusion) inclusions;
     uint32_t next_in_file, next_in_expansion;
+    _Atomic uint32_t presumptions;
 
     // Expansions are too many to lock for. They never move, and the count is published after them.
     VEC(Expansion *) pages;
@@ -92,6 +93,7 @@ void source_presume(SourceMap *map, SrcLoc loc, Presumed presumed) {
     VEC_PUSH(&map->arena, &marks, (LineMark){loc.offset - inclusion->start, presumed});
     pthread_mutex_lock(&map->lock);
     inclusion->marks = marks;
+    map->presumptions++;
     pthread_mutex_unlock(&map->lock);
 }
 
@@ -113,16 +115,28 @@ uint32_t source_add_expansion(SourceMap *map, SrcLoc definition, uint32_t size, 
     return start - definition.offset;
 }
 
-static Expansion expansion_at(SourceMap *map, SrcLoc loc) {
+static const Expansion *expansion_in(Expansion **pages, uint32_t index) {
+    return &pages[index / EXPANSIONS_PER_PAGE][index % EXPANSIONS_PER_PAGE];
+}
+
+// Searches outward from the index in `near`, in steps that double, and leaves there the index that it finds.
+static Expansion expansion_near(SourceMap *map, SrcLoc loc, uint32_t *near) {
     uint32_t low = 0, high = atomic_load_explicit(&map->expansion_count, memory_order_acquire);
     Expansion **pages = atomic_load_explicit(&map->shared_pages, memory_order_acquire);
-    // What is asked for is mostly recent, so the search starts near the end, in steps that double.
+    uint32_t first = MIN(*near, high - 1);
+    bool is_later = expansion_in(pages, first)->start <= loc.offset;
+    *(is_later ? &low : &high) = first;
     for (uint32_t step = 1; high - low > 1; step = MIN(2 * step, high)) {
-        uint32_t middle = high - MIN(step, (high - low) / 2);
-        *(pages[middle / EXPANSIONS_PER_PAGE][middle % EXPANSIONS_PER_PAGE].start <= loc.offset ? &low : &high) =
-            middle;
+        uint32_t distance = MIN(step, (high - low) / 2), middle = is_later ? low + distance : high - distance;
+        *(expansion_in(pages, middle)->start <= loc.offset ? &low : &high) = middle;
     }
-    return pages[low / EXPANSIONS_PER_PAGE][low % EXPANSIONS_PER_PAGE];
+    *near = low;
+    return *expansion_in(pages, low);
+}
+
+// What is asked for is mostly recent.
+static Expansion expansion_at(SourceMap *map, SrcLoc loc) {
+    return expansion_near(map, loc, &(uint32_t){UINT32_MAX});
 }
 
 static SrcLoc spelling_in(Expansion expansion, SrcLoc loc) {
@@ -184,7 +198,7 @@ static uint32_t lines_before(Inclusion *inclusion, uint32_t offset) {
     return inclusion->lines_before[block] + count_newlines(text + block * LINE_BLOCK, offset % LINE_BLOCK);
 }
 
-static LineMark mark_before(const Inclusion *inclusion, uint32_t offset) {
+static uint32_t count_marks_up_to(const Inclusion *inclusion, uint32_t offset) {
     uint32_t low = 0, high = inclusion->marks.count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
@@ -193,19 +207,69 @@ static LineMark mark_before(const Inclusion *inclusion, uint32_t offset) {
         else
             high = middle;
     }
-    return low ? inclusion->marks.items[low - 1] : (LineMark){0, inclusion->first};
+    return low;
+}
+
+static LineMark mark_before(const Inclusion *inclusion, uint32_t offset) {
+    uint32_t count = count_marks_up_to(inclusion, offset);
+    return count ? inclusion->marks.items[count - 1] : (LineMark){0, inclusion->first};
+}
+
+static Presumed presumed_at(Inclusion *inclusion, uint32_t offset) {
+    LineMark mark = mark_before(inclusion, offset);
+    if (inclusion->first.line)
+        mark.presumed.line += lines_before(inclusion, offset) - lines_before(inclusion, mark.offset);
+    return mark.presumed;
 }
 
 Presumed source_presumed(SourceMap *map, SrcLoc loc) {
     loc = source_outermost(map, loc);
     pthread_mutex_lock(&map->lock);
     Inclusion *inclusion = inclusion_at(map, loc);
-    uint32_t offset = loc.offset - inclusion->start;
-    LineMark mark = mark_before(inclusion, offset);
-    if (inclusion->first.line)
-        mark.presumed.line += lines_before(inclusion, offset) - lines_before(inclusion, mark.offset);
+    Presumed presumed = presumed_at(inclusion, loc.offset - inclusion->start);
     pthread_mutex_unlock(&map->lock);
-    return mark.presumed;
+    return presumed;
+}
+
+static NOINLINE void jump_to(SourceCursor *cursor, SrcLoc loc) {
+    SourceMap *map = cursor->map;
+    pthread_mutex_lock(&map->lock);
+    Inclusion *inclusion = inclusion_at(map, loc);
+    uint32_t offset = loc.offset - inclusion->start, marks = count_marks_up_to(inclusion, offset);
+    Presumed presumed = presumed_at(inclusion, offset);
+    cursor->presumptions = map->presumptions;
+    cursor->file_start = inclusion->start;
+    cursor->start = inclusion->start + (marks ? inclusion->marks.items[marks - 1].offset : 0);
+    cursor->end = inclusion->start + (marks < inclusion->marks.count ? inclusion->marks.items[marks].offset
+                                                                     : (uint32_t)inclusion->text.length);
+    if (!inclusion->first.line) // it has no lines to count
+        cursor->end = cursor->start;
+    cursor->line = presumed.line;
+    cursor->file_text = inclusion->text.data;
+    cursor->path = presumed.path;
+    pthread_mutex_unlock(&map->lock);
+}
+
+SourcePoint source_seek(SourceCursor *cursor, SrcLoc loc) {
+    enum { NEAR = 2 * LINE_BLOCK, LAST_COLUMN = 4096 };
+    while (loc.offset >= FIRST_EXPANSION)
+        loc = expansion_near(cursor->map, loc, &cursor->expansion).use;
+    uint32_t from = MIN(cursor->at, loc.offset), distance = MAX(cursor->at, loc.offset) - from;
+    if (distance <= NEAR && loc.offset >= cursor->start && loc.offset < cursor->end &&
+        cursor->presumptions == atomic_load_explicit(&cursor->map->presumptions, memory_order_relaxed)) {
+        uint32_t lines = count_newlines(cursor->file_text + (from - cursor->file_start), distance);
+        cursor->line += from == cursor->at ? lines : -lines;
+    } else {
+        jump_to(cursor, loc);
+    }
+    cursor->at = loc.offset;
+
+    uint32_t offset = loc.offset - cursor->file_start, reach = MIN(offset, LAST_COLUMN);
+    const char *at = cursor->file_text + offset, *newline = memrchr(at - reach, '\n', reach);
+    return (SourcePoint){cursor->path, cursor->line,
+                         newline               ? (uint32_t)(at - newline)
+                         : reach < LAST_COLUMN ? offset + 1
+                                               : 0};
 }
 
 // The lines before `offset` have been counted, and the counts find the block where a long line starts.

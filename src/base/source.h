@@ -43,6 +43,23 @@ bool source_is_before(SourceMap *map, SrcLoc a, SrcLoc b);
 // All of its file that comes before `loc`, which is in no expansion.
 Str source_text_before(SourceMap *map, SrcLoc loc);
 
+// Finds the lines of many locations, each of which is mostly near the one before. Start with only `map` set.
+typedef struct {
+    SourceMap *map;
+    uint32_t expansion;    // the last one that was looked at
+    uint32_t presumptions; // how many `#line` directives there were when the stretch was found
+    // A stretch of one file in which no `#line` takes effect, and a point in it.
+    uint32_t file_start, start, end, at, line;
+    const char *file_text, *path;
+} SourceCursor;
+
+typedef struct {
+    const char *path;
+    uint32_t line, column; // as in Place, but the column is 0 far into a long line
+} SourcePoint;
+
+SourcePoint source_seek(SourceCursor *cursor, SrcLoc loc);
+
 // For the one thread that adds ranges.
 
 // How a stretch of a file presents itself.

@@ -1,6 +1,7 @@
 #include "obj/dwarf_line.h"
 
 #include "base/leb128.h"
+#include "obj/dwarf.h"
 #include "obj/object_parts.h"
 
 enum {
@@ -21,7 +22,6 @@ enum {
 };
 
 enum { EXTENDED_END_SEQUENCE = 1, EXTENDED_SET_ADDRESS = 2, EXTENDED_SET_DISCRIMINATOR = 4 };
-enum { CONTENT_PATH = 1, CONTENT_FOLDER = 2, FORM_STRING = 0x08, FORM_UDATA = 0x0f };
 
 // A special opcode moves the line by LINE_BASE and up, and the address too, in one byte.
 enum { LINE_BASE = -5, LINE_RANGE = 14, CONST_ADVANCE = (UINT8_MAX - FIRST_SPECIAL_OP) / LINE_RANGE };
@@ -168,8 +168,8 @@ static Str name_of(const LineFile *file) {
 }
 
 static void append_files(DwarfLines *lines, Bytes *out) {
-    static const char folder_format[] = {1, CONTENT_PATH, FORM_STRING};
-    static const char file_format[] = {2, CONTENT_PATH, FORM_STRING, CONTENT_FOLDER, FORM_UDATA};
+    static const char folder_format[] = {1, DW_LNCT_path, DW_FORM_string};
+    static const char file_format[] = {2, DW_LNCT_path, DW_FORM_string, DW_LNCT_directory_index, DW_FORM_udata};
     Arena *arena = &lines->arena;
     bytes_append(arena, out, folder_format, sizeof folder_format);
     bytes_append_uleb128(arena, out, lines->folders.count);
