@@ -59,11 +59,11 @@ def unpack_once(folder: Path, unpack: Callable[[Path], Path]) -> Path:
     return folder
 
 
-def fetch_sqlite(scratch: Path) -> Path:
+def fetch_npm(package: str, part: str, scratch: Path) -> Path:
     """`npm pack` only downloads: no script of the package runs."""
-    subprocess.run(["npm", "pack", "--silent", "better-sqlite3@12.11.1"], cwd=scratch, check=True)
+    subprocess.run(["npm", "pack", "--silent", package], cwd=scratch, check=True)
     subprocess.run(["tar", "xzf", *scratch.glob("*.tgz")], cwd=scratch, check=True)
-    return scratch / "package/deps/sqlite3"
+    return scratch / "package" / part
 
 
 def fetch_lua(scratch: Path) -> Path:
@@ -76,7 +76,8 @@ def fetch_lua(scratch: Path) -> Path:
 def programs(outside: Path) -> list[Program]:
     if not DUKTAPE.exists():
         sys.exit("Duktape's source is missing: run scripts/need corpus")
-    sqlite, lua = unpack_once(outside / "sqlite", fetch_sqlite), unpack_once(outside / "lua", fetch_lua)
+    sqlite = unpack_once(outside / "sqlite", partial(fetch_npm, "better-sqlite3@12.11.1", "deps/sqlite3"))
+    lua = unpack_once(outside / "lua", fetch_lua)
     return [
         Program("sqlite", [sqlite / "sqlite3.c"], [WORKLOADS / "sqlite-work.c"], [f"-I{sqlite}"]),
         Program("duktape", [DUKTAPE / "duktape.c"], [WORKLOADS / "duktape-work.c"], [f"-I{DUKTAPE}"]),

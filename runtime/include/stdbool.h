@@ -1,12 +1,9 @@
-/* C17 7.18 */
+/* C17 7.18. In C23 these are keywords. */
 #ifndef _STDBOOL_H
 #define _STDBOOL_H
 
+#if !defined __STDC_VERSION__ || __STDC_VERSION__ <= 201710L
 #define bool _Bool
-#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
-#define true ((_Bool) + 1u)
-#define false ((_Bool) + 0u)
-#else
 #define true 1
 #define false 0
 #endif

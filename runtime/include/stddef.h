@@ -15,6 +15,13 @@ typedef struct {
     long double __real_number;
 } max_align_t;
 #endif
+
+#if defined __STDC_VERSION__ && __STDC_VERSION__ > 201710L
+#define __STDC_VERSION_STDDEF_H__ 202311L
+typedef __typeof__(nullptr) nullptr_t;
+#undef unreachable
+#define unreachable() (__builtin_unreachable())
+#endif
 #endif
 
 #if defined __need_size_t && !defined _SIZE_T

@@ -229,9 +229,9 @@ NumberLiteral literal_number(Diags *diags, SrcLoc loc, Str spelling) {
 
 // Characters and strings
 
-Encoding literal_encoding(Str spelling) {
+Encoding literal_encoding(const CDialect *dialect, Str spelling) {
     switch (spelling.data[0]) {
-    case 'L': return ENCODING_WIDE;
+    case 'L': return dialect->short_wchar ? ENCODING_UTF16 : ENCODING_WIDE;
     case 'U': return ENCODING_UTF32;
     case 'u': return spelling.data[1] == '8' ? ENCODING_UTF8 : ENCODING_UTF16;
     default: return ENCODING_PLAIN;
@@ -344,9 +344,9 @@ static bool strip_quotes(Reader *reader) {
     return raw;
 }
 
-int64_t literal_character(Diags *diags, SrcLoc loc, Str spelling, bool unsigned_char) {
+int64_t literal_character(Diags *diags, SrcLoc loc, Str spelling, const CDialect *dialect) {
     Reader reader = reader_new(diags, loc, spelling);
-    Encoding encoding = literal_encoding(spelling);
+    Encoding encoding = literal_encoding(dialect, spelling);
     unsigned unit_size = encoding_unit_size(encoding);
     strip_quotes(&reader);
     uint32_t value = 0;
@@ -365,7 +365,7 @@ int64_t literal_character(Diags *diags, SrcLoc loc, Str spelling, bool unsigned_
     else if (count > 1)
         diag_warning(diags, WARN_MULTICHAR, loc, "multi-character character constant");
 
-    if (encoding == ENCODING_PLAIN && count == 1 && !unsigned_char)
+    if (encoding == ENCODING_PLAIN && count == 1 && !dialect->unsigned_char)
         return (int8_t)value;
     return encoding == ENCODING_PLAIN || encoding == ENCODING_WIDE ? (int64_t)(int32_t)value : (int64_t)value;
 }

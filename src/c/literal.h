@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/diag.h"
-#include "base/vec.h"
+#include "c/options.h"
 
 typedef enum {
     FLOAT_SUFFIX_NONE,
@@ -30,14 +30,14 @@ NumberLiteral literal_number(Diags *diags, SrcLoc loc, Str spelling);
 
 typedef enum { ENCODING_PLAIN, ENCODING_UTF8, ENCODING_UTF16, ENCODING_UTF32, ENCODING_WIDE } Encoding;
 
-Encoding literal_encoding(Str spelling);
+Encoding literal_encoding(const CDialect *dialect, Str spelling);
 
 static inline unsigned encoding_unit_size(Encoding encoding) {
     return encoding <= ENCODING_UTF8 ? 1 : encoding == ENCODING_UTF16 ? 2 : 4;
 }
 
 // Its value in its own type: int, char16_t, char32_t or wchar_t.
-int64_t literal_character(Diags *diags, SrcLoc loc, Str spelling, bool unsigned_char);
+int64_t literal_character(Diags *diags, SrcLoc loc, Str spelling, const CDialect *dialect);
 
 // Appends the string's code units in `encoding`, whatever its own prefix, with no terminator.
 void literal_append_string(Diags *diags, SrcLoc loc, Str spelling, Encoding encoding, Arena *arena, Bytes *units);

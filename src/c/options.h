@@ -21,7 +21,15 @@ typedef struct {
     bool short_enums;
     bool ms_extensions;
     bool rounding_math;
+    bool short_wchar;
+    bool no_gnu_keywords; // -fno-asm: `asm`, `typeof` and before C99 `inline` are plain names
 } CDialect;
+
+// What -ffast-math and its parts allow.
+typedef struct {
+    bool finite_only, no_errno, no_signed_zeros, no_traps, reciprocal, associative, limited_complex;
+    bool breaks_ieee, is_fast; // any that matters to IEC 60559; all of them
+} MathLiberties;
 
 typedef struct {
     const char *text; // what follows -D or -U
@@ -38,6 +46,10 @@ typedef struct {
 
 typedef struct {
     CDialect dialect;
+    MathLiberties math;
+    bool signaling_nans;
+    bool no_builtins;             // the C library's functions mean nothing special, but as __builtin_NAME
+    StringList disabled_builtins; // the same for single ones
 
     // Preprocessing
     VEC(MacroOption) macros;
@@ -51,7 +63,8 @@ typedef struct {
     bool is_script;                     // a first line that starts with #! is skipped
     bool missing_headers_are_generated; // -MG
     int pic_level;                      // the value of __PIC__: 1 for -fpic and -fpie, 2 for -fPIC and -fPIE
-    PrefixMap macro_prefixes;           // for __FILE__ and __builtin_FILE
+    void (*on_include)(const char *path, unsigned depth); // -H; may be NULL
+    PrefixMap macro_prefixes;                             // for __FILE__ and __builtin_FILE
 
     // Code
     FeatureSet features; // -march= and -mFEATURE
@@ -64,3 +77,10 @@ typedef struct {
 
     ThreadBudget *threads;
 } COptions;
+
+static inline bool options_allow_builtin(const COptions *options, Str name) {
+    VEC_EACH(disabled, &options->disabled_builtins)
+        if (str_equal(name, str_from(*disabled)))
+            return false;
+    return !options->no_builtins;
+}

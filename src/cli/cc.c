@@ -67,7 +67,8 @@ static void build(Driver *driver, Arena *arena) {
         find_include_folders(arena, command);
         if (command->verbose)
             describe_include_folders(&command->c);
-        driver->failed = !compile_sources(arena, command);
+        command->c.on_include = command->traces_includes ? describe_include : NULL;
+        driver->failed = !command->only_describes && !compile_sources(arena, command);
     }
     if (driver->failed || !links)
         return;
@@ -84,14 +85,14 @@ static void drive(void *context) {
     command_parse(&arena, command, driver->words);
     if (!all_is_well(driver))
         return;
-    if (command->verbose)
+    if (command->verbose || command->only_describes)
         describe_compiler();
 
     if (command->query)
         query_answer(&arena, command);
     else if (command->inputs.count)
         build(driver, &arena);
-    else if (!command->verbose)
+    else if (!command->verbose && !command->only_describes)
         diag_error(&driver->diags, NO_LOC, "no input files");
 }
 

@@ -8,7 +8,10 @@
 
 #include "cli/gcc_names.h"
 #include "cli/input_kind.h"
+#include "cli/long_options.h"
+#include "cli/math_options.h"
 #include "cli/response_file.h"
+#include "cli/search_paths.h"
 #include "cli/warning_options.h"
 
 typedef struct {
@@ -22,16 +25,20 @@ typedef struct {
     bool in_preprocessor_words;
     bool trigraphs; // -trigraphs, whatever the standard
     Choice gnu_inline;
+    MathChoices math;
+    bool has_ofast;
+    const char *include_prefix; // -iprefix
     bool asynchronous_unwind_tables;
 } Parser;
 
 typedef enum {
-    BARE,     // -c
-    SWITCH,   // -fcommon, and -fno-common for the opposite
-    JOINED,   // -std=c99
-    SEPARATE, // -Xlinker WORD
-    EITHER,   // -Idir or -I dir
-    LONG,     // --sysroot=dir or --sysroot dir
+    BARE,           // -c
+    SWITCH,         // -fcommon, and -fno-common for the opposite
+    JOINED,         // -std=c99
+    NEGATED_JOINED, // -fno-builtin-NAME
+    SEPARATE,       // -Xlinker WORD
+    EITHER,         // -Idir or -I dir
+    LONG,           // --sysroot=dir or --sysroot dir
 } Form;
 
 // One use of an option.
@@ -137,6 +144,23 @@ static void set_standard(Parser *parser, Use use) {
         report_unknown(parser, use.word);
 }
 
+static void set_hosting(Parser *parser, Use use) {
+    parser->command.c.dialect.freestanding = parser->command.c.no_builtins = use.on != use.data;
+}
+
+static void set_optimization(Parser *parser, Use use) {
+    parser->has_ofast = strcmp(use.value, "fast") == 0;
+    if (use.value[strspn(use.value, "0123456789")] && !gcc_names_have("fast g s z ", use.value))
+        diag_error(parser->diags, NO_LOC, "'-O' takes a number, 'g', 's', 'z' or 'fast', not '%s'", use.value);
+}
+
+static void add_prefixed_folder(Parser *parser, Use use) {
+    const char *prefix = parser->include_prefix;
+    if (!prefix)
+        prefix = arena_concat(parser->arena, find_own_folder(parser->arena), "/");
+    add_text(parser, (Use){.value = arena_concat(parser->arena, prefix, use.value), .data = use.data});
+}
+
 static void add_macro(Parser *parser, Use use) {
     VEC_PUSH(parser->arena, &parser->command.c.macros, (MacroOption){use.value, .undefine = use.data});
 }
@@ -148,6 +172,7 @@ static void ask_for_rule(Parser *parser, Use use) {
     parser->command.rule.skips_system_headers = use.data & RULE_SKIPS_SYSTEM;
     if (use.value)
         parser->command.rule.path = use.value;
+    parser->command.rule.ignores_output = parser->in_preprocessor_words;
     if (use.data & RULE_ONLY)
         parser->command.goal = GOAL_MAKE_RULE;
 }
@@ -266,13 +291,12 @@ static const Option options[] = {
     // What to make
     {"-c", BARE, set_goal, GOAL_OBJECT},
     {"-o", EITHER, set_text, FIELD(command.output)},
-    {"--output", LONG, set_text, FIELD(command.output)},
     {"-E", BARE, set_goal, GOAL_PREPROCESSED},
     {"-fsyntax-only", BARE, set_goal, GOAL_CHECK},
     {"--emit-ir", BARE, set_goal, GOAL_IR_TEXT},
     {"-x", EITHER, set_language, 0},
     {"-v", BARE, set_flag, FIELD(command.verbose)},
-    {"--verbose", BARE, set_flag, FIELD(command.verbose)},
+    {"-###", BARE, set_flag, FIELD(command.only_describes)},
 
     // Preprocessing
     {"-D", EITHER, add_macro, false},
@@ -281,17 +305,25 @@ static const Option options[] = {
     {"-iquote", EITHER, add_text, FIELD(command.quote_folders)},
     {"-isystem", EITHER, add_text, FIELD(command.system_folders)},
     {"-idirafter", EITHER, add_text, FIELD(command.late_folders)},
+    {"-iprefix", EITHER, set_text, FIELD(include_prefix)},
+    {"-iwithprefixbefore", EITHER, add_prefixed_folder, FIELD(command.user_folders)},
+    {"-iwithprefix", EITHER, add_prefixed_folder, FIELD(command.system_folders)},
+    {"-imultiarch", SEPARATE, ignore, 0},
+    {"-imultilib", SEPARATE, ignore, 0},
     {"-isysroot", EITHER, set_text, FIELD(command.header_sysroot)},
     {"--embed-dir", LONG, add_text, FIELD(command.c.embed_folders)},
     {"--embed-directory", LONG, add_text, FIELD(command.c.embed_folders)},
     {"-include", EITHER, add_text, FIELD(command.c.forced_includes)},
-    {"--include", LONG, add_text, FIELD(command.c.forced_includes)},
     {"-imacros", EITHER, add_text, FIELD(command.c.macro_includes)},
     {"-nostdinc", BARE, set_flag, FIELD(command.c.no_standard_includes)},
     {"-undef", BARE, set_flag, FIELD(command.c.no_system_macros)},
     {"-fpreprocessed", SWITCH, set_flag, FIELD(command.c.preprocessed)},
     {"-P", BARE, set_flag, FIELD(command.text.no_line_markers)},
     {"-C", BARE, set_flag, FIELD(command.text.keep_comments)},
+    {"-CC", BARE, set_flag, FIELD(command.text.keep_macro_comments)},
+    {"-H", BARE, set_flag, FIELD(command.traces_includes)},
+    {"-dI", BARE, set_flag, FIELD(command.text.with_includes)},
+    {"-dN", BARE, set_flag, FIELD(command.text.with_macro_names)},
     {"-dM", BARE, set_flag, FIELD(command.text.only_macros)},
     {"-dD", BARE, set_flag, FIELD(command.text.with_macros)},
     {"-Wp,", JOINED, add_texts, FIELD(preprocessor_words)},
@@ -313,8 +345,12 @@ static const Option options[] = {
     {"--std", LONG, set_standard, 0},
     {"-ansi", BARE, set_standard, 0},
     {"-trigraphs", BARE, set_flag, FIELD(trigraphs)},
-    {"-ffreestanding", SWITCH, set_flag, FIELD(command.c.dialect.freestanding)},
-    {"-fhosted", SWITCH, clear_flag, FIELD(command.c.dialect.freestanding)},
+    {"-ffreestanding", SWITCH, set_hosting, false},
+    {"-fhosted", SWITCH, set_hosting, true},
+    {"-fbuiltin", SWITCH, clear_flag, FIELD(command.c.no_builtins)},
+    {"-fbuiltin-", NEGATED_JOINED, add_text, FIELD(command.c.disabled_builtins)},
+    {"-fasm", SWITCH, clear_flag, FIELD(command.c.dialect.no_gnu_keywords)},
+    {"-fshort-wchar", SWITCH, set_flag, FIELD(command.c.dialect.short_wchar)},
     {"-funsigned-char", SWITCH, set_flag, FIELD(command.c.dialect.unsigned_char)},
     {"-fsigned-char", SWITCH, clear_flag, FIELD(command.c.dialect.unsigned_char)},
     {"-fgnu89-inline", SWITCH, set_choice, FIELD(gnu_inline)},
@@ -322,7 +358,20 @@ static const Option options[] = {
     {"-frounding-math", SWITCH, set_flag, FIELD(command.c.dialect.rounding_math)},
     {"-fms-extensions", SWITCH, set_flag, FIELD(command.c.dialect.ms_extensions)},
 
+    // Arithmetic
+    {"-ffast-math", SWITCH, set_choice, FIELD(math.fast_math)},
+    {"-funsafe-math-optimizations", SWITCH, set_choice, FIELD(math.unsafe_math_optimizations)},
+    {"-ffinite-math-only", SWITCH, set_choice, FIELD(math.finite_math_only)},
+    {"-fmath-errno", SWITCH, set_choice, FIELD(math.math_errno)},
+    {"-fcx-limited-range", SWITCH, set_choice, FIELD(math.cx_limited_range)},
+    {"-fassociative-math", SWITCH, set_choice, FIELD(math.associative_math)},
+    {"-freciprocal-math", SWITCH, set_choice, FIELD(math.reciprocal_math)},
+    {"-fsigned-zeros", SWITCH, set_choice, FIELD(math.signed_zeros)},
+    {"-ftrapping-math", SWITCH, set_choice, FIELD(math.trapping_math)},
+    {"-fsignaling-nans", SWITCH, set_flag, FIELD(command.c.signaling_nans)},
+
     // Code
+    {"-O", JOINED, set_optimization, 0},
     {"-fPIC", SWITCH, set_code_model, CODE_PIC},
     {"-fpic", SWITCH, set_code_model, CODE_PIC},
     {"-fPIE", SWITCH, set_code_model, CODE_PIE},
@@ -337,6 +386,9 @@ static const Option options[] = {
     {"-fmacro-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.macro_prefixes)},
     {"-fdebug-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.debug_prefixes)},
     {"--param", LONG, ignore, 0},
+    {"-dumpbase", SEPARATE, ignore, 0},
+    {"-dumpbase-ext", SEPARATE, ignore, 0},
+    {"-dumpdir", SEPARATE, ignore, 0},
 
     // Linking
     {"-l", EITHER, add_library, 0},
@@ -346,9 +398,7 @@ static const Option options[] = {
     {"-Wl,", JOINED, add_linker_words, 0},
     {"-Xlinker", SEPARATE, add_linker_word, 0},
     {"-shared", BARE, set_flag, FIELD(command.link.shared)},
-    {"--shared", BARE, set_flag, FIELD(command.link.shared)},
     {"-static", BARE, set_flag, FIELD(command.link.is_static)},
-    {"--static", BARE, set_flag, FIELD(command.link.is_static)},
     {"-static-pie", BARE, set_flag, FIELD(command.link.static_pie)},
     {"-no-pie", BARE, set_flag, FIELD(command.link.no_pie)},
     {"-pie", BARE, clear_flag, FIELD(command.link.no_pie)},
@@ -374,14 +424,13 @@ static const Option options[] = {
     {"-w", BARE, set_flag, FIELD(warnings.silent)},
     {"-W", JOINED, set_warning, 0},
     {"-pedantic", BARE, set_pedantic, false},
-    {"--pedantic", BARE, set_pedantic, false},
     {"-pedantic-errors", BARE, set_pedantic, true},
     {"-fmax-errors=", JOINED, set_most_errors, 0},
     {"-fdiagnostics-color", SWITCH, set_colour, COLOUR_ALWAYS},
     {"-fdiagnostics-color=", JOINED, set_colour, 0},
     {"-fdiagnostics-plain-output", BARE, set_colour, COLOUR_NEVER},
 
-    // Questions. Those that start with -print take two dashes as well.
+    // Questions
     {"--help", BARE, set_query, QUERY_HELP},
     {"--version", BARE, set_query, QUERY_VERSION},
     {"-dumpversion", BARE, set_query, QUERY_MAJOR_VERSION},
@@ -402,13 +451,13 @@ static const Option options[] = {
 
 // Sets the use's value, if it is part of `word`.
 static bool fits(const Option *option, const char *word, Use *use) {
-    if (option->name[1] != word[1] || (!use->on && option->form != SWITCH))
+    if (option->name[1] != word[1] || (option->form != SWITCH && use->on == (option->form == NEGATED_JOINED)))
         return false;
     size_t length = strlen(option->name);
     if (strncmp(word, option->name, length) != 0)
         return false;
     const char *rest = word + length;
-    if (option->form == JOINED || (option->form == EITHER && *rest))
+    if (option->form == JOINED || option->form == NEGATED_JOINED || (option->form == EITHER && *rest))
         use->value = rest;
     else if (option->form == LONG && *rest == '=')
         use->value = rest + 1;
@@ -438,7 +487,6 @@ static bool takes_next_word(const Parser *parser, const Option *option, Use use)
 static uint32_t take_option(Parser *parser, const char *word, const char *next) {
     Use use = {.word = word, .on = !strchr("fgm", word[1]) || strncmp(word + 2, "no-", strlen("no-")) != 0};
     const char *name = use.on ? word : arena_format(parser->arena, "-%c%s", word[1], word + strlen("-fno-"));
-    name += str_starts_with(str_from(name), STR("--print-"));
 
     bool is_for_assembler = str_starts_with(str_from(word), STR("-Wa,")); // or it would pass for a warning
     for (const Option *option = options; !is_for_assembler && option < options + COUNT_OF(options); option++) {
@@ -487,7 +535,8 @@ static uint32_t take_words(Parser *parser, StringList words) {
         if (command->c.is_script && !parser->in_preprocessor_words)
             break;
         if (word[0] == '-' && word[1]) {
-            i += take_option(parser, word, i + 1 < words.count ? words.items[i + 1] : NULL);
+            i += take_option(parser, short_spelling(parser->arena, word),
+                             i + 1 < words.count ? words.items[i + 1] : NULL);
         } else {
             command->c.is_script = command->tool == TOOL_RUN && starts_with_shebang(word);
             take_file(parser, word);
@@ -552,6 +601,7 @@ static void settle_dialect(Parser *parser) {
     c->dialect.gnu_inline = before_c99 || parser->gnu_inline == CHOICE_YES;
     if (before_c99 && parser->gnu_inline == CHOICE_NO)
         diag_error(parser->diags, NO_LOC, "'-fno-gnu89-inline' needs C99 or later");
+    c->math = math_choices_resolve(&parser->math, parser->has_ofast);
     c->unwind_tables |= parser->asynchronous_unwind_tables;
 
     parser->warnings.silent |= parser->command.goal == GOAL_MAKE_RULE;

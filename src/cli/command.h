@@ -36,6 +36,7 @@ typedef struct {
     bool wanted;
     bool skips_system_headers;
     bool phony_headers;
+    bool ignores_output; // -Wp,-MD: gcc's preprocessor, to which that goes, never sees -o
     const char *path;
     VEC(RuleTarget) targets;
 } RuleOptions;
@@ -86,6 +87,8 @@ typedef struct {
     WarningLevels warnings;
     ColourChoice colour;
     bool verbose;
+    bool only_describes;  // -###
+    bool traces_includes; // -H
 
     Query query; // answered in place of any other work
     const char *query_subject;

@@ -99,7 +99,7 @@ static const char *rule_path(Arena *arena, const Command *command, const Input *
 }
 
 static const char *rule_target(Arena *arena, const Command *command, const Input *input) {
-    if (command->output && command->goal < GOAL_PREPROCESSED)
+    if (command->output && command->goal < GOAL_PREPROCESSED && !command->rule.ignores_output)
         return command->output;
     return strcmp(input->text, "-") == 0 ? "-" : path_with_suffix(arena, basename(input->text), ".o");
 }
@@ -243,7 +243,8 @@ static bool share_an_output(Arena *arena, const Batch *batch) {
 
 static bool run_batch(Arena *arena, Batch *batch) {
     batch->workspaces = ARENA_ARRAY(arena, Workspace, MAX_WORKERS);
-    ThreadBudget *threads = share_an_output(arena, batch) ? NULL : batch->command->c.threads;
+    ThreadBudget *threads =
+        batch->command->traces_includes || share_an_output(arena, batch) ? NULL : batch->command->c.threads;
     parallel_for(threads, batch->jobs.count, run_job_of_batch, batch);
     for (size_t i = 0; batch->command->goal == GOAL_PROGRAM && i < MAX_WORKERS; i++)
         pool_release(&batch->workspaces[i].scratch);

@@ -87,7 +87,7 @@ static void add_input(LinkLine *line, const Input *input) {
         VEC_PUSH(line->arena, &line->objects, (MemoryObject){line->words.count, input->object});
         const char *name = strcmp(input->text, "-") == 0 ? "<stdin>" : input->text;
         ADD(line, name[0] == '@' ? arena_concat(line->arena, "./", name) : name);
-    } else if (!input_is_source(input)) {
+    } else if (!input_is_source(input) || line->command->only_describes) {
         ADD(line, input->text);
     }
 }
@@ -230,8 +230,11 @@ static void link_in_other_process(LinkLine *line) {
 Str link_inputs(Arena *arena, const Command *command) {
     LinkLine line = {.arena = arena, .command = command, .library_folders = find_library_folders(arena, command)};
     write_line(&line);
-    if (!command->link.other_linker)
+    if (command->only_describes)
+        describe_command(line.words);
+    else if (command->link.other_linker)
+        link_in_other_process(&line);
+    else
         return link_in_process(&line);
-    link_in_other_process(&line);
     return (Str){0};
 }

@@ -17,7 +17,7 @@ static const char help[] = "Usage: lathe cc [OPTIONS] FILE...\n"
                            "  -E                         Only preprocess; -P drops line markers, -dM lists macros\n"
                            "  -fsyntax-only              Only check\n"
                            "  --emit-ir                  Print the intermediate representation\n"
-                           "  -std=STANDARD              c89 to c17, or gnu89 to gnu17 (the default)\n"
+                           "  -std=STANDARD              c89 to c23, or gnu89 to gnu23; the default is gnu17\n"
                            "  -D NAME[=VALUE], -U NAME   Define or undefine a macro\n"
                            "  -I FOLDER                  Look for headers there\n"
                            "  -M, -MM, -MD, -MMD         Write a rule for make; also -MF, -MT, -MQ, -MP, -MG\n"
@@ -113,6 +113,13 @@ void describe_include_folders(const COptions *options) {
     describe_folders(options, "\"...\"", true);
     describe_folders(options, "<...>", false);
     fputs("End of search list.\n", stderr);
+    fflush(stderr);
+}
+
+void describe_include(const char *path, unsigned depth) {
+    while (depth--)
+        fputc('.', stderr);
+    fprintf(stderr, " %s\n", path);
     fflush(stderr);
 }
 

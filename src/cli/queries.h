@@ -9,4 +9,5 @@ void query_answer(Arena *arena, const Command *command);
 // For -v, on standard error.
 void describe_compiler(void);
 void describe_include_folders(const COptions *options);
+void describe_include(const char *path, unsigned depth);
 void describe_command(StringList words);

@@ -173,7 +173,7 @@ Entity *declare_implicitly(Parser *p, Token token) {
     suggest_declared_name(p, diag, name, false);
     Entity *function = name_map_get(&p->hidden_externals, name);
     if (!function || function->kind != ENTITY_FUNCTION) {
-        Type *known = p->dialect->freestanding ? NULL : library_function_type(p->types, text);
+        Type *known = options_allow_builtin(p->unit->options, text) ? library_function_type(p->types, text) : NULL;
         Declarator declarator = {.name = name, .loc = token.loc};
         declarator.type = known ? known : type_function_returning(p->types, basic(p, TYPE_INT));
         function = new_linked(p, ENTITY_FUNCTION, &(Specifiers){0}, &declarator);

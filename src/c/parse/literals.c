@@ -57,11 +57,11 @@ static Type *character_type(Parser *p, Encoding encoding) {
 Expr *parse_character(Parser *p) {
     Token token = take(p);
     Str spelling = spelling_of(p, token);
-    Encoding encoding = literal_encoding(spelling);
+    Encoding encoding = literal_encoding(p->dialect, spelling);
     Type *type = encoding == ENCODING_PLAIN  ? basic(p, TYPE_INT)
                  : encoding == ENCODING_UTF8 ? basic(p, TYPE_UCHAR)
                                              : character_type(p, encoding);
-    int64_t value = literal_character(p->diags, token.loc, spelling, p->dialect->unsigned_char);
+    int64_t value = literal_character(p->diags, token.loc, spelling, p->dialect);
     return expr_constant(p, type, constant_wrap(type, (Uint128)(Int128)value), token.loc);
 }
 
@@ -77,7 +77,7 @@ static StringLiteral *join_strings(Parser *p) {
     VEC(Token) pieces = {0};
     Encoding encoding = ENCODING_PLAIN;
     while (next_is(p, TOKEN_STRING)) {
-        Encoding own = literal_encoding(spelling_of(p, *p->at));
+        Encoding own = literal_encoding(p->dialect, spelling_of(p, *p->at));
         if (own != ENCODING_PLAIN && encoding != ENCODING_PLAIN && own != encoding)
             parse_fail(p, here(p), "strings with different prefixes cannot be joined");
         encoding = MAX(encoding, own);

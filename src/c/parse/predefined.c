@@ -196,7 +196,7 @@ void classify_library_function(Parser *p, Entity *function) {
         name = attribute_find(function->attributes, ATTRIBUTE_ASM_NAME)->text;
     CallKind kind = kind_of_call(name);
     uint8_t math = type_is(function->type->base, IS_FLOAT) ? math_function_named(name) : 0;
-    if ((kind || math) && (is_spelt_builtin || !p->dialect->freestanding || kind == CALL_ALLOCA) &&
+    if ((kind || math) && (is_spelt_builtin || options_allow_builtin(p->unit->options, name) || kind == CALL_ALLOCA) &&
         function->type->has_prototype &&
         types_compatible(p->types, function->type, library_function_type(p->types, name))) {
         function->builtin = kind;

@@ -189,8 +189,45 @@ static void check_redefinition(Preprocessor *pp, PpToken name, const Macro *macr
         diag_note(diag, old->loc, "the previous definition is here");
 }
 
+// One that runs to the end of its line would hide what follows the macro.
+static PpToken as_block_comment(Preprocessor *pp, PpToken comment) {
+    Str text = pp_spelling(pp, comment);
+    if (text.data[1] == '*')
+        return comment;
+    char *block = arena_format(&pp->arena, "/*%s*/", text.data + strlen("//"));
+    for (char *end = block + 1; (end = strstr(end + 1, "*/")) && end[2];)
+        end[1] = '|';
+    return with_space(pp_make_token(pp, PP_COMMENT, str_from(block), comment.loc), space_of(comment));
+}
+
+// For -CC. A comment stays if it is in the body, and could not be taken for an operand.
+static COLD const PpToken *lex_line_with_comments(Preprocessor *pp) {
+    pp->lexer.keeps_directive_comments = true;
+    pp_lex_line(pp);
+    pp->lexer.keeps_directive_comments = false;
+    PpToken *first = pp->line.items, *out = first, *at = first;
+    for (bool in_parameters = false; at->kind != TOKEN_END; at++) {
+        if (at->kind != PP_COMMENT) {
+            for (; at->kind == TOKEN_HASH_HASH && out > first && out[-1].kind == PP_COMMENT; out--) {
+            }
+            in_parameters = out == first + 1 ? at->kind == TOKEN_LEFT_PAREN && !at->has_space
+                                             : in_parameters && at->kind != TOKEN_RIGHT_PAREN;
+            *out++ = *at;
+        } else if (out == first || in_parameters || out[-1].kind == TOKEN_HASH || out[-1].kind == TOKEN_HASH_HASH ||
+                   out[-1].name == NAME_VA_OPT) {
+            at[1].has_space = true;
+        } else {
+            at->has_space |= out == first + 1;
+            *out++ = as_block_comment(pp, *at);
+        }
+    }
+    *out = *at;
+    pp->line.count = (uint32_t)(out - first);
+    return first;
+}
+
 void pp_define(Preprocessor *pp, PpToken directive) {
-    PpToken name = *pp_lex_line(pp);
+    PpToken name = UNLIKELY(pp->keeps_macro_comments) ? *lex_line_with_comments(pp) : *pp_lex_line(pp);
     if (!pp_check_macro_name(pp, name, directive))
         return;
     Macro *macro = pp_read_definition(pp, &pp->line);

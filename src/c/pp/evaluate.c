@@ -95,9 +95,9 @@ static Value number_value(Evaluator *evaluator) {
 
 static Value character_value(Preprocessor *pp, PpToken token) {
     Str spelling = pp_spelling(pp, token);
-    Encoding encoding = literal_encoding(spelling);
+    Encoding encoding = literal_encoding(&pp->options->dialect, spelling);
     bool unsigned_char = pp->options->dialect.unsigned_char;
-    uint64_t value = (uint64_t)literal_character(pp->diags, token.loc, spelling, unsigned_char);
+    uint64_t value = (uint64_t)literal_character(pp->diags, token.loc, spelling, &pp->options->dialect);
     return (Value){value, encoding == ENCODING_PLAIN ? unsigned_char && value <= UINT8_MAX : encoding != ENCODING_WIDE};
 }
 

@@ -58,8 +58,11 @@ void pp_end_line(Preprocessor *pp) {
 }
 
 PpToken pp_next_raw(Preprocessor *pp) {
-    if (pp_find_token(pp, REACH_FILE))
-        return context_take(pp->context);
+    while (pp_find_token(pp, REACH_FILE)) {
+        PpToken token = context_take(pp->context);
+        if (LIKELY(token.kind != PP_COMMENT))
+            return token;
+    }
     return pp->in_directive ? pp->line.items[pp->line.count] : pp_token(TOKEN_END, 0, pp->outermost);
 }
 
@@ -286,7 +289,7 @@ static NOINLINE bool expand_call(Preprocessor *pp, Macro *macro, PpToken name) {
 
 static inline bool expand_in_place(Preprocessor *pp, Macro *macro, PpToken *token) {
     uint64_t shift = trace_expansion(pp, macro, token->loc);
-    if (macro->body_count == 1 && !pp->macros[macro->tokens[0].name]) {
+    if (macro->body_count == 1 && !pp->macros[macro->tokens[0].name] && LIKELY(!pp->keeps_macro_comments)) {
         token->bits = (macro->tokens[0].bits + shift) | space_of(*token);
         return false;
     }

@@ -267,6 +267,10 @@ void pp_include(Preprocessor *pp, PpToken directive) {
         headers_mark_once(&pp->headers, found.header);
         enters &= !was_read;
     }
+    if (pp->printer)
+        print_include(pp->printer, directive, name);
+    if (enters && pp->options->on_include)
+        pp->options->on_include(found.header->path, pp->files.count);
     if (enters && pp->printer)
         print_before_include(pp->printer, directive.loc);
     if (enters)

@@ -182,7 +182,8 @@ void lex_skip_space(Lexer *lexer, bool in_directive) {
                 at++;
             input->at = at;
         } else if (c == '/') {
-            if ((lexer->keeps_comments && !in_directive) || !skip_comment(lexer, in_directive))
+            if ((in_directive ? lexer->keeps_directive_comments : lexer->keeps_comments) ||
+                !skip_comment(lexer, in_directive))
                 return;
         } else if (c == '\\' && skip_splice_between_tokens(lexer)) {
             continue;

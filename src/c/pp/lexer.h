@@ -28,7 +28,7 @@ typedef struct {
     Bytes spelling; // of a token that had to be cleaned
     CDialect dialect;
     bool has_wide_vectors, has_line_comments;
-    bool keeps_comments;
+    bool keeps_comments, keeps_directive_comments;
     bool wants_margin; // an indented `#` starts no directive, as in the output of -E
     bool quiet;        // the text is not the user's: its faults are not reported
 } Lexer;

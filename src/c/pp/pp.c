@@ -18,6 +18,7 @@ static const Keyword keywords[] = {KEYWORDS(AS_KEYWORD) KEYWORD_ALIASES(AS_ALIAS
 static const char *const known_names[] = {KNOWN_NAMES(AS_TEXT)};
 
 static bool is_keyword_in(CDialect dialect, KeywordDialects dialects) {
+    dialect.gnu &= !dialect.no_gnu_keywords;
     switch (dialects) {
     case IN_GNU: return dialect.gnu;
     case IN_C99: return dialect.standard >= C99;

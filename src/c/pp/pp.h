@@ -30,10 +30,13 @@ size_t pp_main_file_size(const Preprocessor *pp);
 size_t pp_read(Preprocessor *pp, Token *tokens, size_t capacity);
 
 typedef struct {
-    bool no_line_markers; // -P
-    bool only_macros;     // -dM
-    bool with_macros;     // -dD
-    bool keep_comments;   // -C
+    bool no_line_markers;     // -P
+    bool only_macros;         // -dM
+    bool with_macros;         // -dD
+    bool with_macro_names;    // -dN
+    bool with_includes;       // -dI
+    bool keep_comments;       // -C
+    bool keep_macro_comments; // -CC
 } PpTextOptions;
 
 // Preprocesses the whole input as -E does. With no `output`, the text is dropped.

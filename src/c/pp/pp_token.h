@@ -10,7 +10,7 @@
 // Keywords do not exist yet, which frees their numbers.
 enum {
     PP_PAINTED = FIRST_KEYWORD, // an identifier that must never be expanded (C17 6.10.3.4)
-    PP_COMMENT,                 // only under -C
+    PP_COMMENT,                 // only under -C and -CC
     // The rest occur only in a macro's body. Their `name` is a number.
     PP_PARAMETER,     // its index; the argument is expanded first
     PP_RAW_PARAMETER, // the same beside a `##`, where it is not

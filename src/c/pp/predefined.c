@@ -51,8 +51,8 @@
 static const char system_macros[] =
     // The compiler
     "__GNUC__ 12\n" "__GNUC_MINOR__ 2\n" "__GNUC_PATCHLEVEL__ 0\n" "__VERSION__ \"12.2.0\"\n"
-    "__GXX_ABI_VERSION 1017\n" "__NO_INLINE__ 1\n" "__FINITE_MATH_ONLY__ 0\n" "__PRAGMA_REDEFINE_EXTNAME 1\n"
-    "__GNUC_EXECUTION_CHARSET_NAME \"UTF-8\"\n" "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-32LE\"\n"
+    "__GXX_ABI_VERSION 1017\n" "__NO_INLINE__ 1\n" "__PRAGMA_REDEFINE_EXTNAME 1\n"
+    "__GNUC_EXECUTION_CHARSET_NAME \"UTF-8\"\n"
     "__GCC_ASM_FLAG_OUTPUTS__ 1\n" "__HAVE_SPECULATION_SAFE_VALUE 1\n"
     // The system
     "__linux 1\n" "__linux__ 1\n" "__gnu_linux__ 1\n" "__unix 1\n" "__unix__ 1\n" "__ELF__ 1\n"
@@ -67,7 +67,7 @@ static const char system_macros[] =
     "__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__\n" "__FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__\n"
     SIZE("SHORT", "2") SIZE("INT", "4") SIZE("LONG", "8") SIZE("LONG_LONG", "8") SIZE("INT128", "16")
     SIZE("FLOAT", "4") SIZE("DOUBLE", "8") SIZE("LONG_DOUBLE", "16") SIZE("FLOAT80", "16") SIZE("FLOAT128", "16")
-    SIZE("POINTER", "8") SIZE("SIZE_T", "8") SIZE("PTRDIFF_T", "8") SIZE("WCHAR_T", "4") SIZE("WINT_T", "4")
+    SIZE("POINTER", "8") SIZE("SIZE_T", "8") SIZE("PTRDIFF_T", "8") SIZE("WINT_T", "4")
     // Integers
     LARGEST("SCHAR", "0x7f") WIDTH("SCHAR", "8") LARGEST("SHRT", "0x7fff") WIDTH("SHRT", "16")
     LARGEST("INT", "0x7fffffff") WIDTH("INT", "32") LARGEST("LONG", "0x7fffffffffffffffL") WIDTH("LONG", "64")
@@ -76,13 +76,11 @@ static const char system_macros[] =
     PAIR_64("INTMAX") WIDTH("INTMAX", "64") CONSTANT("INTMAX", " ## L") CONSTANT("UINTMAX", " ## UL")
     PAIR_64("INTPTR") WIDTH("INTPTR", "64")
     LONG("PTRDIFF") WIDTH("PTRDIFF", "64") UNSIGNED_LONG("SIZE") WIDTH("SIZE", "64")
-    RANGE("WCHAR", "int", "0x7fffffff") WIDTH("WCHAR", "32") "__WCHAR_MIN__ (-__WCHAR_MAX__ - 1)\n"
     RANGE("WINT", "unsigned int", "0xffffffffU") WIDTH("WINT", "32") "__WINT_MIN__ 0U\n"
     RANGE("SIG_ATOMIC", "int", "0x7fffffff") WIDTH("SIG_ATOMIC", "32") "__SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)\n"
     TYPE("CHAR16", "short unsigned int") TYPE("CHAR32", "unsigned int")
     // Floating point
     "__FLT_RADIX__ 2\n" "__FLT_EVAL_METHOD__ 0\n" "__FLT_EVAL_METHOD_TS_18661_3__ 0\n" "__DECIMAL_DIG__ 21\n"
-    "__GCC_IEC_559 2\n" "__GCC_IEC_559_COMPLEX 2\n"
     BINARY32("FLT", "", "F") BINARY64("DBL", "((double)", "L)") X87("LDBL", "L") BINARY32("FLT32", "", "F32")
     BINARY64("FLT64", "", "F64") BINARY128("FLT128", "F128") BINARY64("FLT32X", "", "F32x") X87("FLT64X", "F64x")
     // Atomics
@@ -92,6 +90,10 @@ static const char system_macros[] =
     LOCK_FREE("SHORT") LOCK_FREE("INT") LOCK_FREE("LONG") LOCK_FREE("LLONG") LOCK_FREE("POINTER")
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1 1\n" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_2 1\n"
     "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_4 1\n" "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_8 1\n";
+
+#define WCHAR(type, min, max, bytes, bits) \
+    RANGE("WCHAR", type, max) "__WCHAR_MIN__ " min "\n" SIZE("WCHAR_T", bytes) WIDTH("WCHAR", bits) \
+    "__GNUC_WIDE_EXECUTION_CHARSET_NAME \"UTF-" bits "LE\"\n"
 
 static const char *const versions[] = {
     [C94] = "__STDC_VERSION__ 199409L\n", [C99] = "__STDC_VERSION__ 199901L\n", [C11] = "__STDC_VERSION__ 201112L\n",
@@ -103,6 +105,7 @@ static Str predefined_text(Preprocessor *pp) {
     const COptions *options = pp->options;
     CDialect dialect = options->dialect;
     bool system = !options->no_system_macros, is_pic = system && options->code_model != CODE_FIXED;
+    MathLiberties math = options->math;
     bool is_small_pic = options->pic_level == 1;
     const struct {
         bool applies;
@@ -116,6 +119,19 @@ static Str predefined_text(Preprocessor *pp) {
         {system, dialect.gnu ? "linux 1\nunix 1\n" : "__STRICT_ANSI__ 1\n"},
         {system, dialect.gnu_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n"},
         {system && dialect.standard >= C23, TYPE("CHAR8", "unsigned char") LOCK_FREE("CHAR8_T")},
+        {system && !dialect.short_wchar, WCHAR("int", "(-__WCHAR_MAX__ - 1)", "0x7fffffff", "4", "32")},
+        {system && dialect.short_wchar, WCHAR("short unsigned int", "0", "0xffff", "2", "16")},
+        {system, math.breaks_ieee ? "__GCC_IEC_559 0\n" : "__GCC_IEC_559 2\n"},
+        {system, math.breaks_ieee || math.limited_complex ? "__GCC_IEC_559_COMPLEX 0\n" : "__GCC_IEC_559_COMPLEX 2\n"},
+        {system, math.finite_only ? "__FINITE_MATH_ONLY__ 1\n" : "__FINITE_MATH_ONLY__ 0\n"},
+        {system && math.is_fast, "__FAST_MATH__ 1\n"},
+        {system && math.no_errno, "__NO_MATH_ERRNO__ 1\n"},
+        {system && math.no_signed_zeros, "__NO_SIGNED_ZEROS__ 1\n"},
+        {system && math.no_traps, "__NO_TRAPPING_MATH__ 1\n"},
+        {system && math.reciprocal, "__RECIPROCAL_MATH__ 1\n"},
+        {system && math.associative, "__ASSOCIATIVE_MATH__ 1\n"},
+        {system && dialect.rounding_math, "__ROUNDING_MATH__ 1\n"},
+        {system && options->signaling_nans, "__SUPPORT_SNAN__ 1\n"},
         {system && dialect.unsigned_char, "__CHAR_UNSIGNED__ 1\n"},
         {system && options->unwind_tables, "__GCC_HAVE_DWARF2_CFI_ASM 1\n"},
         {is_pic, is_small_pic ? "__PIC__ 1\n__pic__ 1\n" : "__PIC__ 2\n__pic__ 2\n"},

@@ -130,6 +130,7 @@ struct Preprocessor {
     bool drops_text;       // of a file that -imacros names
 
     bool in_directive, has_poison;
+    bool keeps_macro_comments;
     bool has_passed_space; // a context that ends in space was popped
     bool is_untraced;      // the source map has run out of locations for expansions
     uint32_t counter;
@@ -347,6 +348,8 @@ bool pp_expand_pragma_operator(Preprocessor *pp, Macro *macro, PpToken name);
 void print_line_marker(Printer *printer, int flag);
 // Ends the lines before a directive that includes a file.
 void print_before_include(Printer *printer, SrcLoc loc);
+// Shows the directive, if that was asked for.
+void print_include(Printer *printer, PpToken directive, Str name);
 // Shows, if that was asked for, that `name` was defined or undefined.
 void print_macro_change(Printer *printer, PpToken name);
 // Names a file that #embed reads, with the markers of an empty header. That is how ccache learns to watch it.

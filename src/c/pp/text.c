@@ -145,7 +145,7 @@ static void put_definition(Printer *printer, uint32_t name) {
     const Macro *macro = pp->macros[name]->kind == MACRO_UNREAD ? pp_read_predefined(pp, name) : pp->macros[name];
     put(printer, STR("#define "));
     put(printer, name_text(pp->names, (Name){name}));
-    if (macro->kind == MACRO_FUNCTION) {
+    if (macro->kind == MACRO_FUNCTION && !printer->options.with_macro_names) {
         put(printer, STR("("));
         for (uint32_t i = 0; i < macro->parameter_count; i++) {
             PpToken parameter = macro->tokens[macro->body_count + i];
@@ -154,8 +154,10 @@ static void put_definition(Printer *printer, uint32_t name) {
         }
         put(printer, str_from(macro->is_variadic ? "...)" : ")"));
     }
-    put(printer, STR(" "));
-    put_body(printer, macro);
+    if (!printer->options.with_macro_names) {
+        put(printer, STR(" "));
+        put_body(printer, macro);
+    }
     printer->line_is_open = true;
     close_line(printer);
 }
@@ -176,6 +178,16 @@ void print_macro_change(Printer *printer, PpToken name) {
         put_definition(printer, name.name);
     else
         put(printer, pp_spelling(printer->pp, name));
+    close_line(printer);
+}
+
+void print_include(Printer *printer, PpToken directive, Str name) {
+    if (!printer->options.with_includes)
+        return;
+    open_line(printer, directive.loc, STR("#"));
+    put(printer, pp_spelling(printer->pp, directive));
+    put(printer, STR(" "));
+    put(printer, name);
     close_line(printer);
 }
 
@@ -299,6 +311,7 @@ static void put_tokens(Printer *printer) {
 void pp_write_text(Preprocessor *pp, const PpTextOptions *options, Output *output) {
     Printer *printer = ARENA_NEW(&pp->arena, Printer);
     *printer = (Printer){.pp = pp, .options = *options, .output = output};
+    printer->options.with_macros |= options->with_macro_names;
     if (!output || options->only_macros) {
         Token tokens[256];
         while (tokens[pp_read(pp, tokens, COUNT_OF(tokens)) - 1].kind != TOKEN_END) {
@@ -307,12 +320,13 @@ void pp_write_text(Preprocessor *pp, const PpTextOptions *options, Output *outpu
             put_all_definitions(printer);
     } else {
         pp->printer = printer;
-        pp->lexer.keeps_comments = options->keep_comments;
+        pp->lexer.keeps_comments = options->keep_comments || options->keep_macro_comments;
+        pp->keeps_macro_comments = options->keep_macro_comments;
         if (!pp->options->preprocessed) {
             put_marker(printer, (Presumed){.path = pp->main_file->path}, 0);
             put_marker(printer, (Presumed){.path = "<built-in>"}, 0);
         }
-        if (options->with_macros)
+        if (printer->options.with_macros)
             put_all_definitions(printer);
         pp_open_command_line(pp);
         put_tokens(printer);
