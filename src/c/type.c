@@ -98,6 +98,11 @@ Type *type_vector_of(Types *types, Type *element, uint64_t length) {
     type->length = length;
     type->size = length * element->size;
     type->alignment = (uint32_t)MIN(type->size, LARGEST_VECTOR_ALIGNMENT);
+    // gcc has no register mode for the others.
+    if (element->size <= 8 ? length > 1 || !type_is(element, IS_FLOAT) : length == 1 && type_is(element, IS_INTEGER))
+        type->memory_ir = type->value_ir = (uint8_t)ir_vector_of_size(type->size);
+    if (type->value_ir)
+        type->traits |= IS_VECTOR_VALUE;
     return type;
 }
 

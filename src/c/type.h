@@ -22,11 +22,12 @@ typedef enum {
     // An integer of `width` bits, which has the kind of the type that holds it. In memory, the other bits mean nothing.
     IS_BIT_PRECISE = 1 << 10,
     IS_NULL_POINTER = 1 << 11, // nullptr_t, which is otherwise like `void *`
+    IS_VECTOR_VALUE = 1 << 14, // a vector that the IR has a type for
 
     IS_REAL = IS_INTEGER | IS_FLOAT,
     IS_ARITHMETIC = IS_REAL | IS_COMPLEX,
     IS_SCALAR = IS_ARITHMETIC | IS_POINTER,
-    IS_IR_VALUE = IS_REAL | IS_POINTER, // the others live in memory
+    IS_IR_VALUE = IS_REAL | IS_POINTER, // but for IS_VECTOR_VALUE, the others live in memory
 } TypeTraits;
 
 // The rank orders the usual arithmetic conversions (C17 6.3.1.8; ISO/IEC TS 18661-3 for the _FloatN types).

@@ -12,6 +12,7 @@ typedef struct {
     const Slot *slots;
     FramePlan plan;
     VariableRegisters available;
+    uint32_t homeless_types;          // a bit for each type that gets no register
     uint32_t holders[REGISTER_COUNT]; // the newest slot in each register of `plan.variables`
 } Planner;
 
@@ -46,9 +47,9 @@ static bool choose_register(Planner *planner, uint32_t index, RegisterSet choice
 static void assign_registers(Planner *planner, uint32_t count) {
     for (uint32_t index = 1; index < count; index++) {
         IrType type = ir_slot_variable_type(&planner->slots[index]);
-        RegisterSet choices = type == IR_VOID || ir_type_size(type) > 8 ? 0
-                              : ir_type_is_float(type)                  ? planner->available.floats
-                                                                        : planner->available.integers;
+        RegisterSet choices = planner->homeless_types >> type & 1 ? 0
+                              : ir_type_is_float_or_vector(type)  ? planner->available.floats
+                                                                  : planner->available.integers;
         if (planner->slots[index].spans_call)
             choices &= planner->available.need_saving;
         planner->plan.slots[index] = NOT_IN_REGISTER;
@@ -62,7 +63,7 @@ static void assign_registers(Planner *planner, uint32_t count) {
 }
 
 static Operand value_of(const Slot *slot, Operand home) {
-    if ((slot->accesses & NEEDS_LOAD) || slot->alignment > X64_STACK_ALIGNMENT)
+    if ((slot->accesses & NEEDS_LOAD) || x64_slot_is_overaligned(slot))
         return immediate(0);
     return is_register(home) ? home : with_kind(home, OPERAND_MEMORY);
 }
@@ -74,7 +75,7 @@ static void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, Are
         const Slot *slot = &slots[index];
         uint64_t depth = depths[slot->parent];
         if (slot->accesses && !is_register(plan->slots[index])) {
-            bool is_overaligned = slot->alignment > X64_STACK_ALIGNMENT;
+            bool is_overaligned = x64_slot_is_overaligned(slot);
             // Capped just past the limit, so that no sum wraps around.
             uint64_t size = MIN(slot->size, X64_LARGEST_FRAME + 1) + (is_overaligned ? slot->alignment : 0);
             depth = align_up(depth + size, MIN(slot->alignment, X64_STACK_ALIGNMENT));
@@ -93,6 +94,7 @@ FramePlan plan_frame(const Func *func, Arena *arena) {
     planner.plan = (FramePlan){.slots = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count),
                                .values = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count)};
     planner.available = x64_variable_registers(func);
+    planner.homeless_types = x64_memory_types(func) | 1U << IR_VOID | 1U << IR_F128;
     assign_registers(&planner, func->slots.count);
     assign_stack(&planner.plan, func->slots.items, func->slots.count, arena);
     return planner.plan;

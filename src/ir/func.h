@@ -13,7 +13,7 @@
 #include "obj/object.h"
 
 // The narrow types describe memory, arguments and conversions. As a value, each is an I32, extended as it says.
-// A pointer is an I64.
+// A pointer is an I64. A vector is only bits: its lanes are for an operation to say.
 #define IR_TYPES(X)      \
     /* type text size */ \
     X(VOID, "void", 0)   \
@@ -27,7 +27,11 @@
     X(F32, "f32", 4)     \
     X(F64, "f64", 8)     \
     X(F80, "f80", 16)    \
-    X(F128, "f128", 16)
+    X(F128, "f128", 16)  \
+    X(V64, "v64", 8)     \
+    X(V128, "v128", 16)  \
+    X(V256, "v256", 32)  \
+    X(V512, "v512", 64)
 
 #define AS_TYPE_ENUM(type, ...) IR_##type,
 typedef enum { IR_TYPES(AS_TYPE_ENUM) IR_TYPE_COUNT } IrType;
@@ -44,13 +48,26 @@ static inline bool ir_type_is_float(IrType type) {
     return type == IR_F32 || type == IR_F64 || type == IR_F80 || type == IR_F128;
 }
 
+static inline bool ir_type_is_vector(IrType type) {
+    return type == IR_V64 || type == IR_V128 || type == IR_V256 || type == IR_V512;
+}
+
+// VOID if there is none of that size.
+static inline IrType ir_vector_of_size(uint64_t size) {
+    return size == 8 ? IR_V64 : size == 16 ? IR_V128 : size == 32 ? IR_V256 : size == 64 ? IR_V512 : IR_VOID;
+}
+
+static inline bool ir_type_is_float_or_vector(IrType type) {
+    return ir_type_is_float(type) || ir_type_is_vector(type);
+}
+
 static inline bool ir_type_is_narrow(IrType type) {
     return type == IR_I8 || type == IR_U8 || type == IR_I16 || type == IR_U16;
 }
 
 // An operand. Small integers and the addresses of slots and symbols are spelt in the Ref itself, so they cost
 // no instruction and are valid anywhere in the function. An immediate takes the integer type that its user expects,
-// and the immediate 0 is also the positive zero of every float type.
+// and the immediate 0 is also the positive zero of every float type, and a vector of zeros.
 typedef struct {
     uint32_t bits;
 } Ref;
@@ -252,6 +269,7 @@ typedef struct {
     SectionId section;
     uint32_t alignment; // of the code; 0 if it does not matter
     bool is_variadic;
+    uint64_t features; // the extensions of the instruction set that it may use, as the machine numbers them
     SrcLoc loc;
 } FuncHeader;
 
@@ -273,6 +291,7 @@ typedef struct {
 } Slot;
 
 enum { SLOT_ESCAPES = 1 << IR_VOID };
+static_assert(IR_TYPE_COUNT <= 16, "Slot.accesses has a bit for each");
 
 typedef struct {
     uint32_t inst; // 0 until it is placed
@@ -322,6 +341,15 @@ typedef struct {
     VEC(SwitchCase) cases;
     Arena arena;
 } Func;
+
+static inline bool ir_has_wide_vectors(const Func *func) {
+    return func->types_seen & (1U << IR_V256 | 1U << IR_V512);
+}
+
+// Whether its code differs with `header.features`.
+static inline bool ir_depends_on_features(const Func *func) {
+    return ir_has_wide_vectors(func);
+}
 
 // VOID if it defines none.
 static inline IrType ir_value_type(const Inst *inst) {

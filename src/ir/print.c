@@ -131,7 +131,11 @@ void ir_print(const Func *func, Object *object, Arena *arena, Bytes *text) {
     Printer printer = {func, object, arena, text};
     print(&printer, "function @");
     print_symbol(&printer, func->header.symbol);
-    print(&printer, func->header.is_variadic ? " variadic {\n" : " {\n");
+    if (func->header.is_variadic)
+        print(&printer, " variadic");
+    if (ir_depends_on_features(func))
+        print(&printer, " features 0x%" PRIx64, func->header.features);
+    print(&printer, " {\n");
     for (uint32_t i = 1; i < func->slots.count; i++) {
         const Slot *slot = &func->slots.items[i];
         print(&printer, "    slot $%u %" PRIu64 ", %u", i, slot->size, slot->alignment);

@@ -17,7 +17,8 @@ static const char *check_value(const Func *func, uint32_t user, Ref ref, IrType 
     if (expected == IR_VOID)
         return ref.bits ? "has an operand too many" : NULL;
     switch (ref_kind(ref)) {
-    case REF_IMMEDIATE: return ir_type_is_float(expected) && !ref_is_zero(ref) ? "takes an integer for a float" : NULL;
+    case REF_IMMEDIATE:
+        return ir_type_is_float_or_vector(expected) && !ref_is_zero(ref) ? "takes an integer for a float" : NULL;
     case REF_SLOT:
         if (!ref_index(ref) || ref_index(ref) >= func->slots.count)
             return "uses a slot that does not exist";

@@ -25,7 +25,7 @@ static inline AbiPlace abi_place_block(AbiCursor *cursor, uint64_t size, uint32_
 }
 
 static inline AbiPlace abi_place_scalar(AbiCursor *cursor, IrType type) {
-    if (!ir_type_is_float(type)) {
+    if (!ir_type_is_float_or_vector(type)) {
         unsigned first = cursor->integers, needed = type == IR_I128 ? 2 : 1;
         if (first + needed <= ABI_INTEGER_ARGUMENTS) {
             cursor->integers = (uint8_t)(first + needed);

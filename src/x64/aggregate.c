@@ -4,7 +4,7 @@
 typedef enum { CLASS_NONE, CLASS_SSE_UPPER, CLASS_SSE, CLASS_X87, CLASS_X87_UPPER, CLASS_INTEGER, CLASS_MEMORY } Class;
 
 AbiShape abi_shape(uint64_t size, uint32_t alignment) {
-    return (AbiShape){size, alignment, {size > ABI_LARGEST_IN_REGISTERS ? CLASS_MEMORY : CLASS_NONE}, false};
+    return (AbiShape){size, alignment, .classes = {size > ABI_LARGEST_IN_REGISTERS ? CLASS_MEMORY : CLASS_NONE}};
 }
 
 static void merge(AbiShape *shape, uint64_t offset, Class class) {
@@ -23,7 +23,7 @@ static void add_aligned(AbiShape *shape, uint64_t offset, uint64_t size, Class f
 void abi_add_scalar(AbiShape *shape, uint64_t offset, IrType type) {
     if (type == IR_F80)
         add_aligned(shape, offset, ir_type_size(type), CLASS_X87, CLASS_X87_UPPER);
-    else if (ir_type_is_float(type))
+    else if (ir_type_is_float_or_vector(type))
         add_aligned(shape, offset, ir_type_size(type), CLASS_SSE, CLASS_SSE_UPPER);
     else
         add_aligned(shape, offset, ir_type_size(type), CLASS_INTEGER, CLASS_INTEGER);
@@ -40,12 +40,14 @@ void abi_add_vector(AbiShape *shape, uint64_t offset, uint64_t size) {
 
 AbiParts abi_result_parts(const AbiShape *shape) {
     Class low = shape->classes[0], high = shape->classes[1];
+    if (shape->wide_vector)
+        return (AbiParts){.count = 1, .types = {shape->wide_vector}};
     if (shape->is_x87_pair)
         return (AbiParts){.count = 2, .offsets = {0, 16}, .types = {IR_F80, IR_F80}};
     if (low == CLASS_MEMORY || high == CLASS_MEMORY || (low == CLASS_X87) != (high == CLASS_X87_UPPER))
         return (AbiParts){.in_memory = true};
     if (low == CLASS_X87 || (low == CLASS_SSE && high == CLASS_SSE_UPPER))
-        return (AbiParts){.count = 1, .types = {low == CLASS_X87 ? IR_F80 : IR_F128}};
+        return (AbiParts){.count = 1, .types = {low == CLASS_X87 ? IR_F80 : IR_V128}};
 
     AbiParts parts = {0};
     for (uint8_t offset = 0; offset < shape->size; offset += 8) {
@@ -81,7 +83,7 @@ static void require_registers(Func *func, Ref list, int32_t field, int end, int 
 }
 
 static Ref take_saved_register(Func *func, Ref list, IrType type) {
-    bool is_sse = ir_type_is_float(type);
+    bool is_sse = ir_type_is_float_or_vector(type);
     Address field = {list, is_sse ? VA_SSE_OFFSET : VA_INTEGER_OFFSET};
     Ref offset = ir_load(func, IR_I32, field);
     ir_store(func, IR_I32, field, ir_binary(func, IR_ADD, IR_I32, offset, ref_immediate(is_sse ? 16 : 8)));

@@ -11,8 +11,9 @@ enum { ABI_LARGEST_IN_REGISTERS = 16, ABI_POINTER_RELOCATION = R_X86_64_64 };
 typedef struct {
     uint64_t size;
     uint32_t alignment;
-    uint8_t classes[2]; // of each eight bytes
-    bool is_x87_pair;   // a complex long double, which is returned in a way of its own
+    uint8_t classes[2];  // of each eight bytes
+    uint8_t wide_vector; // V256 or V512, if it is nothing but one of those and may travel in a register
+    bool is_x87_pair;    // a complex long double, which is returned in a way of its own
 } AbiShape;
 
 // With no fields yet. Those of a value that is larger than ABI_LARGEST_IN_REGISTERS do not matter.

@@ -44,7 +44,7 @@ static ALWAYS_INLINE void define_result(Selector *s, IrType type, bool position)
     else if (UNLIKELY(type == IR_F80))
         x64_rm(&s->code, X_FSTP_F80, W128, x64_define_in_cell(s));
     else if (type != IR_VOID)
-        define_arrival(s, type, ir_type_is_float(type) ? XMM0 + position : position ? RDX : RAX);
+        define_arrival(s, type, ir_type_is_float_or_vector(type) ? XMM0 + position : position ? RDX : RAX);
 }
 
 void x64_define_runtime_result(Selector *s, IrType type) {
@@ -160,10 +160,14 @@ static ALWAYS_INLINE void pass_in_registers(Selector *s, const Inst *first, cons
     }
 }
 
-static ALWAYS_INLINE void transfer(Selector *s, const Inst *call, unsigned sse_count) {
+static ALWAYS_INLINE void transfer(Selector *s, const Inst *first, const Inst *call, unsigned sse_count) {
     if (call->detail & CALL_VARIADIC) {
         claim(s, REGISTER_BIT(RAX));
         x64_move(s, W32, RAX, immediate((int32_t)sse_count));
+    }
+    if (UNLIKELY(s->uses_vex)) {
+        x64_spill(s, s->busy & SSE_REGISTERS);
+        x64_leave_wide_vectors(s, first, call);
     }
     Ref callee = call->args[0];
     if (LIKELY(ref_kind(callee) == REF_SYMBOL)) {
@@ -193,14 +197,15 @@ void x64_select_call(Selector *s) {
         s->now++;
     }
     pass_in_registers(s, first, call);
-    transfer(s, call, needs.sses);
+    transfer(s, first, call, needs.sses);
     if (UNLIKELY(area.size))
         release_stack_arguments(s, area);
 
     define_result(s, call->type, 0);
     if (UNLIKELY(call[1].op == IR_SECOND_RESULT)) {
         s->now++;
-        define_result(s, call[1].type, ir_type_is_float(call[1].type) == ir_type_is_float(call->type));
+        define_result(s, call[1].type,
+                      ir_type_is_float_or_vector(call[1].type) == ir_type_is_float_or_vector(call->type));
     }
 }
 
@@ -231,7 +236,11 @@ static ALWAYS_INLINE void pass_result(Selector *s, IrType type, Ref value, bool 
     else if (UNLIKELY(type == IR_F80))
         x64_push_x87(s, use(s, value));
     else if (type != IR_VOID)
-        pass_in_register(s, type, ir_type_is_float(type) ? XMM0 + position : position ? RDX : RAX, value, UINT32_MAX);
+        pass_in_register(s, type,
+                         ir_type_is_float_or_vector(type) ? XMM0 + position
+                         : position                       ? RDX
+                                                          : RAX,
+                         value, UINT32_MAX);
 }
 
 void x64_select_return(Selector *s, const Inst *inst) {
@@ -239,11 +248,14 @@ void x64_select_return(Selector *s, const Inst *inst) {
     if (UNLIKELY(second_type != IR_VOID)) {
         // The second goes first, as the x87 stack wants it. Until then, neither may give up its register.
         s->now--;
-        pass_result(s, second_type, inst->args[1], ir_type_is_float(second_type) == ir_type_is_float(inst->type));
+        pass_result(s, second_type, inst->args[1],
+                    ir_type_is_float_or_vector(second_type) == ir_type_is_float_or_vector(inst->type));
         s->now++;
         use(s, inst->args[1]);
     }
     pass_result(s, inst->type, inst->args[0], 0);
+    if (UNLIKELY(s->uses_vex))
+        x64_leave_wide_vectors(s, inst, inst);
     if (s->now + 1 < s->func->insts.count)
         x64_jump(&s->code, EPILOGUE_LABEL);
 }

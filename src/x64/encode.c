@@ -101,9 +101,9 @@ static ALWAYS_INLINE bool is_on_fast_path(const Encoder *code) {
 static NOINLINE COLD uint8_t *room_slowly(Encoder *code, const Encoding *encoding, uint32_t reg, Operand rm) {
     if (code->is_recording) {
         size_t index = (size_t)((const char *)encoding - (const char *)encodings) / sizeof *encoding;
-        VEC_PUSH(
-            &code->arena, &code->records,
-            (InstructionRecord){x64_offset(code), (uint16_t)(index / WIDTH_COUNT), index % WIDTH_COUNT, 0, reg, rm});
+        VEC_PUSH(&code->arena, &code->records,
+                 (InstructionRecord){x64_offset(code), (uint16_t)(index / WIDTH_COUNT), index % WIDTH_COUNT, .reg = reg,
+                                     .rm = rm});
     }
     return code->cursor <= code->limit ? code->cursor : move_to_new_block(code);
 }
@@ -141,7 +141,7 @@ static COLD void resolve_recorded_labels(Encoder *code) {
 
 void x64_begin_code(Encoder *code, uint32_t label_count) {
     code->start = code->cursor;
-    code->label_uses.count = code->label_offsets.count = 0;
+    code->templates_end = code->label_uses.count = code->label_offsets.count = 0;
     VEC_RESERVE(&code->arena, &code->label_offsets, MAX(label_count, 1));
     memset(code->label_offsets.items, 0xff, label_count * sizeof(uint32_t));
     code->label_offsets.count = label_count;
@@ -246,13 +246,18 @@ static ALWAYS_INLINE uint8_t *put_with_base(uint8_t *at, const Encoding *encodin
     return at + addressing->size;
 }
 
+static ALWAYS_INLINE uint8_t *put_with_any_base(Encoder *code, uint8_t *at, const Encoding *encoding, unsigned opcode,
+                                                Register reg, Operand rm, int immediate_size) {
+    return has_special_base(rm) ? put_with_special_base(code, at, encoding, opcode, reg, rm, immediate_size)
+                                : put_with_base(at, encoding, opcode, reg, rm, operand_index(rm) != RSP);
+}
+
 static NOINLINE void put_unusual(Encoder *code, const Encoding *encoding, unsigned opcode, Register reg, Operand rm,
                                  int immediate_size) {
     uint8_t *at = room(code, encoding, reg, rm);
     if (UNLIKELY(code->is_recording))
         VEC_LAST(&code->records).immediate_size = (uint8_t)immediate_size;
-    code->cursor = has_special_base(rm) ? put_with_special_base(code, at, encoding, opcode, reg, rm, immediate_size)
-                                        : put_with_base(at, encoding, opcode, reg, rm, operand_index(rm) != RSP);
+    code->cursor = put_with_any_base(code, at, encoding, opcode, reg, rm, immediate_size);
 }
 
 // All but the immediate.
@@ -296,6 +301,40 @@ void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm,
     code->cursor += size;
 }
 
+static bool has_one_source(Form form) {
+    return form == X_SSE_LOAD || form == X_SSE_STORE || form == X_SSE_MOVE || form == X_SSE_FROM_BITS ||
+           form == X_SSE_UCOMI || form == X_SSE_COMI || form == X_CVTTSS2SI || form == X_CVTTSD2SI;
+}
+
+// The operands are encoded as ever, after a REX prefix that then becomes the last byte of the VEX or EVEX prefix.
+void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm) {
+    enum { VEX = 0xc4, EVEX = 0x62, MAP_0F = 1, VEX_256 = 4, EVEX_FIXED = 4, EVEX_512 = 0x48, EVEX_LOW_REG = 0x10 };
+    const Encoding *legacy = &encodings[form][MIN(width, W128)];
+    Encoding encoding = {.rex = legacy->rex | REX, .opcode = legacy->opcode >> 8, .opcode_size = 1};
+    uint8_t *at = room(code, legacy, reg, rm);
+    if (UNLIKELY(code->is_recording)) {
+        VEC_LAST(&code->records).width = (uint8_t)width;
+        VEC_LAST(&code->records).is_vex = true;
+    }
+    unsigned rex_at = width == W512 ? 3 : 2;
+    // EVEX would scale a short displacement.
+    bool is_long = width == W512 && !is_register(rm) && !has_special_base(rm);
+    code->cursor = put_with_any_base(code, at + rex_at, &encoding, encoding.opcode, reg,
+                                     is_long ? displaced((Operand){(uint32_t)rm.bits}, INT32_MAX) : rm, 0);
+    if (is_long)
+        x64_patch(code, x64_offset(code), operand_value(rm));
+
+    unsigned rex = at[rex_at], source = has_one_source(form) ? 0 : reg & 15;
+    unsigned prefix = legacy->prefix == 0x66 ? 1 : legacy->prefix == 0xf3 ? 2 : legacy->prefix == 0xf2 ? 3 : 0;
+    at[0] = width == W512 ? EVEX : VEX;
+    at[1] = (uint8_t)((~rex & 7) << 5 | MAP_0F | (width == W512 ? EVEX_LOW_REG : 0));
+    at[2] = (uint8_t)((rex & 8) << 4 | (~source & 15) << 3 | prefix | (width == W256 ? VEX_256 : 0));
+    if (width == W512) {
+        at[2] |= EVEX_FIXED;
+        at[3] = EVEX_512;
+    }
+}
+
 void x64_set(Encoder *code, ConditionCode condition, Register reg) {
     const Encoding *encoding = &encodings[X_SET][W8];
     uint8_t *at = room(code, encoding, condition, in_register(reg));
@@ -329,7 +368,7 @@ static ALWAYS_INLINE void put_jump(Encoder *code, Form form, unsigned condition,
     const Encoding *encoding = &encodings[form][W32];
     uint8_t *at = room(code, encoding, condition, label_operand(label));
     int64_t distance = (int64_t)code->label_offsets.items[label] - (at + 2 - code->start);
-    if (distance == (int8_t)distance) {
+    if (distance == (int8_t)distance && code->label_offsets.items[label] >= code->templates_end) {
         put16(at, (uint16_t)(short_opcode | condition | (uint8_t)distance << 8));
         code->cursor = at + 2;
     } else {
@@ -361,6 +400,16 @@ Operand x64_runtime_function(Encoder *code, const char *name) {
     if (index == code->runtime_names.count)
         VEC_PUSH(&code->arena, &code->runtime_names, name);
     return operand_make(OPERAND_ADDRESS, BASE_RUNTIME, (int32_t)index);
+}
+
+// ---- Assembly text
+
+void x64_template(Encoder *code, Str text, SrcLoc loc) {
+    const Encoding *encoding = &encodings[X_TEMPLATE][W32];
+    uint8_t *at = room(code, encoding, code->templates.count, immediate(0));
+    VEC_PUSH(&code->arena, &code->templates, (Template){text, x64_offset(code), loc});
+    code->cursor = put_opcode(at, encoding, 0, encoding->opcode);
+    code->templates_end = x64_offset(code);
 }
 
 // ---- Data

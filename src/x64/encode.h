@@ -4,6 +4,7 @@
 // within it are offsets from its start.
 #pragma once
 
+#include "base/source.h"
 #include "base/vec.h"
 #include "x64/forms.h"
 #include "x64/operand.h"
@@ -22,13 +23,23 @@ typedef struct {
     uint32_t end, label;
 } LabelUse;
 
+// Assembly text, whose size is not known yet. One byte of the code stands for it, so each offset is before it or after.
+typedef struct {
+    Str text; // x64_spell_template puts in the names of symbols
+    uint32_t offset;
+    SrcLoc loc;
+} Template;
+
+enum { TEMPLATE_PLACEHOLDER_SIZE = 1 };
+
 // What the encoder was asked for, but for an immediate: that may be patched later, so it is read from the code.
 // Once the function has ended, a label here is its offset.
 typedef struct {
     uint32_t offset;
     uint16_t form;
     uint8_t width, immediate_size;
-    uint32_t reg; // or the ConditionCode, or the label that a distance is from
+    bool is_vex;
+    uint32_t reg; // or the ConditionCode, or the label that a distance is from, or the index of a template
     Operand rm;   // or the target
 } InstructionRecord;
 
@@ -42,6 +53,8 @@ typedef struct {
     VEC(LabelUse) label_uses;
     VEC(CodeRelocation) relocations; // of all functions so far, as are the names
     StringList runtime_names;
+    VEC(Template) templates; // of all functions so far
+    uint32_t templates_end;  // the offset after this function's last one: no short jump crosses it
     bool is_recording;
     uint32_t ended_records;
     VEC(InstructionRecord) records; // of all functions so far
@@ -68,6 +81,8 @@ void x64_r(Encoder *code, Form form, Width width, Register reg);
 // Takes the operands in this order whichever is the destination.
 void x64_r_rm(Encoder *code, Form form, Width width, Register reg, Operand rm);
 void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm, int32_t value);
+// The AVX form of an SSE instruction, with `reg` as both its first source and its destination. W512 is for moves.
+void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm);
 void x64_set(Encoder *code, ConditionCode condition, Register reg);
 // The shortest instruction that does so. It keeps the flags.
 void x64_load_constant(Encoder *code, Width width, Register reg, int64_t value);
@@ -102,6 +117,11 @@ void x64_jump_if(Encoder *code, ConditionCode condition, uint32_t label);
 void x64_call(Encoder *code, Operand function);
 // `name` must last as long as the object.
 Operand x64_runtime_function(Encoder *code, const char *name);
+
+// ---- Assembly text
+
+// `text` must last as long as the encoder.
+void x64_template(Encoder *code, Str text, SrcLoc loc);
 
 // ---- Data
 

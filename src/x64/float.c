@@ -8,7 +8,7 @@ enum { F32_TWO_TO_THE_63 = 0x5f000000, F32_TWO_TO_THE_64 = 0x5f800000, X87_ROUND
 // ---- Constants
 
 static void move_bits(Selector *s, Width width, Register to, Operand bits) {
-    x64_r_rm(&s->code, X_SSE_FROM_BITS, width, to, to_rm(s, INTEGER_REGISTERS, width, bits));
+    x64_sse(s, X_SSE_FROM_BITS, width, to, to_rm(s, INTEGER_REGISTERS, width, bits));
 }
 
 static Register load_bits(Selector *s, Width width, Register to, uint64_t bits) {
@@ -35,13 +35,13 @@ static Register join_halves(Selector *s, Operand low, Operand high) {
     Register result = scratch(s, SSE_REGISTERS), upper = scratch(s, SSE_REGISTERS);
     move_bits(s, W64, result, low);
     move_bits(s, W64, upper, high);
-    x64_r_r(&s->code, X_SSE_JOIN, W128, result, upper);
+    x64_sse_r_r(s, X_SSE_JOIN, W128, result, upper);
     return result;
 }
 
 void x64_select_pair(Selector *s, const Inst *inst) {
     Operand low = use(s, inst->args[0]), high = use(s, inst->args[1]);
-    if (lives_in_memory(inst->type)) {
+    if (lives_in_memory(s, inst->type)) {
         Operand cell = x64_define_in_cell(s);
         x64_store(s, IR_I64, cell, low);
         x64_store(s, IR_I64, displaced(cell, 8), high);
@@ -109,7 +109,7 @@ void x64_select_float_arithmetic(Selector *s, const Inst *inst) {
     Width width = value_width(inst->type);
     right = to_rm(s, SSE_REGISTERS, width, right);
     Register result = in_place(s, SSE_REGISTERS, width, left, registers_in(right));
-    x64_r_rm(&s->code, ways[way].sse, width, result, right);
+    x64_sse(s, ways[way].sse, width, result, right);
     define(s, result);
 }
 
@@ -127,11 +127,11 @@ void x64_select_float_sign(Selector *s, const Inst *inst) {
     Register mask = load_bits(s, MIN(width, W64), scratch(s, SSE_REGISTERS), negates ? sign : sign - 1);
     if (width == W128) {
         Register whole = load_bits(s, W64, scratch(s, SSE_REGISTERS), negates ? 0 : UINT64_MAX);
-        x64_r_r(&s->code, X_SSE_JOIN, W128, whole, mask);
+        x64_sse_r_r(s, X_SSE_JOIN, W128, whole, mask);
         mask = whole;
     }
     Register result = in_place(s, SSE_REGISTERS, width, value, REGISTER_BIT(mask));
-    x64_r_r(&s->code, negates ? X_SSE_XOR : X_SSE_AND, W128, result, mask);
+    x64_sse_r_r(s, negates ? X_SSE_XOR : X_SSE_AND, W128, result, mask);
     define(s, result);
 }
 
@@ -171,7 +171,7 @@ ConditionCode x64_compare_floats(Selector *s, const Inst *inst) {
     } else {
         Width width = value_width(inst->type);
         Register reg = to_register(s, SSE_REGISTERS, width, left);
-        x64_r_rm(&s->code, way->signals ? X_SSE_COMI : X_SSE_UCOMI, width, reg, to_rm(s, SSE_REGISTERS, width, right));
+        x64_sse(s, way->signals ? X_SSE_COMI : X_SSE_UCOMI, width, reg, to_rm(s, SSE_REGISTERS, width, right));
     }
     return (ConditionCode)way->code;
 }
@@ -204,7 +204,7 @@ static void int_to_sse(Selector *s, Width width, Register value, bool may_have_t
     Form convert = width == W32 ? X_CVTSI2SS : X_CVTSI2SD;
     Register result = result_register(s, SSE_REGISTERS);
     x64_move(s, width, result, immediate(0)); // or the conversion waits for what was there
-    x64_r_r(code, convert, W64, result, value);
+    x64_sse_r_r(s, convert, W64, result, value);
     if (may_have_top_bit) {
         // Half of it, with the lost bit kept for the rounding, and then doubled.
         Register lost = scratch(s, INTEGER_REGISTERS);
@@ -215,8 +215,8 @@ static void int_to_sse(Selector *s, Width width, Register value, bool may_have_t
         x64_r_i(code, X_AND_I, W32, lost, 1);
         x64_r_i(code, X_SHR_I, W64, value, 1);
         x64_r_r(code, X_OR, W64, value, lost);
-        x64_r_r(code, convert, W64, result, value);
-        x64_r_r(code, X_SSE_ADD, width, result, result);
+        x64_sse_r_r(s, convert, W64, result, value);
+        x64_sse_r_r(s, X_SSE_ADD, width, result, result);
         x64_place_label(code, done);
     }
     define(s, result);
@@ -264,11 +264,11 @@ static void sse_to_unsigned_64(Selector *s, Form convert, Width width, Operand v
     load_bits(s, width, bound, width == W32 ? F32_TWO_TO_THE_63 : F64_TWO_TO_THE_63);
     Register result = scratch(s, INTEGER_REGISTERS), rest = scratch(s, INTEGER_REGISTERS);
     uint32_t done = x64_new_label(code);
-    x64_r_r(code, convert, W64, result, copy);
-    x64_r_r(code, X_SSE_UCOMI, width, copy, bound);
+    x64_sse_r_r(s, convert, W64, result, copy);
+    x64_sse_r_r(s, X_SSE_UCOMI, width, copy, bound);
     x64_jump_if(code, CC_B, done);
-    x64_r_r(code, X_SSE_SUB, width, copy, bound);
-    x64_r_r(code, convert, W64, rest, copy);
+    x64_sse_r_r(s, X_SSE_SUB, width, copy, bound);
+    x64_sse_r_r(s, convert, W64, rest, copy);
     x64_r_r(code, X_XOR, W64, result, rest);
     x64_place_label(code, done);
     define(s, result);
@@ -298,7 +298,7 @@ void x64_select_float_to_int(Selector *s, const Inst *inst) {
     } else {
         Operand value = to_rm(s, SSE_REGISTERS, source_width, use(s, inst->args[0]));
         Register result = result_register(s, INTEGER_REGISTERS);
-        x64_r_rm(&s->code, convert, width, result, value);
+        x64_sse(s, convert, width, result, value);
         define(s, result);
     }
 }
@@ -324,7 +324,7 @@ void x64_select_float_to_float(Selector *s, const Inst *inst) {
         x64_rm(&s->code, to == IR_F32 ? X_FSTP_F32 : X_FSTP_F64, value_width(to), cell);
     } else {
         Register result = in_place(s, SSE_REGISTERS, value_width(from), value, 0);
-        x64_r_r(&s->code, to == IR_F32 ? X_CVTSD2SS : X_CVTSS2SD, value_width(to), result, result);
+        x64_sse_r_r(s, to == IR_F32 ? X_CVTSD2SS : X_CVTSS2SD, value_width(to), result, result);
         define(s, result);
     }
 }

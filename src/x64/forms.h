@@ -103,8 +103,10 @@ typedef enum {
     X(JUMP_RM,     "jmp",      RM,            FIXED,   0,    0xff,   4)     \
     X(LEAVE,       "leave",    BARE,          FIXED,   0,    0xc9,   0)     \
     X(RET,         "ret",      BARE,          FIXED,   0,    0xc3,   0)     \
+    X(VZEROUPPER,  "vzeroupper", BARE,        FIXED,   0xc5, 0xf877, 0)     \
     X(UD2,         "ud2",      BARE,          FIXED,   0,    0x0f0b, 0)     \
     X(NOP,         "nop",      BARE,          FIXED,   0,    0x90,   0)     \
+    X(TEMPLATE,    "",         BARE,          FIXED,   0,    0x90,   0)     \
     X(LOCK,        "lock",     BARE,          FIXED,   0,    0xf0,   0)     \
     X(FS,          "fs",       BARE,          FIXED,   0,    0x64,   0)     \
     X(DATA16,      "data16",   BARE,          FIXED,   0,    0x66,   0)     \

@@ -39,7 +39,7 @@ static Operand new_lasting_cell(Selector *s, unsigned size) {
 static void align_slots(Selector *s) {
     for (uint32_t index = 1; index < s->func->slots.count; index++) {
         const Slot *slot = &s->func->slots.items[index];
-        if (slot->alignment <= X64_STACK_ALIGNMENT || !is_address(s->slots[index]) || !slot->accesses)
+        if (!x64_slot_is_overaligned(slot) || !is_address(s->slots[index]) || !slot->accesses)
             continue;
         x64_move(s, W64, R11, displaced(s->slots[index], (int32_t)slot->alignment - 1));
         x64_r_i(&s->code, X_AND_I, W64, R11, -(int32_t)slot->alignment);

@@ -60,7 +60,7 @@ void x64_select_load(Selector *s, const Inst *inst) {
     if (UNLIKELY(!last_use(s)) && inst->op == IR_LOAD)
         return;
 
-    if (UNLIKELY(lives_in_memory(type))) {
+    if (UNLIKELY(lives_in_memory(s, type))) {
         Operand source = dereference(s, in_register(to_register(s, INTEGER_REGISTERS, W64, pointer)), inst->detail);
         x64_store(s, type, x64_define_in_cell(s), source);
         return;
@@ -75,6 +75,10 @@ void x64_select_load(Selector *s, const Inst *inst) {
     define(s, result);
 }
 
+static bool is_frame_address(Operand pointer) {
+    return is_address(pointer) && !has_special_base(pointer);
+}
+
 void x64_select_store(Selector *s, const Inst *inst) {
     Operand pointer = use(s, inst->args[0]), value = use(s, inst->args[1]);
     if (ref_kind(inst->args[0]) == REF_SLOT && is_register(pointer)) {
@@ -83,7 +87,7 @@ void x64_select_store(Selector *s, const Inst *inst) {
         return;
     }
     // The second half could be out of the reach of a symbol's addend.
-    if (UNLIKELY(memory_width(inst->type) == W128))
+    if (UNLIKELY(memory_width(inst->type) >= W128 && !is_register(value) && !is_frame_address(pointer)))
         pointer = in_register(to_register(s, INTEGER_REGISTERS, W64, pointer));
     x64_store(s, inst->type, dereference(s, pointer, inst->detail), value);
 }

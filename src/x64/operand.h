@@ -33,8 +33,8 @@ static inline bool is_sse(Register reg) {
     return reg >= XMM0;
 }
 
-// The base-2 logarithm of a size in bytes.
-typedef enum { W8, W16, W32, W64, W128, WIDTH_COUNT } Width;
+// The base-2 logarithm of a size in bytes. Only x64_vex takes the last two.
+typedef enum { W8, W16, W32, W64, W128, WIDTH_COUNT, W256 = WIDTH_COUNT, W512 } Width;
 
 // What an address can be based on in place of a register. The displacement then says which one.
 typedef enum {

@@ -116,6 +116,8 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     s->slot_values = plan->values;
     VEC_RESERVE(&s->code.arena, &s->values, func->insts.count);
     s->temporaries = CALLER_SAVED_REGISTERS & ~plan->variables;
+    s->memory_types = x64_memory_types(func);
+    s->uses_vex = UNLIKELY(ir_depends_on_features(func)) && features_have(func->header.features, FEATURE_AVX);
     s->busy = s->locked = s->held = 0;
     s->now = s->jump_tables.count = 0;
     s->parameters = (AbiCursor){0};

@@ -5,9 +5,17 @@
 
 #include "ir/func.h"
 #include "x64/encode.h"
+#include "x64/features.h"
 
 // Offsets into the frame must fit a displacement, with room for what is added to them.
 enum { X64_LARGEST_FRAME = 1 << 30, X64_STACK_ALIGNMENT = 16 };
+
+// A bit for each type that no register of this function can hold.
+static inline uint32_t x64_memory_types(const Func *func) {
+    FeatureSet features = func->header.features;
+    return 1U << IR_I128 | 1U << IR_F80 | (unsigned)!features_have(features, FEATURE_AVX) << IR_V256 |
+           (unsigned)!features_have(features, FEATURE_AVX512F) << IR_V512;
+}
 
 // The registers that are kept for variables, if any wants them.
 typedef struct {
@@ -17,9 +25,14 @@ typedef struct {
 
 VariableRegisters x64_variable_registers(const Func *func);
 
+// Our own loads and stores need no alignment, so only an address that escapes does.
+static inline bool x64_slot_is_overaligned(const Slot *slot) {
+    return slot->alignment > X64_STACK_ALIGNMENT && slot->accesses & SLOT_ESCAPES;
+}
+
 typedef struct {
-    // For each slot, its register or its x64_frame_address. One that needs more than X64_STACK_ALIGNMENT is given
-    // that many bytes more, and the prologue finds its place among them.
+    // For each slot, its register or its x64_frame_address. One that is overaligned is given as many more bytes
+    // as its alignment, and the prologue finds its place among them.
     Operand *slots;
     // For each slot, the register or memory that can stand for its value; an immediate if it has to be loaded.
     Operand *values;

@@ -5,7 +5,7 @@
 //   - No value is in a temporary at a label, a jump or a call, so every path agrees on where each value is.
 //   - A value that was loaded from a variable is the variable itself, unless an assignment comes before its last use.
 //   - A load or an address whose only user is the next instruction may be left for it, as an operand.
-//   - An I128 or an F80 is always in memory, unless it is an immediate.
+//   - An I128 or an F80 is always in memory, unless it is an immediate. So is a vector that no register can hold.
 //   - The upper half of a register that holds an I32 is unspecified.
 // To select an instruction: `claim` any fixed registers, `use` the operands, take scratch registers, then `define`.
 #pragma once
@@ -35,6 +35,9 @@ struct Selector {
     VEC(Value) values; // by instruction
     uint32_t now;      // the instruction being selected
 
+    uint32_t memory_types; // a bit for each type that lives in memory
+    bool uses_vex;         // beside wide vectors, the older encodings of SSE would stall
+
     RegisterSet temporaries;
     RegisterSet busy;   // temporaries that hold a value with a use still to come
     RegisterSet locked; // registers that this instruction reads or has taken
@@ -61,19 +64,19 @@ enum { EPILOGUE_LABEL = 0 };
 // ---- Types
 
 static inline Width memory_width(IrType type) {
-    return (Width)__builtin_ctz(ir_type_size(type) | 1 << W128);
+    return (Width)__builtin_ctz(ir_type_size(type) | 1 << W512);
 }
 
 static inline Width value_width(IrType type) {
     return MAX(memory_width(type), W32);
 }
 
-static inline bool lives_in_memory(IrType type) {
-    return type == IR_I128 || type == IR_F80;
+static inline bool lives_in_memory(const Selector *s, IrType type) {
+    return s->memory_types >> type & 1;
 }
 
 static inline RegisterSet register_class(IrType type) {
-    return ir_type_is_float(type) ? SSE_REGISTERS : INTEGER_REGISTERS;
+    return ir_type_is_float_or_vector(type) ? SSE_REGISTERS : INTEGER_REGISTERS;
 }
 
 static inline Register integer_argument_register(unsigned number) {
@@ -83,6 +86,15 @@ static inline Register integer_argument_register(unsigned number) {
 
 // ---- Moving (values.c)
 
+// An SSE instruction, in the encoding that suits the function.
+static inline void x64_sse(Selector *s, Form form, Width width, Register reg, Operand rm) {
+    (UNLIKELY(s->uses_vex) ? x64_vex : x64_r_rm)(&s->code, form, width, reg, rm);
+}
+
+static inline void x64_sse_r_r(Selector *s, Form form, Width width, Register reg, Register rm) {
+    x64_sse(s, form, width, reg, in_register(rm));
+}
+
 void x64_move(Selector *s, Width width, Register to, Operand from);
 // The instruction that loads a `type`, and extends it if it is narrow.
 void x64_load(Selector *s, IrType type, Register to, Operand from);
@@ -90,6 +102,9 @@ void x64_load(Selector *s, IrType type, Register to, Operand from);
 void x64_store(Selector *s, IrType type, Operand to, Operand value);
 // The low or the high 64 bits of an I128 or an F80.
 Operand x64_half(Operand value, bool high);
+
+// Clears the upper parts of the vector registers before a call or a return, unless one of these types travels there.
+void x64_leave_wide_vectors(Selector *s, const Inst *first, const Inst *last);
 
 // ---- Making room (values.c)
 
@@ -191,7 +206,7 @@ static ALWAYS_INLINE void define(Selector *s, Register reg) {
     s->busy |= temporary & -(RegisterSet)(last != 0);
 }
 
-// For an I128 or an F80: the caller fills the cell.
+// For what lives in memory: the caller fills the cell.
 Operand x64_define_in_cell(Selector *s);
 
 // The register where the result's last user wants it, if that can be written now: an argument register, or the

@@ -10,11 +10,11 @@ void x64_move(Selector *s, Width width, Register to, Operand from) {
     Encoder *code = &s->code;
     if (UNLIKELY(is_sse(to))) {
         if (is_memory(from))
-            x64_r_rm(code, X_SSE_LOAD, width, to, from);
+            x64_sse(s, X_SSE_LOAD, width, to, from);
         else if (is_immediate(from))
-            x64_r_r(code, X_SSE_XOR, W128, to, to);
+            x64_sse_r_r(s, X_SSE_XOR, W128, to, to);
         else if (operand_register(from) != to)
-            x64_r_rm(code, X_SSE_MOVE, W128, to, from);
+            x64_sse(s, X_SSE_MOVE, MAX(width, W128), to, from);
     } else if (is_immediate(from)) {
         x64_load_constant(code, width, to, operand_value(from));
     } else if (!operand_equal(from, in_register(to))) {
@@ -29,10 +29,12 @@ Register x64_copy_to_scratch(Selector *s, RegisterSet choices, Width width, Oper
 }
 
 void x64_load(Selector *s, IrType type, Register to, Operand from) {
-    static const uint8_t forms[IR_TYPE_COUNT] = {
-        [IR_I8] = X_LOAD_I8, [IR_U8] = X_LOAD_U8,   [IR_I16] = X_LOAD_I16, [IR_U16] = X_LOAD_U16, [IR_I32] = X_LOAD,
-        [IR_I64] = X_LOAD,   [IR_F32] = X_SSE_LOAD, [IR_F64] = X_SSE_LOAD, [IR_F128] = X_SSE_LOAD};
-    x64_r_rm(&s->code, forms[type], value_width(type), to, from);
+    static const uint8_t forms[IR_TYPE_COUNT] = {[IR_I8] = X_LOAD_I8,   [IR_U8] = X_LOAD_U8, [IR_I16] = X_LOAD_I16,
+                                                 [IR_U16] = X_LOAD_U16, [IR_I32] = X_LOAD,   [IR_I64] = X_LOAD};
+    if (UNLIKELY(is_sse(to)))
+        x64_sse(s, X_SSE_LOAD, value_width(type), to, from);
+    else
+        x64_r_rm(&s->code, forms[type], value_width(type), to, from);
 }
 
 Operand x64_half(Operand value, bool high) {
@@ -50,16 +52,44 @@ static NOINLINE void store_halves(Selector *s, Operand to, Operand value) {
     }
 }
 
+static ALWAYS_INLINE void store_register(Selector *s, Width width, Operand to, Register reg) {
+    if (UNLIKELY(is_sse(reg)))
+        x64_sse(s, X_SSE_STORE, width, reg, to);
+    else
+        x64_r_rm(&s->code, X_STORE, width, reg, to);
+}
+
+// From memory, or of zeros.
+static NOINLINE void store_vector(Selector *s, IrType type, Operand to, Operand value) {
+    Width piece = lives_in_memory(s, type) ? W128 : memory_width(type);
+    Register carrier = scratch(s, SSE_REGISTERS);
+    for (int32_t done = 0; done < (int32_t)ir_type_size(type); done += 1 << piece) {
+        x64_move(s, piece, carrier, is_immediate(value) ? value : displaced(value, done));
+        store_register(s, piece, displaced(to, done), carrier);
+    }
+    s->locked &= ~REGISTER_BIT(carrier);
+}
+
 void x64_store(Selector *s, IrType type, Operand to, Operand value) {
     Width width = memory_width(type);
-    if (UNLIKELY(width == W128) && !is_register(value)) {
-        store_halves(s, to, value);
+    if (UNLIKELY(width >= W128) && !is_register(value)) {
+        if (ir_type_is_vector(type))
+            store_vector(s, type, to, value);
+        else
+            store_halves(s, to, value);
     } else if (is_immediate(value)) {
         x64_rm_i(&s->code, X_STORE_I, width, to, operand_value(value));
     } else {
-        Register reg = to_register(s, INTEGER_REGISTERS, MAX(width, W32), value);
-        x64_r_rm(&s->code, is_sse(reg) ? X_SSE_STORE : X_STORE, width, reg, to);
+        store_register(s, width, to, to_register(s, INTEGER_REGISTERS, MAX(width, W32), value));
     }
+}
+
+void x64_leave_wide_vectors(Selector *s, const Inst *first, const Inst *last) {
+    bool clears = ir_has_wide_vectors(s->func);
+    for (const Inst *inst = first; inst <= last; inst++)
+        clears &= inst->op == IR_CALL || ir_type_size(inst->type) <= 16;
+    if (clears)
+        x64_bare(&s->code, X_VZEROUPPER);
 }
 
 // ---- Making room
@@ -83,9 +113,14 @@ Operand x64_new_cell(Selector *s, unsigned size, uint32_t until) {
 }
 
 Operand x64_define_in_cell(Selector *s) {
-    Operand cell = x64_new_cell(s, 16, last_use(s));
+    Operand cell = x64_new_cell(s, MAX(ir_type_size(s->insts[s->now].type), 16), last_use(s));
     define_as(s, cell);
     return cell;
+}
+
+// How much of a temporary holds its value.
+static Width held_width(const Selector *s, Register reg) {
+    return is_sse(reg) ? MAX(memory_width(s->insts[s->owners[reg]].type), W64) : W64;
 }
 
 void x64_spill(Selector *s, RegisterSet registers) {
@@ -93,9 +128,9 @@ void x64_spill(Selector *s, RegisterSet registers) {
     for (; registers; registers &= registers - 1) {
         Register reg = first_register(registers);
         Value *value = &s->values.items[s->owners[reg]];
-        Width width = s->insts[s->owners[reg]].type == IR_F128 && is_sse(reg) ? W128 : W64;
+        Width width = held_width(s, reg);
         Operand cell = x64_new_cell(s, 1U << width, value->last_use);
-        x64_r_rm(&s->code, is_sse(reg) ? X_SSE_STORE : X_STORE, width, reg, cell);
+        store_register(s, width, cell, reg);
         *value = (Value){.at = cell};
     }
 }
@@ -122,7 +157,7 @@ void x64_evict(Selector *s, Register reg, uint32_t horizon) {
     }
     // The last ones are the least likely to be claimed in turn.
     Register refuge = last_register(free);
-    x64_move(s, W64, refuge, value->at);
+    x64_move(s, held_width(s, reg), refuge, value->at);
     *value = (Value){in_register(refuge), REGISTER_BIT(refuge), value->last_use};
     s->owners[refuge] = s->owners[reg];
     s->busy ^= REGISTER_BIT(reg) | REGISTER_BIT(refuge);

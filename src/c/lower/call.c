@@ -14,7 +14,7 @@ static bool is_new_visit(Tag *tag, uint64_t offset, uint32_t visit) {
 static void add_fields(AbiShape *shape, const Type *type, uint64_t offset, uint32_t visit) {
     if (!type->size)
         return;
-    if (is_scalar(type)) {
+    if (type_is(type, IS_IR_VALUE)) {
         abi_add_scalar(shape, offset, type->memory_ir);
     } else if (type_is(type, IS_VECTOR)) {
         abi_add_vector(shape, offset, type->size);
@@ -32,11 +32,29 @@ static void add_fields(AbiShape *shape, const Type *type, uint64_t offset, uint3
     }
 }
 
+// Whether each of its fields is a vector as large as the whole, or a smaller one that starts a union.
+static bool holds_only_vector(const Type *type, uint64_t size, uint32_t visit) {
+    if (!type_is(type, IS_RECORD))
+        return type->kind == TYPE_ARRAY ? type->length == 1 && holds_only_vector(type->base, size, visit)
+                                        : type_is(type, IS_VECTOR_VALUE | IS_FLOAT) && type->value_ir != IR_F80;
+    if (!is_new_visit(type->tag, 0, visit))
+        return true;
+    bool is_filled = type->size < size;
+    for (const Member *member = type->tag->members; member < type->tag->members + type->tag->member_count; member++) {
+        if (member->type->size && (member->offset || !holds_only_vector(member->type, size, visit)))
+            return false;
+        is_filled |= member->type->size == size;
+    }
+    return is_filled;
+}
+
 AbiShape shape_of(Lowerer *l, const Type *type) {
     AbiShape shape = abi_shape(type->size, type->plain->alignment);
     shape.is_x87_pair = type_is(type, IS_COMPLEX) && type->base->value_ir == IR_F80;
     if (type->size <= ABI_LARGEST_IN_REGISTERS)
         add_fields(&shape, type, 0, ++l->visit_count);
+    else if (type->size <= features_vector_size(l->features) && holds_only_vector(type, type->size, ++l->visit_count))
+        shape.wide_vector = (uint8_t)ir_vector_of_size(type->size);
     return shape;
 }
 
@@ -46,7 +64,11 @@ uint32_t block_size(Lowerer *l, const Type *type) {
     return (uint32_t)type->size;
 }
 
-void load_parts(Lowerer *l, const Type *type, Address value, const AbiParts *parts, Ref *refs) {
+void load_parts(Lowerer *l, const Type *type, Value value, const AbiParts *parts, Ref *refs) {
+    if (is_scalar(type)) {
+        refs[0] = value.base;
+        return;
+    }
     // The last part would reach past the value, perhaps onto a page that is not there.
     if (type->size % 4)
         value = snapshot(l, type, value);
@@ -62,12 +84,14 @@ void store_parts(Lowerer *l, Address temporary, const AbiParts *parts, const Ref
 // ---- Calls
 
 // Gives how many IR arguments it wrote.
-static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Address value,
+static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Value value, bool is_named,
                                CallArgument *arguments) {
     AbiShape shape = shape_of(l, type);
+    shape.wide_vector = is_named ? shape.wide_vector : IR_VOID;
     AbiParts parts = abi_argument_parts(cursor, &shape);
     if (parts.in_memory) {
-        *arguments = (CallArgument){ir_address_value(l->func, value), IR_VOID, block_size(l, type), shape.alignment};
+        *arguments = (CallArgument){ir_address_value(l->func, spill(l, type, value)), IR_VOID, block_size(l, type),
+                                    shape.alignment};
         return 1;
     }
     Ref refs[2];
@@ -101,6 +125,11 @@ static Ref lower_function_address(Lowerer *l, const Expr *callee, Call *call) {
     return callee->type == type ? ir_address_value(l->func, lower_place(l, callee)) : lower_scalar(l, callee);
 }
 
+static bool is_named_argument(const Expr *call, uint32_t position) {
+    const Type *type = call->left->type->kind == TYPE_FUNCTION ? call->left->type : call->left->type->base;
+    return !type->is_variadic || position < type->parameter_count;
+}
+
 Value lower_call(Lowerer *l, const Expr *expr) {
     Arena scratch = l->scratch;
     Call call = {0};
@@ -115,7 +144,7 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     AbiCursor cursor = {0};
     AbiParts parts = {.types = {expr->type->memory_ir}};
     Address result = {0};
-    if (UNLIKELY(!is_scalar(expr->type) && expr->type->kind != TYPE_VOID)) {
+    if (UNLIKELY(!travels_as_scalar(expr->type) && expr->type->kind != TYPE_VOID)) {
         AbiShape shape = shape_of(l, expr->type);
         parts = abi_result_parts(&shape);
         result = new_temporary(l, expr->type);
@@ -126,11 +155,11 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     }
     for (uint32_t i = 0; i < expr->argument_count; i++) {
         const Type *type = expr->arguments[i]->type;
-        if (LIKELY(is_scalar(type))) {
+        if (LIKELY(travels_as_scalar(type))) {
             abi_place_scalar(&cursor, type->value_ir);
             arguments[count++] = (CallArgument){.value = values[i].base, .type = type->value_ir};
         } else {
-            count += pass_aggregate(l, &cursor, type, values[i], arguments + count);
+            count += pass_aggregate(l, &cursor, type, values[i], is_named_argument(expr, i), arguments + count);
         }
     }
     if (!callee_goes_first)
@@ -144,7 +173,7 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     if (LIKELY(!result.base.bits))
         return ir_at(results.values[0]);
     store_parts(l, result, &parts, results.values);
-    return result;
+    return emit_load(l, (Lvalue){result, expr->type->plain, NULL});
 }
 
 // ---- Primitives
@@ -168,6 +197,7 @@ Value lower_primitive(Lowerer *l, const Expr *expr) {
         return ir_at(ir_alloca(l->func, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
     case PRIMITIVE_VA_ARG:
         shape = shape_of(l, expr->type);
+        shape.wide_vector = IR_VOID;
         return emit_load(
             l, (Lvalue){ir_at(abi_next_argument(l->func, lower_scalar(l, arguments[0]), &shape)), expr->type, NULL});
     case PRIMITIVE_FRAME_ADDRESS: return ir_at(ir_frame_address(l->func));

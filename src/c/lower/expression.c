@@ -88,7 +88,8 @@ Address lower_place(Lowerer *l, const Expr *expr) {
         address = ir_at(expr->entity->address);
         lower_initializer(l, address, expr->initializer);
         break;
-    default: address = lower_other(l, expr);
+    default:
+        address = spill(l, expr->type, is_scalar(expr->type) ? ir_at(lower_scalar(l, expr)) : lower_other(l, expr));
     }
     return offset ? ir_offset(l->func, address, (int64_t)offset) : address;
 }
@@ -246,6 +247,8 @@ static Value lower_complex(Lowerer *l, const Expr *expr) {
 }
 
 static Value lower_reinterpretation(Lowerer *l, const Expr *expr) {
+    if (expr->type->traits & expr->left->type->traits & IS_VECTOR_VALUE)
+        return lower_value(l, expr->left);
     Address bytes = spill(l, expr->left->type, lower_value(l, expr->left));
     return emit_load(l, (Lvalue){bytes, expr->type, NULL});
 }
@@ -272,11 +275,14 @@ Ref lower_scalar(Lowerer *l, const Expr *expr) {
     check_depth(l, expr);
     switch (expr->kind) {
     case EXPR_CONSTANT: return emit_constant(l, expr->type, expr->bits);
+    case EXPR_COMPOUND_LITERAL:
+        if (type_is(expr->type, IS_VECTOR))
+            return lower_vector_initializer(l, expr->type, expr->initializer);
+        FALLTHROUGH;
     case EXPR_LOCAL:
     case EXPR_GLOBAL:
     case EXPR_DEREFERENCE:
-    case EXPR_MEMBER:
-    case EXPR_COMPOUND_LITERAL: return emit_load(l, lower_lvalue(l, expr)).base;
+    case EXPR_MEMBER: return emit_load(l, lower_lvalue(l, expr)).base;
     case EXPR_LABEL_ADDRESS: return ir_symbol(label_symbol(l, expr->target), true);
     case EXPR_ADDRESS:
     case EXPR_INDEX: return ir_address_value(l->func, lower_pointer(l, expr));

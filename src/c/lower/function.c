@@ -8,7 +8,7 @@ typedef struct {
 } Incoming;
 
 static bool returns_in_memory(Lowerer *l, const Type *result) {
-    if (is_scalar(result) || result->kind == TYPE_VOID)
+    if (travels_as_scalar(result) || result->kind == TYPE_VOID)
         return false;
     AbiShape shape = shape_of(l, result);
     return abi_result_parts(&shape).in_memory;
@@ -16,7 +16,7 @@ static bool returns_in_memory(Lowerer *l, const Type *result) {
 
 static Incoming take_parameter(Lowerer *l, AbiCursor *cursor, const Type *type) {
     Incoming incoming = {0};
-    if (LIKELY(is_scalar(type))) {
+    if (LIKELY(travels_as_scalar(type))) {
         abi_place_scalar(cursor, type->value_ir);
         incoming.refs[0] = ir_parameter(l->func, type->memory_ir);
         return incoming;
@@ -65,17 +65,19 @@ static void lower_parameters(Lowerer *l, const FunctionBody *body) {
         give_home(l, body->parameters[i], body->passed_as[i], &incoming[i]);
 }
 
-static void return_aggregate(Lowerer *l, const Type *type, bool has_value, Address value) {
+static void return_aggregate(Lowerer *l, const Type *type, bool has_value, Value value) {
     AbiShape shape = shape_of(l, type);
     AbiParts parts = abi_result_parts(&shape);
     if (parts.in_memory) {
         if (has_value)
-            ir_copy(l->func, ir_at(ir_load(l->func, IR_I64, ir_at(l->result_address))), value, type->size);
+            ir_copy(l->func, ir_at(ir_load(l->func, IR_I64, ir_at(l->result_address))), spill(l, type, value),
+                    type->size);
         ir_return(l->func, IR_I64, ir_load(l->func, IR_I64, ir_at(l->result_address)), IR_VOID, NO_REF);
         return;
     }
     Ref refs[2] = {0};
-    load_parts(l, type, has_value ? value : new_temporary(l, type), &parts, refs);
+    load_parts(l, type, has_value ? value : emit_load(l, (Lvalue){new_temporary(l, type), type->plain, NULL}), &parts,
+               refs);
     ir_return(l->func, parts.types[0], refs[0], parts.types[1], refs[1]);
 }
 
@@ -83,7 +85,7 @@ void emit_return(Lowerer *l, bool has_value, Value value) {
     const Type *type = l->function->type->base;
     if (type->kind == TYPE_VOID)
         ir_return(l->func, IR_VOID, NO_REF, IR_VOID, NO_REF);
-    else if (is_scalar(type))
+    else if (travels_as_scalar(type))
         ir_return(l->func, type->value_ir, has_value ? value.base : ref_immediate(0), IR_VOID, NO_REF);
     else
         return_aggregate(l, type, has_value, value);
@@ -104,10 +106,12 @@ void lower_function(Lowerer *l, Entity *function, const FunctionBody *body, Symb
                    STR_ARGS(entity_name(l->unit, function)));
 
     l->function = function;
+    l->features = body->features;
     ir_begin(l->func, &(FuncHeader){.symbol = id,
                                     .section = section,
                                     .alignment = requested_alignment(function->attributes),
                                     .is_variadic = function->type->is_variadic,
+                                    .features = body->features,
                                     .loc = body->loc});
     lower_parameters(l, body);
     allocate_locals(l, body->size_variables);

@@ -1,7 +1,7 @@
 // c/lower/lowerer.h: what the parts of lowering share.
 //
-// A scalar is computed into a Ref. Anything else lives in memory, and is known by its Address: that of an object,
-// or of a temporary that lasts until the end of the statement.
+// A scalar, as which most vectors count, is computed into a Ref. Anything else lives in memory, and is known by its
+// Address: that of an object, or of a temporary that lasts until the end of the statement.
 #pragma once
 
 #include "c/constant.h"
@@ -31,6 +31,7 @@ struct Lowerer {
 
     // The function being written
     const Entity *function;
+    FeatureSet features;
     Ref result_address; // where its caller wants a large result
 
     SectionId sections[USUAL_SECTION_COUNT];
@@ -44,7 +45,12 @@ struct Lowerer {
 typedef Address Value;
 
 static inline bool is_scalar(const Type *type) {
-    return type_is(type, IS_IR_VALUE);
+    return type_is(type, IS_IR_VALUE | IS_VECTOR_VALUE);
+}
+
+// Whether it is an argument or a result as it is. A wide vector may have to go in memory, like a structure.
+static inline bool travels_as_scalar(const Type *type) {
+    return type_is(type, IS_IR_VALUE) || (type_is(type, IS_VECTOR_VALUE) && type->size <= ABI_LARGEST_IN_REGISTERS);
 }
 
 // Places a label that only forward jumps lead to, if any do.
@@ -160,6 +166,10 @@ Value snapshot(Lowerer *l, const Type *type, Value value);
 Ref wrap_to_width(Lowerer *l, const Type *integer, unsigned width, Ref value);
 void lower_initializer(Lowerer *l, Address object, const Initializer *initializer);
 
+// ---- vector.c
+
+Ref lower_vector_initializer(Lowerer *l, const Type *vector, const Initializer *initializer);
+
 // ---- atomic.c
 
 Value atomic_load_value(Lowerer *l, Lvalue object);
@@ -173,8 +183,8 @@ Ref atomic_compare_exchange(Lowerer *l, Lvalue object, Address expected, Value d
 AbiShape shape_of(Lowerer *l, const Type *type);
 // Of an aggregate that is passed on the stack.
 uint32_t block_size(Lowerer *l, const Type *type);
-// Loads the parts of an aggregate that travels in registers.
-void load_parts(Lowerer *l, const Type *type, Address value, const AbiParts *parts, Ref *refs);
+// The parts of what travels in registers, but not as a scalar.
+void load_parts(Lowerer *l, const Type *type, Value value, const AbiParts *parts, Ref *refs);
 void store_parts(Lowerer *l, Address temporary, const AbiParts *parts, const Ref *refs);
 Value lower_call(Lowerer *l, const Expr *call);
 Value lower_primitive(Lowerer *l, const Expr *expr);

@@ -42,6 +42,8 @@ static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     } else if (stmt->declare.value) {
         Value value = lower_value(l, stmt->declare.value);
         emit_store(l, (Lvalue){address, type->qualifiers & QUALIFIER_ATOMIC ? type->plain : type, NULL}, value);
+    } else if (stmt->declare.initializer && type_is(type, IS_VECTOR_VALUE)) {
+        ir_store(l->func, type->memory_ir, address, lower_vector_initializer(l, type, stmt->declare.initializer));
     } else if (stmt->declare.initializer) {
         lower_initializer(l, address, stmt->declare.initializer);
     }

@@ -7,6 +7,18 @@ static void add_lane(Parser *p, Expr *vector, Expr *value) {
     VEC_PUSH(&p->trees, &vector->initializer->items, item);
 }
 
+// Evaluates it once, into memory, from where its lanes are read.
+static Expr *share_lanes(Parser *p, Expr *value, Expr **setup) {
+    if (type_is(value->type, IS_VECTOR_VALUE)) {
+        Type *in_memory = arena_copy(&p->trees, value->type->plain, sizeof(Type));
+        in_memory->traits &= (uint16_t)~IS_VECTOR_VALUE;
+        in_memory->plain = in_memory;
+        in_memory->pointer = in_memory->next_variant = NULL;
+        value = expr_reinterpret(p, value, in_memory);
+    }
+    return expr_share(p, value, setup);
+}
+
 // A scalar stands for itself in every lane.
 static Expr *lane_of(Parser *p, Expr *shared, Type *lane, uint64_t index) {
     if (!type_is(shared->type, IS_VECTOR))
@@ -28,8 +40,8 @@ Expr *vector_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc)
     if (operator_compares(op))
         type = type_vector_of(p->types, type_integer_of_size(p->types, lane->size, true), type->length);
     Expr *setup = NULL, *result = expr_empty_literal(p, type, loc);
-    left = expr_share(p, left, &setup);
-    right = expr_share(p, right, &setup);
+    left = share_lanes(p, left, &setup);
+    right = share_lanes(p, right, &setup);
     for (uint64_t i = 0; i < type->length; i++) {
         Expr *value = expr_binary(p, op, lane_of(p, left, lane, i), lane_of(p, right, lane, i), loc);
         add_lane(p, result, operator_compares(op) ? expr_unary(p, OP_NEGATE, value, loc) : value);
@@ -39,7 +51,7 @@ Expr *vector_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc)
 
 static Expr *map_lanes(Parser *p, Operator op, Expr *operand, Type *type, SrcLoc loc) {
     Expr *setup = NULL, *result = expr_empty_literal(p, type, loc);
-    operand = expr_share(p, operand, &setup);
+    operand = share_lanes(p, operand, &setup);
     for (uint64_t i = 0; i < type->length; i++)
         add_lane(p, result, expr_unary(p, op, lane_of(p, operand, NULL, i), loc));
     return expr_after(p, setup, result);
@@ -62,9 +74,9 @@ Expr *vector_shuffle(Parser *p, Expr *first, Expr *second, Expr *mask, SrcLoc lo
         !type_is(mask->type, IS_VECTOR) || !type_is(mask->type->base, IS_INTEGER) || mask->type->length != type->length)
         parse_fail(p, loc, "a shuffle needs vectors of one type, and a vector of as many integers");
     Expr *setup = NULL, *result = expr_empty_literal(p, type, loc), *length = expr_size(p, type->length, loc);
-    first = expr_share(p, first, &setup);
-    second = second ? expr_share(p, second, &setup) : NULL;
-    mask = expr_share(p, mask, &setup);
+    first = share_lanes(p, first, &setup);
+    second = second ? share_lanes(p, second, &setup) : NULL;
+    mask = share_lanes(p, mask, &setup);
     for (uint64_t i = 0; i < type->length; i++) {
         Expr *choice = lane_of(p, mask, NULL, i), *index = expr_binary(p, OP_REMAINDER, choice, length, loc);
         Expr *value = expr_subscript(p, first, index, loc);
@@ -82,7 +94,7 @@ Expr *vector_pick(Parser *p, Expr *const *arguments, uint32_t count, SrcLoc loc)
         parse_fail(p, loc,
                    "a shuffle needs two vectors of one element type, and a number of indices that is a power of two");
     Expr *setup = NULL, *result = expr_empty_literal(p, type_vector_of(p->types, a->base, count - 2), loc);
-    Expr *first = expr_share(p, arguments[0], &setup), *second = expr_share(p, arguments[1], &setup);
+    Expr *first = share_lanes(p, arguments[0], &setup), *second = share_lanes(p, arguments[1], &setup);
     for (uint32_t i = 2; i < count; i++) {
         const Expr *index = arguments[i];
         if (!expr_is_constant(index) || !type_is(index->type, IS_INTEGER) || index->bits + 1 > a->length + b->length)
