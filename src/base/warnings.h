@@ -78,6 +78,7 @@ typedef enum { ON_BY_DEFAULT, ON_BY_NAME, ON_WITH_EITHER, ON_WITH_BOTH } Warning
     X(SWITCH, "switch", WARNS_WITH(ALL))                                                    \
     X(SWITCH_DEFAULT, "switch-default", WARNS_ON_REQUEST)                                   \
     X(SWITCH_ENUM, "switch-enum", WARNS_ON_REQUEST)                                         \
+    X(TRAMPOLINES, "trampolines", WARNS_ON_REQUEST)                                         \
     X(UNDEF, "undef", WARNS_ON_REQUEST)                                                     \
     X(UNINITIALIZED, "uninitialized", WARNS_WITH_EITHER(ALL, EXTRA))                        \
     X(MAYBE_UNINITIALIZED, "maybe-uninitialized", WARNS_WITH(UNINITIALIZED))                \

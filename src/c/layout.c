@@ -30,26 +30,50 @@ static Uint128 place_bit_field(const Member *member, Uint128 position, LayoutReq
     return spans_more ? align_bits(position, type->alignment) : position;
 }
 
+// Microsoft's compiler gives a run of bit-fields a whole object of their type, and shares it with no other size.
+typedef struct {
+    uint64_t size; // 0: none is open
+    Uint128 end;
+    bool was_closed; // by the last member, which had no width
+} BitUnit;
+
+static Uint128 place_as_microsoft(const Member *member, Uint128 position, uint32_t alignment, BitUnit *unit) {
+    uint64_t size = member->bit_width ? member->type->size : 0;
+    bool is_empty = member->is_bit_field && !size;
+    if (size && size == unit->size && position + member->bit_width <= unit->end)
+        return position;
+    if (!is_empty || unit->size)
+        position = align_bits(MAX(position, unit->end), alignment);
+    *unit = (BitUnit){size, position + 8 * size, is_empty && unit->size};
+    return position;
+}
+
 bool type_lay_out(Type *record, LayoutRequest request) {
     Uint128 end = 0;
+    BitUnit unit = {0};
     uint32_t alignment = MAX(request.alignment, 1);
     for (uint32_t i = 0; i < record->tag->member_count; i++) {
         Member *member = &record->tag->members[i];
         uint32_t own_alignment = member_alignment(member, request);
         Uint128 position = record->kind == TYPE_UNION ? 0 : end;
-        position =
-            member->is_bit_field ? place_bit_field(member, position, request) : align_bits(position, own_alignment);
+        if (UNLIKELY(request.is_microsoft) && record->kind == TYPE_STRUCT)
+            position = place_as_microsoft(member, position, own_alignment, &unit);
+        else if (member->is_bit_field)
+            position = place_bit_field(member, position, request);
+        else
+            position = align_bits(position, own_alignment);
 
         member->offset = (uint64_t)(position / 8);
         member->bit_offset = (uint8_t)(position % 8);
         member->alignment = own_alignment;
         position += member->is_bit_field ? member->bit_width : (Uint128)member->type->size * 8;
         end = MAX(end, position);
-        if (!member_is_padding(member))
+        if (!member_is_padding(member) || (request.is_microsoft && (member->bit_width || unit.was_closed)))
             alignment = MAX(alignment, own_alignment);
+        record->traits |= member->type->traits & IS_VARIABLY_MODIFIED;
         record->depth = MAX(record->depth, type_is(member->type, IS_POINTER) ? 1 : member->type->depth + 1);
     }
-    Uint128 size = align_bits(end, alignment) / 8;
+    Uint128 size = align_bits(MAX(end, unit.end), alignment) / 8;
     record->size = (uint64_t)size;
     record->alignment = alignment;
     type_complete(record);

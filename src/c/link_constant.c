@@ -22,7 +22,8 @@ static bool evaluate_address(const Expr *lvalue, LinkConstant *result, Rules rul
     uint64_t offset = 0;
     for (; lvalue->kind == EXPR_MEMBER; lvalue = lvalue->left)
         offset += lvalue->offset;
-    if (lvalue->kind == EXPR_STRING || (lvalue->kind == EXPR_GLOBAL && !lvalue->entity->is_thread_local))
+    if (lvalue->kind == EXPR_STRING ||
+        (lvalue->kind == EXPR_GLOBAL && !lvalue->entity->is_thread_local && !lvalue->entity->is_nested))
         *result = (LinkConstant){.base = lvalue};
     else if (lvalue->kind != EXPR_DEREFERENCE || !evaluate(lvalue->left, result, rules))
         return false;

@@ -6,6 +6,7 @@
 #include "base/prefix_map.h"
 #include "base/threads.h"
 #include "base/vec.h"
+#include "ir/hardening.h"
 #include "obj/code_model.h"
 #include "x64/features.h"
 
@@ -73,6 +74,11 @@ typedef struct {
     bool common;        // -fcommon
     bool function_sections, data_sections;
     bool unwind_tables;
+    Hardening hardening;
+    bool protects_marked_functions; // some -fstack-protector option is on
+    uint8_t control_flow_features;  // GNU_PROPERTY_X86_FEATURE_1_ bits
+    bool exceptions;                // cleanups run when the stack is unwound
+    bool instruments_functions;
     PrefixMap debug_prefixes; // for the paths in debugging information
 
     ThreadBudget *threads;

@@ -44,6 +44,8 @@ struct Entity {
     bool is_listed : 1;               // in Unit.unfinished
     bool is_classified : 1;           // `builtin` and `returns_twice` have been looked up
     bool returns_twice : 1, is_constexpr : 1;
+    bool is_nested : 1, needs_trampoline : 1; // a function inside another; its address is taken
+    bool is_captured : 1;                     // a local that a nested function uses
     Name name;
     SrcLoc loc;
     uint32_t scope_depth;
@@ -61,7 +63,7 @@ struct Entity {
         };
         struct { // STATIC_DATA, FUNCTION
             union {
-                FunctionBody *body;          // of an inline function, kept until it is known to be needed
+                FunctionBody *body; // of a nested function; or of an inline one, until it is known to be needed
                 const Initializer *contents; // of a small const variable, for other initializers to read
             };
             SymbolId symbol;  // lowering
@@ -85,6 +87,7 @@ struct Guard {
     uint32_t depth;
     Entity *variable;
     Expr *cleanup;
+    Label pad, unwinding; // lowering: where unwinding enters its cleanup, and where an inner one goes on to
     bool keeps_stack; // `alloca` is called in its scope
 };
 
@@ -94,7 +97,8 @@ struct JumpTarget {
     Name name;    // of a label
     SrcLoc loc;
     bool is_defined, is_address_taken;
-    uint32_t enclosure; // the statement expression that it is in, or 0
+    FunctionBody *owner; // of one from `__label__`, which nested functions may jump to
+    uint32_t enclosure;  // the statement expression that it is in, or 0
     JumpTarget *shadowed;
     Label label;     // lowering
     SymbolId symbol; // lowering
@@ -138,10 +142,13 @@ typedef enum {
     PRIMITIVE_ALLOCA,   // size, alignment (a constant)
     PRIMITIVE_VA_START, // list
     PRIMITIVE_VA_ARG,   // list
+    PRIMITIVE_MICROSOFT_VA_ARG,
     PRIMITIVE_TRAP,
     PRIMITIVE_UNREACHABLE,
     PRIMITIVE_PREFETCH, // address, locality (a constant)
     PRIMITIVE_FRAME_ADDRESS,
+    PRIMITIVE_SET_JUMP,         // buffer
+    PRIMITIVE_LONG_JUMP,        // buffer
     PRIMITIVE_FENCE,            // whether the processor must obey it too (a constant)
     PRIMITIVE_COMPARE_EXCHANGE, // the object, what is expected (both lvalues), the new value; as in C17 7.17.7.4
     PRIMITIVE_VA_ARG_PACK,      // only means something when inlined
@@ -277,6 +284,8 @@ typedef enum {
     STMT_SWITCH,
     STMT_LABEL,         // target
     STMT_JUMP,          // target, guard
+    STMT_GUARD,         // guard, which starts here and has a cleanup for unwinding to run
+    STMT_FAR_JUMP,      // target, in a function around this one
     STMT_COMPUTED_JUMP, // value
     STMT_RETURN,        // value or NULL, guard
     STMT_BARRIER,       // an `asm` with no instructions
@@ -347,6 +356,12 @@ struct FunctionBody {
     Entity *size_variables;  // of all its variable-length array types
     Stmt *block;
     Definitions statics;
+    bool is_reentered; // by __builtin_longjmp, or by a nested function's `goto`
+
+    FunctionBody *outer;
+    VEC(Entity *) nested, captured;
+    Ref record, trampoline; // lowering: what its nested functions are given; and its own address, if it is nested
+
     FeatureSet features; // the unit's, as its `target` attribute and the pragmas change them
     SrcLoc loc, end;
 };

@@ -91,6 +91,7 @@ struct Member {
     uint32_t alignment;
     bool is_bit_field, is_packed;
     uint8_t bit_offset, bit_width; // the offset is below 8
+    Entity *offset_variable;       // to add to `offset`, after a member of variable size
     const Member *through;         // the anonymous member that it is inside of, if any
 };
 
@@ -129,7 +130,7 @@ struct Type {
         Tag *tag; // NULL for an integer type that is not an enumeration
         struct {
             uint64_t length;
-            Entity *size_variable; // holds the size in bytes of a variable-length array
+            Entity *size_variable; // holds the size in bytes of a variable-length array, or of a record with one
         };
         struct {
             Type **parameters; // adjusted and unqualified
@@ -154,8 +155,9 @@ static inline bool type_is(const Type *type, TypeTraits any_of) {
     return type->traits & any_of;
 }
 
-static inline bool type_is_variable_array(const Type *type) {
-    return type->kind == TYPE_ARRAY && type->size_variable;
+static inline bool type_has_variable_size(const Type *type) {
+    return UNLIKELY(type_is(type, IS_VARIABLY_MODIFIED)) && (type->kind == TYPE_ARRAY || type_is(type, IS_RECORD)) &&
+           type->size_variable;
 }
 
 static inline bool type_is_enum(const Type *type) {
@@ -229,6 +231,7 @@ const char *type_text(Arena *arena, const Names *names, const Type *type);
 
 typedef struct {
     uint32_t alignment;     // asked for by an attribute, or 0
+    bool is_microsoft;      // `ms_struct`
     uint32_t max_alignment; // from `#pragma pack`, or 0
 } LayoutRequest;
 

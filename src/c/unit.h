@@ -48,3 +48,11 @@ static inline uint32_t entity_alignment(const Entity *entity) {
 static inline bool function_is_inline_only(const Entity *function) {
     return function->is_inline && function->linkage == LINKAGE_EXTERNAL && !function->has_external_definition;
 }
+
+// Of an inline function that nothing refers to.
+static inline bool function_is_needed_anyway(const Entity *function) {
+    if (function->linkage == LINKAGE_EXTERNAL)
+        return function->has_external_definition;
+    return entity_has(function, ATTRIBUTE_USED) || entity_has(function, ATTRIBUTE_CONSTRUCTOR) ||
+           entity_has(function, ATTRIBUTE_DESTRUCTOR);
+}

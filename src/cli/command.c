@@ -208,6 +208,18 @@ static void add_file_prefix_rule(Parser *parser, Use use) {
         add_prefix_rule(parser, (Use){use.word, use.value, .data = FIELD(command.c.debug_prefixes)});
 }
 
+static void protect_stack(Parser *parser, Use use) {
+    parser->command.c.hardening.stack_protection = use.on ? (uint8_t)use.data : PROTECT_NONE;
+    parser->command.c.protects_marked_functions = use.on;
+}
+
+static void protect_control_flow(Parser *parser, Use use) {
+    static const char *const names[] = {"none", "branch", "return", "full", "check"};
+    size_t features = (use.value ? pick(parser, use, names, COUNT_OF(names)) : 3 * use.on) & 3;
+    parser->command.c.control_flow_features = (uint8_t)features;
+    parser->command.c.hardening.marks_targets = features & GNU_PROPERTY_X86_FEATURE_1_IBT;
+}
+
 static void set_colour(Parser *parser, Use use) {
     static const char *const names[] = {
         [COLOUR_ON_TERMINAL] = "auto", [COLOUR_ALWAYS] = "always", [COLOUR_NEVER] = "never"};
@@ -385,6 +397,15 @@ static const Option options[] = {
     {"-ffile-prefix-map=", JOINED, add_file_prefix_rule, 0},
     {"-fmacro-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.macro_prefixes)},
     {"-fdebug-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.debug_prefixes)},
+    {"-fstack-protector", SWITCH, protect_stack, PROTECT_BUFFERS},
+    {"-fstack-protector-strong", BARE, protect_stack, PROTECT_ADDRESSED},
+    {"-fstack-protector-all", BARE, protect_stack, PROTECT_ALL},
+    {"-fstack-protector-explicit", BARE, protect_stack, PROTECT_NONE},
+    {"-fstack-clash-protection", SWITCH, set_flag, FIELD(command.c.hardening.probes_stack)},
+    {"-fcf-protection", SWITCH, protect_control_flow, 0},
+    {"-fcf-protection=", JOINED, protect_control_flow, 0},
+    {"-fexceptions", SWITCH, set_flag, FIELD(command.c.exceptions)},
+    {"-finstrument-functions", SWITCH, set_flag, FIELD(command.c.instruments_functions)},
     {"--param", LONG, ignore, 0},
     {"-dumpbase", SEPARATE, ignore, 0},
     {"-dumpbase-ext", SEPARATE, ignore, 0},
@@ -602,7 +623,7 @@ static void settle_dialect(Parser *parser) {
     if (before_c99 && parser->gnu_inline == CHOICE_NO)
         diag_error(parser->diags, NO_LOC, "'-fno-gnu89-inline' needs C99 or later");
     c->math = math_choices_resolve(&parser->math, parser->has_ofast);
-    c->unwind_tables |= parser->asynchronous_unwind_tables;
+    c->unwind_tables |= parser->asynchronous_unwind_tables || c->exceptions;
 
     parser->warnings.silent |= parser->command.goal == GOAL_MAKE_RULE;
     parser->command.warnings = warning_choices_resolve(&parser->warnings, before_c99);

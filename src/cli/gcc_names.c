@@ -122,15 +122,15 @@ const char gcc_harmless_switches[] =
     "mvzeroupper ";
 
 const char gcc_missing_switches[] =
-    "fanalyzer fanalyzer-* fcall-saved-* fcall-used-* fcallgraph-info* fcf-protection fcf-protection=* fcond-mismatch "
+    "fanalyzer fanalyzer-* fcall-saved-* fcall-used-* fcallgraph-info* fcond-mismatch "
     "fdebug-cpp fdiagnostics-format=* fdiagnostics-generate-patch fdiagnostics-parseable-fixits fdirectives-only "
-    "fdump-* fexceptions fexec-charset=* ffixed-* fgnu-tm fharden-compares fharden-conditional-branches "
-    "finput-charset=* finstrument-functions fkeep-inline-functions fkeep-static-functions fleading-underscore "
+    "fdump-* fexec-charset=* ffixed-* fgnu-tm fharden-compares fharden-conditional-branches "
+    "finput-charset=* fkeep-inline-functions fkeep-static-functions fleading-underscore "
     "flive-patching* fmax-include-depth=* fmem-report fnon-call-exceptions fopenacc fopenmp fpack-struct "
     "fpack-struct=* fpatchable-function-entry=* fpcc-struct-return fplan9-extensions fplugin=* fprofile-arcs "
     "fprofile-generate* fprofile-values fsanitize-coverage=* fsanitize=* fsingle-precision-constant fsplit-stack "
-    "fsso-struct=* fstack-check fstack-check=* fstack-clash-protection fstack-limit* fstack-protector "
-    "fstack-protector-all fstack-protector-explicit fstack-protector-strong fstack-usage ftest-coverage ftime-report "
+    "fsso-struct=* fstack-check fstack-check=* fstack-limit* "
+    "fstack-usage ftest-coverage ftime-report "
     "ftrapv ftrivial-auto-var-init=* funsigned-bitfields fwide-exec-charset=* fzero-call-used-regs=* gbtf gctf "
     "gdwarf64 gsplit-dwarf gstabs* gtoggle m16 m32 m3dnow* mabi=* mabm madx maes mamx-* masm=* mavx* mbmi mbmi2 "
     "mclflushopt mclwb mcmodel=* mcrc32 mcx16 mf16c mfentry mfma mfma4 mfpmath=* mfsgsbase mfunction-return=* "
@@ -144,7 +144,7 @@ const char gcc_cxx_switches[] =
     "fthreadsafe-statics fuse-cxa-atexit fvisibility-inlines-hidden ";
 
 const char gcc_harmless_options[] =
-    "Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fcf-protection=none fdiagnostics-format=text "
+    "Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fdiagnostics-format=text "
     "fdollars-in-identifiers fexec-charset=UTF-8 fexec-charset=utf-8 fextended-identifiers finput-charset=UTF-8 "
     "finput-charset=utf-8 freg-struct-return fsigned-bitfields fstack-check=no ftrivial-auto-var-init=uninitialized "
     "fzero-call-used-regs=skip g g0 g1 g2 g3 ggdb ggdb0 ggdb1 ggdb2 ggdb3 gz gz=* m128bit-long-double m64 m80387 "

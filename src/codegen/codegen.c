@@ -2,6 +2,7 @@
 // The code stays where it was encoded: the object borrows it.
 #include "codegen/codegen.h"
 
+#include "codegen/exceptions.h"
 #include "codegen/frame_plan.h"
 #include "ir/verify.h"
 #include "x64/unwind.h"
@@ -13,6 +14,7 @@ typedef struct {
     CodeShape shape;
     uint32_t size;                        // with its jump tables
     uint32_t relocations_end, labels_end; // its own start where those of the function before end
+    uint32_t call_site_count;             // each has two labels, at the end of the function's own
     uint8_t *bytes;
     uint64_t offset; // in its section
 } Function;
@@ -29,6 +31,7 @@ struct Codegen {
     Arena arena, scratch;
     VEC(Function) functions;
     VEC(PlacedLabel) labels;
+    SymbolId personality; // if any function has an exception table
 };
 
 Codegen *codegen_new(Pool *pool, const CodegenOptions *options) {
@@ -54,6 +57,11 @@ void codegen_function(Codegen *codegen, Func *func) {
         VEC_PUSH(&codegen->arena, &codegen->labels,
                  (PlacedLabel){named->symbol, is_placed ? code->label_offsets.items[named->label.index] : 0});
     }
+    const CallSites *sites = x64_call_sites(codegen->selector);
+    VEC_EACH(site, sites) {
+        VEC_PUSH(&codegen->arena, &codegen->labels, (PlacedLabel){.offset = site->end});
+        VEC_PUSH(&codegen->arena, &codegen->labels, (PlacedLabel){.offset = code->label_offsets.items[site->pad.index]});
+    }
     VEC_PUSH(&codegen->arena, &codegen->functions,
              (Function){.symbol = func->header.symbol,
                         .section = func->header.section,
@@ -62,6 +70,7 @@ void codegen_function(Codegen *codegen, Func *func) {
                         .size = x64_offset(code),
                         .relocations_end = code->relocations.count,
                         .labels_end = codegen->labels.count,
+                        .call_site_count = sites->count,
                         .bytes = code->start});
 }
 
@@ -73,6 +82,24 @@ static ObjSymbol *place_symbol(Object *object, SymbolId id, SectionId section, u
     symbol->section = section;
     symbol->value = offset;
     return symbol;
+}
+
+static void write_exception_tables(Codegen *codegen, Object *object) {
+    VEC_EACH(function, &codegen->functions) {
+        uint32_t count = function->call_site_count;
+        if (LIKELY(!count))
+            continue;
+        Arena scratch = codegen->scratch;
+        LandingSite *sites = ARENA_ARRAY_UNSET(&scratch, LandingSite, count);
+        PlacedLabel *label = &codegen->labels.items[function->labels_end - 2 * count];
+        for (uint32_t i = 0; i < count; i++) {
+            sites[i].return_address = label++->symbol = object_private_symbol(object, STR(""));
+            sites[i].pad = label++->symbol = object_private_symbol(object, STR(""));
+        }
+        function->shape.exception_table = write_exception_table(object, function->symbol, sites, count);
+        if (!codegen->personality.index)
+            codegen->personality = write_personality_pointer(object);
+    }
 }
 
 static void place_functions(Codegen *codegen, Object *object) {
@@ -107,6 +134,7 @@ static void relocate(Codegen *codegen, Object *object, const Function *function,
 }
 
 void codegen_finish(Codegen *codegen, Object *object) {
+    write_exception_tables(codegen, object);
     place_functions(codegen, object);
     uint32_t relocation = 0;
     VEC_EACH(function, &codegen->functions)
@@ -115,6 +143,8 @@ void codegen_finish(Codegen *codegen, Object *object) {
 
     if (codegen->options.unwind_tables && codegen->functions.count) {
         UnwindTable table = x64_begin_unwind_table(object, true);
+        if (codegen->personality.index)
+            x64_name_personality(&table, codegen->personality);
         VEC_EACH(function, &codegen->functions)
             x64_describe_function(&table, function->section, function->offset, function->shape);
     }

@@ -2,6 +2,8 @@
 // from a lighter slot when none is free, and a second stacks the other slots on those that enclose them.
 #include "codegen/frame_plan.h"
 
+#include <limits.h>
+
 // Below this weight, a register that has to be saved and restored costs more accesses than it spares.
 enum { WEIGHT_WORTH_SAVING = 3 };
 
@@ -68,13 +70,15 @@ static Operand value_of(const Slot *slot, Operand home) {
     return is_register(home) ? home : with_kind(home, OPERAND_MEMORY);
 }
 
-static void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, Arena *arena) {
+// Places those that have one of `accesses` and no place yet, below all that have one.
+static ALWAYS_INLINE void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, unsigned accesses,
+                                       Arena *arena) {
     uint64_t *depths = ARENA_ARRAY_UNSET(arena, uint64_t, count);
-    plan->size = depths[0] = x64_saved_size(plan->variables);
+    depths[0] = plan->size;
     for (uint32_t index = 1; index < count; index++) {
         const Slot *slot = &slots[index];
         uint64_t depth = depths[slot->parent];
-        if (slot->accesses && !is_register(plan->slots[index])) {
+        if (slot->accesses & accesses && operand_equal(plan->slots[index], NOT_IN_REGISTER)) {
             bool is_overaligned = x64_slot_is_overaligned(slot);
             // Capped just past the limit, so that no sum wraps around.
             uint64_t size = MIN(slot->size, X64_LARGEST_FRAME + 1) + (is_overaligned ? slot->alignment : 0);
@@ -88,6 +92,26 @@ static void assign_stack(FramePlan *plan, const Slot *slots, uint32_t count, Are
     }
 }
 
+static bool needs_canary(const Func *func) {
+    enum { SMALLEST_BUFFER = 8 };
+    StackProtection protection = func->header.hardening.stack_protection;
+    VEC_EACH(slot, &func->slots)
+        if (slot->accesses & SLOT_ESCAPES && (slot->size >= SMALLEST_BUFFER || protection == PROTECT_ADDRESSED))
+            return true;
+    VEC_EACH(inst, &func->insts)
+        if (inst->op == IR_ALLOCA)
+            return true;
+    return protection == PROTECT_ALL;
+}
+
+// What a pointer can reach lies right below the canary, so an overrun hits no plain variable first.
+static NOINLINE void protect_stack(FramePlan *plan, const Func *func, Arena *arena) {
+    if (!needs_canary(func))
+        return;
+    plan->canary_depth = plan->size += sizeof(uint64_t);
+    assign_stack(plan, func->slots.items, func->slots.count, SLOT_ESCAPES, arena);
+}
+
 FramePlan plan_frame(const Func *func, Arena *arena) {
     Planner planner;
     planner.slots = func->slots.items;
@@ -96,6 +120,12 @@ FramePlan plan_frame(const Func *func, Arena *arena) {
     planner.available = x64_variable_registers(func);
     planner.homeless_types = x64_memory_types(func) | 1U << IR_VOID | 1U << IR_F128;
     assign_registers(&planner, func->slots.count);
-    assign_stack(&planner.plan, func->slots.items, func->slots.count, arena);
+    // The functions that a long jump skips have not put these back.
+    if (UNLIKELY(func->header.is_reentered))
+        planner.plan.variables |= CALLEE_SAVED_REGISTERS;
+    planner.plan.size = x64_saved_size(planner.plan.variables);
+    if (UNLIKELY(func->header.hardening.stack_protection))
+        protect_stack(&planner.plan, func, arena);
+    assign_stack(&planner.plan, func->slots.items, func->slots.count, UINT_MAX, arena);
     return planner.plan;
 }

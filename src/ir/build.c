@@ -423,6 +423,7 @@ bool ir_label_is_used(const Func *func, Label label) {
 
 void ir_name_label(Func *func, Label label, SymbolId symbol) {
     func->labels.items[label.index].is_used = func->labels.items[label.index].is_loop_head = true;
+    func->labels.items[label.index].is_named = true;
     VEC_PUSH(&func->arena, &func->named_labels, (NamedLabel){label, symbol});
 }
 
@@ -447,6 +448,10 @@ void ir_branch(Func *func, Condition condition, IrType type, Ref left, Ref right
 
 void ir_jump_indirect(Func *func, Ref address) {
     ir_append(func, IR_JUMP_INDIRECT, IR_VOID, 0, address, NO_REF);
+}
+
+void ir_long_jump(Func *func, Ref place) {
+    ir_append(func, IR_LONG_JUMP, IR_VOID, 0, place, NO_REF);
 }
 
 void ir_switch(Func *func, IrType type, bool is_signed, Ref value, const SwitchCase *cases, uint32_t count,
@@ -480,13 +485,22 @@ CallResults ir_call(Func *func, const Call *call) {
             ir_append(func, IR_BLOCK_ARGUMENT, IR_VOID, log2_of(argument->alignment), argument->value,
                       (Ref){argument->size});
     }
+    if (UNLIKELY(call->chain.bits))
+        ir_append(func, IR_CHAIN_ARGUMENT, IR_VOID, 0, call->chain, NO_REF);
     note_call(func);
     func->calls_returning_twice |= call->returns_twice;
-    int flags = (call->is_variadic ? CALL_VARIADIC : 0) | (call->returns_twice ? CALL_RETURNS_TWICE : 0);
+    int flags = (call->is_variadic ? CALL_VARIADIC : 0) | (call->returns_twice ? CALL_RETURNS_TWICE : 0) |
+                (call->is_microsoft ? CALL_MICROSOFT : 0);
     CallResults results = {{append(func, IR_CALL, call->results[0], flags, call->callee, NO_REF)}};
     if (call->results[1] != IR_VOID)
         results.values[1] = ir_append(func, IR_SECOND_RESULT, call->results[1], 0, NO_REF, NO_REF);
+    if (UNLIKELY(call->on_unwind.index))
+        ir_append(func, IR_ON_UNWIND, IR_VOID, 0, (Ref){call->on_unwind.index}, NO_REF);
     return results;
+}
+
+Ref ir_exception(Func *func) {
+    return ir_append(func, IR_EXCEPTION, IR_I64, 0, NO_REF, NO_REF);
 }
 
 Ref ir_parameter(Func *func, IrType type) {
@@ -496,6 +510,10 @@ Ref ir_parameter(Func *func, IrType type) {
 
 Ref ir_block_parameter(Func *func, uint32_t size, uint32_t alignment) {
     return ir_append(func, IR_BLOCK_PARAMETER, IR_I64, log2_of(alignment), NO_REF, (Ref){size});
+}
+
+Ref ir_chain_parameter(Func *func) {
+    return ir_append(func, IR_CHAIN_PARAMETER, IR_I64, 0, NO_REF, NO_REF);
 }
 
 void ir_return(Func *func, IrType first_type, Ref first, IrType second_type, Ref second) {

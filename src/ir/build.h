@@ -105,6 +105,8 @@ void ir_jump(Func *func, Label target);
 // Jumps if the comparison gives `sense`, and falls through if not.
 void ir_branch(Func *func, Condition condition, IrType type, Ref left, Ref right, bool sense, Label target);
 void ir_jump_indirect(Func *func, Ref address);
+// Into a function that is still running. `place` points at its frame address, a named label and a stack pointer.
+void ir_long_jump(Func *func, Ref place);
 
 // On an I32 or I64. The cases are in ascending order and do not overlap; they are copied.
 void ir_switch(Func *func, IrType type, bool is_signed, Ref value, const SwitchCase *cases, uint32_t count,
@@ -127,6 +129,9 @@ typedef struct {
     IrType results[2]; // VOID where there is none; a narrow one is extended after the call
     bool is_variadic;  // or may be
     bool returns_twice;
+    bool is_microsoft; // then no value is wider than 64 bits, but for an F128 result
+    Label on_unwind;   // where control goes if the stack is unwound through the call; or none
+    Ref chain;         // for a nested function; or none
 } Call;
 
 typedef struct {
@@ -135,10 +140,15 @@ typedef struct {
 
 CallResults ir_call(Func *func, const Call *call);
 
+// What is being thrown. It comes first after a label that only unwinding leads to.
+Ref ir_exception(Func *func);
+
 // All parameters are taken before anything else is appended. A narrow one is extended on entry.
 Ref ir_parameter(Func *func, IrType type);
 // The address of a block that was passed by copying.
 Ref ir_block_parameter(Func *func, uint32_t size, uint32_t alignment);
+// What the caller gave as `chain`. It comes right after the parameters.
+Ref ir_chain_parameter(Func *func);
 // A type is VOID where there is no value.
 void ir_return(Func *func, IrType first_type, Ref first, IrType second_type, Ref second);
 void ir_va_start(Func *func, Ref list);

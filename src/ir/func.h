@@ -10,6 +10,7 @@
 // Appending may move `insts`: across an append, hold a Ref, never an Inst *.
 #pragma once
 
+#include "ir/hardening.h"
 #include "obj/object.h"
 
 // The narrow types describe memory, arguments and conversions. As a value, each is an I32, extended as it says.
@@ -217,15 +218,20 @@ enum {
     X(JUMP,             "jump",            LABEL,  NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
     X(BRANCH,           "branch",          I32,    LABEL,  NUMBER,    OP_EFFECT)                         \
     X(JUMP_INDIRECT,    "jump_indirect",   I64,    NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
+    X(LONG_JUMP,        "long_jump",       I64,    NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
     X(SWITCH,           "switch",          TYPED,  BITS,   NUMBER,    OP_EFFECT | OP_ENDS_FLOW)          \
     X(TRAP,             "trap",            NONE,   NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
     X(UNREACHABLE,      "unreachable",     NONE,   NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
     X(PARAMETER,        "parameter",       NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
     X(BLOCK_PARAMETER,  "block_parameter", NONE,   BITS,   NUMBER,    OP_VALUE | OP_EFFECT)              \
+    X(CHAIN_PARAMETER,  "chain_parameter", NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
     X(ARGUMENT,         "argument",        TYPED,  NONE,   NUMBER,    OP_EFFECT)                         \
     X(BLOCK_ARGUMENT,   "block_argument",  I64,    BITS,   NUMBER,    OP_EFFECT)                         \
+    X(CHAIN_ARGUMENT,   "chain_argument",  I64,    NONE,   NONE,      OP_EFFECT)                         \
     X(CALL,             "call",            I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
     X(SECOND_RESULT,    "second_result",   NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
+    X(ON_UNWIND,        "on_unwind",       LABEL,  NONE,   NONE,      OP_EFFECT)                         \
+    X(EXCEPTION,        "exception",       NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
     X(RETURN,           "return",          TYPED,  SECOND, TYPE,      OP_EFFECT | OP_ENDS_FLOW)          \
     X(VA_START,         "va_start",        I64,    NONE,   NONE,      OP_EFFECT)                         \
     X(ALLOCA,           "alloca",          I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
@@ -252,7 +258,7 @@ static inline OpInfo ir_op_info(IrOp op) {
 }
 
 // The `detail` of a CALL.
-enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2 };
+enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2, CALL_MICROSOFT = 4 };
 
 typedef enum { TLS_GLOBAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } TlsModel;
 
@@ -269,6 +275,9 @@ typedef struct {
     SectionId section;
     uint32_t alignment; // of the code; 0 if it does not matter
     bool is_variadic;
+    bool is_microsoft; // it has the calling convention of Windows
+    bool is_reentered; // a LONG_JUMP may come to one of its named labels
+    Hardening hardening;
     uint64_t features; // the extensions of the instruction set that it may use, as the machine numbers them
     SrcLoc loc;
 } FuncHeader;
@@ -296,6 +305,7 @@ static_assert(IR_TYPE_COUNT <= 16, "Slot.accesses has a bit for each");
 typedef struct {
     uint32_t inst; // 0 until it is placed
     bool is_used;
+    bool is_named;
     bool is_loop_head; // control may come here from further down
 } LabelInfo;
 

@@ -248,6 +248,8 @@ bool ir_parse(Func *func, Object *object, Arena scratch, Str *text) {
     FuncHeader header = {.symbol = parse_symbol(&parser),
                          .section = object_section(object, STR(".text"), SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR)};
     header.is_variadic = accept(&parser, "variadic");
+    header.is_microsoft = accept(&parser, "microsoft");
+    header.is_reentered = accept(&parser, "reentered");
     if (accept(&parser, "features"))
         header.features = (uint64_t)any_number(&parser);
     expect(&parser, "{");

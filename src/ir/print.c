@@ -131,8 +131,8 @@ void ir_print(const Func *func, Object *object, Arena *arena, Bytes *text) {
     Printer printer = {func, object, arena, text};
     print(&printer, "function @");
     print_symbol(&printer, func->header.symbol);
-    if (func->header.is_variadic)
-        print(&printer, " variadic");
+    print(&printer, "%s%s%s", func->header.is_variadic ? " variadic" : "",
+          func->header.is_microsoft ? " microsoft" : "", func->header.is_reentered ? " reentered" : "");
     if (ir_depends_on_features(func))
         print(&printer, " features 0x%" PRIx64, func->header.features);
     print(&printer, " {\n");

@@ -97,7 +97,7 @@ static bool is_parameter(const Inst *inst) {
 }
 
 static bool is_argument(const Inst *inst) {
-    return inst->op == IR_ARGUMENT || inst->op == IR_BLOCK_ARGUMENT;
+    return inst->op == IR_ARGUMENT || inst->op == IR_BLOCK_ARGUMENT || inst->op == IR_CHAIN_ARGUMENT;
 }
 
 static const char *check_position(const Inst *inst, const Inst *before) {
@@ -185,7 +185,7 @@ static void find_blocks(Graph *graph) {
     graph->block_of = ARENA_ARRAY_UNSET(&graph->arena, uint32_t, func->insts.count);
     uint32_t block = graph->block_of[0] = ENTRY_BLOCK;
     for (uint32_t i = 1; i < func->insts.count; i++)
-        graph->block_of[i] = block += insts[i].op == IR_LABEL || insts[i - 1].op == IR_BRANCH;
+        graph->block_of[i] = block += insts[i].op == IR_LABEL || insts[i - 1].op == IR_BRANCH || insts[i - 1].op == IR_ON_UNWIND;
     graph->block_count = block + 1;
     graph->blocks = ARENA_ARRAY(&graph->arena, Block, graph->block_count);
 
@@ -194,7 +194,7 @@ static void find_blocks(Graph *graph) {
         uint32_t from = graph->block_of[i];
         if (!(ir_op_info(inst->op).traits & OP_ENDS_FLOW) && graph->block_of[i + 1] != from)
             add_edge(graph, from, from + 1);
-        if (inst->op == IR_JUMP || inst->op == IR_BRANCH)
+        if (inst->op == IR_JUMP || inst->op == IR_BRANCH || inst->op == IR_ON_UNWIND)
             add_jump(graph, from, ir_label_in(inst->args[inst->op == IR_BRANCH]));
         if (inst->op == IR_JUMP_INDIRECT)
             add_edge(graph, from, INDIRECT_BLOCK);

@@ -11,7 +11,7 @@ typedef struct {
     uint64_t stack_bytes;
 } AbiCursor;
 
-typedef enum { ABI_IN_INTEGER, ABI_IN_SSE, ABI_ON_STACK } AbiHome;
+typedef enum { ABI_IN_INTEGER, ABI_IN_SSE, ABI_ON_STACK, ABI_IN_CHAIN } AbiHome;
 
 typedef struct {
     AbiHome home;

@@ -134,3 +134,23 @@ Ref abi_next_argument(Func *func, Ref list, const AbiShape *shape) {
     }
     return ir_load(func, IR_I64, result);
 }
+
+void abi_write_trampoline(Func *func, Ref place, Ref function, Ref chain) {
+    ir_store(func, IR_I64, (Address){place, 0}, ir_int(func, IR_I64, 0xbb49fa1e0ff3)); // endbr64; movabs to %r11
+    ir_store(func, IR_I64, (Address){place, 6}, function);
+    ir_store(func, IR_U16, (Address){place, 14}, ref_immediate(0xba49)); // movabs to %r10
+    ir_store(func, IR_I64, (Address){place, 16}, chain);
+    ir_store(func, IR_I32, (Address){place, 24}, ref_immediate(0xe3ff41)); // jmp *%r11
+}
+
+// ---- Windows
+
+IrType abi_microsoft_argument(IrType scalar, uint64_t size) {
+    if (scalar != IR_VOID && size <= 8)
+        return scalar;
+    return size == 1 ? IR_U8 : size == 2 ? IR_U16 : size == 4 ? IR_I32 : size == 8 ? IR_I64 : IR_VOID;
+}
+
+IrType abi_microsoft_result(IrType scalar, uint64_t size, bool is_vector) {
+    return size == 16 && (is_vector || scalar == IR_I128) ? IR_F128 : abi_microsoft_argument(scalar, size);
+}

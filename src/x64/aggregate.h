@@ -37,5 +37,14 @@ AbiParts abi_argument_parts(AbiCursor *cursor, const AbiShape *shape);
 // Emits the code that takes the next argument from the va_list at `list`, and gives the argument's address.
 Ref abi_next_argument(Func *func, Ref list, const AbiShape *shape);
 
+// Emits what writes code at `place` that calls `function` with `chain`.
+enum { ABI_TRAMPOLINE_SIZE = 32 };
+void abi_write_trampoline(Func *func, Ref place, Ref function, Ref chain);
+
+// The convention of Windows. A value is a `scalar`, or VOID and its size. Each gives the scalar that has its bytes,
+// or VOID if its address travels in its place.
+IrType abi_microsoft_argument(IrType scalar, uint64_t size);
+IrType abi_microsoft_result(IrType scalar, uint64_t size, bool is_vector);
+
 // An array of this size is aligned to as much, for vector instructions (psABI 3.1.2).
 enum { ABI_LARGE_ARRAY = 16 };

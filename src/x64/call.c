@@ -2,14 +2,18 @@
 #include "base/diag.h"
 #include "x64/selector.h"
 
+#define CHAIN_REGISTER R10
+
 static ALWAYS_INLINE bool is_block(const Inst *inst) {
     return inst->op == IR_BLOCK_ARGUMENT || inst->op == IR_BLOCK_PARAMETER;
 }
 
 static ALWAYS_INLINE AbiPlace place_of(AbiCursor *cursor, const Inst *inst) {
-    if (UNLIKELY(is_block(inst)))
-        return abi_place_block(cursor, inst->args[1].bits, 1U << inst->detail);
-    return abi_place_scalar(cursor, inst->type);
+    if (LIKELY(inst->type != IR_VOID && inst->op != IR_BLOCK_PARAMETER))
+        return abi_place_scalar(cursor, inst->type);
+    if (inst->op == IR_CHAIN_ARGUMENT)
+        return (AbiPlace){ABI_IN_CHAIN, 0};
+    return abi_place_block(cursor, inst->args[1].bits, 1U << inst->detail);
 }
 
 static ALWAYS_INLINE Register register_of(AbiPlace place) {
@@ -63,7 +67,17 @@ static void take_stack_parameter(Selector *s, const Inst *inst, uint32_t offset)
     define_as(s, is_block(inst) ? with_kind(home, OPERAND_ADDRESS) : home);
 }
 
+void x64_select_chain_parameter(Selector *s) {
+    Register result = result_register(s, INTEGER_REGISTERS);
+    x64_move(s, W64, result, in_register(CHAIN_REGISTER));
+    define(s, result);
+}
+
 void x64_select_parameters(Selector *s) {
+    if (UNLIKELY(s->func->header.is_microsoft)) {
+        x64_select_microsoft_parameters(s);
+        return;
+    }
     for (const Inst *inst = &s->insts[s->now]; inst->op == IR_PARAMETER || inst->op == IR_BLOCK_PARAMETER;
          inst++, s->now++) {
         AbiPlace place = place_of(&s->parameters, inst);
@@ -153,6 +167,8 @@ static ALWAYS_INLINE void pass_in_registers(Selector *s, const Inst *first, cons
         AbiPlace place = place_of(&cursor, inst);
         if (UNLIKELY(place.home == ABI_ON_STACK))
             use(s, inst->args[0]);
+        else if (UNLIKELY(place.home == ABI_IN_CHAIN))
+            pass_in_register(s, IR_I64, CHAIN_REGISTER, inst->args[0], call_index);
         else if (UNLIKELY(inst->type == IR_I128))
             pass_pair(s, register_of(place), integer_argument_register(place.at + 1), use(s, inst->args[0]));
         else
@@ -191,13 +207,20 @@ void x64_select_call(Selector *s) {
         place_of(&needs, call);
 
     StackArguments area = {0};
-    if (UNLIKELY(needs.stack_bytes)) {
-        s->now--;
-        area = pass_on_stack(s, first, call, needs.stack_bytes);
-        s->now++;
+    if (UNLIKELY(call->detail & CALL_MICROSOFT)) {
+        area.size = x64_pass_microsoft_arguments(s);
+    } else {
+        if (UNLIKELY(needs.stack_bytes)) {
+            s->now--;
+            area = pass_on_stack(s, first, call, needs.stack_bytes);
+            s->now++;
+        }
+        pass_in_registers(s, first, call);
     }
-    pass_in_registers(s, first, call);
     transfer(s, first, call, needs.sses);
+    s->last_call_end = x64_offset(&s->code);
+    if (UNLIKELY(call->detail & CALL_RETURNS_TWICE))
+        x64_mark_target(s);
     if (UNLIKELY(area.size))
         release_stack_arguments(s, area);
 
@@ -226,6 +249,21 @@ void x64_call_runtime(Selector *s, const char *name, IrType type, const Operand 
     x64_call(&s->code, x64_runtime_function(&s->code, name));
     if (cursor.stack_bytes)
         release_stack_arguments(s, (StackArguments){.size = (int32_t)cursor.stack_bytes});
+}
+
+// ---- Unwinding. It restores the registers that a call preserves, so a landing pad finds the variables as they were.
+
+void x64_select_on_unwind(Selector *s, const Inst *inst) {
+    VEC_PUSH(&s->code.arena, &s->call_sites, (CallSite){s->last_call_end, ir_label_in(inst->args[0])});
+}
+
+const CallSites *x64_call_sites(const Selector *selector) {
+    return &selector->call_sites;
+}
+
+void x64_select_exception(Selector *s) {
+    x64_mark_target(s);
+    define(s, RAX);
 }
 
 // ---- Returns

@@ -19,6 +19,8 @@ void x64_select_label(Selector *s, const Inst *inst) {
     if (UNLIKELY(s->cells_needed_until > s->now) && label->is_loop_head)
         x64_pin_cells(s);
     x64_place_label(&s->code, index);
+    if (UNLIKELY(label->is_named))
+        x64_mark_target(s);
 }
 
 // Where a jump to `label` ends up, if it only leads to other jumps.
@@ -177,6 +179,8 @@ static void dispatch_by_table(const Dispatch *dispatch, const SwitchCase *first,
     x64_r_rm(code, X_LEA, W64, dispatch->spare, memory_at(BASE_LABEL, (int32_t)table.label));
     x64_r_rm(code, X_LOAD_I32, W64, dispatch->offset, with_index(memory_at(dispatch->spare, 0), dispatch->offset, W32));
     x64_r_r(code, X_ADD, W64, dispatch->offset, dispatch->spare);
+    if (dispatch->selector->func->header.hardening.marks_targets)
+        x64_bare(code, X_NOTRACK);
     x64_rm(code, X_JUMP_RM, W64, in_register(dispatch->offset));
 }
 

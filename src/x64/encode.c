@@ -279,6 +279,8 @@ static ALWAYS_INLINE unsigned opcode_plus(const Encoding *encoding, unsigned add
 void x64_bare(Encoder *code, Form form) {
     const Encoding *encoding = &encodings[form][W32];
     code->cursor = put_opcode(room(code, encoding, 0, immediate(0)), encoding, 0, encoding->opcode);
+    if (form == X_ENDBR64) // the one opcode with a third byte
+        *code->cursor++ = 0xfa;
 }
 
 void x64_r(Encoder *code, Form form, Width width, Register reg) {

@@ -104,6 +104,8 @@ typedef enum {
     X(LEAVE,       "leave",    BARE,          FIXED,   0,    0xc9,   0)     \
     X(RET,         "ret",      BARE,          FIXED,   0,    0xc3,   0)     \
     X(VZEROUPPER,  "vzeroupper", BARE,        FIXED,   0xc5, 0xf877, 0)     \
+    X(ENDBR64,     "endbr64",  BARE,          FIXED,   0xf3, 0x0f1e, 0)     \
+    X(NOTRACK,     "notrack",  BARE,          FIXED,   0,    0x3e,   0)     \
     X(UD2,         "ud2",      BARE,          FIXED,   0,    0x0f0b, 0)     \
     X(NOP,         "nop",      BARE,          FIXED,   0,    0x90,   0)     \
     X(TEMPLATE,    "",         BARE,          FIXED,   0,    0x90,   0)     \

@@ -8,7 +8,7 @@
 
 VariableRegisters x64_variable_registers(const Func *func) {
     // After a longjmp, a variable in a register would go back to an older value.
-    if (func->calls_returning_twice)
+    if (func->calls_returning_twice || func->header.is_reentered)
         return (VariableRegisters){0};
     VariableRegisters registers = {.integers = CALLEE_SAVED_REGISTERS, .need_saving = CALLEE_SAVED_REGISTERS};
     // Almost any operation on these may become a call.
@@ -63,6 +63,59 @@ static void save_variable_arguments(Selector *s) {
     x64_place_label(code, done);
 }
 
+// ---- Hardening
+
+enum { PAGE_SIZE = 4096, CANARY_IN_THREAD = 0x28 };
+
+void x64_mark_target(Selector *s) {
+    if (s->func->header.hardening.marks_targets)
+        x64_bare(&s->code, X_ENDBR64);
+}
+
+// Moves the stack pointer down to one page below `limit`, touching each page on the way.
+static void probe_down_to(Selector *s, Register limit) {
+    Encoder *code = &s->code;
+    uint32_t again = x64_new_label(code), test = x64_new_label(code);
+    x64_jump(code, test);
+    x64_place_label(code, again);
+    x64_r_i(code, X_SUB_I, W64, RSP, PAGE_SIZE);
+    x64_rm_i(code, X_OR_I, W64, memory_at(RSP, 0), 0);
+    x64_place_label(code, test);
+    x64_r_r(code, X_CMP, W64, RSP, limit);
+    x64_jump_if(code, CC_A, again);
+    x64_r_rm(code, X_LEA, W64, RSP, memory_at(limit, -PAGE_SIZE));
+}
+
+// No instruction takes more than this much for its value.
+static bool needs_probes(const Selector *s, uint64_t slots_size) {
+    enum { LARGEST_CELL = 64 };
+    return s->func->header.hardening.probes_stack &&
+           slots_size + (uint64_t)LARGEST_CELL * s->func->insts.count >= PAGE_SIZE / 2;
+}
+
+static void apply_to_thread_canary(Selector *s, Form form) {
+    x64_bare(&s->code, X_FS);
+    x64_r_rm(&s->code, form, W64, R11, memory_at(BASE_ABSOLUTE, CANARY_IN_THREAD));
+}
+
+static void set_canary(Selector *s) {
+    apply_to_thread_canary(s, X_LOAD);
+    x64_store(s, IR_I64, s->canary, in_register(R11));
+    x64_r_r(&s->code, X_XOR, W32, R11, R11);
+}
+
+static void check_canary(Selector *s) {
+    Encoder *code = &s->code;
+    uint32_t intact = x64_new_label(code);
+    x64_move(s, W64, R11, s->canary);
+    apply_to_thread_canary(s, X_SUB);
+    x64_jump_if(code, CC_E, intact);
+    x64_call(code, x64_runtime_function(code, "__stack_chk_fail"));
+    x64_place_label(code, intact);
+}
+
+// ---- Entry and exit
+
 void x64_emit_prologue(Selector *s, const FramePlan *plan) {
     Encoder *code = &s->code;
     s->cell_floor = s->cell_top = s->frame_size = plan->size;
@@ -70,14 +123,27 @@ void x64_emit_prologue(Selector *s, const FramePlan *plan) {
     s->saved = plan->variables & CALLEE_SAVED_REGISTERS;
     check_frame_size(s);
 
+    x64_mark_target(s);
     x64_r(code, X_PUSH, W64, RBP);
     x64_r_r(code, X_STORE, W64, RSP, RBP);
     for (RegisterSet left = s->saved; left; left &= left - 1)
         x64_r(code, X_PUSH, W64, first_register(left));
-    x64_r_i(code, X_SUB_I, W64, RSP, INT32_MAX); // known once the last cell is made
+    // The size is known once the last cell is made.
+    s->probes_frame = needs_probes(s, plan->size);
+    if (UNLIKELY(s->probes_frame))
+        x64_r_rm(code, X_LEA, W64, R11, memory_at(RSP, INT32_MIN));
+    else
+        x64_r_i(code, X_SUB_I, W64, RSP, INT32_MAX);
     s->frame_size_field = x64_offset(code);
+    if (UNLIKELY(s->probes_frame))
+        probe_down_to(s, R11);
 
-    if (UNLIKELY(s->func->header.is_variadic))
+    s->canary = plan->canary_depth ? with_kind(x64_frame_address(plan->canary_depth), OPERAND_MEMORY) : immediate(0);
+    if (UNLIKELY(plan->canary_depth))
+        set_canary(s);
+    if (UNLIKELY(s->func->header.is_microsoft))
+        x64_save_microsoft_registers(s);
+    else if (UNLIKELY(s->func->header.is_variadic))
         save_variable_arguments(s);
     if (UNLIKELY(plan->has_overaligned_slots))
         align_slots(s);
@@ -87,9 +153,14 @@ void x64_emit_epilogue(Selector *s) {
     Encoder *code = &s->code;
     check_frame_size(s);
     uint64_t saved_size = x64_saved_size(s->saved);
-    x64_patch(code, s->frame_size_field, (int32_t)(align_up(s->frame_size, X64_STACK_ALIGNMENT) - saved_size));
+    int32_t size = (int32_t)(align_up(s->frame_size, X64_STACK_ALIGNMENT) - saved_size);
+    x64_patch(code, s->frame_size_field, s->probes_frame ? PAGE_SIZE - size : size);
 
     x64_place_label(code, EPILOGUE_LABEL);
+    if (UNLIKELY(is_memory(s->canary)))
+        check_canary(s);
+    if (UNLIKELY(s->func->header.is_microsoft))
+        x64_restore_microsoft_registers(s);
     if (s->saved) {
         x64_move(s, W64, RSP, x64_frame_address(saved_size));
         for (RegisterSet left = s->saved; left; left &= ~REGISTER_BIT(last_register(left)))
@@ -104,10 +175,14 @@ void x64_emit_epilogue(Selector *s) {
 void x64_select_va_start(Selector *s, const Inst *inst) {
     Operand list = dereference(s, use(s, inst->args[0]), 0);
     const AbiCursor *named = &s->parameters;
+    Operand rest = operand_make(OPERAND_ADDRESS, RBP, (int32_t)(STACK_PARAMETERS_OFFSET + named->stack_bytes));
+    if (s->func->header.is_microsoft) {
+        x64_store(s, IR_I64, list, rest);
+        return;
+    }
     x64_store(s, IR_I32, displaced(list, VA_INTEGER_OFFSET), immediate(8 * named->integers));
     x64_store(s, IR_I32, displaced(list, VA_SSE_OFFSET), immediate(VA_SAVED_INTEGERS_END + 16 * named->sses));
-    x64_store(s, IR_I64, displaced(list, VA_STACK_AREA),
-              operand_make(OPERAND_ADDRESS, RBP, (int32_t)(STACK_PARAMETERS_OFFSET + named->stack_bytes)));
+    x64_store(s, IR_I64, displaced(list, VA_STACK_AREA), rest);
     x64_store(s, IR_I64, displaced(list, VA_SAVE_AREA), with_kind(s->saved_arguments, OPERAND_ADDRESS));
 }
 
@@ -118,8 +193,16 @@ static void define_copy_of(Selector *s, Register reg) {
 }
 
 void x64_select_alloca(Selector *s, const Inst *inst) {
-    x64_arithmetic(s, X_SUB, W64, RSP, use(s, inst->args[0]));
-    x64_r_i(&s->code, X_AND_I, W64, RSP, -MAX(1 << inst->detail, X64_STACK_ALIGNMENT));
+    Operand size = use(s, inst->args[0]);
+    Register top =
+        s->func->header.hardening.probes_stack ? x64_copy_to_scratch(s, INTEGER_REGISTERS, W64, in_register(RSP)) : RSP;
+    x64_arithmetic(s, X_SUB, W64, top, size);
+    x64_r_i(&s->code, X_AND_I, W64, top, -MAX(1 << inst->detail, X64_STACK_ALIGNMENT));
+    if (top != RSP) {
+        x64_r_i(&s->code, X_ADD_I, W64, top, PAGE_SIZE);
+        probe_down_to(s, top);
+        x64_rm_i(&s->code, X_OR_I, W64, memory_at(RSP, 0), 0);
+    }
     define_copy_of(s, RSP);
 }
 
@@ -128,4 +211,14 @@ void x64_select_stack_register(Selector *s, const Inst *inst) {
         x64_move(s, W64, RSP, use(s, inst->args[0]));
     else
         define_copy_of(s, inst->op == IR_SAVE_STACK ? RSP : RBP);
+}
+
+void x64_select_long_jump(Selector *s, const Inst *inst) {
+    Operand place = use(s, inst->args[0]);
+    spill_all(s);
+    x64_move(s, W64, RAX, place);
+    x64_move(s, W64, RBP, memory_at(RAX, 0));
+    x64_move(s, W64, RCX, memory_at(RAX, 8));
+    x64_move(s, W64, RSP, memory_at(RAX, 16));
+    x64_rm(&s->code, X_JUMP_RM, W64, in_register(RCX));
 }

@@ -85,15 +85,20 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_JUMP: x64_select_jump(s, inst); break;
     case IR_BRANCH: x64_select_branch(s, inst); break;
     case IR_JUMP_INDIRECT: x64_select_jump_indirect(s, inst); break;
+    case IR_LONG_JUMP: x64_select_long_jump(s, inst); break;
     case IR_SWITCH: x64_select_switch(s, inst); break;
     case IR_TRAP: x64_bare(&s->code, X_UD2); break;
     case IR_UNREACHABLE: break;
 
     case IR_PARAMETER:
     case IR_BLOCK_PARAMETER: x64_select_parameters(s); break;
+    case IR_CHAIN_PARAMETER: x64_select_chain_parameter(s); break;
+    case IR_CHAIN_ARGUMENT:
     case IR_ARGUMENT:
     case IR_BLOCK_ARGUMENT:
     case IR_CALL: x64_select_call(s); break;
+    case IR_ON_UNWIND: x64_select_on_unwind(s, inst); break;
+    case IR_EXCEPTION: x64_select_exception(s); break;
     case IR_RETURN: x64_select_return(s, inst); break;
 
     case IR_VA_START: x64_select_va_start(s, inst); break;
@@ -119,7 +124,7 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     s->memory_types = x64_memory_types(func);
     s->uses_vex = UNLIKELY(ir_depends_on_features(func)) && features_have(func->header.features, FEATURE_AVX);
     s->busy = s->locked = s->held = 0;
-    s->now = s->jump_tables.count = 0;
+    s->now = s->jump_tables.count = s->call_sites.count = 0;
     s->parameters = (AbiCursor){0};
 
     x64_begin_code(&s->code, func->labels.count);
@@ -130,7 +135,7 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
         select_instruction(s, &s->insts[s->now]);
     }
     x64_emit_epilogue(s);
-    CodeShape shape = {x64_offset(&s->code), s->saved};
+    CodeShape shape = {.size = x64_offset(&s->code), .saved = s->saved, .is_marked = func->header.hardening.marks_targets};
     x64_emit_jump_tables(s);
     x64_end_code(&s->code);
     return shape;

@@ -37,6 +37,7 @@ typedef struct {
     // For each slot, the register or memory that can stand for its value; an immediate if it has to be loaded.
     Operand *values;
     bool has_overaligned_slots;
+    uint64_t canary_depth; // 0: it has none
     RegisterSet variables;
     uint64_t size; // from the frame pointer down; x64_saved_size comes first
 } FramePlan;
@@ -57,7 +58,17 @@ static inline Operand x64_frame_address(uint64_t depth) {
 typedef struct {
     uint32_t size; // of the instructions; jump tables follow them
     RegisterSet saved;
+    bool is_marked;           // it starts with ENDBR64
+    SymbolId exception_table; // if any of its calls has a landing pad
 } CodeShape;
+
+// A call that has a landing pad.
+typedef struct {
+    uint32_t end; // its return address, as an offset in the function
+    Label pad;
+} CallSite;
+
+typedef VEC(CallSite) CallSites;
 
 typedef struct Selector Selector;
 
@@ -65,3 +76,5 @@ Selector *x64_selector_new(Pool *pool);
 Encoder *x64_selector_code(Selector *selector);
 // Leaves the function in the encoder, whose first labels are the function's own.
 CodeShape x64_select(Selector *selector, const Func *func, const FramePlan *plan);
+// Of the function that was selected last, in the order of its code.
+const CallSites *x64_call_sites(const Selector *selector);

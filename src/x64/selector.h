@@ -48,10 +48,15 @@ struct Selector {
     uint64_t cell_floor, cell_top, frame_size;
     uint32_t cells_needed_until;
     uint32_t frame_size_field; // the end of the prologue's immediate
+    bool probes_frame;
     RegisterSet saved;
 
     AbiCursor parameters;
     Operand saved_arguments; // of a variadic function
+    Operand saved_for_microsoft;
+    uint32_t last_call_end;
+    CallSites call_sites;
+    Operand canary; // memory, if it has one
     VEC(JumpTable) jump_tables;
 };
 
@@ -309,13 +314,27 @@ void x64_emit_jump_tables(Selector *s);
 
 // call.c
 void x64_select_parameters(Selector *s);
+void x64_select_chain_parameter(Selector *s);
 void x64_select_call(Selector *s);
+void x64_select_on_unwind(Selector *s, const Inst *inst);
+void x64_select_exception(Selector *s);
 void x64_select_return(Selector *s, const Inst *inst);
 // Calls libgcc with one or two arguments of one type. No value may be in a temporary.
 void x64_call_runtime(Selector *s, const char *name, IrType type, const Operand *arguments, unsigned count);
 void x64_define_runtime_result(Selector *s, IrType type);
 
+// microsoft.c
+void x64_select_microsoft_parameters(Selector *s);
+// Leaves `now` at the call, and gives how much stack the arguments take.
+int32_t x64_pass_microsoft_arguments(Selector *s);
+// Of the registers that only this convention preserves; and for a variadic function, its arguments.
+void x64_save_microsoft_registers(Selector *s);
+void x64_restore_microsoft_registers(Selector *s);
+
 // frame.c
+void x64_select_long_jump(Selector *s, const Inst *inst);
+// At a place that an indirect call or jump may lead to.
+void x64_mark_target(Selector *s);
 void x64_emit_prologue(Selector *s, const FramePlan *plan);
 void x64_emit_epilogue(Selector *s);
 void x64_select_va_start(Selector *s, const Inst *inst);

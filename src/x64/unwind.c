@@ -2,7 +2,7 @@
 
 #include "base/leb128.h"
 
-enum { PUSH_RBP_SIZE = 1, SET_RBP_SIZE = 3, RET_SIZE = 1, WORD = 8 };
+enum { ENDBR_SIZE = 4, PUSH_RBP_SIZE = 1, SET_RBP_SIZE = 3, RET_SIZE = 1, WORD = 8 };
 
 // ---- The rules
 
@@ -12,7 +12,7 @@ static void add_rule(UnwindRules *rules, uint32_t from, UnwindRuleKind kind, Reg
 }
 
 void x64_unwind_rules(CodeShape shape, UnwindRules *rules) {
-    uint32_t at = PUSH_RBP_SIZE;
+    uint32_t at = (shape.is_marked ? ENDBR_SIZE : 0) + PUSH_RBP_SIZE;
     int32_t depth = 2 * WORD;
     rules->count = 0;
     add_rule(rules, at, UNWIND_CFA_OFFSET, RSP, depth);
@@ -45,7 +45,7 @@ enum {
     CFA_SAVED_AT = 0x80, // plus the register
 };
 
-enum { DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, POINTERS_RELATIVE_32 = 0x1b, MINUS_8_AS_SLEB = 0x78 };
+enum { DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, MINUS_8_AS_SLEB = 0x78 };
 enum { ENTRY_ALIGNMENT = 8, LONGEST_ENTRY = 32 + sizeof(UnwindRules) };
 
 // An entry starts with its length, which this fills in.
@@ -64,6 +64,12 @@ static const uint8_t loaded_common_entry[] = {
     0, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'R', 0, // length, id, version, augmentation
     UNITS_OF_CODE_AND_DATA, 1, POINTERS_RELATIVE_32, RULES_AT_ENTRY,
 };
+enum { PERSONALITY_FIELD = 19 };
+static const uint8_t cleanup_common_entry[] = {
+    0, 0, 0, 0, 0, 0, 0, 0, 1, 'z', 'P', 'L', 'R', 0,
+    UNITS_OF_CODE_AND_DATA, 7, POINTERS_INDIRECT_32, 0, 0, 0, 0, POINTERS_RELATIVE_32, POINTERS_RELATIVE_32,
+    RULES_AT_ENTRY,
+};
 static const uint8_t debug_common_entry[] = {
     0, 0, 0, 0, 0xff, 0xff, 0xff, 0xff, 1, 0,
     UNITS_OF_CODE_AND_DATA, RULES_AT_ENTRY,
@@ -80,6 +86,11 @@ UnwindTable x64_begin_unwind_table(Object *object, bool is_loaded) {
         table.common_entry = add_entry(&table, debug_common_entry, sizeof debug_common_entry);
     }
     return table;
+}
+
+void x64_name_personality(UnwindTable *table, SymbolId personality) {
+    table->cleanup_entry = add_entry(table, cleanup_common_entry, sizeof cleanup_common_entry);
+    object_relocate(table->object, table->section, table->cleanup_entry + PERSONALITY_FIELD, R_X86_64_PC32, personality, 0);
 }
 
 static char *put_word(char *at, uint32_t value) {
@@ -118,12 +129,14 @@ static char *put_rules(char *at, CodeShape shape) {
 }
 
 void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t offset, CodeShape shape) {
-    enum { COMMON_ENTRY_FIELD = 4, START_FIELD = 8 };
+    enum { COMMON_ENTRY_FIELD = 4, START_FIELD = 8, EXCEPTION_TABLE_FIELD = 17 };
+    bool cleans_up = shape.exception_table.index;
     char entry[LONGEST_ENTRY];
     char *at = put_word(put_word(put_word(entry, 0), 0), 0);
     if (table->is_loaded) {
         at = put_word(at, shape.size);
-        *at++ = 0; // the size of the augmentation
+        *at++ = cleans_up ? sizeof(uint32_t) : 0; // the size of the augmentation
+        at = cleans_up ? put_word(at, 0) : at;
     } else {
         at = put_word(put_word(put_word(at, 0), shape.size), 0); // the start and the size have 64 bits
     }
@@ -132,10 +145,12 @@ void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t
     Object *object = table->object;
     uint64_t start = add_entry(table, entry, (size_t)(at - entry)), pointer = start + COMMON_ENTRY_FIELD;
     if (table->is_loaded)
-        put_word(object_bytes(object, table->section, pointer), (uint32_t)(pointer - table->common_entry));
+        put_word(object_bytes(object, table->section, pointer), (uint32_t)(pointer - (cleans_up ? table->cleanup_entry : table->common_entry)));
     else
         object_relocate(object, table->section, pointer, R_X86_64_32, object_section_symbol(object, table->section),
                         (int64_t)table->common_entry);
     object_relocate(object, table->section, start + START_FIELD, table->is_loaded ? R_X86_64_PC32 : R_X86_64_64,
                     object_section_symbol(object, section), (int64_t)offset);
+    if (cleans_up)
+        object_relocate(object, table->section, start + EXCEPTION_TABLE_FIELD, R_X86_64_PC32, shape.exception_table, 0);
 }

@@ -28,12 +28,18 @@ void x64_unwind_rules(CodeShape shape, UnwindRules *rules);
 // The number that DWARF knows it by (psABI 3.6.2).
 unsigned x64_dwarf_register(Register reg);
 
+// How the tables point at an exception table, and at the personality routine.
+enum { POINTERS_RELATIVE_32 = 0x1b, POINTERS_INDIRECT_32 = 0x9b };
+
 typedef struct {
     Object *object;
     SectionId section;
     uint64_t common_entry;
+    uint64_t cleanup_entry; // the one for functions with an exception table; 0 until there is one
     bool is_loaded; // .eh_frame, and not .debug_frame
 } UnwindTable;
 
 UnwindTable x64_begin_unwind_table(Object *object, bool is_loaded);
+// Before the first function with an exception table. `personality` is a word that holds the routine's address.
+void x64_name_personality(UnwindTable *table, SymbolId personality);
 void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t offset, CodeShape shape);

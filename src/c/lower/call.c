@@ -115,11 +115,19 @@ static void evaluate_arguments(Lowerer *l, const Expr *call, Value *values) {
             values[i] = lower_value(l, arguments[i]);
 }
 
+static const Type *function_type_of(const Expr *callee) {
+    return callee->type->kind == TYPE_FUNCTION ? callee->type : callee->type->base;
+}
+
 static Ref lower_function_address(Lowerer *l, const Expr *callee, Call *call) {
-    const Type *type = callee->type->kind == TYPE_FUNCTION ? callee->type : callee->type->base;
+    const Type *type = function_type_of(callee);
     call->is_variadic = type->is_variadic || !type->has_prototype;
     if (callee->kind == EXPR_GLOBAL && callee->entity->kind == ENTITY_FUNCTION) {
         call->returns_twice = callee->entity->returns_twice;
+        if (UNLIKELY(callee->entity->is_nested)) {
+            call->chain = callee->entity->body->outer->record;
+            return ir_symbol(symbol_of(l, callee->entity), true);
+        }
         return lower_callee(l, callee->entity, callee->loc);
     }
     return callee->type == type ? ir_address_value(l->func, lower_place(l, callee)) : lower_scalar(l, callee);
@@ -132,12 +140,17 @@ static bool is_named_argument(const Expr *call, uint32_t position) {
 
 Value lower_call(Lowerer *l, const Expr *expr) {
     Arena scratch = l->scratch;
-    Call call = {0};
+    Call call = {.on_unwind = l->pad};
     bool callee_goes_first = expr->left->flags & EXPR_HAS_EFFECTS;
     if (callee_goes_first)
         call.callee = lower_function_address(l, expr->left, &call);
     Value *values = ARENA_ARRAY_UNSET(&l->scratch, Value, expr->argument_count);
     evaluate_arguments(l, expr, values);
+    if (UNLIKELY(function_type_of(expr->left)->is_microsoft)) {
+        if (!callee_goes_first)
+            call.callee = lower_function_address(l, expr->left, &call);
+        return lower_microsoft_call(l, expr, &call, values);
+    }
 
     CallArgument *arguments = ARENA_ARRAY_UNSET(&l->scratch, CallArgument, 2 * (size_t)expr->argument_count + 1);
     uint32_t count = 0;
@@ -194,12 +207,15 @@ Value lower_primitive(Lowerer *l, const Expr *expr) {
             diag_error(l->unit->diags, expr->loc,
                        "'alloca' in an 'always_inline' function is not supported: Lathe does not inline, so the caller "
                        "would lose the memory");
-        return ir_at(ir_alloca(l->func, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
+        return ir_at(emit_alloca(l, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
     case PRIMITIVE_VA_ARG:
         shape = shape_of(l, expr->type);
         shape.wide_vector = IR_VOID;
         return emit_load(
             l, (Lvalue){ir_at(abi_next_argument(l->func, lower_scalar(l, arguments[0]), &shape)), expr->type, NULL});
+    case PRIMITIVE_MICROSOFT_VA_ARG: return lower_microsoft_va_arg(l, lower_scalar(l, arguments[0]), expr->type);
+    case PRIMITIVE_SET_JUMP: return ir_at(lower_set_jump(l, lower_scalar(l, arguments[0])));
+    case PRIMITIVE_LONG_JUMP: ir_long_jump(l->func, lower_scalar(l, arguments[0])); break;
     case PRIMITIVE_FRAME_ADDRESS: return ir_at(ir_frame_address(l->func));
     case PRIMITIVE_COMPARE_EXCHANGE: return lower_compare_exchange(l, arguments);
     case PRIMITIVE_VA_START: ir_va_start(l->func, lower_scalar(l, arguments[0])); break;

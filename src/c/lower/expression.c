@@ -77,7 +77,7 @@ Address lower_place(Lowerer *l, const Expr *expr) {
     case EXPR_DEREFERENCE: address = lower_pointer(l, expr->left); break;
     case EXPR_LOCAL:
         address = ir_at(expr->entity->address);
-        if (UNLIKELY(type_is_variable_array(expr->entity->type)))
+        if (UNLIKELY(type_has_variable_size(expr->entity->type)))
             address = ir_at(ir_load(l->func, IR_I64, address));
         break;
     case EXPR_GLOBAL: address = ir_at(lower_global_address(l, expr->entity)); break;

@@ -16,9 +16,10 @@ static bool returns_in_memory(Lowerer *l, const Type *result) {
 
 static Incoming take_parameter(Lowerer *l, AbiCursor *cursor, const Type *type) {
     Incoming incoming = {0};
-    if (LIKELY(travels_as_scalar(type))) {
-        abi_place_scalar(cursor, type->value_ir);
-        incoming.refs[0] = ir_parameter(l->func, type->memory_ir);
+    if (LIKELY(travels_as_scalar(type)) || type_has_variable_size(type)) {
+        IrType scalar = type_has_variable_size(type) ? IR_I64 : type->memory_ir;
+        abi_place_scalar(cursor, scalar);
+        incoming.refs[0] = ir_parameter(l->func, scalar);
         return incoming;
     }
     AbiShape shape = shape_of(l, type);
@@ -30,20 +31,40 @@ static Incoming take_parameter(Lowerer *l, AbiCursor *cursor, const Type *type) 
     return incoming;
 }
 
-static void give_home(Lowerer *l, Entity *parameter, const Type *passed, const Incoming *incoming) {
+// The value has the type that was `passed`.
+static ALWAYS_INLINE void store_parameter(Lowerer *l, Entity *parameter, const Type *passed, Value value) {
     const Type *type = parameter->type;
-    if (incoming->parts.in_memory) {
-        parameter->address = incoming->refs[0];
+    if (UNLIKELY(type_has_variable_size(type))) {
+        if (!parameter->is_captured)
+            parameter->address = ir_slot(l->func, sizeof(uint64_t), sizeof(uint64_t));
+        ir_store(l->func, IR_I64, ir_at(parameter->address), value.base);
     } else if (LIKELY(is_scalar(type))) {
-        parameter->address = ir_slot(l->func, type->size, entity_alignment(parameter));
-        Ref value = incoming->refs[0];
+        if (LIKELY(!parameter->is_captured))
+            parameter->address = ir_slot(l->func, type->size, entity_alignment(parameter));
         if (UNLIKELY(passed->memory_ir != type->memory_ir) && is_scalar(passed))
-            value = emit_conversion(l, type, passed, value);
-        ir_store(l->func, type->memory_ir, ir_at(parameter->address), value);
+            value.base = emit_conversion(l, type, passed, value.base);
+        ir_store(l->func, type->memory_ir, ir_at(parameter->address), value.base);
+    } else if (parameter->is_captured) {
+        ir_copy(l->func, ir_at(parameter->address), value, type->size);
     } else {
-        parameter->address = new_temporary(l, type).base;
-        store_parts(l, ir_at(parameter->address), &incoming->parts, incoming->refs);
+        parameter->address = value.base;
     }
+}
+
+static void give_home(Lowerer *l, Entity *parameter, const Type *passed, const Incoming *incoming) {
+    Value value = ir_at(incoming->refs[0]);
+    if (UNLIKELY(!is_scalar(parameter->type)) && !incoming->parts.in_memory && !type_has_variable_size(passed)) {
+        value = new_temporary(l, parameter->type);
+        store_parts(l, value, &incoming->parts, incoming->refs);
+    }
+    store_parameter(l, parameter, passed, value);
+}
+
+static void lower_microsoft_parameters(Lowerer *l, const FunctionBody *body) {
+    const Value *values = take_microsoft_parameters(l);
+    link_frames(l);
+    for (uint32_t i = 0; i < body->parameter_count; i++)
+        store_parameter(l, body->parameters[i], body->passed_as[i], values[i]);
 }
 
 static void lower_parameters(Lowerer *l, const FunctionBody *body) {
@@ -57,6 +78,8 @@ static void lower_parameters(Lowerer *l, const FunctionBody *body) {
     for (uint32_t i = 0; i < body->parameter_count; i++)
         incoming[i] = take_parameter(l, &cursor, body->passed_as[i]);
 
+    if (UNLIKELY(body->outer || body->nested.count))
+        link_frames(l);
     if (result_address.bits) {
         l->result_address = ir_slot(l->func, sizeof(uint64_t), sizeof(uint64_t));
         ir_store(l->func, IR_I64, ir_at(l->result_address), result_address);
@@ -81,9 +104,29 @@ static void return_aggregate(Lowerer *l, const Type *type, bool has_value, Value
     ir_return(l->func, parts.types[0], refs[0], parts.types[1], refs[1]);
 }
 
+static bool is_instrumented(const Lowerer *l) {
+    return l->options->instruments_functions && !entity_has(l->function, ATTRIBUTE_NO_INSTRUMENT_FUNCTION);
+}
+
+static void call_profiler(Lowerer *l, const char *name) {
+    Func *func = l->func;
+    Ref caller = ir_load(func, IR_I64, (Address){ir_frame_address(func), sizeof(uint64_t)});
+    Ref self = l->function->symbol.index && !l->function->is_nested ? lower_global_address(l, l->function)
+                                                                    : ir_symbol(func->header.symbol, true);
+    CallArgument arguments[] = {{.value = self, .type = IR_I64}, {.value = caller, .type = IR_I64}};
+    Ref callee = ir_symbol(object_named_symbol(l->object, str_from(name)), false);
+    ir_call(func, &(Call){.callee = callee, .arguments = arguments, .argument_count = COUNT_OF(arguments)});
+}
+
 void emit_return(Lowerer *l, bool has_value, Value value) {
     const Type *type = l->function->type->base;
-    if (type->kind == TYPE_VOID)
+    if (UNLIKELY(is_instrumented(l))) {
+        value = has_value ? snapshot(l, type, value) : value;
+        call_profiler(l, "__cyg_profile_func_exit");
+    }
+    if (UNLIKELY(l->function->type->is_microsoft))
+        emit_microsoft_return(l, has_value, value);
+    else if (type->kind == TYPE_VOID)
         ir_return(l->func, IR_VOID, NO_REF, IR_VOID, NO_REF);
     else if (travels_as_scalar(type))
         ir_return(l->func, type->value_ir, has_value ? value.base : ref_immediate(0), IR_VOID, NO_REF);
@@ -91,7 +134,16 @@ void emit_return(Lowerer *l, bool has_value, Value value) {
         return_aggregate(l, type, has_value, value);
 }
 
-void lower_function(Lowerer *l, Entity *function, const FunctionBody *body, SymbolId id) {
+static Hardening hardening_of(const Lowerer *l, const Entity *function) {
+    Hardening hardening = l->options->hardening;
+    if (UNLIKELY(l->options->protects_marked_functions) && entity_has(function, ATTRIBUTE_STACK_PROTECT))
+        hardening.stack_protection = PROTECT_ALL;
+    if (UNLIKELY(hardening.stack_protection) && entity_has(function, ATTRIBUTE_NO_STACK_PROTECTOR))
+        hardening.stack_protection = PROTECT_NONE;
+    return hardening;
+}
+
+void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId id) {
     Arena scratch = l->scratch;
     ObjSymbol *symbol = object_symbol(l->object, id);
     if (UNLIKELY(symbol->type != STT_NOTYPE))
@@ -107,13 +159,24 @@ void lower_function(Lowerer *l, Entity *function, const FunctionBody *body, Symb
 
     l->function = function;
     l->features = body->features;
+    l->body = body;
     ir_begin(l->func, &(FuncHeader){.symbol = id,
                                     .section = section,
                                     .alignment = requested_alignment(function->attributes),
                                     .is_variadic = function->type->is_variadic,
                                     .features = body->features,
+                                    .is_microsoft = function->type->is_microsoft,
+                                    .is_reentered = body->is_reentered,
+                                    .hardening = hardening_of(l, function),
                                     .loc = body->loc});
-    lower_parameters(l, body);
+    if (UNLIKELY(function->type->is_microsoft))
+        lower_microsoft_parameters(l, body);
+    else
+        lower_parameters(l, body);
+    if (UNLIKELY(is_instrumented(l)))
+        call_profiler(l, "__cyg_profile_func_enter");
+    if (UNLIKELY(l->options->exceptions))
+        l->exception = ir_slot(l->func, sizeof(uint64_t), sizeof(uint64_t));
     allocate_locals(l, body->size_variables);
     if (body->parameter_sizes)
         lower_effects(l, body->parameter_sizes);
@@ -127,4 +190,6 @@ void lower_function(Lowerer *l, Entity *function, const FunctionBody *body, Symb
         register_constructors(l, function);
     l->func = l->sink.take(l->sink.context, l->func);
     l->scratch = scratch;
+    VEC_EACH(nested, &body->nested)
+        lower_function(l, *nested, (*nested)->body, symbol_of(l, *nested));
 }

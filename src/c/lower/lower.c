@@ -1,5 +1,6 @@
 // The translation unit: what is defined as it comes, and what has to wait for the end.
 #include "c/lower/lowerer.h"
+#include "x64/notes.h"
 
 // Half of a usual stack.
 enum { STACK_BUDGET = 4 << 20 };
@@ -38,13 +39,6 @@ static void lower_tentative(Lowerer *l, Entity *variable) {
         lower_data(l, variable, NULL);
 }
 
-static bool is_needed_anyway(const Entity *function) {
-    if (function->linkage == LINKAGE_EXTERNAL)
-        return function->has_external_definition;
-    return entity_has(function, ATTRIBUTE_USED) || entity_has(function, ATTRIBUTE_CONSTRUCTOR) ||
-           entity_has(function, ATTRIBUTE_DESTRUCTOR);
-}
-
 // An alias names its target in a string, which no tree shows as a use.
 static void want_alias_target(Lowerer *l, const Entity *alias) {
     const Attribute *target = alias_target(alias);
@@ -55,7 +49,7 @@ static void want_alias_target(Lowerer *l, const Entity *alias) {
 }
 
 static void lower_inline(Lowerer *l, Entity *function) {
-    const FunctionBody *body = function->body;
+    FunctionBody *body = function->body;
     SymbolId symbol = function_is_inline_only(function) ? inline_copy_of(l, function) : function->symbol;
     if (!body || !symbol.index)
         return;
@@ -64,6 +58,8 @@ static void lower_inline(Lowerer *l, Entity *function) {
 }
 
 void lower_remaining(Lowerer *l) {
+    if (l->options->control_flow_features)
+        x64_note_control_flow_features(l->object, l->options->control_flow_features);
     VEC_EACH(each, &l->unit->unfinished) {
         Entity *entity = *each;
         if (alias_target(entity)) {
@@ -74,7 +70,7 @@ void lower_remaining(Lowerer *l) {
                 lower_tentative(l, entity);
         } else if (entity->symbol.index) {
             VEC_PUSH(&l->unit->arena, &l->wanted, entity);
-        } else if (entity->body && is_needed_anyway(entity)) {
+        } else if (entity->body && function_is_needed_anyway(entity)) {
             symbol_of(l, entity);
         }
     }

@@ -30,8 +30,11 @@ struct Lowerer {
     Arena scratch; // released after each definition
 
     // The function being written
-    const Entity *function;
+    Entity *function;
+    FunctionBody *body;
     FeatureSet features;
+    Label pad;          // for the calls that are being lowered; or none
+    Ref exception;      // a slot for what is being thrown
     Ref result_address; // where its caller wants a large result
 
     SectionId sections[USUAL_SECTION_COUNT];
@@ -90,14 +93,33 @@ uint32_t variable_alignment(const Entity *variable);
 
 // ---- function.c
 
-void lower_function(Lowerer *l, Entity *function, const FunctionBody *body, SymbolId symbol);
+void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId symbol);
 // `value` is ignored unless `has_value`.
 void emit_return(Lowerer *l, bool has_value, Value value);
+
+// ---- nested.c
+
+// Finds the variables of the functions around this one, and makes a home for those of its own that are captured.
+void link_frames(Lowerer *l);
+// For a far jump to restore.
+void note_stack_pointer(Lowerer *l);
+void lower_far_jump(Lowerer *l, JumpTarget *target);
+Ref lower_set_jump(Lowerer *l, Ref buffer);
+
+// ---- microsoft.c
+
+// `values` are those of the call's arguments.
+Value lower_microsoft_call(Lowerer *l, const Expr *expr, Call *call, const Value *values);
+// Takes the parameters, and gives the value of each.
+Value *take_microsoft_parameters(Lowerer *l);
+void emit_microsoft_return(Lowerer *l, bool has_value, Value value);
+Value lower_microsoft_va_arg(Lowerer *l, Ref list, const Type *type);
 
 // ---- statement.c
 
 void lower_statement(Lowerer *l, const Stmt *stmt);
 Value lower_statement_expression(Lowerer *l, const Expr *expr);
+Ref emit_alloca(Lowerer *l, Ref size, uint32_t alignment);
 void allocate_locals(Lowerer *l, Entity *first);
 
 // ---- expression.c

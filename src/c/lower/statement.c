@@ -16,26 +16,33 @@ static void place_exit(Lowerer *l, const JumpTarget *target) {
 
 void allocate_locals(Lowerer *l, Entity *first) {
     for (Entity *variable = first; variable; variable = variable->next_local) {
-        if (UNLIKELY(type_is_variable_array(variable->type))) {
-            variable->address = ir_slot(l->func, sizeof(uint64_t), sizeof(uint64_t));
+        if (UNLIKELY(type_has_variable_size(variable->type))) {
+            if (!variable->is_captured)
+                variable->address = ir_slot(l->func, sizeof(uint64_t), sizeof(uint64_t));
             variable->saved_stack = ir_slot(l->func, sizeof(uint64_t), sizeof(uint64_t));
-        } else {
+        } else if (LIKELY(!variable->is_captured)) {
             variable->address = ir_slot(l->func, variable->type->size, variable_alignment(variable));
         }
     }
 }
 
+Ref emit_alloca(Lowerer *l, Ref size, uint32_t alignment) {
+    Ref memory = ir_alloca(l->func, size, alignment);
+    note_stack_pointer(l);
+    return memory;
+}
+
 static void allocate_on_stack(Lowerer *l, const Entity *variable) {
     ir_store(l->func, IR_I64, ir_at(variable->saved_stack), ir_save_stack(l->func));
     Ref size = ir_load(l->func, IR_I64, ir_at(variable->type->size_variable->address));
-    ir_store(l->func, IR_I64, ir_at(variable->address), ir_alloca(l->func, size, entity_alignment(variable)));
+    ir_store(l->func, IR_I64, ir_at(variable->address), emit_alloca(l, size, entity_alignment(variable)));
 }
 
 static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     const Entity *variable = stmt->declare.variable;
     Address address = ir_at(variable->address);
     const Type *type = variable->type;
-    if (UNLIKELY(type_is_variable_array(type))) {
+    if (UNLIKELY(type_has_variable_size(type))) {
         allocate_on_stack(l, variable);
         if (stmt->declare.value)
             lower_effects(l, stmt->declare.value);
@@ -49,11 +56,53 @@ static void lower_declaration(Lowerer *l, const Stmt *stmt) {
     }
 }
 
+// The innermost one with a cleanup, from `guard` outward; or NULL.
+static const Guard *cleaning_guard(const Guard *guard) {
+    while (guard && !guard->cleanup)
+        guard = guard->outer;
+    return guard;
+}
+
+static Label pad_of(const Guard *guard) {
+    guard = cleaning_guard(guard);
+    return guard ? guard->pad : (Label){0};
+}
+
+// If the cleanup itself is unwound through, it must not run again.
+static void run_cleanup(Lowerer *l, const Guard *guard) {
+    Label pad = l->pad;
+    l->pad = pad_of(guard->outer);
+    lower_effects(l, guard->cleanup);
+    l->pad = pad;
+}
+
+// The pad stands at the start of the scope, where its variable's slot is alive.
+static void lower_landing_pad(Lowerer *l, Guard *guard) {
+    Func *func = l->func;
+    Label after = ir_new_label(func);
+    ir_jump(func, after);
+    ir_place_label(func, guard->pad = ir_new_label(func));
+    ir_store(func, IR_I64, ir_at(l->exception), ir_exception(func));
+    ir_place_label(func, guard->unwinding = ir_new_label(func));
+    run_cleanup(l, guard);
+    const Guard *outer = cleaning_guard(guard->outer);
+    if (outer) {
+        ir_jump(func, outer->unwinding);
+    } else {
+        CallArgument thrown = {.value = ir_load(func, IR_I64, ir_at(l->exception)), .type = IR_I64};
+        Ref resume = ir_symbol(object_named_symbol(l->object, STR("_Unwind_Resume")), false);
+        ir_call(func, &(Call){.callee = resume, .arguments = &thrown, .argument_count = 1});
+        ir_unreachable(func);
+    }
+    place_if_used(l, after);
+    l->pad = guard->pad;
+}
+
 static void leave_guard(Lowerer *l, const Guard *guard) {
     const Entity *variable = guard->variable;
     if (guard->cleanup)
-        lower_effects(l, guard->cleanup);
-    else if (variable->kind == ENTITY_LOCAL && type_is_variable_array(variable->type) && !guard->keeps_stack)
+        run_cleanup(l, guard);
+    else if (variable->kind == ENTITY_LOCAL && type_has_variable_size(variable->type) && !guard->keeps_stack)
         ir_restore_stack(l->func, ir_load(l->func, IR_I64, ir_at(variable->saved_stack)));
 }
 
@@ -76,8 +125,10 @@ static void lower_block_start(Lowerer *l, const Stmt *block) {
 }
 
 static void lower_block_end(Lowerer *l, const Stmt *block) {
-    if (UNLIKELY(block->block.guard_at_end != block->block.guard_outside))
-        leave_guards(l, block->block.guard_at_end, block->block.guard_outside);
+    if (LIKELY(block->block.guard_at_end == block->block.guard_outside))
+        return;
+    leave_guards(l, block->block.guard_at_end, block->block.guard_outside);
+    l->pad = pad_of(block->block.guard_outside);
 }
 
 Value lower_statement_expression(Lowerer *l, const Expr *expr) {
@@ -213,7 +264,7 @@ static void lower_return(Lowerer *l, const Stmt *stmt) {
         value = snapshot(l, type, value);
     for (const Guard *guard = stmt->guard; guard; guard = guard->outer)
         if (guard->cleanup)
-            lower_effects(l, guard->cleanup);
+            run_cleanup(l, guard);
     emit_return(l, has_value, value);
 }
 
@@ -237,6 +288,8 @@ void lower_statement(Lowerer *l, const Stmt *stmt) {
         leave_guards(l, stmt->guard, stmt->target->guard);
         ir_jump(l->func, label_of(l, stmt->target));
         break;
+    case STMT_GUARD: lower_landing_pad(l, stmt->guard); break;
+    case STMT_FAR_JUMP: lower_far_jump(l, stmt->target); break;
     case STMT_COMPUTED_JUMP: ir_jump_indirect(l->func, lower_scalar(l, stmt->value)); break;
     case STMT_RETURN: lower_return(l, stmt); break;
     case STMT_BARRIER: ir_fence(l->func, false); break;

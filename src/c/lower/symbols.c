@@ -31,7 +31,7 @@ SymbolId create_symbol(Lowerer *l, Entity *entity) {
     }
     if (entity->is_thread_local)
         object_symbol(l->object, entity->symbol)->type = STT_TLS;
-    if (entity->kind == ENTITY_FUNCTION && entity->body)
+    if (entity->kind == ENTITY_FUNCTION && entity->body && !entity->is_nested)
         VEC_PUSH(arena, &l->wanted, entity);
     return entity->symbol;
 }
@@ -84,6 +84,8 @@ static TlsModel tls_model_of(const Lowerer *l, const Entity *entity) {
 Ref lower_global_address(Lowerer *l, Entity *entity) {
     if (UNLIKELY(!l->func->reachable))
         return ref_immediate(0);
+    if (UNLIKELY(entity->is_nested))
+        return entity->body->trampoline;
     if (UNLIKELY(entity->is_thread_local))
         return ir_thread_local(l->func, symbol_of(l, entity), tls_model_of(l, entity));
     return ir_symbol(symbol_of(l, entity), binds_locally(l, entity));

@@ -12,7 +12,7 @@ Expr *expr_address(Parser *p, Expr *operand, SrcLoc loc) {
         whole = whole->left;
     if (UNLIKELY(whole->kind == EXPR_LOCAL && whole->entity->is_register))
         diag_error(p->diags, loc, "'%s' is 'register', so it has no address", spell(p, whole->entity->name));
-    return expr_wrap(p, EXPR_ADDRESS, type_pointer_to(p->types, operand->type), loc, operand);
+    return expr_address_of(p, operand, type_pointer_to(p->types, operand->type), loc);
 }
 
 static Expr *pointee_of(Parser *p, Expr *pointer, SrcLoc loc) {
@@ -34,7 +34,7 @@ Expr *expr_offset_pointer(Parser *p, Expr *pointer, Expr *index, bool subtracts,
     int64_t scale = (int64_t)element->size;
     if (UNLIKELY(type_is(element, IS_INCOMPLETE) && element->kind != TYPE_VOID))
         parse_fail(p, loc, "arithmetic on a pointer to the incomplete type '%s'", describe(p, element));
-    if (UNLIKELY(type_is_variable_array(element))) {
+    if (UNLIKELY(type_has_variable_size(element))) {
         index = expr_compute(p, OP_MULTIPLY, offset_type, index, expr_size_of(p, element, loc), loc);
         scale = 1;
     }
@@ -118,6 +118,8 @@ Expr *expr_member(Parser *p, Expr *operand, Token name, bool through_pointer) {
     if (through_pointer)
         operand = pointee_of(p, operand, name.loc);
     const Member *member = find_member(p, operand->type, name);
+    if (UNLIKELY(member->offset_variable))
+        operand = expr_shifted_for(p, operand, member);
     unsigned qualifiers = operand->type->qualifiers & ~QUALIFIER_ATOMIC;
     Type *type = qualifiers ? type_qualified(p->types, member->type, qualifiers) : member->type;
 

@@ -170,8 +170,16 @@ static Expr *build_plain_primitive(Parser *p, const BuiltinUse *use) {
 
 // ---- Variadic functions
 
+// That of `ms_abi` is a plain pointer.
+static bool is_microsoft_list(const Expr *list) {
+    return list->flags & EXPR_IS_LVALUE && type_is(list->type, IS_POINTER) && list->type->base->kind == TYPE_CHAR;
+}
+
+// Gives its address.
 static Expr *list_argument(Parser *p, const BuiltinUse *use, uint32_t index) {
     Expr *list = use->arguments[index];
+    if (is_microsoft_list(list))
+        return expr_address(p, list, list->loc);
     if (!p->va_list_type || !type_is(list->type, IS_POINTER) || list->type->base->plain != p->va_list_type->base)
         fail_builtin_argument(p, use, index, "a 'va_list'");
     return list;
@@ -181,6 +189,8 @@ static Expr *build_va_start(Parser *p, const BuiltinUse *use) {
     Expr *list = list_argument(p, use, 0);
     if (!p->function || !p->function->entity->type->is_variadic)
         parse_fail(p, use->loc, "'va_start' needs a function whose parameters end in '...'");
+    if (is_microsoft_list(use->arguments[0]) != p->function->entity->type->is_microsoft)
+        fail_builtin_argument(p, use, 0, "the kind of 'va_list' that suits this function's calling convention");
     return expr_primitive(p, PRIMITIVE_VA_START, basic(p, TYPE_VOID), use->loc, &list, 1);
 }
 
@@ -203,14 +213,20 @@ static Type *parse_value_and_type(Parser *p, Expr **value, Expr **sizes) {
 static Expr *build_va_arg(Parser *p, const BuiltinUse *use) {
     Expr *list, *sizes = NULL;
     Type *type = parse_value_and_type(p, &list, &sizes)->plain;
-    list_argument(p, &(BuiltinUse){.name = use->name, .arguments = &list}, 0);
+    Primitive primitive = is_microsoft_list(list) ? PRIMITIVE_MICROSOFT_VA_ARG : PRIMITIVE_VA_ARG;
+    list = list_argument(p, &(BuiltinUse){.name = use->name, .arguments = &list}, 0);
     if (type_is(type, IS_INCOMPLETE | IS_DECAYING))
         parse_fail(p, use->loc, "no argument can have the type '%s'", describe(p, type));
+    if (type_has_variable_size(type))
+        return expr_after(
+            p, sizes,
+            expr_dereference(p, expr_primitive(p, primitive, type_pointer_to(p->types, type), use->loc, &list, 1),
+                             use->loc));
     Type *passed = type_promoted_argument(p->types, type);
     if (passed->size != type->size)
         diag_warning(p->diags, WARN_UNNAMED, use->loc, "'%s' is promoted to '%s' when it is passed through '...'",
                      describe(p, type), describe(p, passed));
-    Expr *value = expr_primitive(p, PRIMITIVE_VA_ARG, passed, use->loc, &list, 1);
+    Expr *value = expr_primitive(p, primitive, passed, use->loc, &list, 1);
     return expr_after(p, sizes, passed == type ? value : expr_convert(p, value, type));
 }
 
@@ -235,6 +251,16 @@ static Expr *build_aligned_alloca(Parser *p, const BuiltinUse *use) {
     if (!is_power_of_two(bits) || bits < 8 || bits > INT32_MAX)
         parse_fail(p, use->arguments[1]->loc, "an alignment in bits must be a power of two, from 8 up");
     return expr_alloca(p, builtin_argument(p, use, 0, basic(p, TYPE_ULONG)), bits / 8, use->loc);
+}
+
+static Expr *build_jump(Parser *p, const BuiltinUse *use) {
+    Expr *buffer = builtin_argument(p, use, 0, void_pointer(p));
+    bool sets = use->builtin->detail == PRIMITIVE_SET_JUMP;
+    if (!sets && builtin_constant_argument(p, use, 1) != 1)
+        fail_builtin_argument(p, use, 1, "the constant 1");
+    if (sets && p->function)
+        p->function->body->is_reentered = true;
+    return expr_primitive(p, use->builtin->detail, basic(p, sets ? TYPE_INT : TYPE_VOID), use->loc, &buffer, 1);
 }
 
 // A frame starts with its caller's frame address, which the return address follows.
@@ -296,10 +322,18 @@ const Builtin general_builtins[] = {
     {"__builtin_va_start", build_va_start, 2, 2, SUFFIX_NONE, 0},
     {"__builtin_va_end", build_nothing, 1, 1, SUFFIX_NONE, 0},
     {"__builtin_va_copy", build_va_copy, 2, 2, SUFFIX_NONE, 0},
+    {"__builtin_sysv_va_start", build_va_start, 2, 2, SUFFIX_NONE, 0},
+    {"__builtin_sysv_va_end", build_nothing, 1, 1, SUFFIX_NONE, 0},
+    {"__builtin_sysv_va_copy", build_va_copy, 2, 2, SUFFIX_NONE, 0},
+    {"__builtin_ms_va_start", build_va_start, 2, 2, SUFFIX_NONE, 0},
+    {"__builtin_ms_va_end", build_nothing, 1, 1, SUFFIX_NONE, 0},
+    {"__builtin_ms_va_copy", build_va_copy, 2, 2, SUFFIX_NONE, 0},
     {"__builtin_va_arg", build_va_arg, READS_ITS_OWN, 0, SUFFIX_NONE, 0},
     {"__builtin_va_arg_pack", build_va_arg_pack, 0, 0, SUFFIX_NONE, 0},
     {"__builtin_va_arg_pack_len", build_va_arg_pack, 0, 0, SUFFIX_NONE, 0},
     {"__builtin_alloca_with_align", build_aligned_alloca, 2, 2, SUFFIX_NONE, 0},
+    {"__builtin_setjmp", build_jump, 1, 1, SUFFIX_NONE, PRIMITIVE_SET_JUMP},
+    {"__builtin_longjmp", build_jump, 2, 2, SUFFIX_NONE, PRIMITIVE_LONG_JUMP},
     {"__builtin_frame_address", build_frame_word, 1, 1, SUFFIX_NONE, 0},
     {"__builtin_return_address", build_frame_word, 1, 1, SUFFIX_NONE, 1},
     {"__builtin_shuffle", build_shuffle, 2, 3, SUFFIX_NONE, 0},

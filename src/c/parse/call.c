@@ -47,6 +47,15 @@ static Type *callee_type(Parser *p, Expr **callee) {
     return type->base;
 }
 
+// As in gcc, a value of variable size travels as the address of a copy.
+static NOINLINE void pass_variable_sizes(Parser *p, const Type *function, Arguments arguments, SrcLoc loc) {
+    if (type_has_variable_size(function->base))
+        parse_fail(p, loc, "a result of variable size is not supported");
+    VEC_EACH(argument, &arguments)
+        if (type_has_variable_size((*argument)->type))
+            *argument = expr_address_of_copy(p, *argument);
+}
+
 Expr *expr_call(Parser *p, Expr *callee, Arguments arguments) {
     Type *type = callee_type(p, &callee);
     const Entity *function = callee->kind == EXPR_GLOBAL || callee->kind == EXPR_LOCAL ? callee->entity : NULL;
@@ -61,6 +70,9 @@ Expr *expr_call(Parser *p, Expr *callee, Arguments arguments) {
         arguments.items[i] = i < declared ? expr_assigned(p, arguments.items[i], type->parameters[i],
                                                           (Purpose){FOR_ARGUMENT, i + 1, function})
                                           : promoted_argument(p, arguments.items[i]);
+
+    if (UNLIKELY(p->size_variables))
+        pass_variable_sizes(p, type, arguments, callee->loc);
 
     Expr *call = expr_wrap(p, EXPR_CALL, type->base, callee->loc, callee);
     call->flags = EXPR_HAS_EFFECTS;

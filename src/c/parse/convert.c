@@ -15,7 +15,7 @@ Expr *expr_decay(Parser *p, Expr *expr) {
         diag_error(p->diags, expr->loc, "the array '%s' is 'register', so it has no address",
                    spell(p, expr->entity->name));
     Type *pointer = type_pointer_to(p->types, type->kind == TYPE_ARRAY ? type->base : type);
-    return expr_wrap(p, EXPR_ADDRESS, pointer, expr->loc, expr);
+    return expr_address_of(p, expr, pointer, expr->loc);
 }
 
 Expr *expr_convert(Parser *p, Expr *value, Type *type) {

@@ -1,7 +1,5 @@
 // Declarations (C17 6.7): each declarator becomes a typedef, a local, or something with static storage.
 #include "c/parse/declaration.h"
-
-#include "c/library.h"
 #include "c/parse/expr.h"
 
 void define(Parser *p, Definition definition) {
@@ -42,7 +40,7 @@ static void require_complete(Parser *p, const Entity *variable) {
 static void require_initializable(Parser *p, const Entity *variable) {
     if (variable->type->kind != TYPE_ARRAY)
         require_complete(p, variable);
-    else if (type_is_variable_array(variable->type) &&
+    else if (type_has_variable_size(variable->type) &&
              !(next_is(p, TOKEN_LEFT_BRACE) && p->at[1].kind == TOKEN_RIGHT_BRACE))
         parse_fail(p, variable->loc, "the variable-length array '%s' can have no initializer but '{}'",
                    spell(p, variable->name));
@@ -87,28 +85,36 @@ static void declare_typedef(Parser *p, const Declarator *declarator) {
 
 // ---- Automatic variables
 
-static Expr *cleanup_call(Parser *p, Entity *variable, const Attribute *attribute) {
+static void add_cleanup(Parser *p, Entity *variable, const Attribute *attribute, StmtList *list) {
     Entity *function = attribute->function;
     SrcLoc loc = attribute->loc;
     Arguments arguments = {0};
     VEC_PUSH(&p->trees, &arguments, expr_address(p, expr_entity(p, variable, variable->type, loc), loc));
-    return expr_call(p, expr_entity(p, function, function->type, loc), arguments);
+    Expr *call = expr_call(p, expr_entity(p, function, function->type, loc), arguments);
+    push_guard(p, variable)->cleanup = call;
+    if (!p->unit->options->exceptions)
+        return;
+    Stmt *stmt = stmt_new(p, STMT_GUARD, variable->loc);
+    stmt->guard = p->around.guard;
+    stmt->has_label = true; // a jump may pass it, and its scope is still unwound
+    stmt_append(list, stmt);
 }
 
-// `= {}`
-static Expr *parse_clearing(Parser *p, Entity *variable) {
-    SrcLoc loc = expect(p, TOKEN_LEFT_BRACE).loc;
-    expect(p, TOKEN_RIGHT_BRACE);
-    Expr *object = expr_entity(p, variable, variable->type, loc);
-    Expr *arguments[] = {expr_address(p, object, loc), expr_int(p, 0, loc), expr_size_of(p, variable->type, loc)};
-    return expr_runtime_call(p, "memset", library_function_type(p->types, STR("memset")), loc, arguments);
+static Expr *parse_variable_size_initializer(Parser *p, Entity *variable) {
+    Expr *object = expr_entity(p, variable, variable->type, here(p));
+    if (!take_if(p, TOKEN_LEFT_BRACE))
+        return expr_assign_variable_size(
+            p, object, expr_assigned(p, parse_assignment(p), variable->type, (Purpose){.kind = FOR_INITIALIZER}));
+    if (!take_if(p, TOKEN_RIGHT_BRACE))
+        parse_fail(p, here(p), "'%s' has a variable size, so its braces must be empty", spell(p, variable->name));
+    return expr_clear_variable_size(p, object);
 }
 
 static void parse_local_initializer(Parser *p, Stmt *stmt) {
     Entity *variable = stmt->declare.variable;
     require_initializable(p, variable);
-    if (UNLIKELY(type_is_variable_array(variable->type)))
-        stmt->declare.value = parse_clearing(p, variable);
+    if (UNLIKELY(type_has_variable_size(variable->type)))
+        stmt->declare.value = parse_variable_size_initializer(p, variable);
     else if (next_is(p, TOKEN_LEFT_BRACE) || variable->type->kind == TYPE_ARRAY)
         stmt->declare.initializer = parse_initializer(p, &variable->type, false);
     else
@@ -140,8 +146,8 @@ static void declare_local(Parser *p, const Specifiers *specifiers, const Declara
     if (is_variably_modified)
         push_guard(p, variable);
     const Attribute *cleanup = attribute_find(variable->attributes, ATTRIBUTE_CLEANUP);
-    if (cleanup)
-        push_guard(p, variable)->cleanup = cleanup_call(p, variable, cleanup);
+    if (UNLIKELY(cleanup))
+        add_cleanup(p, variable, cleanup, list);
 }
 
 // ---- Static storage
@@ -189,7 +195,7 @@ static void declare_local_static(Parser *p, const Specifiers *specifiers, const 
     variable->attributes = declarator->attributes;
     variable->is_defined = true;
     bind_new_entity(p, variable);
-    if (type_is_variable_array(variable->type))
+    if (type_has_variable_size(variable->type))
         parse_fail(p, variable->loc, "the size of the static array '%s' is not constant", spell(p, variable->name));
     if (inferred || take_if(p, TOKEN_ASSIGN)) {
         parse_static_initializer(p, variable, inferred);
@@ -232,7 +238,8 @@ static Expr *parse_inferred_value(Parser *p, const Specifiers *specifiers, Decla
 
 static COLD void check_unusual_declarator(Parser *p, const Specifiers *specifiers, const Declarator *declarator) {
     const char *name = spell(p, declarator->name);
-    bool has_linkage = specifiers->storage == STORAGE_EXTERN || declarator->type->kind == TYPE_FUNCTION;
+    bool has_linkage =
+        specifiers->storage == STORAGE_EXTERN || (declarator->type->kind == TYPE_FUNCTION && !specifiers->storage);
     if (type_is(declarator->type, IS_VARIABLY_MODIFIED) && (!p->scope_depth || has_linkage))
         parse_fail(p, declarator->loc, "the size in the type of '%s' is not constant, and %s", name,
                    p->scope_depth ? "it has linkage" : "it is at file scope");
@@ -271,6 +278,8 @@ static void declare(Parser *p, Specifiers *specifiers, Declarator *declarator, S
 
     if (specifiers->storage == STORAGE_TYPEDEF)
         declare_typedef(p, declarator);
+    else if (UNLIKELY(list && specifiers->storage == STORAGE_AUTO) && declarator->type->kind == TYPE_FUNCTION)
+        declare_nested(p, specifiers, declarator, false);
     else if (!list || specifiers->storage == STORAGE_EXTERN || declarator->type->kind == TYPE_FUNCTION)
         declare_global(p, specifiers, declarator, inferred);
     else if (specifiers->storage == STORAGE_STATIC)

@@ -23,7 +23,9 @@ typedef struct {
     Tag **tags;
     uint32_t name_count, tag_count;
     Expr *sizes;
-    SrcLoc star_loc; // of a `[*]`
+    SrcLoc star_loc;         // of a `[*]`
+    uint32_t function_count; // these two are the parser's, as they were at its start
+    Entity *size_variables;
     bool is_variadic, has_prototype;
 } ParameterList;
 
@@ -67,6 +69,13 @@ COLD void report_implicit_int(Parser *p, const Declarator *declarator);
 
 Type *parse_record(Parser *p, Specifiers *specifiers);
 Type *parse_enum(Parser *p, Specifiers *specifiers);
+
+// ---- variable_size.c
+
+// Adds to `sizes` what gives it `value`, unless that is NULL.
+Entity *new_size_variable(Parser *p, Expr *value, SrcLoc loc, Expr **sizes);
+// For a record that has been laid out, and is variably modified.
+void lay_out_at_run_time(Parser *p, Tag *tag, Expr **sizes);
 
 // ---- declarator.c
 
@@ -131,6 +140,17 @@ Initializer *initializer_of_value(Parser *p, Type *type, Expr *value, bool is_st
 // ---- function.c
 
 void parse_function_definition(Parser *p, const Specifiers *specifiers, const Declarator *declarator);
+// At the end of the input, it parses one body that was put off and is needed after all. False if there is none.
+bool parse_deferred_body(Parser *p);
+
+// ---- nested.c
+
+// By `auto`, or by its definition.
+Entity *declare_nested(Parser *p, const Specifiers *specifiers, const Declarator *declarator, bool defines);
+// After the body of one, whose parameter list began at `function_count`.
+void capture_variables(Parser *p, uint32_t function_count);
+// After the body around them.
+void finish_nested_functions(Parser *p, FunctionBody *body);
 
 // ---- statement.c
 

@@ -123,6 +123,8 @@ static void keep_prototype_scope(Parser *p, ParameterList *list, Scope outer) {
 static Step *parse_function_step(Parser *p, Step *next) {
     Step *step = step_new(p, STEP_FUNCTION, p->at[-1].loc, next);
     ParameterList *list = step->parameters = ARENA_NEW(&p->trees, ParameterList);
+    list->function_count = ++p->function_count;
+    list->size_variables = p->size_variables;
     if (take_if(p, TOKEN_RIGHT_PAREN)) {
         list->has_prototype = p->dialect->standard >= C23;
         return step;
@@ -224,18 +226,10 @@ static Step *parse_steps(Parser *p, DeclaratorForm form, Declarator *declarator)
 // ---- Applying them
 
 static Type *apply_variable_array(Parser *p, Type *element, const Step *step, Declarator *declarator) {
-    Type *size_type = basic(p, TYPE_ULONG);
-    // It lasts as long as the type, which may be part of a prototype.
-    Entity *size = entity_new(&p->unit->arena, ENTITY_LOCAL, (Name){0}, step->loc, size_type);
-    size->next_local = p->size_variables;
-    p->size_variables = size;
-    if (step->length) {
-        Expr *bytes =
-            expr_compute(p, OP_MULTIPLY, size_type, step->length, expr_size_of(p, element, step->loc), step->loc);
-        Expr *setting = expr_assign(p, expr_entity(p, size, size_type, step->loc), bytes, step->loc);
-        declarator->sizes = expr_after(p, declarator->sizes, setting);
-    }
-    return type_variable_array_of(p->types, element, size);
+    Expr *bytes = step->length ? expr_compute(p, OP_MULTIPLY, basic(p, TYPE_ULONG), step->length,
+                                              expr_size_of(p, element, step->loc), step->loc)
+                               : NULL;
+    return type_variable_array_of(p->types, element, new_size_variable(p, bytes, step->loc, &declarator->sizes));
 }
 
 static Type *apply_array(Parser *p, Type *element, const Step *step, Declarator *declarator) {
@@ -254,7 +248,7 @@ static Type *apply_array(Parser *p, Type *element, const Step *step, Declarator 
     bool is_constant = length && expr_is_constant(length);
     if (is_constant && constant_is_negative(length->type, length->bits))
         parse_fail(p, length->loc, "the size of the array '%s' is negative", spell(p, declarator->name));
-    if (!is_constant || type_is_variable_array(element))
+    if (!is_constant || type_has_variable_size(element))
         return apply_variable_array(p, element, step, declarator);
     if (length->bits > OBJECT_SIZE_LIMIT || length->bits * element->size > OBJECT_SIZE_LIMIT)
         parse_fail(p, length->loc, "the array '%s' is too large", spell(p, declarator->name));

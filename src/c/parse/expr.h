@@ -97,6 +97,12 @@ static inline Expr *expr_entity(Parser *p, Entity *entity, Type *type, SrcLoc lo
     return expr;
 }
 
+static inline Expr *expr_address_of(Parser *p, Expr *object, Type *pointer, SrcLoc loc) {
+    if (object->kind == EXPR_GLOBAL && UNLIKELY(object->entity->is_nested))
+        object->entity->needs_trampoline = true;
+    return expr_wrap(p, EXPR_ADDRESS, pointer, loc, object);
+}
+
 static inline Expr *expr_string(Parser *p, StringLiteral *string, SrcLoc loc) {
     Expr *expr = expr_new(p, EXPR_STRING, string->type, loc, EXPR_IS_LVALUE);
     expr->string = string;
@@ -215,6 +221,15 @@ Expr *expr_update(Parser *p, Expr *target, Expr *old, Expr *value, bool gives_ol
 // Checks the parts, and gives a void expression. It copies `parts` and the operands, but not the strings, which must
 // last as long as the unit. An operand keeps its type: convert it first. Any vector of 8 to 64 bytes fits `x` or `v`.
 Expr *expr_asm(Parser *p, const Asm *parts, SrcLoc loc);
+
+// ---- Objects of variable size (variable_size.c)
+
+// The record, moved by the variable part of a member's offset.
+Expr *expr_shifted_for(Parser *p, Expr *record, const Member *member);
+Expr *expr_assign_variable_size(Parser *p, Expr *target, Expr *value);
+Expr *expr_clear_variable_size(Parser *p, Expr *object);
+// The copy lasts until the function returns.
+Expr *expr_address_of_copy(Parser *p, Expr *value);
 
 // ---- Complex numbers (complex.c) and vectors (vector.c), as operations on their parts
 

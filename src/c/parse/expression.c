@@ -243,7 +243,7 @@ static Expr *parse_size_or_alignment(Parser *p) {
     if (keyword.kind == KEYWORD_ALIGNOF)
         return expr_size(p, operand ? alignment_of(operand) : type->alignment, keyword.loc);
     Expr *size = expr_size_of(p, type, keyword.loc);
-    return type_is_variable_array(type) ? expr_after(p, operand ? operand : sizes, size) : size;
+    return type_has_variable_size(type) ? expr_after(p, operand ? operand : sizes, size) : size;
 }
 
 static Expr *parse_prefix(Parser *p) {

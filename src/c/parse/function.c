@@ -65,6 +65,8 @@ static void check_signature(Parser *p, const Entity *function, const FunctionBod
     if (UNLIKELY(type_is(result, IS_INCOMPLETE) && result->kind != TYPE_VOID))
         parse_fail(p, body->loc, "'%s' returns the incomplete type '%s'", spell(p, function->name),
                    describe(p, result));
+    if (type_has_variable_size(result))
+        parse_fail(p, body->loc, "a result of variable size is not supported");
     for (uint32_t i = 0; i < body->parameter_count; i++) {
         const Entity *parameter = body->parameters[i];
         if (UNLIKELY(type_is(parameter->type, IS_INCOMPLETE)))
@@ -73,8 +75,22 @@ static void check_signature(Parser *p, const Entity *function, const FunctionBod
     }
 }
 
+// Those that were made after `older`.
+static Entity *take_size_variables(Parser *p, Entity *older) {
+    Entity *newer = p->size_variables, **link = &newer;
+    while (*link != older)
+        link = &(*link)->next_local;
+    *link = NULL;
+    p->size_variables = older;
+    return newer;
+}
+
 static void parse_body(Parser *p, Entity *function, const ParameterList *list, FunctionBody *body) {
-    FunctionState state = {.entity = function, .body = body};
+    FunctionState state = {
+        .outer = p->function, .first_entity = p->scoped_entities.count, .entity = function, .body = body};
+    Surroundings around = p->around;
+    p->around = (Surroundings){0};
+    p->function = NULL;
     Scope outer = open_scope(p);
     reopen_prototype_scope(p, list);
     if (list->has_prototype) {
@@ -86,21 +102,86 @@ static void parse_body(Parser *p, Entity *function, const ParameterList *list, F
     check_signature(p, function, body);
 
     p->function = &state;
-    p->function_count++;
     body->block = parse_block_in_scope(p);
     body->end = p->at[-1].loc;
-    body->size_variables = p->size_variables;
+    body->size_variables = take_size_variables(p, state.outer ? list->size_variables : NULL);
     check_label_uses(p);
-    p->function = NULL;
+    if (UNLIKELY(body->nested.count))
+        finish_nested_functions(p, body);
+    p->function = state.outer;
+    p->around = around;
     p->function_count++;
     close_scope(p, outer);
 }
 
+// ---- The body of a `static inline` function in a system header is only parsed if something names the function.
+
+struct DeferredBody {
+    Entity *function; // NULL once it is parsed
+    const ParameterList *list;
+    const Token *tokens;
+    uint32_t max_alignment;
+};
+
+static bool can_wait(Parser *p, const Entity *function, const ParameterList *list) {
+    return function->is_inline && function->linkage == LINKAGE_INTERNAL && !function->mentioned_in &&
+           list->has_prototype && !p->size_variables && !function_is_needed_anyway(function) &&
+           source_in_system_header(p->diags->sources, function->loc);
+}
+
+static void parse_from(Parser *p, struct DeferredBody deferred, FunctionBody *body) {
+    const Token *at = p->at, *last = p->last;
+    uint32_t max_alignment = p->max_alignment;
+    p->at = deferred.tokens;
+    p->last = NULL;
+    p->max_alignment = deferred.max_alignment;
+    parse_body(p, deferred.function, deferred.list, body);
+    p->at = at;
+    p->last = last;
+    if (body == deferred.function->body)
+        p->max_alignment = max_alignment;
+    p->keeps_trees = true;
+}
+
+static void defer_body(Parser *p, Entity *function, const ParameterList *list, FunctionBody *body) {
+    Arena scratch = p->images;
+    VEC(Token) tokens = {0};
+    bool has_pragma = false;
+    VEC_PUSH(&scratch, &tokens, p->at[-1]);
+    for (uint32_t depth = 0; !next_is(p, TOKEN_END) && (depth || tokens.count == 1);) {
+        depth += next_is(p, TOKEN_LEFT_BRACE) - next_is(p, TOKEN_RIGHT_BRACE);
+        has_pragma |= next_is(p, TOKEN_PRAGMA);
+        VEC_PUSH(&scratch, &tokens, take(p));
+    }
+    for (int i = 0; i < 2; i++)
+        VEC_PUSH(&scratch, &tokens, (Token){.loc = here(p), .kind = TOKEN_END});
+    const Token *kept = arena_copy(&p->trees, tokens.items, tokens.count * sizeof(Token));
+    struct DeferredBody deferred = {function, list, kept + 1, p->max_alignment};
+    if (has_pragma || next_is(p, TOKEN_END))
+        parse_from(p, deferred, body);
+    else
+        VEC_PUSH(&p->unit->arena, &p->deferred_bodies, deferred);
+}
+
+// Callees come before their callers, so going backwards mostly finds them all in one round.
+bool parse_deferred_body(Parser *p) {
+    for (uint32_t left = p->deferred_bodies.count; left; left--) {
+        p->deferred_cursor = (p->deferred_cursor ? p->deferred_cursor : p->deferred_bodies.count) - 1;
+        struct DeferredBody *waiting = &p->deferred_bodies.items[p->deferred_cursor], deferred = *waiting;
+        if (deferred.function &&
+            (deferred.function->mentioned_in || p->has_aliases || function_is_needed_anyway(deferred.function))) {
+            waiting->function = NULL;
+            parse_from(p, deferred, deferred.function->body);
+            return true;
+        }
+    }
+    return false;
+}
+
+// ---- Definitions
+
 void parse_function_definition(Parser *p, const Specifiers *specifiers, const Declarator *declarator) {
     const ParameterList *list = declarator->function;
-    if (p->function)
-        parse_fail(p, declarator->loc, "'%s' is defined inside '%s', and nested functions are not supported",
-                   spell(p, declarator->name), spell(p, p->function->entity->name));
     if (specifiers->storage == STORAGE_TYPEDEF)
         parse_fail(p, specifiers->loc, "a typedef cannot have a body");
     if (list->star_loc.offset)
@@ -108,7 +189,7 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     if (!specifiers->names_type)
         report_implicit_int(p, declarator);
 
-    Entity *function = declare_linked(p, specifiers, declarator, true);
+    Entity *function = (p->function ? declare_nested : declare_linked)(p, specifiers, declarator, true);
     function->is_defined = true;
     function->loc = declarator->loc;
     FunctionBody *body = ARENA_NEW(&p->trees, FunctionBody);
@@ -117,7 +198,19 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     body->parameter_sizes = list->sizes;
     body->loc = declarator->loc;
     body->features = p->unit->options->features;
-    parse_body(p, function, list, body);
+    if (UNLIKELY(p->function)) {
+        body->outer = p->function->body;
+        function->body = body;
+        nest(p);
+        parse_body(p, function, list, body);
+        unnest(p);
+        capture_variables(p, list->function_count);
+        return;
+    }
+    if (can_wait(p, function, list))
+        defer_body(p, function, list, body);
+    else
+        parse_body(p, function, list, body);
 
     // Headers are full of inline functions that a file never calls.
     bool may_be_unneeded =

@@ -25,6 +25,7 @@ void parse_local_labels(Parser *p) {
         JumpTarget *label = target_new(p, token_name(token), token.loc);
         void **slot = name_map_slot(&p->trees, &p->function->labels, label->name);
         label->shadowed = *slot;
+        label->owner = p->function->body;
         *slot = label;
         VEC_PUSH(&p->trees, &p->function->local_labels, label);
     } while (take_if(p, TOKEN_COMMA));
@@ -170,11 +171,25 @@ void finish_switch(Parser *p, SwitchState *state) {
 
 // ---- Jumps
 
+// The function around this one that has declared the label with `__label__`, or else this one.
+static FunctionState *function_with_label(Parser *p, Name name) {
+    for (FunctionState *function = p->function; function; function = function->outer) {
+        const JumpTarget *label = name_map_get(&function->labels, name);
+        if (label && (label->owner || function == p->function))
+            return function;
+    }
+    return p->function;
+}
+
 static JumpTarget *parse_label_use(Parser *p, bool only_takes_address) {
     Token token = expect(p, TOKEN_IDENTIFIER);
-    LabelUse use = {label_named(p, token), p->around.guard, token.loc, p->around.enclosure, only_takes_address};
-    VEC_PUSH(&p->trees, &p->function->label_uses, use);
-    return use.target;
+    FunctionState *function = function_with_label(p, token_name(token));
+    bool is_far = function != p->function;
+    JumpTarget *label = is_far ? name_map_get(&function->labels, token_name(token)) : label_named(p, token);
+    LabelUse use = {label, p->around.guard, token.loc, p->around.enclosure, only_takes_address || is_far};
+    VEC_PUSH(&p->trees, &function->label_uses, use);
+    label->is_address_taken |= is_far;
+    return label;
 }
 
 Expr *parse_label_address(Parser *p) {
@@ -207,6 +222,10 @@ Stmt *parse_jump(Parser *p) {
         stmt->target = exit_target(p, keyword);
     } else if (!take_if(p, TOKEN_STAR)) {
         stmt->target = parse_label_use(p, false);
+        if (UNLIKELY(stmt->target->owner) && stmt->target->owner != p->function->body) {
+            stmt->kind = STMT_FAR_JUMP;
+            stmt->target->owner->is_reentered = true;
+        }
     } else {
         Expr *address = expr_value(p, parse_expression(p));
         if (!type_is(address->type, IS_POINTER) && !expr_is_null_pointer(address))

@@ -112,7 +112,7 @@ Str parse_string_text(Parser *p) {
 }
 
 Expr *parse_compound_literal(Parser *p, Type *type, const Specifiers *storage, SrcLoc loc) {
-    if (type_is_variable_array(type) || type->kind == TYPE_FUNCTION ||
+    if (type_has_variable_size(type) || type->kind == TYPE_FUNCTION ||
         (type_is(type, IS_INCOMPLETE) && type->kind != TYPE_ARRAY))
         parse_fail(p, loc, "a compound literal cannot have the type '%s'", describe(p, type));
     bool is_constexpr = storage && storage->is_constexpr;

@@ -75,7 +75,7 @@ Expr *expr_nothing(Parser *p, SrcLoc loc) {
 }
 
 Expr *expr_size_of(Parser *p, const Type *type, SrcLoc loc) {
-    if (LIKELY(!type_is_variable_array(type)))
+    if (LIKELY(!type_has_variable_size(type)))
         return expr_size(p, type->size, loc);
     Type *size_type = basic(p, TYPE_ULONG);
     return expr_convert(p, expr_entity(p, type->size_variable, size_type, loc), size_type);

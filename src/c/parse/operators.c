@@ -69,7 +69,7 @@ static Expr *pointer_difference(Parser *p, Expr *left, Expr *right, SrcLoc loc) 
     if (!same_pointee(p, left->type, right->type))
         fail_operands(p, OP_SUBTRACT, left, right, loc);
     if ((type_is(element, IS_INCOMPLETE) && element->kind != TYPE_VOID) ||
-        (!element->size && !type_is_variable_array(element)))
+        (!element->size && !type_has_variable_size(element)))
         parse_fail(p, loc, "pointers to '%s' cannot be subtracted, since it has no size", describe(p, element));
     Type *type = basic(p, TYPE_LONG);
     Expr *bytes = expr_compute(p, OP_SUBTRACT, type, left, right, loc);

@@ -46,7 +46,7 @@ static bool parse_external_declaration(Parser *p, void *context) {
     while (take_if(p, KEYWORD_EXTENSION)) {
     }
     switch (p->at->kind) {
-    case TOKEN_END: return false;
+    case TOKEN_END: return parse_deferred_body(p);
     case TOKEN_SEMICOLON: take(p); break;
     case TOKEN_PRAGMA: parse_pragma(p); break;
     case KEYWORD_ASM: parse_asm(p); break;

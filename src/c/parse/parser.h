@@ -40,7 +40,10 @@ typedef struct {
     bool only_takes_address;
 } LabelUse;
 
-typedef struct {
+typedef struct FunctionState FunctionState;
+struct FunctionState {
+    FunctionState *outer;
+    uint32_t first_entity; // where its own start in Parser.scoped_entities
     Entity *entity;
     FunctionBody *body;
     StringLiteral *name; // __func__, once it is used
@@ -49,7 +52,7 @@ typedef struct {
     VEC(LabelUse) label_uses;
     VEC(uint32_t) outer_enclosures; // of statement expression 1, 2...
     uint32_t entry_count;           // labels and cases so far, but for the cases of finished switches
-} FunctionState;
+};
 
 // How deep the parser is in each of the things that unwinding has to reset.
 typedef struct {
@@ -64,7 +67,7 @@ struct Parser {
     Binding *bindings;      // by name
     uint32_t binding_count;
     uint32_t scope_depth;    // 0 at file scope
-    uint32_t function_count; // from 1; it counts up at the start and at the end of each body
+    uint32_t function_count; // from 1; it counts up at each parameter list, and at the end of each body
     Arena trees;
     Depths depths;
     Types *types;
@@ -90,6 +93,9 @@ struct Parser {
     Type *va_list_type;
     uint32_t suggestion_count; // of the searches for a near spelling that warnings have made
     size_t embedded_taken;     // of the TOKEN_EMBED that is being read
+    VEC(struct DeferredBody) deferred_bodies;
+    uint32_t deferred_cursor; // counts down from their count
+    bool has_aliases;
 
     // Pragmas
     uint32_t max_alignment;

@@ -112,7 +112,7 @@ static bool parse_weak(Parser *p) {
         attribute_new(p, ATTRIBUTE_ALIAS, name.loc, attribute_new(p, ATTRIBUTE_WEAK, name.loc, alias->attributes));
     target->text = word_text(p, take(p));
     alias->attributes = target;
-    alias->is_defined = true;
+    alias->is_defined = p->has_aliases = true;
     unit_finish_later(p->unit, alias);
     return true;
 }

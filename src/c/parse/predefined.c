@@ -69,6 +69,8 @@ static Type *va_list_type(Parser *p) {
 static Type *predefined_type(Parser *p, Str name) {
     if (word_is_among("__builtin_va_list __builtin_sysv_va_list ", name))
         return va_list_type(p);
+    if (str_equal(name, STR("__builtin_ms_va_list")))
+        return type_pointer_to(p->types, basic(p, TYPE_CHAR));
     TypeKind kind = str_equal(name, STR("__int128_t"))    ? TYPE_INT128
                     : str_equal(name, STR("__uint128_t")) ? TYPE_UINT128
                     : str_equal(name, STR("__float128"))  ? TYPE_FLOAT128

@@ -56,6 +56,16 @@ static Stmt *close_block(Parser *p, const OpenBlock *block) {
     return stmt;
 }
 
+// A missing brace makes the functions that follow nested ones.
+static COLD _Noreturn void fail_at_end_of_input(Parser *p) {
+    const FunctionBody *body = p->function->body;
+    if (!body->nested.count)
+        parse_fail_expecting_token(p, TOKEN_RIGHT_BRACE);
+    const Entity *first = body->nested.items[0];
+    parse_fail(p, first->loc, "'%s' never ends: is a '}' missing before '%s'?", spell(p, p->function->entity->name),
+               spell(p, first->name));
+}
+
 static bool parse_block_items(Parser *p, void *context) {
     StmtList *list = context;
     while (!next_is(p, TOKEN_RIGHT_BRACE)) {
@@ -72,7 +82,7 @@ static bool parse_block_items(Parser *p, void *context) {
         } else if (UNLIKELY(next_is(p, TOKEN_PRAGMA))) {
             parse_pragma(p);
         } else if (UNLIKELY(next_is(p, TOKEN_END))) {
-            parse_fail_expecting_token(p, TOKEN_RIGHT_BRACE);
+            fail_at_end_of_input(p);
         } else {
             Stmt *stmt = parse_statement(p);
             if (stmt)
@@ -122,6 +132,8 @@ Expr *parse_statement_expression(Parser *p) {
     expr->result = NULL;
     if (last && last->kind == STMT_EXPRESSION && last->value->type->kind != TYPE_VOID) {
         expr->result = expr_value(p, last->value);
+        if (type_has_variable_size(expr->result->type))
+            parse_fail(p, last->loc, "a statement expression whose value has a variable size is not supported");
         expr->type = expr->result->type->plain;
         expr->flags |= expr->result->flags & (EXPR_FITS_INT | EXPR_FITS_UINT);
         last->value = expr_nothing(p, last->loc);

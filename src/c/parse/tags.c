@@ -102,8 +102,8 @@ static void add_member(Parser *p, Members *members, Member member, const Attribu
         if (type_is(type, IS_INCOMPLETE) && !is_flexible(&member))
             parse_fail(p, member.loc, "the member '%s' has the incomplete type '%s'", spell(p, member.name),
                        describe(p, type));
-        if (type_is(type, IS_VARIABLY_MODIFIED))
-            parse_fail(p, member.loc, "the member '%s' has a variable size, which is not supported",
+        if (type_is(type, IS_VARIABLY_MODIFIED) && !p->scope_depth)
+            parse_fail(p, member.loc, "the size of the member '%s' is not constant, and it is at file scope",
                        spell(p, member.name));
     }
     if (UNLIKELY(members->count && is_flexible(&VEC_LAST(members))))
@@ -113,12 +113,14 @@ static void add_member(Parser *p, Members *members, Member member, const Attribu
     VEC_PUSH(&p->trees, members, member);
 }
 
-static void parse_member_declaration(Parser *p, Members *members) {
+static void parse_member_declaration(Parser *p, Members *members, Expr **sizes) {
     bool is_typedef_name = next_is(p, TOKEN_IDENTIFIER);
     Specifiers specifiers;
     parse_specifiers(p, &specifiers, false);
     if (!specifiers.names_type && !specifiers.type->qualifiers)
         parse_fail_expecting(p, "a member's type");
+    if (UNLIKELY(specifiers.sizes))
+        *sizes = expr_after(p, *sizes, specifiers.sizes);
     if (take_if(p, TOKEN_SEMICOLON) || next_is(p, TOKEN_RIGHT_BRACE)) {
         bool is_anonymous = p->dialect->ms_extensions || (!specifiers.declares_tag && !is_typedef_name);
         if (type_is(specifiers.type, IS_RECORD) && is_anonymous)
@@ -131,6 +133,8 @@ static void parse_member_declaration(Parser *p, Members *members) {
         Declarator declarator = {.loc = here(p), .type = specifiers.type, .attributes = specifiers.attributes};
         if (!next_is(p, TOKEN_COLON))
             parse_declarator(p, &specifiers, DECLARATOR_NAMED, &declarator);
+        if (UNLIKELY(declarator.sizes))
+            *sizes = expr_after(p, *sizes, declarator.sizes);
         Member member = {.name = declarator.name, .loc = declarator.loc, .type = declarator.type};
         if (take_if(p, TOKEN_COLON))
             parse_bit_width(p, &member);
@@ -160,6 +164,10 @@ static void index_anonymous_member(Parser *p, Tag *tag, const Member *anonymous)
         member->type = type_qualified(p->types, member->type, anonymous->type->qualifiers);
         member->offset += anonymous->offset;
         member->through = anonymous;
+        if (member->offset_variable && anonymous->offset_variable)
+            parse_fail(p, anonymous->loc, "an anonymous member of variable size cannot follow another such member");
+        if (anonymous->offset_variable)
+            member->offset_variable = anonymous->offset_variable;
         index_member(p, tag, member);
     }
 }
@@ -173,7 +181,7 @@ static void narrow_type_of(Parser *p, Member *field) {
                            declared->qualifiers);
 }
 
-static void finish_record(Parser *p, Tag *tag, const Members *members, const Attribute *attributes) {
+static void finish_record(Parser *p, Tag *tag, const Members *members, const Attribute *attributes, Expr **sizes) {
     if (members->count && is_flexible(&VEC_LAST(members)) && (tag->kind == TAG_UNION || members->count == 1))
         parse_fail(p, VEC_LAST(members).loc, "a flexible array member must follow another member of a structure");
     tag->members = arena_copy(&p->unit->arena, members->items, members->count * sizeof(Member));
@@ -184,10 +192,14 @@ static void finish_record(Parser *p, Tag *tag, const Members *members, const Att
     if (attribute_find(attributes, ATTRIBUTE_PACKED))
         for (Member *member = tag->members; member < end; member++)
             member->is_packed = true;
-    if (!type_lay_out(tag->type, (LayoutRequest){requested_alignment(attributes), p->max_alignment}))
+    if (!type_lay_out(tag->type, (LayoutRequest){requested_alignment(attributes),
+                                                 attribute_find(attributes, ATTRIBUTE_MS_STRUCT), p->max_alignment}))
         parse_fail(p, tag->loc, "'%s' is too large", describe(p, tag->type));
     if (tag->type->depth >= TYPE_DEPTH_LIMIT)
         parse_fail(p, tag->loc, "a type is nested more than %d levels deep", TYPE_DEPTH_LIMIT);
+
+    if (UNLIKELY(type_is(tag->type, IS_VARIABLY_MODIFIED)))
+        lay_out_at_run_time(p, tag, sizes);
 
     name_map_reserve(&p->unit->arena, &tag->by_name, tag->member_count);
     for (Member *member = tag->members; member < end; member++) {
@@ -219,10 +231,10 @@ Type *parse_record(Parser *p, Specifiers *specifiers) {
         else if (next_is(p, KEYWORD_STATIC_ASSERT))
             parse_static_assert(p);
         else if (!take_if(p, TOKEN_SEMICOLON) && !take_if(p, KEYWORD_EXTENSION))
-            parse_member_declaration(p, &members);
+            parse_member_declaration(p, &members, &specifiers->sizes);
     }
     close_brace(p);
-    finish_record(p, tag, &members, parse_attributes(p, attributes));
+    finish_record(p, tag, &members, parse_attributes(p, attributes), &specifiers->sizes);
     tag->is_being_defined = false;
     if (p->dialect->standard >= C23 && tag->name.id)
         merge_with_namesakes(p, tag);

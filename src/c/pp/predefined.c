@@ -107,6 +107,8 @@ static Str predefined_text(Preprocessor *pp) {
     bool system = !options->no_system_macros, is_pic = system && options->code_model != CODE_FIXED;
     MathLiberties math = options->math;
     bool is_small_pic = options->pic_level == 1;
+    static const char *const protections[] = {[PROTECT_NONE] = "__SSP_EXPLICIT__ 4\n", [PROTECT_BUFFERS] = "__SSP__ 1\n", [PROTECT_ADDRESSED] = "__SSP_STRONG__ 3\n", [PROTECT_ALL] = "__SSP_ALL__ 2\n"};
+    static const char *const control_flow[] = {"", "__CET__ 1\n", "__CET__ 2\n", "__CET__ 3\n"};
     const struct {
         bool applies;
         const char *lines;
@@ -134,6 +136,10 @@ static Str predefined_text(Preprocessor *pp) {
         {system && options->signaling_nans, "__SUPPORT_SNAN__ 1\n"},
         {system && dialect.unsigned_char, "__CHAR_UNSIGNED__ 1\n"},
         {system && options->unwind_tables, "__GCC_HAVE_DWARF2_CFI_ASM 1\n"},
+        {system && dialect.standard >= C23, "__BITINT_MAXWIDTH__ 128\n"},
+        {system && options->exceptions, "__EXCEPTIONS 1\n"},
+        {system && options->protects_marked_functions, protections[options->hardening.stack_protection]},
+        {system, control_flow[options->control_flow_features]},
         {is_pic, is_small_pic ? "__PIC__ 1\n__pic__ 1\n" : "__PIC__ 2\n__pic__ 2\n"},
         {is_pic && options->code_model == CODE_PIE, is_small_pic ? "__PIE__ 1\n__pie__ 1\n" : "__PIE__ 2\n__pie__ 2\n"},
     };

@@ -30,7 +30,7 @@ int main() {
     lasting(0)[1]++;
     printf("%d %d %d\n", count(7), lasting(0)[1], 0b1'0 + 1'000); // expect: 7 6 1002
     int empty = {}, variable[loose + 40] = {};
-    printf("%d %d\n", empty, variable[41]); // expect: 0 32767
+    printf("%d %d\n", empty, variable[40]); // expect: 0 0
     goto last;
 label:
     int after_label;
