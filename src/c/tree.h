@@ -88,7 +88,7 @@ struct Guard {
     Entity *variable;
     Expr *cleanup;
     Label pad, unwinding; // lowering: where unwinding enters its cleanup, and where an inner one goes on to
-    bool keeps_stack; // `alloca` is called in its scope
+    bool keeps_stack;     // `alloca` is called in its scope
 };
 
 typedef struct JumpTarget JumpTarget;

@@ -60,7 +60,8 @@ void codegen_function(Codegen *codegen, Func *func) {
     const CallSites *sites = x64_call_sites(codegen->selector);
     VEC_EACH(site, sites) {
         VEC_PUSH(&codegen->arena, &codegen->labels, (PlacedLabel){.offset = site->end});
-        VEC_PUSH(&codegen->arena, &codegen->labels, (PlacedLabel){.offset = code->label_offsets.items[site->pad.index]});
+        VEC_PUSH(&codegen->arena, &codegen->labels,
+                 (PlacedLabel){.offset = code->label_offsets.items[site->pad.index]});
     }
     VEC_PUSH(&codegen->arena, &codegen->functions,
              (Function){.symbol = func->header.symbol,

@@ -185,7 +185,8 @@ static void find_blocks(Graph *graph) {
     graph->block_of = ARENA_ARRAY_UNSET(&graph->arena, uint32_t, func->insts.count);
     uint32_t block = graph->block_of[0] = ENTRY_BLOCK;
     for (uint32_t i = 1; i < func->insts.count; i++)
-        graph->block_of[i] = block += insts[i].op == IR_LABEL || insts[i - 1].op == IR_BRANCH || insts[i - 1].op == IR_ON_UNWIND;
+        graph->block_of[i] = block +=
+            insts[i].op == IR_LABEL || insts[i - 1].op == IR_BRANCH || insts[i - 1].op == IR_ON_UNWIND;
     graph->block_count = block + 1;
     graph->blocks = ARENA_ARRAY(&graph->arena, Block, graph->block_count);
 

@@ -135,7 +135,8 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
         select_instruction(s, &s->insts[s->now]);
     }
     x64_emit_epilogue(s);
-    CodeShape shape = {.size = x64_offset(&s->code), .saved = s->saved, .is_marked = func->header.hardening.marks_targets};
+    CodeShape shape = {
+        .size = x64_offset(&s->code), .saved = s->saved, .is_marked = func->header.hardening.marks_targets};
     x64_emit_jump_tables(s);
     x64_end_code(&s->code);
     return shape;

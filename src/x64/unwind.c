@@ -90,7 +90,8 @@ UnwindTable x64_begin_unwind_table(Object *object, bool is_loaded) {
 
 void x64_name_personality(UnwindTable *table, SymbolId personality) {
     table->cleanup_entry = add_entry(table, cleanup_common_entry, sizeof cleanup_common_entry);
-    object_relocate(table->object, table->section, table->cleanup_entry + PERSONALITY_FIELD, R_X86_64_PC32, personality, 0);
+    object_relocate(table->object, table->section, table->cleanup_entry + PERSONALITY_FIELD, R_X86_64_PC32, personality,
+                    0);
 }
 
 static char *put_word(char *at, uint32_t value) {
@@ -145,7 +146,8 @@ void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t
     Object *object = table->object;
     uint64_t start = add_entry(table, entry, (size_t)(at - entry)), pointer = start + COMMON_ENTRY_FIELD;
     if (table->is_loaded)
-        put_word(object_bytes(object, table->section, pointer), (uint32_t)(pointer - (cleans_up ? table->cleanup_entry : table->common_entry)));
+        put_word(object_bytes(object, table->section, pointer),
+                 (uint32_t)(pointer - (cleans_up ? table->cleanup_entry : table->common_entry)));
     else
         object_relocate(object, table->section, pointer, R_X86_64_32, object_section_symbol(object, table->section),
                         (int64_t)table->common_entry);

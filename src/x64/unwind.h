@@ -36,7 +36,7 @@ typedef struct {
     SectionId section;
     uint64_t common_entry;
     uint64_t cleanup_entry; // the one for functions with an exception table; 0 until there is one
-    bool is_loaded; // .eh_frame, and not .debug_frame
+    bool is_loaded;         // .eh_frame, and not .debug_frame
 } UnwindTable;
 
 UnwindTable x64_begin_unwind_table(Object *object, bool is_loaded);

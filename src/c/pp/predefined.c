@@ -107,7 +107,10 @@ static Str predefined_text(Preprocessor *pp) {
     bool system = !options->no_system_macros, is_pic = system && options->code_model != CODE_FIXED;
     MathLiberties math = options->math;
     bool is_small_pic = options->pic_level == 1;
-    static const char *const protections[] = {[PROTECT_NONE] = "__SSP_EXPLICIT__ 4\n", [PROTECT_BUFFERS] = "__SSP__ 1\n", [PROTECT_ADDRESSED] = "__SSP_STRONG__ 3\n", [PROTECT_ALL] = "__SSP_ALL__ 2\n"};
+    static const char *const protections[] = {[PROTECT_NONE] = "__SSP_EXPLICIT__ 4\n",
+                                              [PROTECT_BUFFERS] = "__SSP__ 1\n",
+                                              [PROTECT_ADDRESSED] = "__SSP_STRONG__ 3\n",
+                                              [PROTECT_ALL] = "__SSP_ALL__ 2\n"};
     static const char *const control_flow[] = {"", "__CET__ 1\n", "__CET__ 2\n", "__CET__ 3\n"};
     const struct {
         bool applies;

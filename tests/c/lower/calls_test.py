@@ -1,4 +1,5 @@
-"""Random structures travel between our code and gcc's, as arguments, results and variadic arguments."""
+"""Random structures travel between our code and gcc's, as arguments, results and variadic arguments, in both
+calling conventions."""
 
 import os
 import random
@@ -38,14 +39,18 @@ types += [(name, [""]) for name in ["int", "long", "double", "long double", "__i
 
 STORE, CHECK = "{} = {};", "if ({} != {}) abort();"
 callees, callers = [], []
-for number in range(150):
+for number in range(240):
     result, *parameters = rng.choices(types, k=rng.randint(2, 11))
     named = rng.choice([len(parameters), rng.randint(1, len(parameters))])
     listed = [f"{name} a{i}" for i, (name, _) in enumerate(parameters[:named])] + ["..."] * (named < len(parameters))
-    signature = f"{result[0]} f{number}({', '.join(listed)})"
+    is_microsoft = number % 3 == 0
+    if is_microsoft:  # gcc's va_arg takes what was passed by address for the value itself
+        parameters[named:] = [(rng.choice(["int", "long", "double"]), [""]) for _ in parameters[named:]]
+    signature = f"{'__attribute__((ms_abi)) ' * is_microsoft}{result[0]} f{number}({', '.join(listed)})"
+    start = "__builtin_ms_va_list list; __builtin_ms_va_start" if is_microsoft else "va_list list; va_start"
     header.append(signature + ";")
     rest = " ".join(f"{name} a{i} = va_arg(list, {name});" for i, (name, _) in enumerate(parameters) if i >= named)
-    callees.append(f"{signature} {{ {f'va_list list; va_start(list, a{named - 1});' * bool(rest)} {rest}")
+    callees.append(f"{signature} {{ {f'{start}(list, a{named - 1});' * bool(rest)} {rest}")
     callers.append("{")
     for i, (name, paths) in enumerate(parameters):
         callees.append(each_scalar(CHECK, f"a{i}", paths, number + 7 * i))
