@@ -53,9 +53,12 @@ static ALWAYS_INLINE void store_parameter(Lowerer *l, Entity *parameter, const T
 
 static void give_home(Lowerer *l, Entity *parameter, const Type *passed, const Incoming *incoming) {
     Value value = ir_at(incoming->refs[0]);
-    if (UNLIKELY(!is_scalar(parameter->type)) && !incoming->parts.in_memory && !type_has_variable_size(passed)) {
-        value = new_temporary(l, parameter->type);
-        store_parts(l, value, &incoming->parts, incoming->refs);
+    if (UNLIKELY(!travels_as_scalar(passed)) && !type_has_variable_size(passed)) {
+        if (!incoming->parts.in_memory) {
+            value = new_temporary(l, passed);
+            store_parts(l, value, &incoming->parts, incoming->refs);
+        }
+        value = emit_load(l, (Lvalue){value, passed->plain, NULL});
     }
     store_parameter(l, parameter, passed, value);
 }

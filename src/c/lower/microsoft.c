@@ -2,7 +2,7 @@
 #include "c/lower/lowerer.h"
 
 static IrType scalar_of(const Type *type) {
-    return is_scalar(type) ? type->memory_ir : IR_VOID;
+    return type_is(type, IS_IR_VALUE) ? type->memory_ir : IR_VOID;
 }
 
 static IrType argument_type(const Type *type) {
