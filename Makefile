@@ -5,6 +5,8 @@
 # make install          into PREFIX, below DESTDIR
 # make lint             the formatter, the linters and the check of layers; `make format` reformats
 # make corpus           builds SQLite, Duktape and Lua, and compares what they print with gcc's builds
+# make projects         builds eight projects with their own build systems, and runs their tests; takes ONLY too
+# make bootstrap        builds Lathe with itself, twice, compares the two, and tests the result
 # make torture          gcc's suite of programs that check themselves; takes ONLY too
 # make csmith           1,000 random programs, compared with gcc's builds; takes ONLY too
 # make bench            races the compiler against tcc, and its code against gcc -O0's; takes ONLY too
@@ -46,7 +48,7 @@ UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
 
-.PHONY: all objects unit-tests test test-sanitized corpus torture csmith bench install clean FORCE
+.PHONY: all objects unit-tests test test-sanitized bootstrap corpus projects torture csmith bench install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS)
@@ -94,10 +96,15 @@ test: all unit-tests
 test-sanitized:
 	$(MAKE) MODE=sanitized BUILD=$(BUILD)-sanitized test
 
+bootstrap: all
+	$(MAKE) BUILD=$(BUILD)-stage2 CC=$(abspath $(BUILD))/bin/lathe-cc test
+	$(MAKE) BUILD=$(BUILD)-stage3 CC=$(abspath $(BUILD))-stage2/bin/lathe-cc
+	cmp $(BUILD)-stage2/bin/lathe $(BUILD)-stage3/bin/lathe
+
 # Outside programs are fetched and unpacked in here.
 OUTSIDE ?= build-outside
 
-corpus torture csmith: all
+corpus projects torture csmith: all
 	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 $(BUILD)/obj/measure: bench/measure.c
@@ -137,6 +144,6 @@ install: all
 	cp -RP --remove-destination $(BUILD)/bin $(BUILD)/lib '$(DESTDIR)$(PREFIX)'
 
 clean:
-	rm -rf $(BUILD) $(BUILD)-debug $(BUILD)-sanitized
+	rm -rf $(BUILD) $(addprefix $(BUILD)-,debug sanitized stage2 stage3)
 
 -include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

@@ -61,7 +61,7 @@ def unpack_once(folder: Path, unpack: Callable[[Path], Path]) -> Path:
 
 def fetch_npm(package: str, part: str, scratch: Path) -> Path:
     """`npm pack` only downloads: no script of the package runs."""
-    subprocess.run(["npm", "pack", "--silent", package], cwd=scratch, check=True)
+    subprocess.run(["npm", "pack", "--silent", package], cwd=scratch, check=True, stdout=subprocess.PIPE)
     subprocess.run(["tar", "xzf", *scratch.glob("*.tgz")], cwd=scratch, check=True)
     return scratch / "package" / part
 

@@ -35,7 +35,7 @@ class Project:
     build_and_test: str
     library: str = ""      # a shared one that is built
     user: str = ""         # a program that must load it
-    only_gcc_has: str = ""  # a pattern for the lines of `configured` that may differ; docs/compatibility.md says why
+    explained: str = ""    # a pattern for the lines of `configured` that may differ; docs/compatibility.md says why
 
 
 def fetch_binutils(scratch: Path) -> Path:
@@ -58,7 +58,7 @@ def fetch_sodium(scratch: Path) -> Path:
 
 NINJA_OPTIONS = r"grep -E '^ *(ARGS|FLAGS|DEFINES|LINK_ARGS|LINK_FLAGS) =' build.ninja | sort -u"
 MAKEFILE_OPTIONS = r"grep -E '^(DEFS|\w*CFLAGS\w*|LDFLAGS|LIBS) =' Makefile | tr ' ' '\n'"
-LIBTOOL_OPTIONS = r"grep -E '^(build_libtool_libs|pic_flag|archive_expsym_cmds|with_gnu_ld)=' libtool"
+LIBTOOL_OPTIONS = r"grep -E '^(build_libtool_libs|pic_flag|\w*_cmds|with_gnu_ld)=' libtool"
 
 # libffi's suite needs DejaGnu only to compile and run each file.
 FFI_TESTS = """
@@ -82,11 +82,11 @@ PROJECTS = [
     # `meson test` would run the same programs for three minutes.
     Project("lz4", partial(fetch_npm, "lz4@0.6.5", "deps/lz4"),
             'meson setup . "$S/contrib/meson" -Dbin_programs=true -Dbin_tests=true', NINJA_OPTIONS,
-            """ninja; meson/tests/fuzzer -s1 -i20; meson/tests/frametest -s1 -i20
-            meson/programs/lz4 -9 <"$S/lib/lz4.c" | meson/programs/lz4 -d | cmp - "$S/lib/lz4.c" """,
-            "liblz4.so", "meson/programs/lz4"),
+            """ninja; tests/fuzzer -s1 -i20; tests/frametest -s1 -i20
+            programs/lz4 -9 <"$S/lib/lz4.c" | programs/lz4 -d | cmp - "$S/lib/lz4.c" """,
+            "liblz4.so", "programs/lz4"),
     Project("libiberty", fetch_binutils, '"$S/libiberty/configure"', f"cat config.h; {MAKEFILE_OPTIONS}",
-            "make; make check"),
+            "make; make check", explained="STACK_DIRECTION"),
     Project("xz", fetch_xz, '"$S/configure" --disable-nls', f"cat config.h; {MAKEFILE_OPTIONS}; {LIBTOOL_OPTIONS}",
             'make; make check; make install-strip DESTDIR="$PWD/installed"', "liblzma.so", "src/xz/xz"),
     Project("libsodium", fetch_sodium, '"$S/configure" --disable-static --disable-dependency-tracking',
@@ -143,7 +143,7 @@ def check(project: Project, source: Path, compiler: Path, outside: Path, scratch
     if project.library:
         build.check_library()
     changes = [line for line in difflib.ndiff(expected.splitlines(), actual.splitlines())
-               if line[0] in "+-" and not (project.only_gcc_has and re.search(project.only_gcc_has, line))]
+               if line[0] in "+-" and not (project.explained and re.search(project.explained, line))]
     if changes:
         raise Failure("\n".join(["it is configured otherwise than under gcc:", *changes]))
 

@@ -67,6 +67,6 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
     codegen_finish(c->codegen, c->object);
     lower_finish_symbols(c->lowerer);
     if (!diags->error_count)
-        result.output = object_write_elf(c->object, str_from(path));
+        result.output = object_write_elf(c->object, str_from(pp_source_name(pp)));
     return result;
 }

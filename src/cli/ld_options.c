@@ -9,7 +9,8 @@
 #include "obj/elf_reader.h"
 
 // libtool, Meson and libffi all parse this shape.
-#define LD_VERSION "GNU ld (compatible; Lathe " LATHE_VERSION ") 2.40"
+// Older libtools take any number after a space for the version of binutils.
+#define LD_VERSION "GNU ld (compatible; Lathe-" LATHE_VERSION ") 2.40"
 #define DEFAULT_INTERPRETER "/lib64/ld-linux-x86-64.so.2"
 
 enum { SHA1_SIZE = 20, MD5_SIZE = 16, SHA256_SIZE = 32, LARGEST_PAGE = 1 << 30 };
@@ -556,6 +557,8 @@ static void finish(Parser *parser) {
                                               : LINK_FIXED_EXECUTABLE;
     if (parser->wants_relocatable && (parser->wants_shared || parser->wants_pie))
         diag_error(parser->diags, NO_LOC, "-r cannot be combined with -shared or -pie");
+    VEC_EACH(input, &options->inputs)
+        input->state.static_only |= parser->wants_relocatable && input->is_library;
     if (options->page_size && (!is_power_of_two(options->page_size) || options->page_size > LARGEST_PAGE))
         diag_error(parser->diags, NO_LOC, "the page size must be a power of two, up to 1 GB");
     VEC_EACH(word, &parser->unknown_keywords) {

@@ -14,6 +14,7 @@
 #include "link/merge.h"
 #include "link/object_file.h"
 #include "link/provided.h"
+#include "link/relocatable.h"
 #include "link/reports.h"
 #include "link/resolve.h"
 #include "link/scan.h"
@@ -77,11 +78,25 @@ static void make_tables(Linker *linker) {
         symtab_allocate(linker);
 }
 
+static void join_objects(Linker *linker) {
+    if (linker->options->definitions.count)
+        diag_fatal(linker->diags, NO_LOC, "'--defsym' is not supported with '-r'");
+    resolve_options(linker);
+    inputs_load(linker);
+    if (linker->libraries.count)
+        diag_error(linker->diags, NO_LOC, "'-r' cannot take the shared library '%s'", linker->libraries.items[0]->path);
+    reports_extractions(linker);
+    stop_if_failed(linker);
+    relocatable_write(linker);
+}
+
 static void run_passes(void *context) {
     Linker *linker = context;
-    if (linker->options->kind == LINK_RELOCATABLE)
-        diag_fatal(linker->diags, NO_LOC, "relocatable output (-r) is not supported");
     start(linker);
+    if (linker->options->kind == LINK_RELOCATABLE) {
+        join_objects(linker);
+        return;
+    }
     resolve_symbols(linker);
     reports_extractions(linker);
     choose_contents(linker);

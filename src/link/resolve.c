@@ -50,7 +50,7 @@ void resolve_options(Linker *linker) {
         redirect(linker, *name, arena_format(&linker->arena, "__wrap_%s", *name));
         redirect(linker, arena_format(&linker->arena, "__real_%s", *name), *name);
     }
-    add_root(linker, link_entry_name(linker), options->entry || !linker->is_shared);
+    add_root(linker, link_entry_name(linker), options->entry || options->kind <= LINK_PIE);
     add_root(linker, link_init_name(linker), false);
     add_root(linker, link_fini_name(linker), false);
     VEC_EACH(name, &options->undefined)

@@ -82,6 +82,10 @@ const Names *pp_names(const Preprocessor *pp) {
     return pp->names;
 }
 
+const char *pp_source_name(const Preprocessor *pp) {
+    return pp->original_path ? pp->original_path : pp->main_file->path;
+}
+
 size_t pp_main_file_size(const Preprocessor *pp) {
     return pp->main_file->stamp.size;
 }

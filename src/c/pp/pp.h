@@ -21,6 +21,8 @@ typedef struct {
 // Opens `path`, which is "-" for standard input. Sets the `sources` of the pool's diagnostics.
 Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *features, const char *path);
 const Names *pp_names(const Preprocessor *pp);
+// Once all is read: the name of the source, which for preprocessed text is that in its first line marker.
+const char *pp_source_name(const Preprocessor *pp);
 // The size in bytes of the file that was opened.
 size_t pp_main_file_size(const Preprocessor *pp);
 
