@@ -43,7 +43,8 @@ def compile_remotely(*options):
 
 
 Path("main.c").write_text(SOURCE)
-assert compile_remotely("-O2", "-Wall", "-MMD", "-c", "main.c", "-o", "remote.o") == ("", 0)
+rule_options = ["-MMD", "-MF", "remote.d", "-MT", "remote.o"]
+assert compile_remotely("-O2", "-Wall", *rule_options, "-c", "main.c", "-o", "remote.o") == ("", 0)
 assert Path("remote.d").read_text() == "remote.o: main.c\n"
 subprocess.run([compiler, "-O2", "-c", "main.c", "-o", "local.o"], check=True)
 assert Path("remote.o").read_bytes() == Path("local.o").read_bytes()
