@@ -15,16 +15,60 @@ static ObjSection *section_of(const Object *object, SectionId section) {
     return &object->sections.items[section.index];
 }
 
+SectionId object_distinct_section(Object *object, Str name, uint32_t type, uint64_t flags) {
+    name.data = arena_string(&object->arena, name);
+    VEC_PUSH(&object->arena, &object->sections,
+             (ObjSection){.name = name, .type = type, .flags = flags, .alignment = 1});
+    return (SectionId){object->sections.count - 1};
+}
+
+SectionId object_find_section(const Object *object, Str name) {
+    return (SectionId){map_get(&object->section_ids, name)};
+}
+
 SectionId object_section(Object *object, Str name, uint32_t type, uint64_t flags) {
-    uint32_t index = map_get(&object->section_ids, name);
-    if (!index) {
-        name.data = arena_string(&object->arena, name);
-        index = object->sections.count;
-        *map_slot(&object->arena, &object->section_ids, name) = index;
-        VEC_PUSH(&object->arena, &object->sections,
-                 (ObjSection){.name = name, .type = type, .flags = flags, .alignment = 1});
+    SectionId section = object_find_section(object, name);
+    if (!section.index) {
+        section = object_distinct_section(object, name, type, flags);
+        *map_slot(&object->arena, &object->section_ids, object_section_name(object, section)) = section.index;
     }
-    return (SectionId){index};
+    return section;
+}
+
+Str object_section_name(const Object *object, SectionId section) {
+    return section_of(object, section)->name;
+}
+
+uint64_t object_section_size(const Object *object, SectionId section) {
+    return section_of(object, section)->size;
+}
+
+void object_set_entry_size(Object *object, SectionId section, uint64_t size) {
+    section_of(object, section)->entry_size = size;
+}
+
+void object_link_section(Object *object, SectionId section, SectionId linked) {
+    section_of(object, section)->linked = linked;
+}
+
+SectionId object_group(Object *object, SymbolId signature, bool is_comdat) {
+    SectionId group = object_distinct_section(object, STR(".group"), SHT_GROUP, 0);
+    Elf64_Word flags = is_comdat ? GRP_COMDAT : 0;
+    memcpy(object_bytes(object, group, object_reserve(object, group, sizeof flags, sizeof flags)), &flags,
+           sizeof flags);
+    section_of(object, group)->signature = signature;
+    section_of(object, group)->entry_size = sizeof flags;
+    return group;
+}
+
+void object_join_group(Object *object, SectionId section, SectionId group) {
+    assert(group.index < section.index);
+    section_of(object, section)->group = group;
+    section_of(object, section)->flags |= SHF_GROUP;
+}
+
+void object_leave_stack_unstated(Object *object) {
+    object->stack_is_unstated = true;
 }
 
 uint32_t object_section_type(const Object *object, SectionId section) {
@@ -109,6 +153,10 @@ SymbolId object_named_symbol(Object *object, Str name) {
     return (SymbolId){*index};
 }
 
+SymbolId object_find_symbol(const Object *object, Str name) {
+    return (SymbolId){map_get(&object->symbol_ids, name)};
+}
+
 SymbolId object_private_symbol(Object *object, Str name) {
     return add_symbol(object, name, STB_LOCAL);
 }
@@ -119,6 +167,7 @@ SymbolId object_section_symbol(Object *object, SectionId id) {
         section->start = object_private_symbol(object, STR(""));
         VEC_LAST(&object->symbols).place = SYMBOL_IN_SECTION;
         VEC_LAST(&object->symbols).section = id;
+        VEC_LAST(&object->symbols).type = STT_SECTION;
     }
     return section->start;
 }

@@ -19,6 +19,7 @@ typedef enum {
     SYMBOL_IN_SECTION, // at `value` in `section`
     SYMBOL_COMMON,     // `value` is its alignment
     SYMBOL_ALIAS,      // at the same place as `target`, which gives it a size too
+    SYMBOL_ABSOLUTE,
 } SymbolPlace;
 
 typedef struct {
@@ -28,6 +29,7 @@ typedef struct {
     SymbolId target;
     uint8_t place;                     // a SymbolPlace
     uint8_t binding, type, visibility; // STB_, STT_ and STV_ values
+    bool is_declared;                  // it is written even if it is undefined, and nothing refers to it
 } ObjSymbol;
 
 typedef struct Object Object;
@@ -36,6 +38,19 @@ Object *object_new(Pool *pool);
 
 // Finds the section called `name`, or makes it with this SHT_ type and these SHF_ flags. Keeps a copy of the name.
 SectionId object_section(Object *object, Str name, uint32_t type, uint64_t flags);
+// Always makes one, which is not found by name.
+SectionId object_distinct_section(Object *object, Str name, uint32_t type, uint64_t flags);
+// None if there is none.
+SectionId object_find_section(const Object *object, Str name);
+Str object_section_name(const Object *object, SectionId section);
+uint64_t object_section_size(const Object *object, SectionId section);
+// Without this, that of a section with SHF_MERGE is its alignment.
+void object_set_entry_size(Object *object, SectionId section, uint64_t size);
+// For SHF_LINK_ORDER.
+void object_link_section(Object *object, SectionId section, SectionId linked);
+// A group is a section too, and must be made before its members.
+SectionId object_group(Object *object, SymbolId signature, bool is_comdat);
+void object_join_group(Object *object, SectionId section, SectionId group);
 uint32_t object_section_type(const Object *object, SectionId section);
 uint64_t object_section_flags(const Object *object, SectionId section);
 void object_add_section_flags(Object *object, SectionId section, uint64_t flags);
@@ -56,10 +71,15 @@ void object_store_difference(Object *object, SectionId section, uint64_t offset,
 // The second always makes one, which starts local and is not found by name.
 SymbolId object_named_symbol(Object *object, Str name);
 SymbolId object_private_symbol(Object *object, Str name);
+// None if there is none.
+SymbolId object_find_symbol(const Object *object, Str name);
 // A label at the start of the section.
 SymbolId object_section_symbol(Object *object, SectionId section);
 // Valid until a symbol is added.
 ObjSymbol *object_symbol(Object *object, SymbolId symbol);
 
+// Keeps object_write_elf from adding .note.GNU-stack.
+void object_leave_stack_unstated(Object *object);
 // The ELF file, aligned to 16 bytes, in the object's pool. It leaves out undefined symbols that nothing refers to.
+// `source_name` may be empty.
 Str object_write_elf(Object *object, Str source_name);

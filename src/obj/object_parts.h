@@ -21,7 +21,9 @@ typedef struct {
     Str name;
     uint32_t type;
     SymbolId start; // made on demand
-    uint64_t flags, size, alignment;
+    uint64_t flags, size, alignment, entry_size;
+    SectionId group, linked;
+    SymbolId signature; // of a group, whose contents are its flags until it is written
     Bytes owned;
     VEC(LentBytes) lent;
     VEC(ObjRelocation) relocations;
@@ -41,6 +43,7 @@ struct Object {
     VEC(ObjSymbol) symbols;
     VEC(Difference) differences;
     Map section_ids, symbol_ids;
+    bool stack_is_unstated;
 };
 
 // Copies the contents to `zeroed`.

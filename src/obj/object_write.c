@@ -56,7 +56,8 @@ static void resolve_aliases(Object *object) {
 // A linker finds a merged piece, or a thread's variable, by its own symbol.
 static bool is_reached_through_section(const Object *object, const ObjSymbol *symbol) {
     return !symbol->name.length && symbol->place == SYMBOL_IN_SECTION &&
-           !(object->sections.items[symbol->section.index].flags & (SHF_MERGE | SHF_TLS));
+           (symbol->type == STT_SECTION ||
+            !(object->sections.items[symbol->section.index].flags & (SHF_MERGE | SHF_TLS)));
 }
 
 static bool is_local(const ObjSymbol *symbol) {
@@ -66,6 +67,8 @@ static bool is_local(const ObjSymbol *symbol) {
 static void mark_needed_symbols(Writer *writer) {
     Object *object = writer->object;
     VEC_EACH(section, &object->sections) {
+        if (section->signature.index)
+            writer->symbol_indices[section->signature.index] = true;
         VEC_EACH(relocation, &section->relocations) {
             const ObjSymbol *symbol = object_symbol(object, relocation->symbol);
             if (symbol->place == SYMBOL_ALIAS) {
@@ -80,7 +83,8 @@ static void mark_needed_symbols(Writer *writer) {
     }
     for (uint32_t id = 1; id < object->symbols.count; id++) {
         const ObjSymbol *symbol = &object->symbols.items[id];
-        if (symbol->name.length && (symbol->place == SYMBOL_IN_SECTION || symbol->place == SYMBOL_COMMON))
+        if (symbol->name.length && symbol->place != SYMBOL_ALIAS &&
+            (symbol->place != SYMBOL_UNDEFINED || symbol->is_declared))
             writer->symbol_indices[id] = true;
     }
 }
@@ -102,8 +106,8 @@ static void number_symbols(Writer *writer) {
     writer->section_symbol_indices = ARENA_ARRAY(&object->arena, uint32_t, object->sections.count);
     mark_needed_symbols(writer);
 
-    writer->symbol_count = 2; // the blank one, and the source file
-    writer->names_size = 1 + writer->source_name.length + 1;
+    writer->symbol_count = writer->source_name.length ? 2 : 1; // the blank one, and the source file
+    writer->names_size = writer->source_name.length + writer->symbol_count;
     for (uint32_t id = 1; id < object->sections.count; id++)
         if (writer->section_symbol_indices[id])
             writer->section_symbol_indices[id] = writer->symbol_count++;
@@ -128,9 +132,27 @@ static Elf64_Shdr table_header(uint32_t type, uint64_t count, uint64_t entry_siz
 }
 
 static uint64_t entry_size_of(const ObjSection *section) {
+    if (section->entry_size)
+        return section->entry_size;
     if (section->type == SHT_INIT_ARRAY || section->type == SHT_FINI_ARRAY || section->type == SHT_PREINIT_ARRAY)
         return sizeof(Elf64_Addr);
     return section->flags & SHF_MERGE ? section->alignment : 0;
+}
+
+static void add_to_group(Object *object, SectionId group, Elf64_Word member) {
+    if (group.index)
+        memcpy(object_bytes(object, group, object_reserve(object, group, sizeof member, 1)), &member, sizeof member);
+}
+
+// The relocations of a member are members too.
+static void fill_groups(Object *object) {
+    uint32_t relocations_header = object->sections.count;
+    for (uint32_t id = 1; id < object->sections.count; id++) {
+        const ObjSection *section = &object->sections.items[id];
+        add_to_group(object, section->group, id);
+        if (section->relocations.count)
+            add_to_group(object, section->group, relocations_header++);
+    }
 }
 
 static void lay_out(Writer *writer) {
@@ -146,6 +168,7 @@ static void lay_out(Writer *writer) {
         add_header(writer, (Elf64_Shdr){.sh_type = section->type,
                                         .sh_flags = section->flags,
                                         .sh_size = section->size,
+                                        .sh_link = section->linked.index,
                                         .sh_addralign = section->alignment,
                                         .sh_entsize = entry_size_of(section)});
         writer->names_size += section->name.length + 1;
@@ -156,7 +179,7 @@ static void lay_out(Writer *writer) {
         if (!count)
             continue;
         Elf64_Shdr header = table_header(SHT_RELA, count, sizeof(Elf64_Rela));
-        header.sh_flags = SHF_INFO_LINK;
+        header.sh_flags = SHF_INFO_LINK | (object->sections.items[id].flags & SHF_GROUP);
         header.sh_link = writer->symbol_table;
         header.sh_info = id;
         add_header(writer, header);
@@ -224,6 +247,10 @@ static void write_sections(Writer *writer) {
             // The section's own name is the tail of this one.
             writer->headers[relocations_header++].sh_name = append_text(&writer->names, str_from(RELOCATIONS_PREFIX));
         }
+        if (section->signature.index) {
+            writer->headers[id].sh_link = writer->symbol_table;
+            writer->headers[id].sh_info = writer->symbol_indices[section->signature.index];
+        }
         writer->headers[id].sh_name = add_name(&writer->names, section->name);
     }
 }
@@ -249,9 +276,10 @@ static Elf64_Section section_index_of(const Writer *writer, uint32_t symbol_inde
 static void write_symbols(Writer *writer) {
     const Object *object = writer->object;
     Elf64_Sym *table = contents_of(writer, writer->symbol_table);
-    table[1] = (Elf64_Sym){.st_name = add_name(&writer->names, writer->source_name),
-                           .st_info = ELF64_ST_INFO(STB_LOCAL, STT_FILE),
-                           .st_shndx = SHN_ABS};
+    if (writer->source_name.length)
+        table[1] = (Elf64_Sym){.st_name = add_name(&writer->names, writer->source_name),
+                               .st_info = ELF64_ST_INFO(STB_LOCAL, STT_FILE),
+                               .st_shndx = SHN_ABS};
     for (uint32_t id = 1; id < object->sections.count; id++) {
         uint32_t index = writer->section_symbol_indices[id];
         if (index)
@@ -269,8 +297,9 @@ static void write_symbols(Writer *writer) {
                                    .st_other = symbol->visibility,
                                    .st_shndx = symbol->place == SYMBOL_IN_SECTION
                                                    ? section_index_of(writer, index, symbol->section.index)
-                                               : symbol->place == SYMBOL_COMMON ? SHN_COMMON
-                                                                                : SHN_UNDEF,
+                                               : symbol->place == SYMBOL_COMMON   ? SHN_COMMON
+                                               : symbol->place == SYMBOL_ABSOLUTE ? SHN_ABS
+                                                                                  : SHN_UNDEF,
                                    .st_value = symbol->value,
                                    .st_size = symbol->size};
     }
@@ -317,11 +346,13 @@ static void write_headers(Writer *writer) {
 
 Str object_write_elf(Object *object, Str source_name) {
     // Without this section, linkers make the stack executable.
-    object_section(object, STR(".note.GNU-stack"), SHT_PROGBITS, 0);
+    if (!object->stack_is_unstated)
+        object_section(object, STR(".note.GNU-stack"), SHT_PROGBITS, 0);
 
     Writer writer = {.object = object, .source_name = source_name};
     resolve_aliases(object);
     number_symbols(&writer);
+    fill_groups(object);
     lay_out(&writer);
 
     writer.file = pool_alloc(object->arena.pool, writer.file_size);
