@@ -59,3 +59,12 @@ static inline bool str_ends_with(Str text, Str suffix) {
     return text.length >= suffix.length &&
            str_equal((Str){text.data + text.length - suffix.length, suffix.length}, suffix);
 }
+
+// Gives what comes before the first `separator`, or all if there is none, and leaves what comes after it.
+static inline Str str_take_until(Str *text, char separator) {
+    const char *found = memchr(text->data, separator, text->length);
+    Str head = {text->data, found ? (size_t)(found - text->data) : text->length};
+    size_t taken = head.length + (found != NULL);
+    *text = (Str){text->data + taken, text->length - taken};
+    return head;
+}

@@ -9,7 +9,7 @@ static const char hints[] =
     " flatten may_alias no_icf no_profile_instrument_function no_reorder no_sanitize"
     " no_sanitize_address no_address_safety_analysis no_sanitize_coverage no_sanitize_thread no_sanitize_undefined"
     " no_split_stack no_stack_limit noclone noinline noipa noplt nocf_check optimize"
-    " returns_nonnull sentinel simd tainted_args target target_clones uninitialized volatile warn_if_not_aligned"
+    " returns_nonnull sentinel simd tainted_args target_clones uninitialized volatile warn_if_not_aligned"
     " warn_unused sysv_abi gcc_struct cdecl stdcall fastcall thiscall regparm sseregparm force_align_arg_pointer ";
 static const char unsupported[] =
     "naked interrupt no_caller_saved_registers scalar_storage_order noinit persistent"
@@ -45,7 +45,5 @@ AttributeKind attribute_standard_kind(Str name) {
 
 bool attribute_is_supported(Str name) {
     AttributeKind kind = attribute_kind(name);
-    // A program that finds `target` goes on to use the intrinsics that it would enable.
-    bool promises_intrinsics = str_starts_with(attribute_bare_name(name), STR("target"));
-    return kind != ATTRIBUTE_UNKNOWN && kind != ATTRIBUTE_UNSUPPORTED && !promises_intrinsics;
+    return kind != ATTRIBUTE_UNKNOWN && kind != ATTRIBUTE_UNSUPPORTED;
 }

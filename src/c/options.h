@@ -8,7 +8,7 @@
 #include "base/vec.h"
 #include "ir/hardening.h"
 #include "obj/code_model.h"
-#include "x64/features.h"
+#include "x64/processors.h"
 
 typedef enum { C89, C94, C99, C11, C17, C23 } CStandard;
 
@@ -68,7 +68,8 @@ typedef struct {
     PrefixMap macro_prefixes;                             // for __FILE__ and __builtin_FILE
 
     // Code
-    FeatureSet features; // -march= and -mFEATURE
+    const Processor *processor, *tuning; // NULL for none in particular
+    FeatureSet features;                 // -march= and -mFEATURE
     CodeModel code_model;
     uint8_t visibility; // STV_ value for definitions
     bool common;        // -fcommon

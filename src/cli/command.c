@@ -9,6 +9,7 @@
 #include "cli/gcc_names.h"
 #include "cli/input_kind.h"
 #include "cli/long_options.h"
+#include "cli/machine_options.h"
 #include "cli/math_options.h"
 #include "cli/response_file.h"
 #include "cli/search_paths.h"
@@ -20,6 +21,7 @@ typedef struct {
     Diags *diags;
     const Language *language; // of the last -x
     WarningChoices warnings;
+    MachineChoices machine;
     StringList cxx_options;        // they get a warning, once the levels are known
     StringList preprocessor_words; // from -Wp and -Xpreprocessor
     bool in_preprocessor_words;
@@ -521,7 +523,8 @@ static uint32_t take_option(Parser *parser, const char *word, const char *next) 
         option->apply(parser, use);
         return 1 + separate;
     }
-    take_known_by_name(parser, word, use.on ? word : name);
+    if (!machine_option_apply(&parser->machine, parser->diags, word))
+        take_known_by_name(parser, word, use.on ? word : name);
     return 1;
 }
 
@@ -632,7 +635,6 @@ static void settle_dialect(Parser *parser) {
 void command_parse(Arena *arena, Command *command, StringList words) {
     Parser parser = {*command, arena, arena->pool->diags, .asynchronous_unwind_tables = true};
     parser.command.c = (COptions){.dialect = {.standard = C17, .gnu = true}, .code_model = CODE_PIE, .pic_level = 2};
-    parser.command.c.features = BASELINE_FEATURES;
 
     // The arguments of a program that is run are not ours to expand.
     StringList expanded = command->tool == TOOL_RUN ? words : (StringList){0};
@@ -648,6 +650,7 @@ void command_parse(Arena *arena, Command *command, StringList words) {
     settle_inputs(&parser);
     settle_rule(&parser);
     settle_dialect(&parser);
+    machine_choices_resolve(&parser.machine, parser.diags, &parser.command.c);
     *command = parser.command;
     // Only from here on do -w and -Werror apply. Meson looks for these words.
     VEC_EACH(word, &parser.cxx_options)

@@ -118,8 +118,8 @@ const char gcc_harmless_switches[] =
     "fzero-initialized-in-bss gas-loc-support gas-locview-support gcolumn-info gdescribe-dies gdwarf gdwarf-2 "
     "gdwarf-3 gdwarf-4 gdwarf-5 gdwarf32 ggnu-pubnames ginline-points ginternal-reset-location-views gpubnames "
     "grecord-gcc-switches gstatement-frontiers gstrict-dwarf gvariable-location-views maccumulate-outgoing-args "
-    "malign-stringops mieee-fp minline-all-stringops momit-leaf-frame-pointer mpush-args mstv mtls-direct-seg-refs "
-    "mvzeroupper ";
+    "malign-stringops mavx256-split-unaligned-load mavx256-split-unaligned-store mieee-fp minline-all-stringops "
+    "momit-leaf-frame-pointer mprefer-avx128 mpush-args mstv mtls-direct-seg-refs mvzeroupper ";
 
 const char gcc_missing_switches[] =
     "fanalyzer fanalyzer-* fcall-saved-* fcall-used-* fcallgraph-info* fcond-mismatch "
@@ -132,11 +132,9 @@ const char gcc_missing_switches[] =
     "fsso-struct=* fstack-check fstack-check=* fstack-limit* "
     "fstack-usage ftest-coverage ftime-report "
     "ftrapv ftrivial-auto-var-init=* funsigned-bitfields fwide-exec-charset=* fzero-call-used-regs=* gbtf gctf "
-    "gdwarf64 gsplit-dwarf gstabs* gtoggle m16 m32 m3dnow* mabi=* mabm madx maes mamx-* masm=* mavx* mbmi mbmi2 "
-    "mclflushopt mclwb mcmodel=* mcrc32 mcx16 mf16c mfentry mfma mfma4 mfpmath=* mfsgsbase mfunction-return=* "
-    "mgeneral-regs-only mgfni mincoming-stack-boundary=* mindirect-branch* mlong-double-128 mlong-double-64 mlzcnt "
-    "mmovbe mms-bitfields mpclmul mpopcnt mpreferred-stack-boundary=* mprfchw mrdrnd mrdseed mrtm msha mshstk "
-    "msoft-float msse3 msse4 msse4.1 msse4.2 msse4a mssse3 mstackrealign mvaes mvpclmulqdq mx32 mxop mxsave* ";
+    "gdwarf64 gsplit-dwarf gstabs* gtoggle m16 m32 mabi=* masm=* mcmodel=* mfentry mfpmath=* mfunction-return=* "
+    "mincoming-stack-boundary=* mindirect-branch* mlong-double-128 mlong-double-64 mms-bitfields "
+    "mpreferred-stack-boundary=* mstackrealign mx32 ";
 
 const char gcc_cxx_switches[] =
     "faligned-new fchar8_t fconcepts fcoroutines fenforce-eh-specs ffold-simple-inlines fimplicit-templates "
@@ -147,15 +145,14 @@ const char gcc_harmless_options[] =
     "Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fdiagnostics-format=text "
     "fdollars-in-identifiers fexec-charset=UTF-8 fexec-charset=utf-8 fextended-identifiers finput-charset=UTF-8 "
     "finput-charset=utf-8 freg-struct-return fsigned-bitfields fstack-check=no ftrivial-auto-var-init=uninitialized "
-    "fzero-call-used-regs=skip g g0 g1 g2 g3 ggdb ggdb0 ggdb1 ggdb2 ggdb3 gz gz=* m128bit-long-double m64 m80387 "
-    "mabi=sysv march=* masm=att mcmodel=small mfpmath=sse mfunction-return=keep mfxsr mhard-float "
-    "mindirect-branch=keep mlong-double-80 mmmx mno-red-zone mprefer-vector-width=* mpreferred-stack-boundary=4 "
-    "mred-zone msse msse2 mtls-dialect=gnu mtune=* no-canonical-prefixes nostdinc++ pass-exit-codes pipe "
-    "static-libstdc++ ";
+    "fzero-call-used-regs=skip g g0 g1 g2 g3 ggdb ggdb0 ggdb1 ggdb2 ggdb3 gz gz=* m128bit-long-double m64 mabi=sysv "
+    "masm=att mcmodel=small mfpmath=sse mfunction-return=keep mindirect-branch=keep mlong-double-80 mno-red-zone "
+    "mprefer-vector-width=* mpreferred-stack-boundary=4 mred-zone mtls-dialect=gnu no-canonical-prefixes nostdinc++ "
+    "pass-exit-codes pipe static-libstdc++ ";
 
 const char gcc_missing_options[] =
-    "-coverage -specs=* A* S Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields "
-    "mno-80387 mno-mmx mno-sse mno-sse2 p pg remap save-temps* specs=* traditional traditional-cpp ";
+    "-coverage -specs=* A* S Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields p "
+    "pg remap save-temps* specs=* traditional traditional-cpp ";
 
 bool gcc_names_have(const char *list, const char *name) {
     for (; *list; list = strchr(list, ' ') + 1) {

@@ -110,3 +110,36 @@ static inline uint32_t features_vector_size(FeatureSet set) {
            : features_have(set, FEATURE_SSE)   ? 16
                                                : 0;
 }
+
+// FEATURE_NONE if there is none of that name.
+Feature feature_named(Str option);
+const char *feature_option(Feature feature);
+// What stands between the underscores of its macro, or "".
+const char *feature_macro(Feature feature);
+// `list` has commas between names that exist. This set is not closed.
+FeatureSet features_listed(Str list);
+// With all that they need, and all that gcc turns on along with them.
+FeatureSet features_completed(FeatureSet set);
+// Those that the processor running Lathe has, and that its system has enabled.
+FeatureSet features_of_host(void);
+
+// What `-mFEATURE` and `-mno-FEATURE` have said so far. It overrides `-march=`, even one that comes later.
+typedef struct {
+    FeatureSet on, off;
+} FeatureChoice;
+
+typedef enum { SWITCH_TAKEN, SWITCH_UNSUPPORTED, SWITCH_UNKNOWN } FeatureSwitch;
+
+// `word` is like "avx2" or "no-avx2".
+FeatureSwitch features_choose(FeatureChoice *choice, Str word);
+// The nearest name to an unknown one, or an empty text.
+Str features_suggest(Str word);
+
+static inline FeatureSet features_chosen(FeatureSet base, FeatureChoice choice) {
+    return (base | choice.on) & ~choice.off;
+}
+
+// The back end cannot keep out of the x87 and SSE registers.
+static inline bool features_suffice(FeatureSet set) {
+    return features_have(set, FEATURE_X87) && features_have(set, FEATURE_SSE2);
+}

@@ -76,6 +76,7 @@ static void parse_argument(Parser *p, Attribute *attribute) {
     case ATTRIBUTE_CLEANUP: attribute->function = parse_cleanup_function(p); break;
     case ATTRIBUTE_VISIBILITY: attribute->number = visibility_named(p, parse_string_text(p), attribute->loc); break;
     case ATTRIBUTE_TLS_MODEL: attribute->number = parse_tls_model(p); break;
+    case ATTRIBUTE_TARGET: attribute->text = parse_target_strings(p); break;
     case ATTRIBUTE_MODE:
         attribute->text = attribute_bare_name(name_text(p->unit->names, token_name(expect(p, TOKEN_IDENTIFIER))));
         break;
@@ -95,6 +96,7 @@ static bool take_default_argument(Attribute *attribute) {
     case ATTRIBUTE_MODE:
     case ATTRIBUTE_SECTION:
     case ATTRIBUTE_SYMVER:
+    case ATTRIBUTE_TARGET:
     case ATTRIBUTE_TLS_MODEL:
     case ATTRIBUTE_VECTOR_SIZE:
     case ATTRIBUTE_VISIBILITY: return false;

@@ -201,3 +201,9 @@ Stmt *parse_asm(Parser *p);
 void parse_pragma(Parser *p);
 // Gives what the pragmas in force say to an external name that is declared for the first time.
 void apply_pragmas(Parser *p, Entity *entity);
+
+// ---- Instruction sets (target.c)
+
+// The arguments of a `target` attribute, joined by commas.
+Str parse_target_strings(Parser *p);
+FeatureSet function_features(Parser *p, const Entity *function);

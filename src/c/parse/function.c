@@ -197,7 +197,7 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     body->parameter_count = list->parameters.count;
     body->parameter_sizes = list->sizes;
     body->loc = declarator->loc;
-    body->features = p->unit->options->features;
+    body->features = function_features(p, function);
     if (UNLIKELY(p->function)) {
         body->outer = p->function->body;
         function->body = body;

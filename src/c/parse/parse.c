@@ -19,6 +19,7 @@ Parser *parser_new(Unit *unit, TokenStream *tokens) {
     p->diags = unit->diags;
     p->dialect = &unit->options->dialect;
     p->stream = tokens;
+    p->features = unit->options->features;
     p->trees = p->trees_start = arena_new(unit->arena.pool);
     p->images = p->images_start = arena_new(unit->arena.pool);
     p->at = &before_input[1];

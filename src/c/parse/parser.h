@@ -98,6 +98,7 @@ struct Parser {
     bool has_aliases;
 
     // Pragmas
+    FeatureSet features;
     uint32_t max_alignment;
     VEC(struct PackEntry) pack_stack;
     VEC(const Attribute *) visibility_stack;

@@ -128,6 +128,8 @@ static bool parse_redefine_extname(Parser *p) {
 static bool parse_pragma_words(Parser *p) {
     if (take_word(p, "pack"))
         return parse_pack(p);
+    if (take_word(p, "features")) // what the preprocessor makes of `GCC target` and its kin
+        return (p->features = (FeatureSet)number_of(p, take(p))->value);
     if (take_word(p, "weak"))
         return parse_weak(p);
     if (take_word(p, "redefine_extname"))

@@ -53,6 +53,7 @@ void pp_grow_name_tables(Preprocessor *pp) {
 Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *features, const char *path) {
     Preprocessor *pp = pool_alloc(pool, sizeof *pp);
     *pp = (Preprocessor){.options = options, .features = features, .diags = pool->diags, .start_time = -1};
+    pp->target = options->features;
     pp->arena = arena_new(pool);
     pp->names = names_new(pool);
     pp->sources = pool->diags->sources = source_map_new(pool);

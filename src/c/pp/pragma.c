@@ -165,6 +165,7 @@ typedef enum {
     FOR_PARSER = 2,
     EXPANDS = 4,     // macros among its operands
     ALWAYS_RUNS = 8, // under -E too, which also prints it
+    SETS_TARGET = 16,
 } PragmaTraits;
 
 typedef struct {
@@ -190,6 +191,10 @@ static const PragmaInfo pragmas[] = {
     {false, "redefine_extname", FOR_PARSER | EXPANDS, NULL},
     {false, "scalar_storage_order", FOR_PARSER, NULL},
     {true, "visibility", FOR_PARSER, NULL},
+    {true, "target", FOR_PARSER | SETS_TARGET, NULL},
+    {true, "push_options", FOR_PARSER | SETS_TARGET, NULL},
+    {true, "pop_options", FOR_PARSER | SETS_TARGET, NULL},
+    {true, "reset_options", FOR_PARSER | SETS_TARGET, NULL},
 };
 
 static PragmaInfo find_pragma(Preprocessor *pp, const PpToken *words) {
@@ -236,6 +241,8 @@ static void run_pragma(Preprocessor *pp, SrcLoc loc) {
     PragmaInfo info = find_pragma(pp, pp->line.items);
     if (!info.name && !pp->printer && pp->line.count)
         report_if_unknown(pp, loc);
+    if (info.traits & SETS_TARGET)
+        pp_run_target_pragma(pp, info.name, pp->line.items + 2, loc);
     bool passes = pp->printer ? !(info.traits & FOR_PREPROCESSOR) : info.traits & FOR_PARSER;
     if (passes)
         pass_on(pp, loc, info.traits & EXPANDS);

@@ -58,11 +58,11 @@ static const char system_macros[] =
     "__linux 1\n" "__linux__ 1\n" "__gnu_linux__ 1\n" "__unix 1\n" "__unix__ 1\n" "__ELF__ 1\n"
     "__REGISTER_PREFIX__\n" "__USER_LABEL_PREFIX__\n"
     // The processor
-    "__x86_64 1\n" "__x86_64__ 1\n" "__amd64 1\n" "__amd64__ 1\n" "__k8 1\n" "__k8__ 1\n" "__code_model_small__ 1\n"
-    "__FXSR__ 1\n" "__MMX__ 1\n" "__MMX_WITH_SSE__ 1\n" "__SSE__ 1\n" "__SSE2__ 1\n" "__SSE_MATH__ 1\n"
+    "__x86_64 1\n" "__x86_64__ 1\n" "__amd64 1\n" "__amd64__ 1\n" "__code_model_small__ 1\n"
+    "__MMX_WITH_SSE__ 1\n" "__SSE_MATH__ 1\n"
     "__SSE2_MATH__ 1\n" "__GCC_CONSTRUCTIVE_SIZE 64\n" "__GCC_DESTRUCTIVE_SIZE 64\n"
     // Layout
-    "_LP64 1\n" "__LP64__ 1\n" "__CHAR_BIT__ 8\n" "__BIGGEST_ALIGNMENT__ 16\n"
+    "_LP64 1\n" "__LP64__ 1\n" "__CHAR_BIT__ 8\n"
     "__ORDER_LITTLE_ENDIAN__ 1234\n" "__ORDER_BIG_ENDIAN__ 4321\n" "__ORDER_PDP_ENDIAN__ 3412\n"
     "__BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__\n" "__FLOAT_WORD_ORDER__ __ORDER_LITTLE_ENDIAN__\n"
     SIZE("SHORT", "2") SIZE("INT", "4") SIZE("LONG", "8") SIZE("LONG_LONG", "8") SIZE("INT128", "16")
@@ -121,6 +121,7 @@ static Str predefined_text(Preprocessor *pp) {
         {true, dialect.freestanding ? "__STDC_HOSTED__ 0\n" : "__STDC_HOSTED__ 1\n"},
         {dialect.standard >= (dialect.gnu ? C99 : C11), "__STDC_UTF_16__ 1\n__STDC_UTF_32__ 1\n"},
         {system, system_macros},
+        {system, pp_target_macros(pp)},
         {system, dialect.gnu ? "linux 1\nunix 1\n" : "__STRICT_ANSI__ 1\n"},
         {system, dialect.gnu_inline ? "__GNUC_GNU_INLINE__ 1\n" : "__GNUC_STDC_INLINE__ 1\n"},
         {system && dialect.standard >= C23, TYPE("CHAR8", "unsigned char") LOCK_FREE("CHAR8_T")},

@@ -139,6 +139,8 @@ struct Preprocessor {
     LexInput predefined;
     TokenList predefined_line;
     VEC(PushedMacro) pushed_macros;
+    FeatureSet target; // as the pragmas have left it
+    VEC(FeatureSet) pushed_targets;
     StringList assertions;
     StringList marked_paths; // of the files that line markers say are including this one
     TokenList parameters;    // of the macro being defined
@@ -342,6 +344,13 @@ bool pp_substitute(Preprocessor *pp, Call *call);
 void pp_run_pragma_directive(Preprocessor *pp, PpToken directive);
 // As pp_expand, for `_Pragma`.
 bool pp_expand_pragma_operator(Preprocessor *pp, Macro *macro, PpToken name);
+
+// target.c
+
+// Lines like those of predefined.c.
+const char *pp_target_macros(Preprocessor *pp);
+// For the parser, it changes `line` into `features NUMBER`.
+void pp_run_target_pragma(Preprocessor *pp, const char *name, const PpToken *operands, SrcLoc loc);
 
 // text.c: these need a printer.
 
