@@ -8,6 +8,7 @@
 # make projects         builds eight projects with their own build systems, and runs their tests; takes ONLY too
 # make bootstrap        builds Lathe with itself, twice, compares the two, and tests the result
 # make torture          gcc's suite of programs that check themselves; takes ONLY too
+# make compat           gcc's suite for the calling convention, with each side ours in turn; takes ONLY too
 # make csmith           1,000 random programs, compared with gcc's builds; takes ONLY too
 # make bench            races the compiler against tcc, and its code against gcc -O0's; takes ONLY too
 #
@@ -48,7 +49,7 @@ UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
 
-.PHONY: all objects unit-tests test test-sanitized bootstrap corpus projects torture csmith bench install clean FORCE
+.PHONY: all objects unit-tests test test-sanitized bootstrap corpus projects torture compat csmith bench install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS)
@@ -104,7 +105,7 @@ bootstrap: all
 # Outside programs are fetched and unpacked in here.
 OUTSIDE ?= build-outside
 
-corpus projects torture csmith: all
+corpus projects torture compat csmith: all
 	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 $(BUILD)/obj/measure: bench/measure.c

@@ -24,15 +24,23 @@ def unpack_suite(scratch: Path) -> Path:
     return next(scratch.glob("*/gcc/testsuite"))
 
 
+def suite_folder(outside: Path) -> Path:
+    return unpack_once(outside / "gcc-testsuite", unpack_suite)
+
+
+def options_of(test: Path) -> list[str]:
+    return " ".join(OPTIONS.findall(test.read_text(errors="replace"))).split()
+
+
 def check(compiler: Path, test: Path, scratch: Path) -> None:
-    options = " ".join(OPTIONS.findall(test.read_text(errors="replace"))).split()
+    options = options_of(test)
     execute([str(compiler), "-O0", "-w", *options, str(test), "-lm", "-o", "test"], scratch).require_success("cc")
     execute(["./test"], scratch, seconds=10).require_success("the program")
 
 
 def main() -> int:
     arguments = parse_arguments(__doc__)
-    suite = unpack_once(arguments.outside / "gcc-testsuite", unpack_suite) / SUITE
+    suite = suite_folder(arguments.outside) / SUITE
     paths = sorted([*suite.glob("*.c"), *suite.glob("ieee/*.c")])
     return run_tests({str(path.relative_to(suite)): partial(check, arguments.build / "bin/lathe-cc", path)
                       for path in paths}, arguments.filters)

@@ -18,7 +18,7 @@ static const Family families[] = {
     {"stdio.h", "isSp", "vsprintf "},
     {"stdio.h", "iSSp", "vsscanf "},
     {"stdio.h", "iszSp", "vsnprintf "},
-    {"stdio.h", "iS", "puts "},
+    {"stdio.h", "iS", "puts puts_unlocked "},
     {"stdio.h", "ii", "putchar putchar_unlocked "},
     {"stdio.h", "iip", "putc fputc putc_unlocked fputc_unlocked "},
     {"stdio.h", "zPzzp", "fwrite fwrite_unlocked "},
@@ -60,7 +60,7 @@ static const Family families[] = {
     {"ctype.h", "ii", "isalnum isalpha isascii isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
                       "isupper isxdigit toascii tolower toupper "},
     {"math.h", "rr", "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp10 exp2 expm1 fabs floor "
-                     "j0 j1 lgamma log log10 log1p log2 logb nearbyint rint round roundeven significand sin sinh "
+                     "gamma j0 j1 lgamma log log10 log1p log2 logb nearbyint rint round roundeven significand sin sinh "
                      "sqrt tan tanh tgamma trunc y0 y1 "},
     {"math.h", "rrr", "atan2 copysign drem fdim fmax fmin fmod hypot nextafter pow remainder scalb "},
     {"math.h", "rrrr", "fma "},
@@ -68,17 +68,33 @@ static const Family families[] = {
     {"math.h", "rrl", "scalbln "},
     {"math.h", "rre", "nexttoward "},
     {"math.h", "rir", "jn yn "},
-    {"math.h", "rrp", "frexp modf "},
+    {"math.h", "rrp", "frexp modf lgamma_r "},
     {"math.h", "rrrp", "remquo "},
     {"math.h", "vrpp", "sincos "},
     {"math.h", "rS", "nan "},
     {"math.h", "ir", "ilogb "},
     {"math.h", "lr", "lrint lround "},
     {"math.h", "Lr", "llrint llround "},
-    {"complex.h", "cc", "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog conj cproj csin csinh csqrt "
+    {"complex.h", "cc", "cacos cacosh casin casinh catan catanh ccos ccosh cexp clog clog10 conj cproj csin csinh csqrt "
                         "ctan ctanh "},
     {"complex.h", "rc", "cabs carg cimag creal "},
     {"complex.h", "ccc", "cpow "},
+    {"wctype.h", "iu", "iswalnum iswalpha iswblank iswcntrl iswdigit iswgraph iswlower iswprint iswpunct iswspace "
+                       "iswupper iswxdigit "},
+    {"wctype.h", "uu", "towlower towupper "},
+    {"fenv.h", "i", "fegetround "},
+    {"fenv.h", "ii", "feclearexcept feraiseexcept fesetround fetestexcept "},
+    {"fenv.h", "ip", "fegetenv feholdexcept "},
+    {"fenv.h", "iP", "fesetenv feupdateenv "},
+    {"unistd.h", "iSS.", "execl execle execlp "},
+    {"unistd.h", "iSP", "execv execvp "},
+    {"unistd.h", "iSPP", "execve "},
+    {"time.h", "zszSP", "strftime "},
+    {"libintl.h", "sS", "gettext "},
+    {"libintl.h", "sSS", "dgettext "},
+    {"libintl.h", "sSSi", "dcgettext "},
+    {NULL, "iiSp", "__vprintf_chk "},
+    {NULL, "ipiSp", "__vfprintf_chk "},
     {NULL, "ppPzz", "__memcpy_chk __memmove_chk __mempcpy_chk "},
     {NULL, "ppizz", "__memset_chk "},
     {NULL, "ssSz", "__strcpy_chk __strcat_chk __stpcpy_chk "},

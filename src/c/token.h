@@ -38,7 +38,7 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU, IN_C23, IN_C23_OR_GNU } Ke
     X(CONST, "const", IN_ALL)                 \
     X(CONSTEXPR, "constexpr", IN_C23)         \
     X(CONTINUE, "continue", IN_ALL)           \
-    X(DECIMAL, "_Decimal64", IN_ALL)          \
+    X(OTHER_FLOAT, "_Float16", IN_ALL)        \
     X(DEFAULT, "default", IN_ALL)             \
     X(DO, "do", IN_ALL)                       \
     X(DOUBLE, "double", IN_ALL)               \
@@ -96,7 +96,7 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU, IN_C23, IN_C23_OR_GNU } Ke
     X(SIGNED, "__signed") X(SIGNED, "__signed__") X(THREAD_LOCAL, "__thread") X(TYPEOF, "__typeof")      \
     X(TYPEOF, "__typeof__") X(VOLATILE, "__volatile") X(VOLATILE, "__volatile__")                        \
     X(TYPEOF_UNQUAL, "__typeof_unqual") X(TYPEOF_UNQUAL, "__typeof_unqual__")                            \
-    X(DECIMAL, "_Decimal32") X(DECIMAL, "_Decimal128")
+    X(OTHER_FLOAT, "_Decimal32") X(OTHER_FLOAT, "_Decimal64") X(OTHER_FLOAT, "_Decimal128")
 
 #define C23_KEYWORD_ALIASES(X)                                                                           \
     X(ALIGNAS, "alignas") X(ALIGNOF, "alignof") X(BOOL, "bool") X(STATIC_ASSERT, "static_assert")        \

@@ -263,6 +263,19 @@ static Expr *build_jump(Parser *p, const BuiltinUse *use) {
     return expr_primitive(p, use->builtin->detail, basic(p, sets ? TYPE_INT : TYPE_VOID), use->loc, &buffer, 1);
 }
 
+// For a conservative collector: the registers that calls preserve are put where it will find them.
+static Expr *build_unwind_init(Parser *p, const BuiltinUse *use) {
+    if (p->function)
+        p->function->body->is_reentered = true;
+    return expr_nothing(p, use->loc);
+}
+
+// What the stack pointer was before the call of this function.
+static Expr *build_call_frame_address(Parser *p, const BuiltinUse *use) {
+    Expr *frame = expr_primitive(p, PRIMITIVE_FRAME_ADDRESS, void_pointer(p), use->loc, NULL, 0);
+    return expr_offset_pointer(p, frame, expr_size(p, 2 * void_pointer(p)->size, use->loc), false, use->loc);
+}
+
 // A frame starts with its caller's frame address, which the return address follows.
 static Expr *build_frame_word(Parser *p, const BuiltinUse *use) {
     enum { DEEPEST = 1024 };
@@ -334,6 +347,9 @@ const Builtin general_builtins[] = {
     {"__builtin_alloca_with_align", build_aligned_alloca, 2, 2, SUFFIX_NONE, 0},
     {"__builtin_setjmp", build_jump, 1, 1, SUFFIX_NONE, PRIMITIVE_SET_JUMP},
     {"__builtin_longjmp", build_jump, 2, 2, SUFFIX_NONE, PRIMITIVE_LONG_JUMP},
+    {"__builtin_unwind_init", build_unwind_init, 0, 0, SUFFIX_NONE, 0},
+    {"__builtin_dwarf_cfa", build_call_frame_address, 0, 0, SUFFIX_NONE, 0},
+    {"__builtin_alloca_with_align_and_max", build_aligned_alloca, 3, 3, SUFFIX_NONE, 0},
     {"__builtin_frame_address", build_frame_word, 1, 1, SUFFIX_NONE, 0},
     {"__builtin_return_address", build_frame_word, 1, 1, SUFFIX_NONE, 1},
     {"__builtin_shuffle", build_shuffle, 2, 3, SUFFIX_NONE, 0},

@@ -194,7 +194,31 @@ static Expr *build_type_generic(Parser *p, const BuiltinUse *use) {
     return expr_call(p, chosen, (Arguments){use->arguments + function_count, parameter_count, parameter_count});
 }
 
+// `__builtin_lfloor` and its kin: the letters before the function's name give the type of the result.
+static Expr *build_rounding(Parser *p, const BuiltinUse *use) {
+    const char *name = use->builtin->name + strlen("__builtin_") + (use->builtin->detail == TYPE_LLONG ? 2 : 1);
+    Expr *value = builtin_argument(p, use, 0, use->type);
+    TypeKind kind = use->type->value_ir == IR_F80 ? TYPE_LDOUBLE : TYPE_DOUBLE;
+    if (use->type->value_ir == IR_F128)
+        fail_builtin_argument(p, use, 0, "no wider than 'long double'");
+    value = expr_convert(p, value, basic(p, kind));
+    name = arena_concat(&p->unit->arena, name, kind == TYPE_LDOUBLE ? "l" : "");
+    Expr *call = expr_runtime_call(p, name, library_signature_type(p->types, "rr", kind), use->loc, &value);
+    return expr_convert(p, call, basic(p, use->builtin->detail));
+}
+
+#define ROUNDING(name, kind) \
+    { "__builtin_" name, build_rounding, 1, 1, SUFFIX_FLOAT, TYPE_##kind }
+
 const Builtin float_builtins[] = {
+    ROUNDING("iceil", INT),
+    ROUNDING("lceil", LONG),
+    ROUNDING("llceil", LLONG),
+    ROUNDING("irint", INT),
+    ROUNDING("ifloor", INT),
+    ROUNDING("lfloor", LONG),
+    ROUNDING("llfloor", LLONG),
+    ROUNDING("iround", INT),
     {"__builtin_huge_val", build_infinity, 0, 0, SUFFIX_FLOAT, 0},
     {"__builtin_inf", build_infinity, 0, 0, SUFFIX_FLOAT, 0},
     {"__builtin_nan", build_nan, 1, 1, SUFFIX_FLOAT, true},

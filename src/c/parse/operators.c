@@ -190,6 +190,8 @@ static Type *chosen_pointer_type(Parser *p, const Expr *left, const Expr *right,
         diag_constraint(p->diags, WARN_UNNAMED, loc, "'?:' mixes the pointer types '%s' and '%s'", describe(p, a),
                         describe(p, b));
     unsigned qualifiers = type_element(a->base)->qualifiers | type_element(b->base)->qualifiers;
+    if (pointee->kind == TYPE_VOID)
+        qualifiers &= ~QUALIFIER_ATOMIC;
     return type_pointer_to(p->types, type_qualified(p->types, pointee, qualifiers));
 }
 
