@@ -38,7 +38,6 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU, IN_C23, IN_C23_OR_GNU } Ke
     X(CONST, "const", IN_ALL)                 \
     X(CONSTEXPR, "constexpr", IN_C23)         \
     X(CONTINUE, "continue", IN_ALL)           \
-    X(OTHER_FLOAT, "_Float16", IN_ALL)        \
     X(DEFAULT, "default", IN_ALL)             \
     X(DO, "do", IN_ALL)                       \
     X(DOUBLE, "double", IN_ALL)               \
@@ -48,6 +47,7 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU, IN_C23, IN_C23_OR_GNU } Ke
     X(EXTERN, "extern", IN_ALL)               \
     X(FALSE, "false", IN_C23)                 \
     X(FLOAT, "float", IN_ALL)                 \
+    X(FLOAT16, "_Float16", IN_ALL)            \
     X(FLOAT32, "_Float32", IN_ALL)            \
     X(FLOAT32X, "_Float32x", IN_ALL)          \
     X(FLOAT64, "_Float64", IN_ALL)            \
@@ -95,8 +95,7 @@ typedef enum { IN_ALL, IN_GNU, IN_C99, IN_C99_OR_GNU, IN_C23, IN_C23_OR_GNU } Ke
     X(INT128, "__int128__") X(REAL, "__real") X(RESTRICT, "__restrict") X(RESTRICT, "__restrict__")      \
     X(SIGNED, "__signed") X(SIGNED, "__signed__") X(THREAD_LOCAL, "__thread") X(TYPEOF, "__typeof")      \
     X(TYPEOF, "__typeof__") X(VOLATILE, "__volatile") X(VOLATILE, "__volatile__")                        \
-    X(TYPEOF_UNQUAL, "__typeof_unqual") X(TYPEOF_UNQUAL, "__typeof_unqual__")                            \
-    X(OTHER_FLOAT, "_Decimal32") X(OTHER_FLOAT, "_Decimal64") X(OTHER_FLOAT, "_Decimal128")
+    X(TYPEOF_UNQUAL, "__typeof_unqual") X(TYPEOF_UNQUAL, "__typeof_unqual__")
 
 #define C23_KEYWORD_ALIASES(X)                                                                           \
     X(ALIGNAS, "alignas") X(ALIGNOF, "alignof") X(BOOL, "bool") X(STATIC_ASSERT, "static_assert")        \

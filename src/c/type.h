@@ -23,6 +23,7 @@ typedef enum {
     IS_BIT_PRECISE = 1 << 10,
     IS_NULL_POINTER = 1 << 11, // nullptr_t, which is otherwise like `void *`
     IS_VECTOR_VALUE = 1 << 14, // a vector that the IR has a type for
+    IS_DECIMAL = 1 << 12,      // a record that stands in for a decimal float, so that headers can lay them out
 
     IS_REAL = IS_INTEGER | IS_FLOAT,
     IS_ARITHMETIC = IS_REAL | IS_COMPLEX,

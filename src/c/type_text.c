@@ -37,7 +37,8 @@ static void print_specifiers(Printer *printer, const Type *type) {
     print_qualifiers(printer, type->qualifiers);
     if (type_is(type, IS_RECORD) || type_is_enum(type)) {
         Name name = type->tag->name;
-        put_word(printer, tag_words[type->tag->kind]);
+        if (!type_is(type, IS_DECIMAL))
+            put_word(printer, tag_words[type->tag->kind]);
         put_word(printer, name.id ? arena_string(printer->arena, name_text(printer->names, name)) : "<anonymous>");
     } else if (type->kind == TYPE_COMPLEX || type->kind == TYPE_VECTOR) {
         bool is_complex = type->kind == TYPE_COMPLEX;

@@ -1,8 +1,14 @@
 // Conversions (C17 6.3), casts (6.5.4), and the conversions that assignment allows (6.5.16.1).
 #include "c/parse/expr.h"
 
+void fail_on_decimal(Parser *p, const Type *type, SrcLoc loc) {
+    parse_fail(p, loc, "values of the decimal floating type '%s' are not supported", describe(p, type->plain));
+}
+
 Expr *expr_decay(Parser *p, Expr *expr) {
     Type *type = expr->type;
+    if (type_is(type, IS_DECIMAL))
+        fail_on_decimal(p, type, expr->loc);
     if (type->kind == TYPE_VOID)
         return expr;
     if (type_is(type, IS_BIT_PRECISE)) {
@@ -72,6 +78,8 @@ Expr *expr_cast(Parser *p, Expr *operand, Type *type, SrcLoc loc) {
         result = cast_aggregate(p, value, type, loc);
     else if (!(traits & IS_POINTER && traits & (IS_FLOAT | IS_COMPLEX)))
         result = expr_convert(p, value, type);
+    if (!result && type_is(type, IS_DECIMAL))
+        fail_on_decimal(p, type, loc);
     if (!result)
         parse_fail(p, loc, "cannot cast '%s' to '%s'", describe(p, from), describe(p, type));
     return result;
@@ -158,6 +166,8 @@ static Expr *pass_as_transparent_union(Parser *p, Expr *value, const Tag *tag) {
 
 static COLD _Noreturn void fail_conversion(Parser *p, const Expr *value, const Type *type, Purpose purpose) {
     const Type *from = value->type;
+    if (type_is(type, IS_DECIMAL))
+        fail_on_decimal(p, type, value->loc);
     if (from->kind == TYPE_VOID)
         parse_fail(p, value->loc, "this expression is void, so it has no value to use");
     Diag *diag =

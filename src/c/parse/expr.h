@@ -132,11 +132,14 @@ Expr *expr_folded(Parser *p, Expr *value);
 
 // ---- Conversions (convert.c)
 
+COLD _Noreturn void fail_on_decimal(Parser *p, const Type *type, SrcLoc loc);
 Expr *expr_decay(Parser *p, Expr *expr);
 
 // What an operand gives: arrays and functions decay, and padding bits are cleared. It may still be void.
 static inline Expr *expr_value(Parser *p, Expr *expr) {
-    return UNLIKELY(type_is(expr->type, IS_DECAYING | IS_INCOMPLETE | IS_BIT_PRECISE)) ? expr_decay(p, expr) : expr;
+    return UNLIKELY(type_is(expr->type, IS_DECAYING | IS_INCOMPLETE | IS_BIT_PRECISE | IS_DECIMAL))
+               ? expr_decay(p, expr)
+               : expr;
 }
 
 // The type of a value after the integer promotions.

@@ -233,6 +233,8 @@ static void skip_padding(Level *level) {
 static Level *push_level(Builder *b, Subobject object) {
     Type *type = object.type;
     Level level = {type, object.offset, 0, 1};
+    if (type_is(type, IS_DECIMAL))
+        fail_on_decimal(b->p, type, here(b->p));
     if (type_has_variable_size(type))
         parse_fail(b->p, here(b->p), "'%s' has a variable size, so it cannot be initialized from a list",
                    describe(b->p, type));

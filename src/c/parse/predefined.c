@@ -53,18 +53,34 @@ bool parse_has_builtin(Str name) {
 
 // ---- Types
 
-// Its members have no names, since only the preprocessor can make names.
-static Type *va_list_type(Parser *p) {
-    if (p->va_list_type)
-        return p->va_list_type;
-    Type *word = basic(p, TYPE_ULONG);
+// Its one member has no name, since only the preprocessor can make names.
+static Type *opaque_record(Parser *p, Type *contents) {
     Tag *tag = ARENA_NEW(&p->unit->arena, Tag);
     tag->type = type_for_tag(p->types, tag);
     tag->members = ARENA_NEW(&p->unit->arena, Member);
-    tag->members->type = type_array_of(p->types, word, VA_LIST_SIZE / word->size);
+    tag->members->type = contents;
     tag->member_count = 1;
     type_lay_out(tag->type, (LayoutRequest){0});
-    return p->va_list_type = type_array_of(p->types, tag->type, 1);
+    return tag->type;
+}
+
+static Type *va_list_type(Parser *p) {
+    Type *word = basic(p, TYPE_ULONG);
+    if (!p->va_list_type)
+        p->va_list_type =
+            type_array_of(p->types, opaque_record(p, type_array_of(p->types, word, VA_LIST_SIZE / word->size)), 1);
+    return p->va_list_type;
+}
+
+// It lies in memory, and travels in a structure, as the binary float of its size does. NULL for another name.
+static Type *decimal_type(Parser *p, Name name, Str text) {
+    if (!word_is_among("_Decimal32 _Decimal64 _Decimal128 ", text))
+        return NULL;
+    char digit = text.data[strlen("_Decimal")];
+    Type *type = opaque_record(p, basic(p, digit == '3' ? TYPE_FLOAT : digit == '6' ? TYPE_DOUBLE : TYPE_FLOAT128));
+    type->traits |= IS_DECIMAL;
+    type->tag->name = name;
+    return type;
 }
 
 static Type *predefined_type(Parser *p, Str name) {
@@ -82,11 +98,11 @@ static Type *predefined_type(Parser *p, Str name) {
 
 Entity *declare_predefined(Parser *p, Name name) {
     Str text = name_text(p->unit->names, name);
-    if (!str_starts_with(text, STR("__")))
+    if (!str_starts_with(text, STR("__")) && !str_starts_with(text, STR("_D")))
         return NULL;
     Entity *entity = NULL;
     TypeKind kind;
-    Type *type = predefined_type(p, text);
+    Type *type = text.data[1] == 'D' ? decimal_type(p, name, text) : predefined_type(p, text);
     const Builtin *builtin = type ? NULL : find_builtin(text, &kind);
     if (type) {
         entity = entity_new(&p->unit->arena, ENTITY_TYPEDEF, name, NO_LOC, type);

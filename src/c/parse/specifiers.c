@@ -8,7 +8,7 @@
     X(FLOAT64X) X(FLOAT128)
 #define OTHER_TYPE_WORDS(X)                                                                               \
     X(SHORT) X(LONG) X(SIGNED) X(UNSIGNED) X(COMPLEX) X(STRUCT) X(UNION) X(ENUM) X(TYPEOF) X(AUTO_TYPE)   \
-    X(CONST) X(VOLATILE) X(RESTRICT) X(ATOMIC) X(ATTRIBUTE) X(ALIGNAS) X(BIT_INT) X(TYPEOF_UNQUAL) X(OTHER_FLOAT)
+    X(CONST) X(VOLATILE) X(RESTRICT) X(ATOMIC) X(ATTRIBUTE) X(ALIGNAS) X(BIT_INT) X(TYPEOF_UNQUAL) X(FLOAT16)
 #define DECLARATION_WORDS(X) \
     X(TYPEDEF) X(EXTERN) X(STATIC) X(AUTO) X(REGISTER) X(THREAD_LOCAL) X(INLINE) X(NORETURN) X(STATIC_ASSERT) \
     X(CONSTEXPR)
@@ -189,7 +189,7 @@ static bool parse_specifier(Parser *p, Specifiers *specifiers, TypeWords *words)
     case KEYWORD_TYPEOF:
     case KEYWORD_TYPEOF_UNQUAL: type = parse_typeof(p, specifiers); break;
     case KEYWORD_BIT_INT: type = parse_bit_int(p, words); break;
-    case KEYWORD_OTHER_FLOAT: parse_fail(p, loc, "the type '%s' is not supported", spell(p, token_name(*p->at)));
+    case KEYWORD_FLOAT16: parse_fail(p, loc, "the type '_Float16' is not supported");
     case KEYWORD_ATOMIC:
         if (p->at[1].kind == TOKEN_LEFT_PAREN) {
             type = parse_atomic_type(p, specifiers);

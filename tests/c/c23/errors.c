@@ -9,7 +9,7 @@ struct Twice { int a; };
 struct Twice { int b; };               // error: defined twice, and differently
 int number = nullptr;                  // error: incompatible types
 _BitInt(0) narrow;                     // error: must be from 1
-_Decimal64 money;                      // error: '_Decimal64' is not supported
+_Decimal64 money = 1;                  // error: '_Decimal64' are not supported
 int none();
 int call(void) { return none(1); }     // error: too many arguments
 [[vendor::unknown(1)]] int marked;     // warning: is ignored
