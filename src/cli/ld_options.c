@@ -427,7 +427,7 @@ static const Option options_table[] = {
     {"warn-textrel", IGNORE},
     {"warn-shared-textrel", IGNORE},
     {"no-warn-mismatch", IGNORE},
-    {"no-warn-execstack", IGNORE},
+    {"no-warn-execstack", SET(options.allows_executable_stack, true)},
     {"no-warn-rwx-segments", IGNORE},
     {"no-ld-generated-unwind-info", IGNORE},
     {"no-fork", IGNORE},

@@ -2,6 +2,7 @@
 
 #include "link/got.h"
 #include "link/merge.h"
+#include "link/object_file.h"
 #include "link/provided.h"
 #include "link/sections.h"
 #include "link/sort.h"
@@ -190,6 +191,21 @@ static uint64_t span_alignment(const Linker *linker, Span span) {
     return alignment;
 }
 
+static bool needs_executable_stack(Linker *linker) {
+    if (linker->options->executable_stack != LINK_DEFAULT)
+        return linker->options->executable_stack == LINK_YES;
+    VEC_EACH(file, &linker->objects) {
+        if (!(*file)->wants_executable_stack)
+            continue;
+        if (!linker->options->allows_executable_stack)
+            diag_help(diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "'%s' requires an executable stack",
+                                   object_file_name(&linker->arena, *file)),
+                      "in C, taking the address of a nested function does that; -Wtrampolines shows where");
+        return true;
+    }
+    return false;
+}
+
 static Spans plan_segments(Linker *linker, Span tls, Span relro) {
     Spans spans = {0};
     if (link_has_output(linker, OUT_INTERP))
@@ -201,10 +217,8 @@ static Spans plan_segments(Linker *linker, Span tls, Span relro) {
     if (tls.first < tls.end)
         VEC_PUSH(&linker->arena, &spans, tls);
     add_single(linker, &spans, PT_GNU_EH_FRAME, OUT_EH_FRAME_HEADER);
-    bool is_stack_executable = linker->options->executable_stack == LINK_YES;
-    VEC_EACH(file, &linker->objects)
-        is_stack_executable |= (*file)->wants_executable_stack && linker->options->executable_stack == LINK_DEFAULT;
-    VEC_PUSH(&linker->arena, &spans, (Span){PT_GNU_STACK, PF_R | PF_W | (is_stack_executable ? PF_X : 0), 0, 0});
+    VEC_PUSH(&linker->arena, &spans,
+             (Span){PT_GNU_STACK, PF_R | PF_W | (needs_executable_stack(linker) ? PF_X : 0), 0, 0});
     if (relro.first < relro.end)
         VEC_PUSH(&linker->arena, &spans, relro);
     if (spans.count >= PN_XNUM)

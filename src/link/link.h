@@ -62,6 +62,7 @@ typedef struct {
     // Contents and layout
     bool gc_sections, eh_frame_header, no_relro, separate_code, no_relax;
     LinkChoice executable_stack;
+    bool allows_executable_stack;     // with no warning
     uint8_t strip, discard, build_id; // a Strip, a Discard, a BuildIdKind
     Str build_id_bytes;               // only the length counts, unless it is given
     uint64_t page_size, stack_size, image_base;
