@@ -12,7 +12,7 @@ static const char hints[] =
     " returns_nonnull sentinel simd tainted_args target_clones uninitialized volatile warn_if_not_aligned"
     " warn_unused sysv_abi gcc_struct cdecl stdcall fastcall thiscall regparm sseregparm force_align_arg_pointer ";
 static const char unsupported[] =
-    "naked interrupt no_caller_saved_registers scalar_storage_order noinit persistent"
+    "interrupt no_caller_saved_registers scalar_storage_order noinit persistent"
     " patchable_function_entry zero_call_used_regs ";
 // clang-format on
 

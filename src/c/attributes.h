@@ -16,7 +16,7 @@
     X(ERROR, "error") X(WARNING, "warning") X(TARGET, "target") X(COPY, "copy") X(MS_ABI, "ms_abi") X(MS_STRUCT, "ms_struct")  \
     X(STACK_PROTECT, "stack_protect") X(NO_STACK_PROTECTOR, "no_stack_protector")                      \
     X(NO_INSTRUMENT_FUNCTION, "no_instrument_function") X(UNUSED, "unused") X(NORETURN, "noreturn")    \
-    X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough")
+    X(NAKED, "naked") X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough")
 // clang-format on
 
 #define AS_ATTRIBUTE_KIND(id, ...) ATTRIBUTE_##id,

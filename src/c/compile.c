@@ -44,6 +44,8 @@ static void translate(void *context) {
         VEC_EACH(definition, definitions)
             if (!unit->diags->error_count)
                 lower_definition(c->lowerer, definition);
+    if (unit->assembly.count)
+        diag_error(unit->diags, unit->assembly.items->loc, "inline assembly is not supported");
     if (!unit->diags->error_count)
         lower_remaining(c->lowerer);
 }

@@ -250,9 +250,12 @@ struct Asm {
     const Str *clobbers;
     JumpTarget **labels;
     uint32_t clobber_count, label_count;
-    bool is_volatile;              // else it may be dropped or merged, if it has outputs
-    bool is_basic;                 // `%` and braces in the text mean nothing
-    const struct IrAsm *statement; // all of the above but the values, parsed; expr_asm fills it in
+    bool is_volatile; // else it may be dropped or merged, if it has outputs
+    bool is_basic;    // `%` and braces in the text mean nothing
+    // expr_asm fills these in.
+    const AsmRule *rules;
+    uint32_t clobbered[ASM_BANK_COUNT];
+    bool clobbers_memory;
 };
 
 // ---- Initializers
@@ -288,7 +291,6 @@ typedef enum {
     STMT_FAR_JUMP,      // target, in a function around this one
     STMT_COMPUTED_JUMP, // value
     STMT_RETURN,        // value or NULL, guard
-    STMT_BARRIER,       // an `asm` with no instructions
 } StmtKind;
 
 typedef struct {

@@ -5,6 +5,12 @@
 #include "c/options.h"
 #include "c/tree.h"
 
+// An `asm` outside any function.
+typedef struct {
+    Str text;
+    SrcLoc loc;
+} FileAsm;
+
 typedef struct {
     Arena arena; // for what lasts as long as the unit
     Diags *diags;
@@ -13,6 +19,8 @@ typedef struct {
     Types types;
     // Those with something left to do at the end: tentative definitions, inline functions, aliases.
     VEC(Entity *) unfinished;
+    VEC(FileAsm) assembly;     // what has been read since the caller last emptied this
+    uint32_t global_registers; // as in FuncHeader
 } Unit;
 
 static inline Str entity_name(const Unit *unit, const Entity *entity) {

@@ -2,6 +2,7 @@
 // The code stays where it was encoded: the object borrows it.
 #include "codegen/codegen.h"
 
+#include "base/diag.h"
 #include "codegen/exceptions.h"
 #include "codegen/frame_plan.h"
 #include "ir/verify.h"
@@ -51,6 +52,8 @@ void codegen_function(Codegen *codegen, Func *func) {
     CodeShape shape = x64_select(codegen->selector, func, &plan);
 
     const Encoder *code = codegen->code;
+    if (UNLIKELY(code->templates.count))
+        diag_fatal(scratch.pool->diags, code->templates.items->loc, "inline assembly is not supported");
     VEC_EACH(named, &func->named_labels) {
         // A label that was never placed is in code that was dropped; its address must still be some address.
         bool is_placed = func->labels.items[named->label.index].inst;

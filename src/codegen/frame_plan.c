@@ -112,6 +112,17 @@ static NOINLINE void protect_stack(FramePlan *plan, const Func *func, Arena *are
     assign_stack(plan, func->slots.items, func->slots.count, SLOT_ESCAPES, arena);
 }
 
+static void leave_room_for_asm(Planner *planner, const Func *func) {
+    VariableRegisters *available = &planner->available;
+    planner->plan.for_asm = x64_registers_for_asm(func, available->integers | available->floats);
+    available->integers &= ~(func->header.global_registers | planner->plan.for_asm);
+    available->floats &= ~planner->plan.for_asm;
+    if (func->header.is_naked) {
+        available->integers &= CALLER_SAVED_REGISTERS;
+        planner->plan.for_asm &= CALLER_SAVED_REGISTERS;
+    }
+}
+
 FramePlan plan_frame(const Func *func, Arena *arena) {
     Planner planner;
     planner.slots = func->slots.items;
@@ -119,11 +130,13 @@ FramePlan plan_frame(const Func *func, Arena *arena) {
                                .values = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count)};
     planner.available = x64_variable_registers(func);
     planner.homeless_types = x64_memory_types(func) | 1U << IR_VOID | 1U << IR_F128;
+    if (UNLIKELY(func->asms.count || func->header.global_registers))
+        leave_room_for_asm(&planner, func);
     assign_registers(&planner, func->slots.count);
     // The functions that a long jump skips have not put these back.
     if (UNLIKELY(func->header.is_reentered))
         planner.plan.variables |= CALLEE_SAVED_REGISTERS;
-    planner.plan.size = x64_saved_size(planner.plan.variables);
+    planner.plan.size = x64_saved_size(planner.plan.variables | planner.plan.for_asm);
     if (UNLIKELY(func->header.hardening.stack_protection))
         protect_stack(&planner.plan, func, arena);
     assign_stack(&planner.plan, func->slots.items, func->slots.count, UINT_MAX, arena);

@@ -37,6 +37,7 @@ void ir_begin(Func *func, const FuncHeader *header) {
     func->reachable = true;
     func->insts.count = func->slots.count = func->labels.count = 1;
     func->named_labels.count = func->switches.count = func->cases.count = 0;
+    func->asms.count = func->asm_rules.count = func->asm_labels.count = 0;
     func->loop_depth = func->last_assignment = func->newest_live_slot = 0;
     func->types_seen = func->parameter_count = 0;
     func->may_call = func->calls_returning_twice = false;
@@ -130,6 +131,14 @@ static void note_switch_targets(Func *func, const Switch *choice) {
         note_jump(func, func->cases.items[choice->first_case + i].target);
 }
 
+// All its inputs are needed until the statement itself.
+static void note_asm(Func *func, uint32_t index, const IrAsm *statement) {
+    for (const Inst *input = &func->insts.items[index - 1]; input->op == IR_ASM_INPUT; input--)
+        note_value_use(func, input->args[0], index);
+    for (uint32_t i = 0; i < statement->label_count; i++)
+        note_jump(func, ir_asm_labels(func, statement)[i]);
+}
+
 NOINLINE Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second) {
     if (op == IR_LABEL) {
         append_label(func, ir_label_in(first));
@@ -153,6 +162,8 @@ NOINLINE Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, 
         func->types_seen |= 1U << detail;
     if (op == IR_SWITCH)
         note_switch_targets(func, &func->switches.items[second.bits]);
+    if (op == IR_ASM)
+        note_asm(func, index, &func->asms.items[first.bits]);
     func->parameter_count += op == IR_PARAMETER;
     if (op == IR_CALL || op == IR_POPCOUNT || (op == IR_THREAD_LOCAL && detail == TLS_GLOBAL_DYNAMIC))
         note_call(func);
@@ -524,6 +535,33 @@ void ir_return(Func *func, IrType first_type, Ref first, IrType second_type, Ref
 
 void ir_va_start(Func *func, Ref list) {
     ir_append(func, IR_VA_START, IR_VOID, 0, list, NO_REF);
+}
+
+// ---- Inline assembly
+
+void ir_asm(Func *func, const IrAsm *statement, const AsmRule *rules, const Label *labels, AsmValues *values) {
+    if (func->reachable) {
+        VEC_PUSH(&func->arena, &func->asms, *statement);
+        VEC_LAST(&func->asms).first_rule = func->asm_rules.count;
+        VEC_LAST(&func->asms).first_label = func->asm_labels.count;
+        for (int i = 0; i < statement->label_count; i++)
+            VEC_PUSH(&func->arena, &func->asm_labels, labels[i]);
+        for (int i = 0; i < statement->operand_count; i++) {
+            VEC_PUSH(&func->arena, &func->asm_rules, rules[i]);
+            if (values[i].input_type != IR_VOID)
+                append(func, IR_ASM_INPUT, values[i].input_type, i, values[i].input, NO_REF);
+        }
+        ir_append(func, IR_ASM, IR_VOID, 0, (Ref){func->asms.count - 1}, NO_REF);
+    }
+    for (int i = 0; i < statement->operand_count; i++)
+        if (values[i].output_type != IR_VOID)
+            values[i].output = append(func, IR_ASM_OUTPUT, values[i].output_type, i, NO_REF, NO_REF);
+}
+
+Ref ir_pinned_slot(Func *func, unsigned reg) {
+    Ref slot = ir_slot(func, 0, 1);
+    ir_append(func, IR_PIN, IR_VOID, (int)reg, slot, NO_REF);
+    return slot;
 }
 
 // ---- The stack

@@ -153,6 +153,20 @@ Ref ir_chain_parameter(Func *func);
 void ir_return(Func *func, IrType first_type, Ref first, IrType second_type, Ref second);
 void ir_va_start(Func *func, Ref list);
 
+// ---- Inline assembly
+
+// An operand's input, and the type of its output. Either type is VOID where there is none; neither is narrow, and the
+// bits of an output beyond its rule's size are unspecified.
+typedef struct {
+    Ref input, output;
+    IrType input_type, output_type;
+} AsmValues;
+
+// Copies all but the text, and fills in each `output`. Those are also valid at the labels.
+void ir_asm(Func *func, const IrAsm *statement, const AsmRule *rules, const Label *labels, AsmValues *values);
+// A slot that is the machine's register of this number. It may only be loaded and stored.
+Ref ir_pinned_slot(Func *func, unsigned reg);
+
 // ---- The stack
 
 // `size` is an I64. The memory lasts until the function returns, or until an earlier stack pointer is restored.

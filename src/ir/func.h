@@ -6,10 +6,12 @@
 //   - A block starts at a LABEL or after a BRANCH. Control falls from one block into the next, unless the block
 //     ends in an instruction that never falls through, as the last block does.
 //   - A call's arguments stand right before it, and its second result right after. Parameters come first of all.
+//   - So do the inputs and outputs of an ASM. If it has labels, its block ends after its last output.
 // Variables live in slots, and so does a value that is chosen by control flow.
 // Appending may move `insts`: across an append, hold a Ref, never an Inst *.
 #pragma once
 
+#include "ir/asm.h"
 #include "ir/hardening.h"
 #include "obj/object.h"
 
@@ -214,6 +216,10 @@ enum {
     X(COMPARE_SWAP,     "compare_swap",    I64,    TYPED,  NONE,      OP_VALUE | OP_EFFECT | OP_EXTENDED) \
     X(FENCE,            "fence",           NONE,   NONE,   NUMBER,    OP_EFFECT)                         \
     X(PREFETCH,         "prefetch",        I64,    NONE,   NUMBER,    OP_EFFECT)                         \
+    X(PIN,              "pin",             I64,    NONE,   NUMBER,    OP_EFFECT)                         \
+    X(ASM_INPUT,        "asm_input",       TYPED,  NONE,   NUMBER,    0)                                 \
+    X(ASM,              "asm",             BITS,   NONE,   NONE,      0)                                 \
+    X(ASM_OUTPUT,       "asm_output",      NONE,   NONE,   NUMBER,    OP_VALUE)                          \
     X(LABEL,            "label",           LABEL,  NONE,   NONE,      OP_EFFECT)                         \
     X(JUMP,             "jump",            LABEL,  NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
     X(BRANCH,           "branch",          I32,    LABEL,  NUMBER,    OP_EFFECT)                         \
@@ -278,7 +284,9 @@ typedef struct {
     bool is_microsoft; // it has the calling convention of Windows
     bool is_reentered; // a LONG_JUMP may come to one of its named labels
     Hardening hardening;
-    uint64_t features; // the extensions of the instruction set that it may use, as the machine numbers them
+    bool is_naked;             // it has no frame, and returns only by its own assembly
+    uint32_t global_registers; // those of the first bank that hold a variable of the whole program
+    uint64_t features;         // the extensions of the instruction set that it may use, as the machine numbers them
     SrcLoc loc;
 } FuncHeader;
 
@@ -349,6 +357,9 @@ typedef struct {
     VEC(NamedLabel) named_labels;
     VEC(Switch) switches;
     VEC(SwitchCase) cases;
+    VEC(IrAsm) asms;
+    VEC(AsmRule) asm_rules;
+    VEC(Label) asm_labels;
     Arena arena;
 } Func;
 
@@ -358,7 +369,15 @@ static inline bool ir_has_wide_vectors(const Func *func) {
 
 // Whether its code differs with `header.features`.
 static inline bool ir_depends_on_features(const Func *func) {
-    return ir_has_wide_vectors(func);
+    return ir_has_wide_vectors(func) || func->asms.count;
+}
+
+static inline const AsmRule *ir_asm_rules(const Func *func, const IrAsm *statement) {
+    return statement->operand_count ? &func->asm_rules.items[statement->first_rule] : NULL;
+}
+
+static inline const Label *ir_asm_labels(const Func *func, const IrAsm *statement) {
+    return statement->label_count ? &func->asm_labels.items[statement->first_label] : NULL;
 }
 
 // VOID if it defines none.

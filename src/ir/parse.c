@@ -155,6 +155,74 @@ static Ref parse_cases(Parser *parser) {
     return (Ref){func->switches.count - 1};
 }
 
+// With three octal digits after each backslash.
+static Str parse_quoted(Parser *parser) {
+    Bytes text = {0};
+    expect(parser, "\"");
+    while (parser->line.length && *parser->line.data != '"') {
+        char byte = *take(&parser->line, 1).data;
+        if (byte == '\\' && parser->line.length >= 3)
+            byte = (char)strtol(arena_string(&parser->arena, take(&parser->line, 3)), NULL, 8);
+        if (!byte)
+            expected(parser, "text with no NUL");
+        VEC_PUSH(&parser->func->arena, &text, byte);
+    }
+    expect(parser, "\"");
+    return bytes_text(&text);
+}
+
+static uint8_t parse_flags(Parser *parser, unsigned count, const char *(*text_of)(unsigned bit)) {
+    unsigned flags = 0;
+    for (unsigned bit = 0; bit < count; bit++)
+        flags |= (unsigned)accept(parser, text_of(bit)) << bit;
+    return (uint8_t)flags;
+}
+
+static uint32_t parse_registers(Parser *parser, uint8_t *bank) {
+    *bank = (uint8_t)number(parser, 0, ASM_BANK_COUNT - 1);
+    expect(parser, ":");
+    return (uint32_t)number(parser, 0, UINT32_MAX);
+}
+
+static AsmRule parse_rule(Parser *parser) {
+    AsmRule rule = {0};
+    while (!accept(parser, ir_asm_kind_text(rule.kind)))
+        if (++rule.kind == ASM_KIND_COUNT)
+            expected(parser, "a kind of operand");
+    expect(parser, "[");
+    rule.number = any_number(parser);
+    expect(parser, "]");
+    rule.size = (uint8_t)number(parser, 0, UINT8_MAX);
+    if (accept(parser, "in "))
+        rule.registers = parse_registers(parser, &rule.bank);
+    rule.flags = parse_flags(parser, ASM_OPERAND_FLAG_COUNT, ir_asm_operand_flag_text);
+    return rule;
+}
+
+static Ref parse_asm(Parser *parser) {
+    Func *func = parser->func;
+    IrAsm statement = {parse_quoted(parser), .first_rule = func->asm_rules.count,
+                       .first_label = func->asm_labels.count};
+    statement.flags = parse_flags(parser, ASM_FLAG_COUNT, ir_asm_flag_text);
+    while (accept(parser, ",")) {
+        if (accept(parser, "clobber ")) {
+            uint8_t bank;
+            uint32_t registers = parse_registers(parser, &bank);
+            statement.clobbers[bank] |= registers;
+        } else if (statement.operand_count + statement.label_count == ASM_MOST_OPERANDS) {
+            expected(parser, "fewer operands");
+        } else if (accept(parser, "goto ")) {
+            VEC_PUSH(&func->arena, &func->asm_labels, label_named(parser, word(parser)));
+            statement.label_count++;
+        } else {
+            VEC_PUSH(&func->arena, &func->asm_rules, parse_rule(parser));
+            statement.operand_count++;
+        }
+    }
+    VEC_PUSH(&func->arena, &func->asms, statement);
+    return (Ref){func->asms.count - 1};
+}
+
 static void parse_arguments(Parser *parser, IrOp op, Ref args[2]) {
     if (op == IR_CONSTANT) {
         uint64_t bits = (uint64_t)any_number(parser);
@@ -172,6 +240,7 @@ static void parse_arguments(Parser *parser, IrOp op, Ref args[2]) {
         args[position] = role == ARG_LABEL  ? (Ref){label_named(parser, word(parser)).index}
                          : role != ARG_BITS ? parse_value(parser)
                          : op == IR_SWITCH  ? parse_cases(parser)
+                         : op == IR_ASM     ? parse_asm(parser)
                                             : (Ref){(uint32_t)number(parser, 0, UINT32_MAX)};
     }
 }
@@ -250,6 +319,9 @@ bool ir_parse(Func *func, Object *object, Arena scratch, Str *text) {
     header.is_variadic = accept(&parser, "variadic");
     header.is_microsoft = accept(&parser, "microsoft");
     header.is_reentered = accept(&parser, "reentered");
+    header.is_naked = accept(&parser, "naked");
+    if (accept(&parser, "global_registers"))
+        header.global_registers = (uint32_t)number(&parser, 0, UINT32_MAX);
     if (accept(&parser, "features"))
         header.features = (uint64_t)any_number(&parser);
     expect(&parser, "{");

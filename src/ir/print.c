@@ -31,6 +31,27 @@ const char *ir_condition_text(Condition condition) {
     return texts[condition];
 }
 
+const char *ir_asm_kind_text(AsmKind kind) {
+    static const char texts[][10] = {[ASM_REGISTER] = "register",
+                                     [ASM_TIED] = "tied",
+                                     [ASM_MEMORY] = "memory",
+                                     [ASM_IMMEDIATE] = "immediate",
+                                     [ASM_CONDITION] = "condition"};
+    return texts[kind];
+}
+
+#define AS_FLAG_TEXT(id, text) text,
+
+const char *ir_asm_flag_text(unsigned bit) {
+    static const char texts[][16] = {ASM_FLAGS(AS_FLAG_TEXT)};
+    return texts[bit];
+}
+
+const char *ir_asm_operand_flag_text(unsigned bit) {
+    static const char texts[][16] = {ASM_OPERAND_FLAGS(AS_FLAG_TEXT)};
+    return texts[bit];
+}
+
 typedef struct {
     const Func *func;
     Object *object;
@@ -80,6 +101,33 @@ static void print_cases(Printer *printer, const Switch *choice) {
     }
 }
 
+static void print_flags(Printer *printer, unsigned flags, const char *(*text_of)(unsigned bit)) {
+    for (; flags; flags &= flags - 1)
+        print(printer, " %s", text_of((unsigned)__builtin_ctz(flags)));
+}
+
+static void print_asm(Printer *printer, const IrAsm *statement) {
+    print(printer, "\"");
+    for (size_t i = 0; i < statement->text.length; i++) {
+        unsigned char byte = (unsigned char)statement->text.data[i];
+        print(printer, byte < ' ' || byte == '"' || byte == '\\' ? "\\%03o" : "%c", byte);
+    }
+    print(printer, "\"");
+    print_flags(printer, statement->flags, ir_asm_flag_text);
+    for (int i = 0; i < statement->operand_count; i++) {
+        const AsmRule *rule = &ir_asm_rules(printer->func, statement)[i];
+        print(printer, ", %s[%" PRId64 "] %u", ir_asm_kind_text(rule->kind), rule->number, rule->size);
+        if (rule->bank || rule->registers)
+            print(printer, " in %u:0x%x", rule->bank, rule->registers);
+        print_flags(printer, rule->flags, ir_asm_operand_flag_text);
+    }
+    for (int bank = 0; bank < ASM_BANK_COUNT; bank++)
+        if (statement->clobbers[bank])
+            print(printer, ", clobber %d:0x%x", bank, statement->clobbers[bank]);
+    for (int i = 0; i < statement->label_count; i++)
+        print(printer, ", goto L%u", ir_asm_labels(printer->func, statement)[i].index);
+}
+
 static void print_arguments(Printer *printer, const Inst *inst) {
     if (inst->op == IR_CONSTANT) {
         print(printer, " 0x%" PRIx64, ir_constant_bits(inst));
@@ -99,6 +147,8 @@ static void print_arguments(Printer *printer, const Inst *inst) {
             print_value(printer, arg);
         else if (inst->op == IR_SWITCH)
             print_cases(printer, &printer->func->switches.items[arg.bits]);
+        else if (inst->op == IR_ASM)
+            print_asm(printer, &printer->func->asms.items[arg.bits]);
         else
             print(printer, "%u", arg.bits);
     }
@@ -133,6 +183,10 @@ void ir_print(const Func *func, Object *object, Arena *arena, Bytes *text) {
     print_symbol(&printer, func->header.symbol);
     print(&printer, "%s%s%s", func->header.is_variadic ? " variadic" : "",
           func->header.is_microsoft ? " microsoft" : "", func->header.is_reentered ? " reentered" : "");
+    if (func->header.is_naked)
+        print(&printer, " naked");
+    if (func->header.global_registers)
+        print(&printer, " global_registers 0x%x", func->header.global_registers);
     if (ir_depends_on_features(func))
         print(&printer, " features 0x%" PRIx64, func->header.features);
     print(&printer, " {\n");

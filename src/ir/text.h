@@ -6,6 +6,9 @@
 const char *ir_op_text(IrOp op);
 const char *ir_type_text(IrType type);
 const char *ir_condition_text(Condition condition);
+const char *ir_asm_kind_text(AsmKind kind);
+const char *ir_asm_flag_text(unsigned bit);
+const char *ir_asm_operand_flag_text(unsigned bit);
 
 // Appends to `text`. The object gives the symbols their names.
 void ir_print(const Func *func, Object *object, Arena *arena, Bytes *text);

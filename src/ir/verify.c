@@ -88,6 +88,8 @@ static bool has_right_types(const Inst *inst) {
     case IR_PARAMETER:
     case IR_ARGUMENT:
     case IR_SECOND_RESULT: return type != IR_VOID;
+    case IR_ASM_INPUT:
+    case IR_ASM_OUTPUT: return type != IR_VOID && !ir_type_is_narrow(type);
     default: return true;
     }
 }
@@ -110,6 +112,10 @@ static const char *check_position(const Inst *inst, const Inst *before) {
         return "stands between an argument and its call";
     if (inst->op == IR_SECOND_RESULT && before->op != IR_CALL)
         return "does not follow a call";
+    if (before->op == IR_ASM_INPUT && inst->op != IR_ASM_INPUT && inst->op != IR_ASM)
+        return "stands between an input and its asm";
+    if (inst->op == IR_ASM_OUTPUT && before->op != IR_ASM && before->op != IR_ASM_OUTPUT)
+        return "does not follow an asm";
     if ((inst->op == IR_OPERAND) != ((traits_before & OP_EXTENDED) != 0))
         return "an operand instruction must follow exactly those that take one";
     return NULL;
@@ -128,10 +134,33 @@ static const char *check_switch(const Func *func, const Inst *inst) {
     return are_placed ? NULL : "names a label that is never placed";
 }
 
+static const char *check_asm(const Func *func, const Inst *inst) {
+    const IrAsm *statement = &func->asms.items[inst->args[0].bits];
+    uint64_t inputs = 0, outputs = 0;
+    for (const Inst *input = inst - 1; input->op == IR_ASM_INPUT; input--)
+        inputs |= 1ULL << MIN((uint16_t)input->detail, ASM_MOST_OPERANDS);
+    for (const Inst *output = inst + 1; output->op == IR_ASM_OUTPUT; output++)
+        outputs |= 1ULL << MIN((uint16_t)output->detail, ASM_MOST_OPERANDS);
+    for (int i = 0; i < statement->operand_count; i++, inputs >>= 1, outputs >>= 1) {
+        const AsmRule *rule = &ir_asm_rules(func, statement)[i];
+        bool is_memory = rule->kind == ASM_MEMORY;
+        if ((rule->kind != ASM_IMMEDIATE && (inputs & 1) != (is_memory || rule->flags & ASM_READ)) ||
+            (outputs & 1) != (!is_memory && rule->flags & ASM_WRITTEN) ||
+            (rule->kind == ASM_TIED && (uint64_t)rule->number >= (uint64_t)i))
+            return "has an operand that does not go with its rule";
+    }
+    for (int i = 0; i < statement->label_count; i++)
+        if (!is_label(func, ir_asm_labels(func, statement)[i]))
+            return "names a label that is never placed";
+    return inputs | outputs ? "has an operand with no rule" : NULL;
+}
+
 static const char *check_details(const Func *func, const Inst *inst) {
     int detail = inst->detail;
     switch (inst->op) {
     case IR_SWITCH: return check_switch(func, inst);
+    case IR_ASM: return check_asm(func, inst);
+    case IR_PIN: return ref_kind(inst->args[0]) == REF_SLOT ? NULL : "needs a slot";
     case IR_INDEX: return detail == 1 || detail == 2 || detail == 4 || detail == 8 ? NULL : "has a bad scale";
     case IR_THREAD_LOCAL: return ref_kind(inst->args[0]) == REF_SYMBOL ? NULL : "needs a symbol";
     case IR_VA_START: return func->header.is_variadic ? NULL : "is in a function that is not variadic";
@@ -179,14 +208,23 @@ static void add_jump(Graph *graph, uint32_t from, Label label) {
         add_edge(graph, from, graph->block_of[graph->func->labels.items[label.index].inst]);
 }
 
+// The statement whose last instruction this is, or NULL.
+static const IrAsm *asm_ending_at(const Func *func, const Inst *inst) {
+    if ((inst->op != IR_ASM && inst->op != IR_ASM_OUTPUT) || inst[1].op == IR_ASM_OUTPUT)
+        return NULL;
+    while (inst->op != IR_ASM)
+        inst--;
+    return &func->asms.items[inst->args[0].bits];
+}
+
 static void find_blocks(Graph *graph) {
     const Func *func = graph->func;
     const Inst *insts = func->insts.items;
     graph->block_of = ARENA_ARRAY_UNSET(&graph->arena, uint32_t, func->insts.count);
     uint32_t block = graph->block_of[0] = ENTRY_BLOCK;
     for (uint32_t i = 1; i < func->insts.count; i++)
-        graph->block_of[i] = block +=
-            insts[i].op == IR_LABEL || insts[i - 1].op == IR_BRANCH || insts[i - 1].op == IR_ON_UNWIND;
+        graph->block_of[i] = block += insts[i].op == IR_LABEL || insts[i - 1].op == IR_BRANCH ||
+                                      asm_ending_at(func, &insts[i - 1]) || insts[i - 1].op == IR_ON_UNWIND;
     graph->block_count = block + 1;
     graph->blocks = ARENA_ARRAY(&graph->arena, Block, graph->block_count);
 
@@ -197,6 +235,9 @@ static void find_blocks(Graph *graph) {
             add_edge(graph, from, from + 1);
         if (inst->op == IR_JUMP || inst->op == IR_BRANCH || inst->op == IR_ON_UNWIND)
             add_jump(graph, from, ir_label_in(inst->args[inst->op == IR_BRANCH]));
+        const IrAsm *statement = asm_ending_at(func, inst);
+        for (int k = 0; statement && k < statement->label_count; k++)
+            add_jump(graph, from, ir_asm_labels(func, statement)[k]);
         if (inst->op == IR_JUMP_INDIRECT)
             add_edge(graph, from, INDIRECT_BLOCK);
         if (inst->op == IR_SWITCH) {

@@ -148,6 +148,10 @@ void x64_begin_code(Encoder *code, uint32_t label_count) {
 }
 
 void x64_end_code(Encoder *code) {
+    if (UNLIKELY(code->templates_end))
+        VEC_EACH(use, &code->label_uses)
+            VEC_PUSH(&code->arena, &code->distances,
+                     (Distance){use->end - 4, use->end, code->label_offsets.items[use->label]});
     VEC_EACH(use, &code->label_uses) {
         assert(code->label_offsets.items[use->label] != UNPLACED);
         x64_patch(code, use->end, (int32_t)(code->label_offsets.items[use->label] - use->end));
@@ -418,7 +422,10 @@ void x64_template(Encoder *code, Str text, SrcLoc loc) {
 
 void x64_distance(Encoder *code, uint32_t from, uint32_t to) {
     uint8_t *at = room(code, &encodings[X_DISTANCE][W32], from, label_operand(to));
-    put32(at, (int32_t)(code->label_offsets.items[to] - code->label_offsets.items[from]));
+    Distance distance = {x64_offset(code), code->label_offsets.items[from], code->label_offsets.items[to]};
+    put32(at, (int32_t)(distance.to - distance.from));
+    if (UNLIKELY(code->templates_end))
+        VEC_PUSH(&code->arena, &code->distances, distance);
     code->cursor = at + 4;
 }
 

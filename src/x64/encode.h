@@ -23,6 +23,11 @@ typedef struct {
     uint32_t end, label;
 } LabelUse;
 
+// A 32-bit field that holds `to - from`, in a function whose templates will move those apart. All three are offsets.
+typedef struct {
+    uint32_t field, from, to;
+} Distance;
+
 // Assembly text, whose size is not known yet. One byte of the code stands for it, so each offset is before it or after.
 typedef struct {
     Str text; // x64_spell_template puts in the names of symbols
@@ -54,6 +59,7 @@ typedef struct {
     VEC(CodeRelocation) relocations; // of all functions so far, as are the names
     StringList runtime_names;
     VEC(Template) templates; // of all functions so far
+    VEC(Distance) distances; // likewise
     uint32_t templates_end;  // the offset after this function's last one: no short jump crosses it
     bool is_recording;
     uint32_t ended_records;

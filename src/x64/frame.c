@@ -120,10 +120,12 @@ void x64_emit_prologue(Selector *s, const FramePlan *plan) {
     Encoder *code = &s->code;
     s->cell_floor = s->cell_top = s->frame_size = plan->size;
     s->cells_needed_until = 0;
-    s->saved = plan->variables & CALLEE_SAVED_REGISTERS;
+    s->saved = (plan->variables | plan->for_asm) & CALLEE_SAVED_REGISTERS;
     check_frame_size(s);
 
     x64_mark_target(s);
+    if (UNLIKELY(s->func->header.is_naked))
+        return;
     x64_r(code, X_PUSH, W64, RBP);
     x64_r_r(code, X_STORE, W64, RSP, RBP);
     for (RegisterSet left = s->saved; left; left &= left - 1)
@@ -149,8 +151,21 @@ void x64_emit_prologue(Selector *s, const FramePlan *plan) {
         align_slots(s);
 }
 
+static COLD void end_naked_function(Selector *s) {
+    if (s->frame_size)
+        diag_error(
+            s->code.arena.pool->diags, s->func->header.loc,
+            "this 'naked' function has no frame, but its code needs one for parameters, variables or saved registers");
+    x64_place_label(&s->code, EPILOGUE_LABEL);
+    x64_bare(&s->code, X_UD2);
+}
+
 void x64_emit_epilogue(Selector *s) {
     Encoder *code = &s->code;
+    if (UNLIKELY(s->func->header.is_naked)) {
+        end_naked_function(s);
+        return;
+    }
     check_frame_size(s);
     uint64_t saved_size = x64_saved_size(s->saved);
     int32_t size = (int32_t)(align_up(s->frame_size, X64_STACK_ALIGNMENT) - saved_size);

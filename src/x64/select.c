@@ -23,7 +23,8 @@ static ALWAYS_INLINE bool stands_for_variable(Selector *s, const Inst *load) {
 static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     switch ((IrOp)inst->op) {
     case IR_NOP:
-    case IR_OPERAND: break;
+    case IR_OPERAND:
+    case IR_ASM_INPUT: break;
     case IR_CONSTANT: x64_select_constant(s, inst); break;
     case IR_PAIR: x64_select_pair(s, inst); break;
     case IR_THREAD_LOCAL: x64_select_thread_local(s, inst); break;
@@ -80,6 +81,9 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_FENCE: x64_select_fence(s, inst); break;
     case IR_PREFETCH: x64_select_prefetch(s, inst); break;
 
+    case IR_PIN: s->slots[ref_index(inst->args[0])] = in_register((Register)inst->detail); break;
+    case IR_ASM: x64_select_asm(s, inst); break;
+
     case IR_COMPARE: x64_select_compare(s, inst); break;
     case IR_LABEL: x64_select_label(s, inst); break;
     case IR_JUMP: x64_select_jump(s, inst); break;
@@ -108,6 +112,7 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_FRAME_ADDRESS: x64_select_stack_register(s, inst); break;
 
     case IR_SECOND_RESULT: // taken with its call
+    case IR_ASM_OUTPUT:    // likewise
     case IR_OP_COUNT:
     default: UNREACHABLE();
     }
@@ -120,7 +125,8 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     s->slots = plan->slots;
     s->slot_values = plan->values;
     VEC_RESERVE(&s->code.arena, &s->values, func->insts.count);
-    s->temporaries = CALLER_SAVED_REGISTERS & ~plan->variables;
+    s->variables = plan->variables;
+    s->temporaries = (CALLER_SAVED_REGISTERS & ~plan->variables) | plan->for_asm;
     s->memory_types = x64_memory_types(func);
     s->uses_vex = UNLIKELY(ir_depends_on_features(func)) && features_have(func->header.features, FEATURE_AVX);
     s->busy = s->locked = s->held = 0;
@@ -135,8 +141,10 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
         select_instruction(s, &s->insts[s->now]);
     }
     x64_emit_epilogue(s);
-    CodeShape shape = {
-        .size = x64_offset(&s->code), .saved = s->saved, .is_marked = func->header.hardening.marks_targets};
+    CodeShape shape = {.size = x64_offset(&s->code),
+                       .saved = s->saved,
+                       .is_naked = func->header.is_naked,
+                       .is_marked = func->header.hardening.marks_targets};
     x64_emit_jump_tables(s);
     x64_end_code(&s->code);
     return shape;

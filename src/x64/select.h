@@ -24,6 +24,8 @@ typedef struct {
 } VariableRegisters;
 
 VariableRegisters x64_variable_registers(const Func *func);
+// Those that inline assembly needs, if variables could otherwise have had `for_variables`.
+RegisterSet x64_registers_for_asm(const Func *func, RegisterSet for_variables);
 
 // Our own loads and stores need no alignment, so only an address that escapes does.
 static inline bool x64_slot_is_overaligned(const Slot *slot) {
@@ -37,9 +39,9 @@ typedef struct {
     // For each slot, the register or memory that can stand for its value; an immediate if it has to be loaded.
     Operand *values;
     bool has_overaligned_slots;
-    uint64_t canary_depth; // 0: it has none
-    RegisterSet variables;
-    uint64_t size; // from the frame pointer down; x64_saved_size comes first
+    uint64_t canary_depth;          // 0: it has none
+    RegisterSet variables, for_asm; // the second are temporaries, even those that have to be saved
+    uint64_t size;                  // from the frame pointer down; x64_saved_size comes first
 } FramePlan;
 
 static inline uint64_t x64_saved_size(RegisterSet variables) {
@@ -58,6 +60,7 @@ static inline Operand x64_frame_address(uint64_t depth) {
 typedef struct {
     uint32_t size; // of the instructions; jump tables follow them
     RegisterSet saved;
+    bool is_naked;            // it has no frame
     bool is_marked;           // it starts with ENDBR64
     SymbolId exception_table; // if any of its calls has a landing pad
 } CodeShape;

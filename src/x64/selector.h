@@ -38,7 +38,7 @@ struct Selector {
     uint32_t memory_types; // a bit for each type that lives in memory
     bool uses_vex;         // beside wide vectors, the older encodings of SSE would stall
 
-    RegisterSet temporaries;
+    RegisterSet variables, temporaries;
     RegisterSet busy;   // temporaries that hold a value with a use still to come
     RegisterSet locked; // registers that this instruction reads or has taken
     RegisterSet held;   // those of an operand that is left for the next instruction
@@ -58,6 +58,8 @@ struct Selector {
     CallSites call_sites;
     Operand canary; // memory, if it has one
     VEC(JumpTable) jump_tables;
+    uint32_t asm_count; // in all functions so far
+    Bytes text;         // the template that is being substituted
 };
 
 // The return address and the saved frame pointer lie between the frame pointer and the parameters.
@@ -300,6 +302,9 @@ void x64_select_thread_local(Selector *s, const Inst *inst);
 // `to` is an address, and `from` any pointer. Above this size, no value may be in a temporary.
 enum { LARGEST_UNROLLED_BLOCK = 256 };
 void x64_copy_block(Selector *s, Operand to, Operand from, Operand size);
+
+// asm.c
+void x64_select_asm(Selector *s, const Inst *inst);
 
 // control.c
 void x64_select_compare(Selector *s, const Inst *inst);

@@ -15,6 +15,8 @@ void x64_unwind_rules(CodeShape shape, UnwindRules *rules) {
     uint32_t at = (shape.is_marked ? ENDBR_SIZE : 0) + PUSH_RBP_SIZE;
     int32_t depth = 2 * WORD;
     rules->count = 0;
+    if (shape.is_naked)
+        return;
     add_rule(rules, at, UNWIND_CFA_OFFSET, RSP, depth);
     add_rule(rules, at, UNWIND_SAVED, RBP, -depth);
     at += SET_RBP_SIZE;

@@ -261,7 +261,11 @@ static Value lower_other(Lowerer *l, const Expr *expr) {
     case EXPR_ASSIGN: return lower_assignment(l, expr, true);
     case EXPR_MODIFY: return lower_modification(l, expr, true);
     case EXPR_CHOICE: return lower_choice(l, expr, true);
-    case EXPR_COMMA: lower_effects(l, expr->left); return lower_value(l, expr->right);
+    case EXPR_COMMA:
+        if (expr->left->kind == EXPR_ASM)
+            return lower_asm_and_result(l, expr);
+        lower_effects(l, expr->left);
+        return lower_value(l, expr->right);
     case EXPR_PRIMITIVE: return lower_primitive(l, expr);
     case EXPR_STATEMENTS: return lower_statement_expression(l, expr);
     case EXPR_COMPLEX: return lower_complex(l, expr);
@@ -339,6 +343,7 @@ void lower_effects(Lowerer *l, const Expr *expr) {
     case EXPR_COMMA: lower_sequence(l, expr); break;
     case EXPR_CHOICE: lower_choice(l, expr, false); break;
     case EXPR_LOGICAL: lower_logical_effects(l, expr); break;
+    case EXPR_ASM: lower_asm(l, expr); break;
     case EXPR_BIND: expr->saved->bound = lower_value(l, expr->left); break;
     default:
         if (is_scalar(expr->type))

@@ -167,12 +167,16 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
                                     .section = section,
                                     .alignment = requested_alignment(function->attributes),
                                     .is_variadic = function->type->is_variadic,
+                                    .is_naked = entity_has(function, ATTRIBUTE_NAKED),
+                                    .global_registers = l->unit->global_registers,
                                     .features = body->features,
                                     .is_microsoft = function->type->is_microsoft,
                                     .is_reentered = body->is_reentered,
                                     .hardening = hardening_of(l, function),
                                     .loc = body->loc});
-    if (UNLIKELY(function->type->is_microsoft))
+    if (UNLIKELY(l->func->header.is_naked))
+        lower_naked_parameters(l, body);
+    else if (UNLIKELY(function->type->is_microsoft))
         lower_microsoft_parameters(l, body);
     else
         lower_parameters(l, body);
@@ -186,7 +190,9 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
     lower_statement(l, body->block);
     l->func->loc = body->end;
     // Falling off the end gives zero, which `main` needs (C17 5.1.2.2.3).
-    if (l->func->reachable)
+    if (UNLIKELY(l->func->header.is_naked))
+        ir_unreachable(l->func);
+    else if (l->func->reachable)
         emit_return(l, false, (Value){0});
 
     if (function->attributes && id.index == function->symbol.index)

@@ -117,6 +117,7 @@ Value lower_microsoft_va_arg(Lowerer *l, Ref list, const Type *type);
 
 // ---- statement.c
 
+Label label_of(Lowerer *l, JumpTarget *target);
 void lower_statement(Lowerer *l, const Stmt *stmt);
 Value lower_statement_expression(Lowerer *l, const Expr *expr);
 Ref emit_alloca(Lowerer *l, Ref size, uint32_t alignment);
@@ -187,6 +188,15 @@ Value snapshot(Lowerer *l, const Type *type, Value value);
 // Cuts `value` to `width` bits, and extends it again as `integer` says.
 Ref wrap_to_width(Lowerer *l, const Type *integer, unsigned width, Ref value);
 void lower_initializer(Lowerer *l, Address object, const Initializer *initializer);
+
+// ---- asm.c
+
+void lower_asm(Lowerer *l, const Expr *expr);
+// A COMMA whose left operand is an ASM.
+Value lower_asm_and_result(Lowerer *l, const Expr *comma);
+void lower_naked_parameters(Lowerer *l, const FunctionBody *body);
+// Of a global register variable.
+Ref lower_register_address(Lowerer *l, const Entity *variable);
 
 // ---- vector.c
 

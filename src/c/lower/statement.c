@@ -1,7 +1,7 @@
 // Statements. One that control cannot reach is skipped, so that it refers to no symbol.
 #include "c/lower/lowerer.h"
 
-static Label label_of(Lowerer *l, JumpTarget *target) {
+Label label_of(Lowerer *l, JumpTarget *target) {
     if (!target->label.index)
         target->label = ir_new_label(l->func);
     return target->label;
@@ -292,7 +292,6 @@ void lower_statement(Lowerer *l, const Stmt *stmt) {
     case STMT_FAR_JUMP: lower_far_jump(l, stmt->target); break;
     case STMT_COMPUTED_JUMP: ir_jump_indirect(l->func, lower_scalar(l, stmt->value)); break;
     case STMT_RETURN: lower_return(l, stmt); break;
-    case STMT_BARRIER: ir_fence(l->func, false); break;
     }
     ir_release_slots(l->func, mark);
 }

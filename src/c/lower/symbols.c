@@ -86,6 +86,8 @@ Ref lower_global_address(Lowerer *l, Entity *entity) {
         return ref_immediate(0);
     if (UNLIKELY(entity->is_nested))
         return entity->body->trampoline;
+    if (UNLIKELY(entity->is_register))
+        return lower_register_address(l, entity);
     if (UNLIKELY(entity->is_thread_local))
         return ir_thread_local(l->func, symbol_of(l, entity), tls_model_of(l, entity));
     return ir_symbol(symbol_of(l, entity), binds_locally(l, entity));

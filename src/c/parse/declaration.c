@@ -276,6 +276,8 @@ static void declare(Parser *p, Specifiers *specifiers, Declarator *declarator, S
     if (UNLIKELY(declarator->sizes && list))
         append_evaluation(p, list, declarator->sizes);
 
+    if (UNLIKELY(specifiers->storage == STORAGE_REGISTER) && declare_register_variable(p, declarator))
+        return;
     if (specifiers->storage == STORAGE_TYPEDEF)
         declare_typedef(p, declarator);
     else if (UNLIKELY(list && specifiers->storage == STORAGE_AUTO) && declarator->type->kind == TYPE_FUNCTION)

@@ -187,6 +187,7 @@ void parse_local_labels(Parser *p);
 void forget_local_labels(Parser *p, uint32_t kept_count);
 // `goto`, `break` or `continue`, without the semicolon.
 Stmt *parse_jump(Parser *p);
+JumpTarget *parse_label_use(Parser *p, bool only_takes_address);
 Expr *parse_label_address(Parser *p);
 void finish_switch(Parser *p, SwitchState *state);
 void check_label_uses(Parser *p);
@@ -195,6 +196,8 @@ void check_label_uses(Parser *p);
 
 // At file scope, it gives NULL.
 Stmt *parse_asm(Parser *p);
+// Checks a `register` variable with an `asm("name")`. True if it is the register itself at all times, and now declared.
+bool declare_register_variable(Parser *p, const Declarator *declarator);
 
 // ---- pragma.c
 

@@ -181,7 +181,7 @@ static FunctionState *function_with_label(Parser *p, Name name) {
     return p->function;
 }
 
-static JumpTarget *parse_label_use(Parser *p, bool only_takes_address) {
+JumpTarget *parse_label_use(Parser *p, bool only_takes_address) {
     Token token = expect(p, TOKEN_IDENTIFIER);
     FunctionState *function = function_with_label(p, token_name(token));
     bool is_far = function != p->function;

@@ -30,8 +30,6 @@ static void check_storage(Parser *p, const Specifiers *specifiers, const Declara
             (storage == STORAGE_STATIC && p->scope_depth))
             parse_fail(p, specifiers->loc, "the function '%s' cannot have this storage class",
                        spell(p, declarator->name));
-    } else if (storage == STORAGE_REGISTER && attribute_find(declarator->attributes, ATTRIBUTE_ASM_NAME)) {
-        parse_fail(p, specifiers->loc, "global register variables are not supported");
     } else if (storage == STORAGE_REGISTER || storage == STORAGE_AUTO) {
         parse_fail(p, specifiers->loc, "'%s' is at file scope, so it cannot be 'auto' or 'register'",
                    spell(p, declarator->name));
