@@ -11,13 +11,19 @@ const PpFeatures c_features = {
 typedef struct {
     Unit unit;
     CGoal goal;
+    const char *path;
     Pool *pool;
     TokenStream *tokens;
     Lowerer *lowerer;
     Object *object;
     Codegen *codegen;
+    Describer *describer;
     Bytes text;
 } Compilation;
+
+static bool makes_code(CGoal goal) {
+    return goal == C_TO_OBJECT;
+}
 
 static Func *take_function(void *context, Func *func) {
     Compilation *c = context;
@@ -36,10 +42,17 @@ static void translate(void *context) {
     unit->arena = arena_new(pool);
     types_init(&unit->types, &unit->arena, options->dialect.unsigned_char);
     c->object = object_new(pool);
-    c->codegen = codegen_new(pool, &(CodegenOptions){options->code_model, options->unwind_tables});
+    DwarfSources *sources = NULL;
+    if (options->debug_level && makes_code(c->goal))
+        sources = dwarf_sources_new(pool, options->dwarf_version, &options->debug_prefixes, c->path);
+    c->codegen = codegen_new(pool, &(CodegenOptions){.code_model = options->code_model,
+                                                     .unwind_tables = options->unwind_tables,
+                                                     .sources = sources});
+    c->describer = sources ? describer_new(unit, c->object, c->codegen, sources) : NULL;
+    unit->describes_types = sources && options->debug_level >= 2;
 
     Parser *parser = parser_new(unit, c->tokens);
-    c->lowerer = lowerer_new(unit, c->object, ir_func_new(pool), (FuncSink){take_function, c});
+    c->lowerer = lowerer_new(unit, c->object, ir_func_new(pool), (FuncSink){take_function, c}, c->describer);
     for (const Definitions *definitions; (definitions = parse_next(parser));)
         VEC_EACH(definition, definitions)
             if (!unit->diags->error_count)
@@ -55,6 +68,7 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
     Compilation *c = pool_alloc(pool, sizeof *c);
     c->pool = pool;
     c->goal = goal;
+    c->path = path;
     c->tokens = token_stream_open(pool, options, &c_features, path);
     const Preprocessor *pp = token_stream_source(c->tokens);
     c->unit = (Unit){.diags = diags, .names = pp_names(pp), .options = options};
@@ -68,6 +82,10 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
         return result;
     codegen_finish(c->codegen, c->object);
     lower_finish_symbols(c->lowerer);
+    if (c->describer) {
+        debug_finish(c->describer);
+        codegen_write_lines(c->codegen, c->object);
+    }
     if (!diags->error_count)
         result.output = object_write_elf(c->object, str_from(pp_source_name(pp)));
     return result;

@@ -80,6 +80,9 @@ typedef struct {
     uint8_t control_flow_features;  // GNU_PROPERTY_X86_FEATURE_1_ bits
     bool exceptions;                // cleanups run when the stack is unwound
     bool instruments_functions;
+    bool optimizes;      // -O1 and up, but not -Og
+    uint8_t debug_level; // of -g: 1 for lines and functions, 2 for variables and types too
+    uint8_t dwarf_version;
     PrefixMap debug_prefixes; // for the paths in debugging information
 
     ThreadBudget *threads;

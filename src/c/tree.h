@@ -73,6 +73,12 @@ struct Entity {
     };
 };
 
+typedef struct EntityList EntityList;
+struct EntityList {
+    Entity *entity;
+    EntityList *next;
+};
+
 typedef struct {
     Str bytes; // without the terminator
     Type *type;
@@ -312,6 +318,7 @@ struct Stmt {
         struct {
             Stmt *first;
             Entity *locals;
+            EntityList *statics; // for debugging information
             Guard *guard_at_end, *guard_outside;
         } block;
         struct {
@@ -362,7 +369,8 @@ struct FunctionBody {
 
     FunctionBody *outer;
     VEC(Entity *) nested, captured;
-    Ref record, trampoline; // lowering: what its nested functions are given; and its own address, if it is nested
+    EntityList *visible_captures; // for debugging information: those of `outer` that are in scope, the nearest first
+    Ref record, trampoline;       // lowering: what its nested functions are given; and its own address, if it is nested
 
     FeatureSet features; // the unit's, as its `target` attribute and the pragmas change them
     SrcLoc loc, end;

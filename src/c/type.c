@@ -144,7 +144,9 @@ static uint32_t natural_alignment(const Type *plain, unsigned qualifiers) {
 // Makes `variant` its plain type again, but for what sets it apart. `own_alignment` is 0 if it has none.
 static void fill_variant(Type *variant, const Type *plain, unsigned qualifiers, uint32_t own_alignment) {
     Type *next = variant->next_variant, *pointer = variant->pointer;
+    const TypeAlias *alias = variant->alias;
     *variant = *plain;
+    variant->alias = alias;
     variant->qualifiers = (uint8_t)qualifiers;
     variant->has_own_alignment = own_alignment;
     variant->alignment = own_alignment ? own_alignment : natural_alignment(plain, qualifiers);
@@ -156,14 +158,32 @@ static uint32_t own_alignment_of(const Type *type) {
     return type->has_own_alignment ? type->alignment : 0;
 }
 
-static Type *find_variant(Types *types, Type *plain, unsigned qualifiers, uint32_t own_alignment) {
-    for (Type *variant = plain; variant; variant = variant->next_variant)
+static Type *add_variant(Types *types, Type *after, const TypeAlias *alias, unsigned qualifiers,
+                         uint32_t own_alignment) {
+    Type *variant = ARENA_NEW(types->arena, Type);
+    variant->next_variant = after->next_variant;
+    variant->alias = alias;
+    fill_variant(variant, after->plain, qualifiers, own_alignment);
+    return after->next_variant = variant;
+}
+
+// The result has the alias of `type`.
+static Type *find_variant(Types *types, Type *type, unsigned qualifiers, uint32_t own_alignment) {
+    Type *first = type->alias ? type->alias->type : type->plain;
+    for (Type *variant = first; variant && variant->alias == first->alias; variant = variant->next_variant)
         if (variant->qualifiers == qualifiers && own_alignment_of(variant) == own_alignment)
             return variant;
-    Type *variant = ARENA_NEW(types->arena, Type);
-    variant->next_variant = plain->next_variant;
-    fill_variant(variant, plain, qualifiers, own_alignment);
-    return plain->next_variant = variant;
+    return add_variant(types, first, first->alias, qualifiers, own_alignment);
+}
+
+Type *type_aliased(Types *types, Type *target, Name name, SrcLoc loc) {
+    Type *last = target->plain;
+    while (last->next_variant && !last->next_variant->alias)
+        last = last->next_variant;
+    TypeAlias *alias = ARENA_NEW(types->arena, TypeAlias);
+    *alias =
+        (TypeAlias){name, loc, target, add_variant(types, last, alias, target->qualifiers, own_alignment_of(target))};
+    return alias->type;
 }
 
 void type_complete(Type *plain) {
@@ -186,7 +206,7 @@ Type *type_qualified(Types *types, Type *type, unsigned qualifiers) {
         return type;
     if (type->kind == TYPE_ARRAY)
         return rebased(types, type, type_qualified(types, type->base, qualifiers));
-    return find_variant(types, type->plain, type->qualifiers | qualifiers, own_alignment_of(type));
+    return find_variant(types, type, type->qualifiers | qualifiers, own_alignment_of(type));
 }
 
 Type *type_unqualified(Types *types, Type *type) {
@@ -194,7 +214,7 @@ Type *type_unqualified(Types *types, Type *type) {
 }
 
 Type *type_aligned(Types *types, Type *type, uint32_t alignment) {
-    return find_variant(types, type->plain, type->qualifiers, alignment);
+    return find_variant(types, type, type->qualifiers, alignment);
 }
 
 // ---- Arithmetic

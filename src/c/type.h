@@ -83,12 +83,20 @@ typedef struct Type Type;
 typedef struct Entity Entity;
 typedef struct Tag Tag;
 
+// A typedef's name. It makes a variant of its target, which means the same to all but a debugger.
+typedef struct {
+    Name name;
+    SrcLoc loc;
+    Type *target, *type;
+} TypeAlias;
+
 typedef struct Member Member;
 struct Member {
     Name name; // none for an anonymous structure or union, or for padding bits
     SrcLoc loc;
     Type *type;
-    uint64_t offset; // of its first byte
+    const Type *declared_type; // of a wide bit-field, whose `type` is narrower; else NULL
+    uint64_t offset;           // of its first byte
     uint32_t alignment;
     bool is_bit_field, is_packed;
     uint8_t bit_offset, bit_width; // the offset is below 8
@@ -110,8 +118,9 @@ struct Tag {
     bool has_fixed_type;   // `enum e : short`
     uint32_t member_count; // or how many enumerators it has
     Member *members;
-    NameMap by_name;     // also of those inside anonymous members, with offsets from the start of this type
-    uint32_t last_visit; // these two are for lowering's walks
+    Entity **enumerators; // for debugging information
+    NameMap by_name;      // also of those inside anonymous members, with offsets from the start of this type
+    uint32_t last_visit;  // these two are for lowering's walks
     uint64_t visited_offsets;
 };
 
@@ -122,10 +131,11 @@ struct Type {
     uint16_t traits;
     uint32_t alignment;
     uint16_t depth;
-    uint8_t width; // of an integer or a pointer, in bits
-    uint64_t size; // 1 for void and functions, as in GNU C; 0 if incomplete or variable
-    Type *base;    // what it points to, holds or returns
-    Type *plain, *next_variant;
+    uint8_t width;              // of an integer or a pointer, in bits
+    uint64_t size;              // 1 for void and functions, as in GNU C; 0 if incomplete or variable
+    Type *base;                 // what it points to, holds or returns
+    Type *plain, *next_variant; // variants with no alias come first, and those of one alias stand together
+    const TypeAlias *alias;
     Type *pointer; // to this type, once made
     union {
         Tag *tag; // NULL for an integer type that is not an enumeration
@@ -205,6 +215,16 @@ Type *type_qualified(Types *types, Type *type, unsigned qualifiers);
 // Removes them, also from the elements of an array.
 Type *type_unqualified(Types *types, Type *type);
 Type *type_aligned(Types *types, Type *type, uint32_t alignment);
+Type *type_aliased(Types *types, Type *target, Name name, SrcLoc loc);
+
+// The plain type, or an alias of it that adds nothing.
+static inline Type *type_plain_or_alias(const Type *type) {
+    if (LIKELY(!type->alias))
+        return type->plain;
+    Type *named = type->alias->type;
+    return named->qualifiers || named->has_own_alignment ? type->plain : named;
+}
+
 // NULL if no integer has that size.
 Type *type_integer_of_size(Types *types, uint64_t size, bool is_signed);
 Type *type_bit_precise(Types *types, unsigned width, bool is_signed);

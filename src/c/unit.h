@@ -21,6 +21,11 @@ typedef struct {
     VEC(Entity *) unfinished;
     VEC(FileAsm) assembly;     // what has been read since the caller last emptied this
     uint32_t global_registers; // as in FuncHeader
+
+    // For debugging information. Only then do typedefs leave a trace in types, and are these lists kept.
+    bool describes_types;
+    VEC(Type *) cast_types; // and those of `sizeof`
+    VEC(Tag *) enumerations;
 } Unit;
 
 static inline Str entity_name(const Unit *unit, const Entity *entity) {

@@ -152,8 +152,21 @@ static void set_hosting(Parser *parser, Use use) {
 
 static void set_optimization(Parser *parser, Use use) {
     parser->has_ofast = strcmp(use.value, "fast") == 0;
+    parser->command.c.optimizes = !gcc_names_have("0 g ", use.value);
     if (use.value[strspn(use.value, "0123456789")] && !gcc_names_have("fast g s z ", use.value))
         diag_error(parser->diags, NO_LOC, "'-O' takes a number, 'g', 's', 'z' or 'fast', not '%s'", use.value);
+}
+
+// As in gcc, one that names no level does not lower -g3.
+static void set_debug_level(Parser *parser, Use use) {
+    uint8_t *level = &parser->command.c.debug_level;
+    *level = use.data ? (uint8_t)(use.word[strlen(use.word) - 1] - '0') : MAX(*level, 2);
+}
+
+static void set_dwarf_version(Parser *parser, Use use) {
+    static const char *const versions[] = {"2", "3", "4", "5"};
+    parser->command.c.dwarf_version = (uint8_t)(2 + pick(parser, use, versions, COUNT_OF(versions)));
+    set_debug_level(parser, use);
 }
 
 static void add_prefixed_folder(Parser *parser, Use use) {
@@ -398,6 +411,18 @@ static const Option options[] = {
     {"-fasynchronous-unwind-tables", SWITCH, set_flag, FIELD(asynchronous_unwind_tables)},
     {"-ffile-prefix-map=", JOINED, add_file_prefix_rule, 0},
     {"-fmacro-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.macro_prefixes)},
+    {"-g", BARE, set_debug_level, false},
+    {"-g0", BARE, set_debug_level, true},
+    {"-g1", BARE, set_debug_level, true},
+    {"-g2", BARE, set_debug_level, true},
+    {"-g3", BARE, set_debug_level, true},
+    {"-ggdb", BARE, set_debug_level, false},
+    {"-ggdb0", BARE, set_debug_level, true},
+    {"-ggdb1", BARE, set_debug_level, true},
+    {"-ggdb2", BARE, set_debug_level, true},
+    {"-ggdb3", BARE, set_debug_level, true},
+    {"-gdwarf", BARE, set_debug_level, false},
+    {"-gdwarf-", JOINED, set_dwarf_version, false},
     {"-fdebug-prefix-map=", JOINED, add_prefix_rule, FIELD(command.c.debug_prefixes)},
     {"-fstack-protector", SWITCH, protect_stack, PROTECT_BUFFERS},
     {"-fstack-protector-strong", BARE, protect_stack, PROTECT_ADDRESSED},
@@ -635,6 +660,7 @@ static void settle_dialect(Parser *parser) {
 void command_parse(Arena *arena, Command *command, StringList words) {
     Parser parser = {*command, arena, arena->pool->diags, .asynchronous_unwind_tables = true};
     parser.command.c = (COptions){.dialect = {.standard = C17, .gnu = true}, .code_model = CODE_PIE, .pic_level = 2};
+    parser.command.c.dwarf_version = 5;
 
     // The arguments of a program that is run are not ours to expand.
     StringList expanded = command->tool == TOOL_RUN ? words : (StringList){0};

@@ -115,8 +115,8 @@ const char gcc_harmless_switches[] =
     "funswitch-loops fuse-linker-plugin fvar-tracking fvar-tracking-assignments fvar-tracking-assignments-toggle "
     "fvar-tracking-uninit fvariable-expansion-in-unroller fvect-cost-model fvect-cost-model=* fverbose-asm "
     "fversion-loops-for-strides fvpt fweb fwhole-program fworking-directory fwrapv fwrapv-pointer fzee "
-    "fzero-initialized-in-bss gas-loc-support gas-locview-support gcolumn-info gdescribe-dies gdwarf gdwarf-2 "
-    "gdwarf-3 gdwarf-4 gdwarf-5 gdwarf32 ggnu-pubnames ginline-points ginternal-reset-location-views gpubnames "
+    "fzero-initialized-in-bss gas-loc-support gas-locview-support gcolumn-info gdescribe-dies "
+    "gdwarf32 ggnu-pubnames ginline-points ginternal-reset-location-views gpubnames "
     "grecord-gcc-switches gstatement-frontiers gstrict-dwarf gvariable-location-views maccumulate-outgoing-args "
     "malign-stringops mavx256-split-unaligned-load mavx256-split-unaligned-store mieee-fp minline-all-stringops "
     "momit-leaf-frame-pointer mprefer-avx128 mpush-args mstv mtls-direct-seg-refs mvzeroupper ";
@@ -145,7 +145,7 @@ const char gcc_harmless_options[] =
     "Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fdiagnostics-format=text "
     "fdollars-in-identifiers fexec-charset=UTF-8 fexec-charset=utf-8 fextended-identifiers finput-charset=UTF-8 "
     "finput-charset=utf-8 freg-struct-return fsigned-bitfields fstack-check=no ftrivial-auto-var-init=uninitialized "
-    "fzero-call-used-regs=skip g g0 g1 g2 g3 ggdb ggdb0 ggdb1 ggdb2 ggdb3 gz gz=* m128bit-long-double m64 mabi=sysv "
+    "fzero-call-used-regs=skip gz gz=* m128bit-long-double m64 mabi=sysv "
     "masm=att mcmodel=small mfpmath=sse mfunction-return=keep mindirect-branch=keep mlong-double-80 mno-red-zone "
     "mprefer-vector-width=* mpreferred-stack-boundary=4 mred-zone mtls-dialect=gnu no-canonical-prefixes nostdinc++ "
     "pass-exit-codes pipe static-libstdc++ ";

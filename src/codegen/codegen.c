@@ -5,6 +5,7 @@
 #include "base/diag.h"
 #include "codegen/exceptions.h"
 #include "codegen/frame_plan.h"
+#include "codegen/lines.h"
 #include "ir/verify.h"
 #include "x64/unwind.h"
 
@@ -15,7 +16,8 @@ typedef struct {
     CodeShape shape;
     uint32_t size;                        // with its jump tables
     uint32_t relocations_end, labels_end; // its own start where those of the function before end
-    uint32_t call_site_count;             // each has two labels, at the end of the function's own
+    uint32_t marks_end;
+    uint32_t first_call_site, call_site_count; // each has two labels
     uint8_t *bytes;
     uint64_t offset; // in its section
 } Function;
@@ -32,6 +34,7 @@ struct Codegen {
     Arena arena, scratch;
     VEC(Function) functions;
     VEC(PlacedLabel) labels;
+    CodeMarks marks;
     SymbolId personality; // if any function has an exception table
 };
 
@@ -42,14 +45,25 @@ Codegen *codegen_new(Pool *pool, const CodegenOptions *options) {
     codegen->code = x64_selector_code(codegen->selector);
     codegen->arena = arena_new(pool);
     codegen->scratch = arena_new(pool);
+    if (options->sources)
+        x64_track_offsets(codegen->selector);
     return codegen;
+}
+
+static void give_unused_slots_room(Func *func) {
+    VEC_EACH(slot, &func->slots)
+        slot->accesses = slot->accesses ? slot->accesses : SLOT_ESCAPES;
 }
 
 void codegen_function(Codegen *codegen, Func *func) {
     ir_assert_valid(func, codegen->scratch);
     Arena scratch = codegen->scratch;
+    if (UNLIKELY(func->header.is_debugged))
+        give_unused_slots_room(func);
     FramePlan plan = plan_frame(func, &scratch);
     CodeShape shape = x64_select(codegen->selector, func, &plan);
+    if (UNLIKELY(codegen->options.sources))
+        note_code_marks(&codegen->arena, &codegen->marks, func, x64_instruction_offsets(codegen->selector));
 
     const Encoder *code = codegen->code;
     if (UNLIKELY(code->templates.count))
@@ -74,8 +88,23 @@ void codegen_function(Codegen *codegen, Func *func) {
                         .size = x64_offset(code),
                         .relocations_end = code->relocations.count,
                         .labels_end = codegen->labels.count,
+                        .marks_end = codegen->marks.count,
+                        .first_call_site = codegen->labels.count - 2 * sites->count,
                         .call_site_count = sites->count,
                         .bytes = code->start});
+}
+
+void codegen_name_place(Codegen *codegen, SymbolId symbol, uint32_t inst) {
+    Function *function = &VEC_LAST(&codegen->functions);
+    uint32_t offset = inst == END_OF_CODE ? function->shape.size
+                      : inst              ? x64_instruction_offsets(codegen->selector)[inst]
+                                          : 0;
+    VEC_PUSH(&codegen->arena, &codegen->labels, (PlacedLabel){symbol, offset});
+    function->labels_end = codegen->labels.count;
+}
+
+DwarfHome codegen_home(const Codegen *codegen, Ref address) {
+    return x64_home(codegen->selector, address);
 }
 
 // ---- Into the object
@@ -95,7 +124,7 @@ static void write_exception_tables(Codegen *codegen, Object *object) {
             continue;
         Arena scratch = codegen->scratch;
         LandingSite *sites = ARENA_ARRAY_UNSET(&scratch, LandingSite, count);
-        PlacedLabel *label = &codegen->labels.items[function->labels_end - 2 * count];
+        PlacedLabel *label = &codegen->labels.items[function->first_call_site];
         for (uint32_t i = 0; i < count; i++) {
             sites[i].return_address = label++->symbol = object_private_symbol(object, STR(""));
             sites[i].pad = label++->symbol = object_private_symbol(object, STR(""));
@@ -145,11 +174,23 @@ void codegen_finish(Codegen *codegen, Object *object) {
         for (; relocation < function->relocations_end; relocation++)
             relocate(codegen, object, function, &codegen->code->relocations.items[relocation]);
 
-    if (codegen->options.unwind_tables && codegen->functions.count) {
-        UnwindTable table = x64_begin_unwind_table(object, true);
+    bool is_loaded = codegen->options.unwind_tables || codegen->personality.index;
+    if ((is_loaded || codegen->options.sources) && codegen->functions.count) {
+        UnwindTable table = x64_begin_unwind_table(object, is_loaded);
         if (codegen->personality.index)
             x64_name_personality(&table, codegen->personality);
         VEC_EACH(function, &codegen->functions)
             x64_describe_function(&table, function->section, function->offset, function->shape);
     }
+}
+
+void codegen_write_lines(Codegen *codegen, Object *object) {
+    DwarfLines *lines = dwarf_lines_new(codegen->arena.pool, object);
+    uint32_t mark = 0;
+    VEC_EACH(function, &codegen->functions) {
+        add_rows(lines, codegen->options.sources, function->section, function->offset, codegen->marks.items + mark,
+                 function->marks_end - mark);
+        mark = function->marks_end;
+    }
+    write_line_table(lines, codegen->options.sources);
 }

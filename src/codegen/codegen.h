@@ -6,10 +6,13 @@
 
 #include "ir/func.h"
 #include "obj/code_model.h"
+#include "obj/dwarf_info.h"
+#include "obj/dwarf_sources.h"
 
 typedef struct {
     CodeModel code_model;
     bool unwind_tables;
+    DwarfSources *sources; // for line tables; NULL: no debugging information
 } CodegenOptions;
 
 typedef struct Codegen Codegen;
@@ -20,3 +23,14 @@ void codegen_function(Codegen *codegen, Func *func);
 // Puts all the code into `object`, and defines the symbols of the functions and of their named labels.
 // The back end's pool must last until the object is written.
 void codegen_finish(Codegen *codegen, Object *object);
+
+// ---- With `sources`. The first two are about the last function, which must be as codegen_function left it.
+
+#define END_OF_CODE UINT32_MAX
+
+// Has `symbol` defined where an instruction's code starts: 0 is the prologue, and their count the epilogue.
+void codegen_name_place(Codegen *codegen, SymbolId symbol, uint32_t inst);
+// `address` is a slot, or a block parameter.
+DwarfHome codegen_home(const Codegen *codegen, Ref address);
+// After codegen_finish, and once nothing more will name a source file.
+void codegen_write_lines(Codegen *codegen, Object *object);

@@ -112,6 +112,13 @@ void ir_long_jump(Func *func, Ref place);
 void ir_switch(Func *func, IrType type, bool is_signed, Ref value, const SwitchCase *cases, uint32_t count,
                Label otherwise);
 void ir_trap(Func *func);
+
+// For a statement that may leave no code of its own, such as a jump: gives a debugger an instruction to stop at.
+static inline void ir_stop_point(Func *func) {
+    if (UNLIKELY(func->header.is_debugged))
+        ir_append(func, IR_STOP_POINT, IR_VOID, 0, NO_REF, NO_REF);
+}
+
 void ir_unreachable(Func *func);
 
 // ---- Calls. Each argument goes where the calling convention puts a scalar of its type, in order.

@@ -215,6 +215,7 @@ enum {
     X(ATOMIC_ADD,       "atomic_add",      I64,    TYPED,  NONE,      OP_VALUE | OP_EFFECT)              \
     X(COMPARE_SWAP,     "compare_swap",    I64,    TYPED,  NONE,      OP_VALUE | OP_EFFECT | OP_EXTENDED) \
     X(FENCE,            "fence",           NONE,   NONE,   NUMBER,    OP_EFFECT)                         \
+    X(STOP_POINT,       "stop_point",      NONE,   NONE,   NONE,      OP_EFFECT)                         \
     X(PREFETCH,         "prefetch",        I64,    NONE,   NUMBER,    OP_EFFECT)                         \
     X(PIN,              "pin",             I64,    NONE,   NUMBER,    OP_EFFECT)                         \
     X(ASM_INPUT,        "asm_input",       TYPED,  NONE,   NUMBER,    0)                                 \
@@ -287,7 +288,9 @@ typedef struct {
     bool is_naked;             // it has no frame, and returns only by its own assembly
     uint32_t global_registers; // those of the first bank that hold a variable of the whole program
     uint64_t features;         // the extensions of the instruction set that it may use, as the machine numbers them
+    bool is_debugged;          // each slot stays in the frame, and stop points count
     SrcLoc loc;
+    SrcLoc entry, exit; // of the prologue and the epilogue; the prologue lasts while instructions are at `entry`
 } FuncHeader;
 
 // The last use of a value, in the order of the array.

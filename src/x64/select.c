@@ -91,6 +91,7 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_JUMP_INDIRECT: x64_select_jump_indirect(s, inst); break;
     case IR_LONG_JUMP: x64_select_long_jump(s, inst); break;
     case IR_SWITCH: x64_select_switch(s, inst); break;
+    case IR_STOP_POINT: x64_bare(&s->code, X_NOP); break;
     case IR_TRAP: x64_bare(&s->code, X_UD2); break;
     case IR_UNREACHABLE: break;
 
@@ -118,6 +119,12 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     }
 }
 
+// Of the next instruction, and of those that the last one took with it.
+static void note_offset(Selector *s) {
+    while (s->offsets.count <= s->now + 1)
+        s->offsets.items[s->offsets.count++] = x64_offset(&s->code);
+}
+
 CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     s->func = func;
     s->insts = func->insts.items;
@@ -135,10 +142,22 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
 
     x64_begin_code(&s->code, func->labels.count);
     x64_emit_prologue(s, plan);
-    for (uint32_t count = func->insts.count; ++s->now < count;) {
-        s->locked = s->held;
-        s->held = 0;
-        select_instruction(s, &s->insts[s->now]);
+    s->offsets.count = 0;
+    if (UNLIKELY(s->tracks_offsets))
+        VEC_RESERVE(&s->code.arena, &s->offsets, func->insts.count + 1);
+    // The inner loop takes all instructions at once, unless their offsets are wanted.
+    for (uint32_t last = func->insts.count - 1, stop = last;;) {
+        if (UNLIKELY(s->tracks_offsets)) {
+            note_offset(s);
+            stop = s->now + 1;
+        }
+        if (s->now >= last)
+            break;
+        do {
+            s->locked = s->held;
+            s->held = 0;
+            select_instruction(s, &s->insts[++s->now]);
+        } while (s->now < stop);
     }
     x64_emit_epilogue(s);
     CodeShape shape = {.size = x64_offset(&s->code),

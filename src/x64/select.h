@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ir/func.h"
+#include "obj/dwarf_info.h"
 #include "x64/encode.h"
 #include "x64/features.h"
 
@@ -77,7 +78,13 @@ typedef struct Selector Selector;
 
 Selector *x64_selector_new(Pool *pool);
 Encoder *x64_selector_code(Selector *selector);
+// Has it note from now on where the code of each instruction starts.
+void x64_track_offsets(Selector *selector);
 // Leaves the function in the encoder, whose first labels are the function's own.
 CodeShape x64_select(Selector *selector, const Func *func, const FramePlan *plan);
 // Of the function that was selected last, in the order of its code.
 const CallSites *x64_call_sites(const Selector *selector);
+// Likewise: where the code of each instruction starts, and after those where the epilogue does.
+const uint32_t *x64_instruction_offsets(const Selector *selector);
+// Likewise, while the plan lasts: where a slot or a block parameter is.
+DwarfHome x64_home(const Selector *selector, Ref address);

@@ -60,6 +60,9 @@ struct Selector {
     VEC(JumpTable) jump_tables;
     uint32_t asm_count; // in all functions so far
     Bytes text;         // the template that is being substituted
+
+    bool tracks_offsets;
+    VEC(uint32_t) offsets; // by instruction
 };
 
 // The return address and the saved frame pointer lie between the frame pointer and the parameters.

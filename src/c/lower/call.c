@@ -181,7 +181,10 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     call.argument_count = count;
     call.results[0] = parts.types[0];
     call.results[1] = parts.types[1];
+    SrcLoc outer = l->func->loc;
+    l->func->loc = expr->loc;
     CallResults results = ir_call(l->func, &call);
+    l->func->loc = outer;
     l->scratch = scratch;
     if (LIKELY(!result.base.bits))
         return ir_at(results.values[0]);

@@ -170,6 +170,7 @@ void lower_branch(Lowerer *l, const Expr *condition, bool sense, Label target) {
             break;
     }
     check_depth(l, condition);
+    l->func->loc = condition->loc;
     Ref left, right;
     switch (condition->kind) {
     case EXPR_COMPARE:

@@ -173,7 +173,11 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
                                     .is_microsoft = function->type->is_microsoft,
                                     .is_reentered = body->is_reentered,
                                     .hardening = hardening_of(l, function),
-                                    .loc = body->loc});
+                                    .is_debugged = l->unit->describes_types && !l->options->optimizes,
+                                    .loc = body->loc,
+                                    .entry = body->block->loc,
+                                    .exit = body->end});
+    l->func->loc = body->block->loc;
     if (UNLIKELY(l->func->header.is_naked))
         lower_naked_parameters(l, body);
     else if (UNLIKELY(function->type->is_microsoft))
@@ -197,7 +201,10 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
 
     if (function->attributes && id.index == function->symbol.index)
         register_constructors(l, function);
+    const Func *finished = l->func;
     l->func = l->sink.take(l->sink.context, l->func);
+    if (UNLIKELY(l->describer))
+        debug_describe_function(l->describer, function, body, finished);
     l->scratch = scratch;
     VEC_EACH(nested, &body->nested)
         lower_function(l, *nested, (*nested)->body, symbol_of(l, *nested));

@@ -5,7 +5,7 @@
 // Half of a usual stack.
 enum { STACK_BUDGET = 4 << 20 };
 
-Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink) {
+Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink, Describer *describer) {
     Lowerer *l = ARENA_NEW(&unit->arena, Lowerer);
     l->func = first;
     l->stack_limit = (uintptr_t)__builtin_frame_address(0) - STACK_BUDGET;
@@ -13,6 +13,7 @@ Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink) {
     l->object = object;
     l->options = unit->options;
     l->sink = sink;
+    l->describer = describer;
     l->scratch = arena_new(unit->arena.pool);
     return l;
 }

@@ -1,7 +1,7 @@
 // c/lower/lower.h: typed trees to IR for the functions, and to bytes and symbols in an object for the rest.
 #pragma once
 
-#include "c/unit.h"
+#include "c/debug/debug.h"
 
 typedef struct Lowerer Lowerer;
 
@@ -11,7 +11,8 @@ typedef struct {
     void *context;
 } FuncSink;
 
-Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink);
+// `describer` is NULL without -g.
+Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink, Describer *describer);
 void lower_definition(Lowerer *l, const Definition *definition);
 // At the end of the input: tentative definitions, and the inline functions that turned out to be needed.
 void lower_remaining(Lowerer *l);

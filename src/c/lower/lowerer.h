@@ -27,6 +27,7 @@ struct Lowerer {
     Object *object;
     const COptions *options;
     FuncSink sink;
+    Describer *describer;
     Arena scratch; // released after each definition
 
     // The function being written

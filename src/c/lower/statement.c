@@ -120,15 +120,19 @@ static void leave_guards(Lowerer *l, const Guard *from, const Guard *to) {
 
 static void lower_block_start(Lowerer *l, const Stmt *block) {
     allocate_locals(l, block->block.locals);
+    if (UNLIKELY(l->describer))
+        debug_open_scope(l->describer, l->func, block);
     for (const Stmt *stmt = block->block.first; stmt; stmt = stmt->next)
         lower_statement(l, stmt);
 }
 
 static void lower_block_end(Lowerer *l, const Stmt *block) {
-    if (LIKELY(block->block.guard_at_end == block->block.guard_outside))
-        return;
-    leave_guards(l, block->block.guard_at_end, block->block.guard_outside);
-    l->pad = pad_of(block->block.guard_outside);
+    if (UNLIKELY(block->block.guard_at_end != block->block.guard_outside)) {
+        leave_guards(l, block->block.guard_at_end, block->block.guard_outside);
+        l->pad = pad_of(block->block.guard_outside);
+    }
+    if (UNLIKELY(l->describer))
+        debug_close_scope(l->describer, l->func, block);
 }
 
 Value lower_statement_expression(Lowerer *l, const Expr *expr) {
@@ -159,7 +163,7 @@ static void lower_if(Lowerer *l, const Stmt *stmt) {
     for (; stmt && stmt->kind == STMT_IF; stmt = stmt->branch.otherwise) {
         SlotMark mark = ir_mark_slots(l->func);
         l->func->loc = stmt->loc;
-        JumpTarget *target = plain_jump_of(stmt->branch.then);
+        JumpTarget *target = l->func->header.is_debugged ? NULL : plain_jump_of(stmt->branch.then);
         Label skip = target ? label_of(l, target) : ir_new_label(l->func);
         lower_branch(l, stmt->branch.condition, target, skip);
         ir_release_slots(l->func, mark);
@@ -248,6 +252,8 @@ static void lower_label(Lowerer *l, JumpTarget *target) {
         return;
     }
     ir_place_label(l->func, label_of(l, target));
+    if (UNLIKELY(l->describer))
+        debug_note_label(l->describer, l->func, target);
     if (target->is_address_taken)
         ir_name_label(l->func, target->label, label_symbol(l, target));
 }
@@ -260,6 +266,8 @@ static void lower_return(Lowerer *l, const Stmt *stmt) {
         value = lower_value(l, stmt->value);
     else if (stmt->value)
         lower_effects(l, stmt->value);
+    else
+        ir_stop_point(l->func);
     if (UNLIKELY(stmt->guard) && has_value)
         value = snapshot(l, type, value);
     for (const Guard *guard = stmt->guard; guard; guard = guard->outer)
@@ -285,6 +293,7 @@ void lower_statement(Lowerer *l, const Stmt *stmt) {
     case STMT_SWITCH: lower_switch(l, stmt); break;
     case STMT_LABEL: lower_label(l, stmt->target); break;
     case STMT_JUMP:
+        ir_stop_point(l->func);
         leave_guards(l, stmt->guard, stmt->target->guard);
         ir_jump(l->func, label_of(l, stmt->target));
         break;

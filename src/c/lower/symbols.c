@@ -289,5 +289,7 @@ void lower_finish_symbols(Lowerer *l) {
         if (object_symbol(l->object, (*entity)->symbol)->place == SYMBOL_ALIAS)
             check_alias(l, *entity);
         bind(l, *entity);
+        if (UNLIKELY(l->describer) && (*entity)->kind == ENTITY_STATIC_DATA)
+            debug_describe_global(l->describer, *entity);
     }
 }

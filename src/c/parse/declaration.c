@@ -61,6 +61,8 @@ static Type *attributed_type(Parser *p, const Declarator *declarator) {
 
 static void declare_typedef(Parser *p, const Declarator *declarator) {
     Type *type = declarator->attributes ? attributed_type(p, declarator) : declarator->type;
+    if (UNLIKELY(p->unit->describes_types))
+        type = type_aliased(p->types, type, declarator->name, declarator->loc);
     Entity *entity = entity_new(scope_arena(p), ENTITY_TYPEDEF, declarator->name, declarator->loc, type);
     entity->attributes = declarator->attributes;
     const Entity *first = binding_of(p, entity->name)->entity;
@@ -195,6 +197,8 @@ static void declare_local_static(Parser *p, const Specifiers *specifiers, const 
     variable->attributes = declarator->attributes;
     variable->is_defined = true;
     bind_new_entity(p, variable);
+    if (UNLIKELY(p->unit->describes_types))
+        push_entity(p, &p->around.block->block.statics, variable);
     if (type_has_variable_size(variable->type))
         parse_fail(p, variable->loc, "the size of the static array '%s' is not constant", spell(p, variable->name));
     if (inferred || take_if(p, TOKEN_ASSIGN)) {

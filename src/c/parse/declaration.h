@@ -147,8 +147,12 @@ bool parse_deferred_body(Parser *p);
 
 // By `auto`, or by its definition.
 Entity *declare_nested(Parser *p, const Specifiers *specifiers, const Declarator *declarator, bool defines);
+static inline void push_entity(Parser *p, EntityList **list, Entity *entity) {
+    *list = arena_copy(&p->trees, &(EntityList){entity, *list}, sizeof(EntityList));
+}
+
 // After the body of one, whose parameter list began at `function_count`.
-void capture_variables(Parser *p, uint32_t function_count);
+void capture_variables(Parser *p, FunctionBody *nested, uint32_t function_count);
 // After the body around them.
 void finish_nested_functions(Parser *p, FunctionBody *body);
 

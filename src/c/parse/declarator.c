@@ -259,7 +259,7 @@ static Type *apply_function(Parser *p, Type *result, const Step *step) {
     if (UNLIKELY(type_is(result, IS_DECAYING)))
         parse_fail(p, step->loc, "a function cannot return %s", result->kind == TYPE_ARRAY ? "an array" : "a function");
     const ParameterList *list = step->parameters;
-    Type *type = type_function_returning(p->types, result->plain);
+    Type *type = type_function_returning(p->types, type_plain_or_alias(result));
     if (!list->has_prototype)
         return type;
     type->has_prototype = true;
@@ -267,7 +267,7 @@ static Type *apply_function(Parser *p, Type *result, const Step *step) {
     type->parameter_count = list->parameters.count;
     type->parameters = ARENA_ARRAY_UNSET(&p->unit->arena, Type *, type->parameter_count);
     for (uint32_t i = 0; i < type->parameter_count; i++)
-        type->parameters[i] = list->parameters.items[i]->type->plain;
+        type->parameters[i] = type_plain_or_alias(list->parameters.items[i]->type);
     return type;
 }
 

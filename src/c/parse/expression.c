@@ -102,7 +102,9 @@ static NOINLINE Expr *parse_unusual_name(Parser *p, Token token, Entity *entity)
     switch (entity->kind) {
     case ENTITY_BUILTIN: return parse_builtin(p, entity, token.loc);
     case ENTITY_TYPEDEF: parse_fail(p, token.loc, "expected an expression, but '%s' is a type", spell(p, entity->name));
-    case ENTITY_ENUMERATOR: return expr_constant(p, type, entity->value, token.loc);
+    case ENTITY_ENUMERATOR:
+        entity->mentioned_in = p->function_count;
+        return expr_constant(p, type, entity->value, token.loc);
     default: return expr_entity(p, entity, type, token.loc);
     }
 }
@@ -182,6 +184,8 @@ static ALWAYS_INLINE Expr *parse_postfix(Parser *p, Expr *operand) {
 // The parenthesis has been read. It gives NULL and the type, or else a compound literal with what follows it.
 static Expr *parse_parenthesized_type(Parser *p, SrcLoc loc, Type **type, Expr **sizes) {
     *type = parse_type_name(p, sizes);
+    if (UNLIKELY(p->unit->describes_types))
+        VEC_PUSH(&p->unit->arena, &p->unit->cast_types, *type);
     expect(p, TOKEN_RIGHT_PAREN);
     if (LIKELY(!next_is(p, TOKEN_LEFT_BRACE)))
         return NULL;

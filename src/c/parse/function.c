@@ -204,7 +204,7 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
         nest(p);
         parse_body(p, function, list, body);
         unnest(p);
-        capture_variables(p, list->function_count);
+        capture_variables(p, body, list->function_count);
         return;
     }
     if (can_wait(p, function, list))

@@ -36,11 +36,13 @@ static void capture(Parser *p, FunctionBody *body, Entity *variable) {
 }
 
 // Those of functions further out are found when the function in between ends.
-void capture_variables(Parser *p, uint32_t function_count) {
+void capture_variables(Parser *p, FunctionBody *nested, uint32_t function_count) {
     for (uint32_t i = p->function->first_entity; i < p->scoped_entities.count; i++) {
         Entity *entity = p->scoped_entities.items[i];
         if (entity->kind == ENTITY_LOCAL && entity->mentioned_in >= function_count)
             capture(p, p->function->body, entity);
+        if (entity->is_captured && p->unit->describes_types)
+            push_entity(p, &nested->visible_captures, entity);
     }
 }
 

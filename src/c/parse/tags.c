@@ -179,6 +179,7 @@ static void narrow_type_of(Parser *p, Member *field) {
         field->type =
             type_qualified(p->types, type_integer_of_width(p->types, field->bit_width, type_is(declared, IS_SIGNED)),
                            declared->qualifiers);
+    field->declared_type = declared;
 }
 
 static void finish_record(Parser *p, Tag *tag, const Members *members, const Attribute *attributes, Expr **sizes) {
@@ -284,7 +285,8 @@ static void parse_enumerators(Parser *p, Enumeration *e) {
         Token name = expect(p, TOKEN_IDENTIFIER);
         const Attribute *attributes = parse_attributes(p, NULL);
         type = parse_enumerator_value(p, e->tag, name, type, &value);
-        Entity *enumerator = entity_new(scope_arena(p), ENTITY_ENUMERATOR, token_name(name), name.loc, type);
+        Arena *arena = p->unit->describes_types ? &p->unit->arena : scope_arena(p);
+        Entity *enumerator = entity_new(arena, ENTITY_ENUMERATOR, token_name(name), name.loc, type);
         enumerator->value = (Uint128)value;
         enumerator->attributes = attributes;
         const Entity *first = binding_of(p, enumerator->name)->entity;
@@ -351,6 +353,10 @@ Type *parse_enum(Parser *p, Specifiers *specifiers) {
     if (e.is_repeated && e.enumerators.count != tag->member_count)
         fail_tag(p, tag, p->at[-1].loc, false);
     tag->member_count = e.enumerators.count;
+    if (UNLIKELY(p->unit->describes_types) && !e.is_repeated) {
+        tag->enumerators = arena_copy(&p->unit->arena, e.enumerators.items, tag->member_count * sizeof(Entity *));
+        VEC_PUSH(&p->unit->arena, &p->unit->enumerations, tag);
+    }
 
     attributes = parse_attributes(p, attributes);
     if (!tag->has_fixed_type)

@@ -1,0 +1,26 @@
+// c/debug/debug.h: describes a C unit's functions, variables and types to debuggers.
+//
+// Lowering reports the scopes and labels of a function as it passes them, and then the function itself, while the back
+// end still knows where it put each variable. Line tables are the back end's own work.
+#pragma once
+
+#include "c/unit.h"
+#include "codegen/codegen.h"
+
+typedef struct Describer Describer;
+
+Describer *describer_new(Unit *unit, Object *object, Codegen *codegen, DwarfSources *sources);
+
+// Each is at the instruction that `func` will get next.
+void debug_open_scope(Describer *d, const Func *func, const Stmt *block);
+void debug_close_scope(Describer *d, const Func *func, const Stmt *block);
+void debug_note_label(Describer *d, const Func *func, const JumpTarget *label);
+// Keeps in the frame of a nested function where the variables of an outer one are.
+void debug_keep_record(Describer *d, Func *func, Ref record);
+
+// Right after the back end has taken `func`.
+void debug_describe_function(Describer *d, const Entity *function, const FunctionBody *body, const Func *func);
+// Once the unit has been read, for each variable that has linkage and a symbol.
+void debug_describe_global(Describer *d, const Entity *variable);
+// Writes the types that all of those need, and puts everything into the object.
+void debug_finish(Describer *d);
