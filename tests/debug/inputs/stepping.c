@@ -50,7 +50,7 @@ int main(void)
         b = 0;
     else if (b > 1 && a > 1)
         b = one_line(
-            one_line(-1));
+            0);
     else
         b = 2;
 again:
