@@ -7,6 +7,7 @@
 #include "cli/search_paths.h"
 #include "cli/version.h"
 
+// Python's configure script looks for -fwrapv in this.
 static const char help[] = "Usage: lathe cc [OPTIONS] FILE...\n"
                            "       lathe cpp [OPTIONS] [FILE [OUTPUT]]\n"
                            "       lathe run [OPTIONS] FILE.c... [-- ARGUMENTS]\n"
@@ -18,6 +19,7 @@ static const char help[] = "Usage: lathe cc [OPTIONS] FILE...\n"
                            "  -fsyntax-only              Only check\n"
                            "  --emit-ir                  Print the intermediate representation\n"
                            "  -std=STANDARD              c89 to c23, or gnu89 to gnu23; the default is gnu17\n"
+                           "  -fwrapv                    Signed arithmetic wraps around\n"
                            "  -D NAME[=VALUE], -U NAME   Define or undefine a macro\n"
                            "  -I FOLDER                  Look for headers there\n"
                            "  -M, -MM, -MD, -MMD         Write a rule for make; also -MF, -MT, -MQ, -MP, -MG\n"
