@@ -4,7 +4,7 @@
 
 // clang-format off
 static const char hints[] =
-    "nothrow leaf nonnull const pure access malloc alloc_size alloc_align format format_arg nonstring"
+    "nothrow leaf const pure access malloc alloc_size alloc_align nonstring"
     " artificial assume_aligned cold hot designated_init externally_visible"
     " flatten may_alias no_icf no_profile_instrument_function no_reorder no_sanitize"
     " no_sanitize_address no_address_safety_analysis no_sanitize_coverage no_sanitize_thread no_sanitize_undefined"

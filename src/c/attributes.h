@@ -16,7 +16,8 @@
     X(ERROR, "error") X(WARNING, "warning") X(TARGET, "target") X(COPY, "copy") X(MS_ABI, "ms_abi") X(MS_STRUCT, "ms_struct")  \
     X(STACK_PROTECT, "stack_protect") X(NO_STACK_PROTECTOR, "no_stack_protector")                      \
     X(NO_INSTRUMENT_FUNCTION, "no_instrument_function") X(UNUSED, "unused") X(NORETURN, "noreturn")    \
-    X(NAKED, "naked") X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough")
+    X(NAKED, "naked") X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough")                     \
+    X(FORMAT, "format") X(FORMAT_ARG, "format_arg") X(NONNULL, "nonnull")
 // clang-format on
 
 #define AS_ATTRIBUTE_KIND(id, ...) ATTRIBUTE_##id,
@@ -31,6 +32,14 @@ typedef enum {
 } AttributeKind;
 #undef AS_ATTRIBUTE_KIND
 
+typedef enum { FORMAT_UNKNOWN, FORMAT_PRINTF, FORMAT_SCANF } FormatKind;
+
+// Arguments count from 1. There is no `first` if they come in a `va_list`.
+typedef struct {
+    uint8_t kind; // a FormatKind
+    uint16_t string, first;
+} FormatAttribute;
+
 // Lists share their tails, and are never changed.
 typedef struct Attribute Attribute;
 struct Attribute {
@@ -40,6 +49,7 @@ struct Attribute {
     union {
         uint64_t number;
         Str text;
+        FormatAttribute format;
         struct Entity *function;
     };
 };

@@ -22,6 +22,7 @@ typedef struct {
     bool short_enums;
     bool ms_extensions;
     bool rounding_math;
+    bool const_strings; // -Wwrite-strings
     bool short_wchar;
     bool no_gnu_keywords; // -fno-asm: `asm`, `typeof` and before C99 `inline` are plain names
 } CDialect;

@@ -35,7 +35,7 @@ typedef enum {
 typedef enum { LINKAGE_NONE, LINKAGE_INTERNAL, LINKAGE_EXTERNAL } Linkage;
 
 struct Entity {
-    uint8_t kind, linkage;
+    uint8_t kind, linkage : 2;
     bool is_register : 1, is_parameter : 1, is_thread_local : 1;
     bool is_defined : 1, is_tentative : 1; // the first: it has a body, an initializer or an alias
     bool is_implicit : 1; // a function that was called, or a parameter that was listed, and not yet declared
@@ -44,12 +44,15 @@ struct Entity {
     bool is_listed : 1;               // in Unit.unfinished
     bool is_classified : 1;           // `builtin` and `returns_twice` have been looked up
     bool returns_twice : 1, is_constexpr : 1;
-    bool is_nested : 1, needs_trampoline : 1; // a function inside another; its address is taken
-    bool is_captured : 1;                     // a local that a nested function uses
+    bool is_nested : 1, needs_trampoline : 1;   // a function inside another; its address is taken
+    bool is_captured : 1;                       // a local that a nested function uses
+    bool has_checks : 1;                        // for warnings: even the default ones look at its calls
+    bool is_unset : 1, is_natural_constant : 1; // for warnings: a local with no value yet; a const one, not negative
     Name name;
     SrcLoc loc;
     uint32_t scope_depth;
     uint32_t mentioned_in; // the parser's `function_count` when an expression last named it; 0: none has
+    uint32_t use_count;    // for warnings: the expressions that name it, but not to assign to it
     Type *type;
     Entity *shadowed;
     const Attribute *attributes;
@@ -69,6 +72,7 @@ struct Entity {
             SymbolId symbol;  // lowering
             uint16_t builtin; // what the parser does with a call of a library function; 0: nothing
             uint8_t math;     // for constant_math; 0: it is no such function
+            uint8_t known;    // for warnings: its row in known_functions, from 1
         };
     };
 };
@@ -103,8 +107,10 @@ struct JumpTarget {
     Name name;    // of a label
     SrcLoc loc;
     bool is_defined, is_address_taken;
-    FunctionBody *owner; // of one from `__label__`, which nested functions may jump to
-    uint32_t enclosure;  // the statement expression that it is in, or 0
+    bool may_be_unused, is_announced; // by an attribute: `unused`, or `fallthrough` before a case
+    uint32_t jump_count, jumps_seen;  // for warnings
+    FunctionBody *owner;              // of one from `__label__`, which nested functions may jump to
+    uint32_t enclosure;               // the statement expression that it is in, or 0
     JumpTarget *shadowed;
     Label label;     // lowering
     SymbolId symbol; // lowering
@@ -198,6 +204,10 @@ typedef enum {
     EXPR_FITS_UINT = 1 << 3,    // likewise
     EXPR_GIVES_OLD = 1 << 4,    // a MODIFY that is a postfix operator
     EXPR_IS_BIT_FIELD = 1 << 5, // a MEMBER that is one
+    // For warnings
+    EXPR_IS_REWRITTEN = 1 << 12, // it stands for a call of a builtin
+    EXPR_FORM_SHIFT = 13,
+    EXPR_FORM = 7 << EXPR_FORM_SHIFT, // which operator was written at its top, with no parentheses around
 } ExprFlags;
 
 struct Expr {
@@ -365,7 +375,8 @@ struct FunctionBody {
     Entity *size_variables;  // of all its variable-length array types
     Stmt *block;
     Definitions statics;
-    bool is_reentered; // by __builtin_longjmp, or by a nested function's `goto`
+    bool awaits_flow_checks; // for when it is known to be needed
+    bool is_reentered;       // by __builtin_longjmp, or by a nested function's `goto`
 
     FunctionBody *outer;
     VEC(Entity *) nested, captured;

@@ -115,10 +115,11 @@ struct Tag {
     uint32_t scope_depth;
     uint8_t kind; // a TagKind
     bool is_being_defined, has_const_member, is_transparent;
+    bool may_be_unused;    // so may its variables
     bool has_fixed_type;   // `enum e : short`
     uint32_t member_count; // or how many enumerators it has
     Member *members;
-    Entity **enumerators; // for debugging information
+    Entity **enumerators; // for debugging information and warnings
     NameMap by_name;      // also of those inside anonymous members, with offsets from the start of this type
     uint32_t last_visit;  // these two are for lowering's walks
     uint64_t visited_offsets;

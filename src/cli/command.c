@@ -654,6 +654,7 @@ static void settle_dialect(Parser *parser) {
     c->unwind_tables |= parser->asynchronous_unwind_tables || c->exceptions;
 
     parser->warnings.silent |= parser->command.goal == GOAL_MAKE_RULE;
+    c->dialect.const_strings = parser->warnings.named[WARN_WRITE_STRINGS].enabled == CHOICE_YES;
     parser->command.warnings = warning_choices_resolve(&parser->warnings, before_c99);
 }
 

@@ -1,5 +1,6 @@
 // A function's entry and exit.
 #include "c/lower/lowerer.h"
+#include "c/warn/flow.h"
 
 // What the caller passes for one parameter.
 typedef struct {
@@ -147,6 +148,8 @@ static Hardening hardening_of(const Lowerer *l, const Entity *function) {
 }
 
 void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId id) {
+    if (UNLIKELY(body->awaits_flow_checks))
+        check_flow(l->unit, function, body, l->scratch);
     Arena scratch = l->scratch;
     ObjSymbol *symbol = object_symbol(l->object, id);
     if (UNLIKELY(symbol->type != STT_NOTYPE))

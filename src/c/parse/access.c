@@ -1,6 +1,7 @@
 // The operators that reach objects: `&`, `*`, `[]`, `.`, `->`, and adding to a pointer.
 #include "base/words.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 Expr *expr_address(Parser *p, Expr *operand, SrcLoc loc) {
     if (UNLIKELY((operand->flags & (EXPR_IS_LVALUE | EXPR_IS_BIT_FIELD)) != EXPR_IS_LVALUE))

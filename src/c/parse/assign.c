@@ -1,5 +1,6 @@
 // Assignment, and the operators that read and then write an object (C17 6.5.16, 6.5.2.4).
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 static COLD void report_unassignable(Parser *p, const Expr *target, SrcLoc loc) {
     const Type *type = target->type;
@@ -37,6 +38,9 @@ static Expr *store(Parser *p, ExprKind kind, Expr *target, Expr *value, SrcLoc l
 
 Expr *expr_assign(Parser *p, Expr *target, Expr *value, SrcLoc loc) {
     check_assignable(p, target, loc);
+    if (UNLIKELY(target->flags & EXPR_IS_BIT_FIELD) && expr_is_constant(value) &&
+        target->type->rank >= value->type->rank)
+        check_constant_fits(p, value, target->type, target->member->bit_width);
     return store(p, EXPR_ASSIGN, target, value, loc);
 }
 

@@ -1,6 +1,7 @@
 // `__attribute__`, `_Alignas` and `asm("name")`.
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 enum { DEFAULT_ALIGNMENT = 16, ALIGNMENT_LIMIT = 1 << 28, VECTOR_SIZE_LIMIT = 1 << 16 };
 
@@ -77,6 +78,9 @@ static void parse_argument(Parser *p, Attribute *attribute) {
     case ATTRIBUTE_VISIBILITY: attribute->number = visibility_named(p, parse_string_text(p), attribute->loc); break;
     case ATTRIBUTE_TLS_MODEL: attribute->number = parse_tls_model(p); break;
     case ATTRIBUTE_TARGET: attribute->text = parse_target_strings(p); break;
+    case ATTRIBUTE_FORMAT:
+    case ATTRIBUTE_FORMAT_ARG:
+    case ATTRIBUTE_NONNULL: parse_call_attribute(p, attribute); break;
     case ATTRIBUTE_MODE:
         attribute->text = attribute_bare_name(name_text(p->unit->names, token_name(expect(p, TOKEN_IDENTIFIER))));
         break;
@@ -167,12 +171,15 @@ static const Attribute *parse_attribute(Parser *p, Token token, AttributeKind ki
         diag_warning(p->diags, WARN_ATTRIBUTES, token.loc, "the unknown attribute '%s' is ignored", spell(p, name));
     else if (kind == ATTRIBUTE_UNSUPPORTED)
         diag_error(p->diags, token.loc, "the attribute '%s' is not supported", spell(p, name));
-    if (kind <= ATTRIBUTE_UNSUPPORTED) {
+    // glibc has thousands of these, which only warnings read.
+    bool is_unread = kind >= ATTRIBUTE_FORMAT && kind <= ATTRIBUTE_NONNULL && !p->checks.is_always_on;
+    if (kind <= ATTRIBUTE_UNSUPPORTED || is_unread) {
         if (next_is(p, TOKEN_LEFT_PAREN))
             skip_arguments(p);
         return list;
     }
 
+    p->checks.announces_fallthrough |= kind == ATTRIBUTE_FALLTHROUGH;
     Attribute *attribute = attribute_new(p, kind, token.loc, list);
     if (take_if(p, TOKEN_LEFT_PAREN) && !take_if(p, TOKEN_RIGHT_PAREN)) {
         nest(p);
@@ -212,6 +219,8 @@ const Attribute *parse_attribute_list(Parser *p, const Attribute *list) {
         bool is_gnu = take_if(p, KEYWORD_ATTRIBUTE);
         TokenKind opening = is_gnu ? TOKEN_LEFT_PAREN : TOKEN_LEFT_BRACKET;
         TokenKind closing = is_gnu ? TOKEN_RIGHT_PAREN : TOKEN_RIGHT_BRACKET;
+        if (!is_gnu)
+            uses_extension(p, EXTENSION_ATTRIBUTE_BRACKETS, here(p));
         expect(p, opening);
         expect(p, opening);
         do {

@@ -100,8 +100,7 @@ static Expr *build_classify_type(Parser *p, const BuiltinUse *use) {
 
 static bool bytes_left_in(const Expr *object, bool in_member, int64_t offset, uint64_t *left);
 
-// How much of its variable, or of its member, lies from `offset` bytes after a pointer on. False if that is not plain.
-static bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t *left) {
+bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t *left) {
     for (; pointer->kind != EXPR_ADDRESS; pointer = pointer->left) {
         if (pointer->kind == EXPR_INDEX && expr_is_constant(pointer->right))
             offset = (int64_t)((uint64_t)offset + (uint64_t)pointer->right->bits * (uint64_t)pointer->scale);

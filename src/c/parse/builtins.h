@@ -48,6 +48,9 @@ uint64_t builtin_constant_argument(Parser *p, const BuiltinUse *use, uint32_t in
 // `result`, after the effects of the arguments from `first` on, which mean nothing else to it.
 Expr *builtin_after_rest(Parser *p, const BuiltinUse *use, uint32_t first, Expr *result);
 
+// How much of its variable, or of its member, lies from `offset` bytes after a pointer on. False if that is not plain.
+bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t *left);
+
 // Some library functions need no call, or a special one. This fills in `builtin` and `returns_twice`.
 void classify_library_function(Parser *p, Entity *function);
 Expr *simplify_library_call(Parser *p, Expr *call);

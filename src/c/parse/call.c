@@ -1,5 +1,6 @@
 // Function calls (C17 6.5.2.2).
 #include "c/parse/builtins.h"
+#include "c/warn/warn.h"
 
 static const char *describe_callee(Parser *p, const Entity *function) {
     return function && function->name.id ? arena_format(&p->trees, "'%s'", spell(p, function->name)) : "the function";
@@ -86,9 +87,12 @@ Expr *parse_call(Parser *p, Expr *callee) {
     const Type *type = callee_type(p, &callee);
     Arguments arguments = parse_arguments(p, type->parameter_count + (type->is_variadic ? USUAL_EXTRA : 0));
     Expr *call = expr_call(p, callee, arguments);
-    if (callee->kind != EXPR_GLOBAL || callee->entity->kind != ENTITY_FUNCTION)
-        return call;
-    if (UNLIKELY(!callee->entity->is_classified))
-        classify_library_function(p, callee->entity);
-    return UNLIKELY(callee->entity->builtin) ? simplify_library_call(p, call) : call;
+    Entity *function = callee->kind == EXPR_GLOBAL && callee->entity->kind == ENTITY_FUNCTION ? callee->entity : NULL;
+    if (function && UNLIKELY(!function->is_classified)) {
+        classify_library_function(p, function);
+        classify_checked_function(p, function);
+    }
+    if (checking(p) || (function && UNLIKELY(function->has_checks)))
+        check_call(p, call);
+    return function && UNLIKELY(function->builtin) ? as_rewritten(simplify_library_call(p, call)) : call;
 }

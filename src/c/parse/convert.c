@@ -1,5 +1,6 @@
 // Conversions (C17 6.3), casts (6.5.4), and the conversions that assignment allows (6.5.16.1).
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 void fail_on_decimal(Parser *p, const Type *type, SrcLoc loc) {
     parse_fail(p, loc, "values of the decimal floating type '%s' are not supported", describe(p, type->plain));
@@ -29,7 +30,7 @@ Expr *expr_convert(Parser *p, Expr *value, Type *type) {
         return complex_convert(p, value, type);
     if (expr_is_constant(value) && !(p->dialect->rounding_math && type_is(type, IS_FLOAT)))
         return expr_constant(p, type, constant_convert(type, value->type, value->bits), value->loc);
-    if (value->type == type && !(value->flags & ~EXPR_HAS_EFFECTS))
+    if (value->type == type && !(value->flags & ~(EXPR_HAS_EFFECTS | EXPR_IS_REWRITTEN | EXPR_FORM)))
         return value;
     return expr_wrap(p, EXPR_CONVERT, type, value->loc, value);
 }
@@ -140,6 +141,9 @@ static void check_pointers(Parser *p, const Expr *value, Type *type, Purpose pur
     Type *to = type->base, *from = value->type->base;
     unsigned lost = from->qualifiers & ~type_element(to)->qualifiers & (QUALIFIER_CONST | QUALIFIER_VOLATILE);
     bool agree = pointees_agree(p, to, from);
+    if (is_pedantic(p) && agree && (to->kind == TYPE_FUNCTION) != (from->kind == TYPE_FUNCTION) &&
+        !expr_is_null_pointer(value))
+        report_extension(p, EXTENSION_FUNCTION_AS_OBJECT, value->loc);
     if (!agree && !(to->traits & from->traits & IS_INTEGER && to->rank == from->rank))
         warn_of_conversion(p, WARN_INCOMPATIBLE_POINTER_TYPES, "mixes incompatible pointer types", value, type,
                            purpose);

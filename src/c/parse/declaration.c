@@ -1,6 +1,7 @@
 // Declarations (C17 6.7): each declarator becomes a typedef, a local, or something with static storage.
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 void define(Parser *p, Definition definition) {
     Definitions *definitions = p->function ? &p->function->body->statics : &p->definitions;
@@ -8,9 +9,13 @@ void define(Parser *p, Definition definition) {
 }
 
 void parse_static_assert(Parser *p) {
+    if (is_pedantic(p))
+        check_leading_tokens(p);
     SrcLoc loc = take(p).loc;
     expect(p, TOKEN_LEFT_PAREN);
     bool holds = parse_integer_constant(p, "the condition of a static assertion")->bits;
+    if (!next_is(p, TOKEN_COMMA))
+        uses_extension(p, EXTENSION_BARE_ASSERTION, loc);
     const StringLiteral *message = take_if(p, TOKEN_COMMA) ? parse_string(p) : NULL;
     expect(p, TOKEN_RIGHT_PAREN);
     if (!holds && message)
@@ -71,6 +76,9 @@ static void declare_typedef(Parser *p, const Declarator *declarator) {
     } else if (type_is(type, IS_VARIABLY_MODIFIED)) {
         report_redeclaration(p, first, ENTITY_TYPEDEF, entity->loc);
     } else if (types_compatible(p->types, first->type, type) || !first->loc.offset) {
+        if (is_pedantic(p) && first->loc.offset && !source_in_system_header(p->diags->sources, first->loc))
+            report_extension(p, EXTENSION_REPEATED_TYPEDEF, entity->loc);
+        entity->mentioned_in = first->mentioned_in;
         if (first->type->has_own_alignment && !type->has_own_alignment)
             entity->type = first->type;
         bind_entity(p, entity);
@@ -142,6 +150,8 @@ static void declare_local(Parser *p, const Specifiers *specifiers, const Declara
         stmt->declare.value = inferred;
         if (take_if(p, TOKEN_ASSIGN))
             parse_local_initializer(p, stmt);
+        if (checking(p))
+            check_local_declaration(p, stmt);
         stmt_append(list, stmt);
     }
     require_complete(p, variable);

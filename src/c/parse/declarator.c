@@ -3,6 +3,7 @@
 // A declarator reads inside out, so its steps are first listed in the order in which they apply to the base type.
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 typedef struct Step Step;
 struct Step {
@@ -248,6 +249,10 @@ static Type *apply_array(Parser *p, Type *element, const Step *step, Declarator 
     bool is_constant = length && expr_is_constant(length);
     if (is_constant && constant_is_negative(length->type, length->bits))
         parse_fail(p, length->loc, "the size of the array '%s' is negative", spell(p, declarator->name));
+    if (checking(p) && !is_constant)
+        check_variable_array(p, declarator->name, step->loc);
+    if (is_constant && !length->bits)
+        uses_extension(p, EXTENSION_ZERO_SIZE_ARRAY, step->loc);
     if (!is_constant || type_has_variable_size(element))
         return apply_variable_array(p, element, step, declarator);
     if (length->bits > OBJECT_SIZE_LIMIT || length->bits * element->size > OBJECT_SIZE_LIMIT)
@@ -287,7 +292,10 @@ static Type *apply_step(Parser *p, Type *type, const Step *step, DeclaratorForm 
             parse_fail(p, step->loc, "'[*]' can only stand in a prototype");
         declarator->array_qualifiers = step->qualifiers;
         return apply_array(p, type, step, declarator);
-    default: return apply_function(p, type, step);
+    default:
+        if (UNLIKELY(!step->parameters->has_prototype) && checking(p))
+            check_missing_prototype(p, step->loc, form == DECLARATOR_NAMED && !step->next);
+        return apply_function(p, type, step);
     }
 }
 

@@ -92,6 +92,7 @@ static inline Expr *expr_size(Parser *p, uint64_t value, SrcLoc loc) {
 static inline Expr *expr_entity(Parser *p, Entity *entity, Type *type, SrcLoc loc) {
     Expr *expr = expr_new(p, entity->kind == ENTITY_LOCAL ? EXPR_LOCAL : EXPR_GLOBAL, type, loc, lvalue_flags(type));
     entity->mentioned_in = p->function_count;
+    entity->use_count++;
     expr->entity = entity;
     expr->initializer = NULL;
     return expr;
@@ -178,8 +179,13 @@ typedef struct {
 
 Expr *expr_convert_implicitly(Parser *p, Expr *expr, Type *type, Purpose purpose);
 
+// For a constant that is implicitly converted to the integer `type`, of which `width` bits are kept. (warn/constants.c)
+void check_constant_fits(Parser *p, const Expr *value, const Type *type, unsigned width);
+
 // As if by assignment (C17 6.5.16.1). The result is coerced.
 static inline Expr *expr_assigned(Parser *p, Expr *expr, Type *type, Purpose purpose) {
+    if (expr_is_constant(expr) && UNLIKELY(type->rank < expr->type->rank))
+        check_constant_fits(p, expr, type, type->width);
     if (type_is(type, IS_REAL) && type_is(expr->type, IS_REAL) && !type_is(expr->type, IS_INCOMPLETE | IS_BIT_PRECISE))
         return expr_coerce(p, expr, type->plain);
     bool is_same = expr->type->plain == type->plain && type_is(type, IS_POINTER);

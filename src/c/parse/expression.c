@@ -1,6 +1,7 @@
 // Reading expressions (C17 6.5), by precedence climbing.
 #include "c/parse/builtins.h"
 #include "c/parse/declaration.h"
+#include "c/warn/warn.h"
 
 typedef enum {
     BINDS_NOTHING,
@@ -100,7 +101,7 @@ static NOINLINE Expr *parse_unusual_name(Parser *p, Token token, Entity *entity)
         entity = entity->original;
     check_use_of(p, entity->name, entity->attributes, token.loc);
     switch (entity->kind) {
-    case ENTITY_BUILTIN: return parse_builtin(p, entity, token.loc);
+    case ENTITY_BUILTIN: return as_rewritten(parse_builtin(p, entity, token.loc));
     case ENTITY_TYPEDEF: parse_fail(p, token.loc, "expected an expression, but '%s' is a type", spell(p, entity->name));
     case ENTITY_ENUMERATOR:
         entity->mentioned_in = p->function_count;
@@ -165,7 +166,10 @@ static Expr *parse_postfix_operators(Parser *p, Expr *operand) {
             operand = expr_member(p, operand, expect(p, TOKEN_IDENTIFIER), token.kind == TOKEN_ARROW);
         } else if (token.kind == TOKEN_LEFT_BRACKET) {
             nest(p);
-            operand = expr_subscript(p, operand, parse_expression(p), token.loc);
+            Expr *index = parse_expression(p);
+            if (checking(p))
+                check_subscript(p, index, token.loc);
+            operand = expr_subscript(p, operand, index, token.loc);
             unnest(p);
             expect(p, TOKEN_RIGHT_BRACKET);
         } else {
@@ -189,6 +193,7 @@ static Expr *parse_parenthesized_type(Parser *p, SrcLoc loc, Type **type, Expr *
     expect(p, TOKEN_RIGHT_PAREN);
     if (LIKELY(!next_is(p, TOKEN_LEFT_BRACE)))
         return NULL;
+    uses_extension(p, EXTENSION_COMPOUND_LITERAL, loc);
     return parse_postfix(p, expr_after(p, *sizes, parse_compound_literal(p, *type, NULL, loc)));
 }
 
@@ -213,11 +218,16 @@ static Expr *parse_parentheses(Parser *p) {
         Expr *sizes = NULL, *literal = parse_parenthesized_type(p, loc, &type, &sizes);
         if (literal)
             return literal;
-        Expr *cast = expr_cast(p, parse_unary(p), type, loc);
+        Expr *operand = parse_unary(p);
+        if (checking(p) || UNLIKELY(type_is(type, IS_POINTER) != type_is(operand->type, IS_POINTER) &&
+                                    type->size != operand->type->size))
+            check_cast(p, operand, type, loc);
+        Expr *cast = expr_cast(p, operand, type, loc);
         return UNLIKELY(sizes) ? expr_after(p, sizes, cast) : cast;
     }
     Expr *inner = UNLIKELY(next_is(p, TOKEN_LEFT_BRACE)) ? parse_statement_expression(p) : parse_expression(p);
     expect(p, TOKEN_RIGHT_PAREN);
+    inner->flags &= ~EXPR_FORM;
     return parse_postfix(p, inner);
 }
 
@@ -244,6 +254,8 @@ static Expr *parse_size_or_alignment(Parser *p) {
     type = operand ? operand->type : type;
     if (type_is(type, IS_INCOMPLETE) && type->kind != TYPE_VOID)
         parse_fail(p, keyword.loc, "'%s' cannot be applied to the incomplete type '%s'", word, describe(p, type));
+    if (checking(p))
+        check_sizeof(p, keyword, operand, type);
     if (keyword.kind == KEYWORD_ALIGNOF)
         return expr_size(p, operand ? alignment_of(operand) : type->alignment, keyword.loc);
     Expr *size = expr_size_of(p, type, keyword.loc);
@@ -256,6 +268,7 @@ static Expr *parse_prefix(Parser *p) {
     if (next_is(p, KEYWORD_GENERIC))
         return parse_postfix(p, parse_generic(p));
     Token token = take(p);
+    p->depths.extension += token.kind == KEYWORD_EXTENSION;
     Expr *operand = parse_unary(p);
     switch (token.kind) {
     case TOKEN_AMPERSAND: return expr_address(p, operand, token.loc);
@@ -268,7 +281,7 @@ static Expr *parse_prefix(Parser *p) {
     case TOKEN_DECREMENT: return expr_modify(p, infixes[token.kind].op, operand, NULL, false, token.loc);
     case KEYWORD_REAL:
     case KEYWORD_IMAG: return complex_part(p, operand, token.kind == KEYWORD_IMAG, token.loc);
-    default: return operand;
+    default: p->depths.extension--; return operand;
     }
 }
 
@@ -276,6 +289,8 @@ static NOINLINE Expr *parse_other_unary(Parser *p) {
     SrcLoc loc = here(p);
     Expr *expr;
     nest(p);
+    if (is_pedantic(p))
+        check_leading_tokens(p);
     switch (p->at->kind) {
     case TOKEN_LEFT_PAREN: expr = parse_parentheses(p); break;
     case TOKEN_STRING: expr = parse_postfix(p, expr_string(p, parse_string(p), loc)); break;
@@ -332,14 +347,19 @@ static Expr *parse_operand_unless(Parser *p, bool is_skipped, Precedence weakest
 
 static Expr *parse_choice(Parser *p, Expr *tested, SrcLoc loc) {
     Expr *setup = NULL, *left = NULL;
-    if (UNLIKELY(next_is(p, TOKEN_COLON)))
+    if (UNLIKELY(next_is(p, TOKEN_COLON))) {
+        uses_extension(p, EXTENSION_OMITTED_OPERAND, loc);
         tested = left = expr_share(p, expr_folded(p, expr_value(p, tested)), &setup);
+    }
     Expr *condition = expr_condition(p, tested);
     if (!left)
         left = parse_operand_unless(p, is_known_to_be(condition, false), BINDS_COMMA);
     expect(p, TOKEN_COLON);
     Expr *right = parse_operand_unless(p, is_known_to_be(condition, true), BINDS_CONDITIONAL);
-    return expr_after(p, setup, expr_choice(p, condition, left, right, loc));
+    Expr *choice = expr_choice(p, condition, left, right, loc);
+    if (checking(p))
+        check_choice(p, left, right, choice);
+    return expr_after(p, setup, choice);
 }
 
 static Expr *parse_infixes(Parser *p, Expr *left, Precedence weakest) {
@@ -350,21 +370,27 @@ static Expr *parse_infixes(Parser *p, Expr *left, Precedence weakest) {
             parse_fail_expecting(p, "an operator");
         Token token = take(p);
         Operator op = infixes[token.kind].op;
+        Expr *first = left, *right = NULL;
         if (precedence >= BINDS_OR) {
-            left = expr_binary(p, op, left, parse_above(p, precedence + 1), token.loc);
+            right = parse_above(p, precedence + 1);
+            left = expr_binary(p, op, left, right, token.loc);
         } else if (precedence == BINDS_ASSIGNMENT) {
-            Expr *right = parse_operand_unless(p, false, BINDS_ASSIGNMENT);
+            right = parse_operand_unless(p, false, BINDS_ASSIGNMENT);
             left = token.kind == TOKEN_ASSIGN ? expr_assign(p, left, right, token.loc)
                                               : expr_modify(p, op, left, right, false, token.loc);
         } else if (precedence > BINDS_CONDITIONAL) {
             left = expr_condition(p, left);
-            Expr *right = parse_operand_unless(p, is_known_to_be(left, op == OP_LOGICAL_OR), precedence + 1);
+            right = parse_operand_unless(p, is_known_to_be(left, op == OP_LOGICAL_OR), precedence + 1);
             left = expr_logical(p, op, left, right, token.loc);
         } else if (precedence == BINDS_CONDITIONAL) {
             left = parse_choice(p, left, token.loc);
         } else {
+            if (checking(p))
+                check_discarded(p, left);
             left = expr_after(p, left, expr_value(p, parse_assignment(p)));
         }
+        if (checking(p) && right)
+            check_infix(p, token, first, right, left);
     } while (infixes[p->at->kind].precedence >= weakest);
     return left;
 }

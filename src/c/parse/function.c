@@ -1,6 +1,7 @@
 // Function definitions (C17 6.9.1).
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 static void reopen_prototype_scope(Parser *p, const ParameterList *list) {
     for (uint32_t i = 0; i < list->name_count; i++)
@@ -100,6 +101,8 @@ static void parse_body(Parser *p, Entity *function, const ParameterList *list, F
         choose_old_style_types(p, function, body);
     }
     check_signature(p, function, body);
+    if (checking(p))
+        check_function_start(p, function, list, body);
 
     p->function = &state;
     body->block = parse_block_in_scope(p);
@@ -108,6 +111,7 @@ static void parse_body(Parser *p, Entity *function, const ParameterList *list, F
     check_label_uses(p);
     if (UNLIKELY(body->nested.count))
         finish_nested_functions(p, body);
+    check_function_end(p, function, body, outer);
     p->function = state.outer;
     p->around = around;
     p->function_count++;
@@ -199,6 +203,7 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     body->loc = declarator->loc;
     body->features = function_features(p, function);
     if (UNLIKELY(p->function)) {
+        uses_extension(p, EXTENSION_NESTED_FUNCTION, declarator->loc);
         body->outer = p->function->body;
         function->body = body;
         nest(p);

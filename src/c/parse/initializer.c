@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 // Past this offset a constant is an item, so that a sparse array costs no memory until it is written out.
 enum { IMAGE_LIMIT = 1 << 30 };
@@ -200,6 +201,8 @@ static void check_open_array(Builder *b, const Type *type) {
     if (type_is(type, IS_INCOMPLETE) && b->levels.count && (!b->is_static || b->levels.count > 1))
         parse_fail(b->p, here(b->p),
                    "a flexible array member can only be initialized in the outermost structure of a static object");
+    if (type_is(type, IS_INCOMPLETE) && b->levels.count)
+        uses_extension(b->p, EXTENSION_FLEXIBLE_INITIALIZER, here(b->p));
 }
 
 static void store_string(Builder *b, Subobject object, Expr *value) {
@@ -318,6 +321,8 @@ static uint64_t designate_element(Builder *b) {
         parse_fail(p, loc, "'%s' is not an array, so it has no index to designate", describe(p, level->type));
     uint64_t low = parse_index(b, level), high = take_if(p, TOKEN_ELLIPSIS) ? parse_index(b, level) : low;
     expect(p, TOKEN_RIGHT_BRACKET);
+    if (high != low)
+        uses_extension(p, EXTENSION_DESIGNATOR_RANGE, loc);
     if (high < low)
         parse_fail(p, loc, "this range of indices is empty");
     if (high > low && level->type->base->size)
@@ -334,6 +339,7 @@ static bool starts_designator(const Parser *p) {
 // Gives how far before the levels' place the first store goes.
 static uint64_t parse_designators(Builder *b) {
     Parser *p = b->p;
+    uses_extension(p, next_is(p, TOKEN_IDENTIFIER) ? EXTENSION_OLD_DESIGNATOR : EXTENSION_DESIGNATOR, here(p));
     if (next_is(p, TOKEN_IDENTIFIER)) {
         designate_member(b, take(p));
         take(p);
@@ -345,7 +351,8 @@ static uint64_t parse_designators(Builder *b) {
         else
             rewind += designate_element(b);
         if (!next_is(p, TOKEN_DOT) && !next_is(p, TOKEN_LEFT_BRACKET)) {
-            take_if(p, TOKEN_ASSIGN);
+            if (!take_if(p, TOKEN_ASSIGN))
+                uses_extension(p, EXTENSION_OLD_DESIGNATOR, here(p));
             return rewind;
         }
         Subobject inner = enter_next(b, &VEC_LAST(&b->levels));
@@ -441,10 +448,11 @@ static void parse_run_of_numbers(Builder *b, Level *level) {
     uint64_t size = element->size, offset = level->offset + level->next * size;
     if (!type_is(element, IS_INTEGER) || element->kind == TYPE_BOOL || b->ranges.count || offset < b->items_end)
         return;
+    uint64_t largest = UINT64_MAX >> (64 - MIN(element->width, 64)); // more earns a warning
     for (; next_is(p, TOKEN_NUMBER) && p->at[1].kind == TOKEN_COMMA && level->next < level->end && offset < IMAGE_LIMIT;
          level->next++, offset += size) {
         const Entity *number = binding_of(p, token_name(*p->at))->entity;
-        if (!number || !type_is(number->type, IS_INTEGER))
+        if (!number || !type_is(number->type, IS_INTEGER) || (uint64_t)number->value > largest)
             break;
         constant_store(image_at(b, offset, size), element, NULL, number->value);
         take(p);
@@ -515,6 +523,8 @@ static void parse_braced_scalar(Builder *b, Subobject object) {
 
 static void parse_braces(Builder *b, Subobject object) {
     open_brace(b->p);
+    if (next_is(b->p, TOKEN_RIGHT_BRACE))
+        uses_extension(b->p, EXTENSION_EMPTY_INITIALIZER, b->p->at[-1].loc);
     if (!has_parts(object.type)) {
         parse_braced_scalar(b, object);
     } else {

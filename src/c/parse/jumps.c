@@ -3,6 +3,7 @@
 
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 static JumpTarget *target_new(Parser *p, Name name, SrcLoc loc) {
     JumpTarget *target = ARENA_NEW(&p->trees, JumpTarget);
@@ -19,7 +20,7 @@ static JumpTarget *label_named(Parser *p, Token token) {
 }
 
 void parse_local_labels(Parser *p) {
-    take(p);
+    uses_extension(p, EXTENSION_LOCAL_LABEL, take(p).loc);
     do {
         Token token = expect(p, TOKEN_IDENTIFIER);
         JumpTarget *label = target_new(p, token_name(token), token.loc);
@@ -101,7 +102,9 @@ static void parse_named_label(Parser *p, StmtList *list) {
     place(p, label, list);
     take(p);
     if (next_is(p, KEYWORD_ATTRIBUTE))
-        parse_attribute_list(p, NULL);
+        label->may_be_unused = attribute_find(parse_attribute_list(p, NULL), ATTRIBUTE_UNUSED);
+    if (checking(p))
+        check_label(p, label);
 }
 
 static Uint128 parse_case_value(Parser *p, const Type *type) {
@@ -121,6 +124,8 @@ void parse_label(Parser *p, StmtList *list) {
     if (keyword.kind == KEYWORD_CASE) {
         const Type *type = state->stmt->choice.value->type;
         Uint128 low = parse_case_value(p, type), high = take_if(p, TOKEN_ELLIPSIS) ? parse_case_value(p, type) : low;
+        if (low != high)
+            uses_extension(p, EXTENSION_CASE_RANGE, keyword.loc);
         if (low == high || constant_compare(OP_LESS, type, low, high))
             VEC_PUSH(&p->trees, &state->cases, (Case){low, high, target});
         else
@@ -134,6 +139,8 @@ void parse_label(Parser *p, StmtList *list) {
     expect(p, TOKEN_COLON);
     place(p, target, list);
     state->entry_count++;
+    if (checking(p))
+        check_label(p, target);
     check_jump(p, state->guard, state->enclosure, target, keyword.loc);
 }
 
@@ -188,6 +195,7 @@ JumpTarget *parse_label_use(Parser *p, bool only_takes_address) {
     JumpTarget *label = is_far ? name_map_get(&function->labels, token_name(token)) : label_named(p, token);
     LabelUse use = {label, p->around.guard, token.loc, p->around.enclosure, only_takes_address || is_far};
     VEC_PUSH(&p->trees, &function->label_uses, use);
+    use.target->jump_count++;
     label->is_address_taken |= is_far;
     return label;
 }
@@ -211,6 +219,7 @@ static JumpTarget *exit_target(Parser *p, Token keyword) {
         *exit.target = target_new(p, (Name){0}, keyword.loc);
         (*exit.target)->guard = exit.guard;
     }
+    (*exit.target)->jump_count++;
     return *exit.target;
 }
 
@@ -227,6 +236,7 @@ Stmt *parse_jump(Parser *p) {
             stmt->target->owner->is_reentered = true;
         }
     } else {
+        uses_extension(p, EXTENSION_COMPUTED_GOTO, keyword.loc);
         Expr *address = expr_value(p, parse_expression(p));
         if (!type_is(address->type, IS_POINTER) && !expr_is_null_pointer(address))
             parse_fail(p, address->loc, "a computed 'goto' needs a pointer, not '%s'", describe(p, address->type));

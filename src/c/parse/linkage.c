@@ -1,6 +1,7 @@
 // Names with linkage (C17 6.2.2): all the declarations of one share an Entity, which gathers what they say.
 #include "c/library.h"
 #include "c/parse/declaration.h"
+#include "c/warn/warn.h"
 
 void report_redefinition(Parser *p, const Entity *entity, SrcLoc loc) {
     Diag *diag = diag_error(p->diags, loc, "'%s' is defined twice", spell(p, entity->name));
@@ -136,6 +137,8 @@ Entity *declare_linked(Parser *p, const Specifiers *specifiers, const Declarator
     Type *type = declarator->type;
     EntityKind kind = type->kind == TYPE_FUNCTION ? ENTITY_FUNCTION : ENTITY_STATIC_DATA;
     Entity *entity = find_linked(p, declarator->name);
+    if (checking(p))
+        check_linked_declaration(p, entity, specifiers, declarator, defines);
     if (!entity) {
         entity = new_linked(p, kind, specifiers, declarator);
     } else if (entity->kind != kind) {

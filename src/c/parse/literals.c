@@ -2,6 +2,7 @@
 #include "c/literal.h"
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 static Str spelling_of(const Parser *p, Token token) {
     return name_text(p->unit->names, token_name(token));
@@ -36,6 +37,8 @@ Entity *read_number(Parser *p, Token token) {
     };
     const Diag *last_diag = p->diags->last;
     NumberLiteral literal = literal_number(p->diags, token.loc, spelling_of(p, token));
+    if (checking(p))
+        check_number(p, token, &literal);
     Type *type = literal.is_float ? basic(p, float_kinds[literal.float_suffix]) : integer_type(p, &literal);
     Entity *number = entity_new(&p->unit->arena, ENTITY_ENUMERATOR, (Name){0}, token.loc,
                                 literal.is_imaginary ? type_complex_of(p->types, type) : type);
@@ -87,7 +90,9 @@ static StringLiteral *join_strings(Parser *p) {
     VEC_EACH(piece, &pieces)
         literal_append_string(p->diags, piece->loc, spelling_of(p, *piece), encoding, &scratch, &units);
     Str bytes = {arena_copy(&p->unit->arena, units.items, units.count), units.count};
-    return string_literal_new(p, bytes, character_type(p, encoding));
+    Type *element = character_type(p, encoding);
+    return string_literal_new(
+        p, bytes, UNLIKELY(p->dialect->const_strings) ? type_qualified(p->types, element, QUALIFIER_CONST) : element);
 }
 
 StringLiteral *parse_string(Parser *p) {

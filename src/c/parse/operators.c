@@ -1,5 +1,6 @@
 // The arithmetic, relational, logical and conditional operators (C17 6.5.3 to 6.5.15).
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 void fail_operands(Parser *p, Operator op, const Expr *left, const Expr *right, SrcLoc loc) {
     static const char *const spellings[OP_COUNT] = {
@@ -71,6 +72,8 @@ static Expr *pointer_difference(Parser *p, Expr *left, Expr *right, SrcLoc loc) 
     if ((type_is(element, IS_INCOMPLETE) && element->kind != TYPE_VOID) ||
         (!element->size && !type_has_variable_size(element)))
         parse_fail(p, loc, "pointers to '%s' cannot be subtracted, since it has no size", describe(p, element));
+    if (checking(p))
+        check_pointer_step(p, left->type, loc);
     Type *type = basic(p, TYPE_LONG);
     Expr *bytes = expr_compute(p, OP_SUBTRACT, type, left, right, loc);
     if (element->size == 1)
@@ -98,6 +101,8 @@ static Expr *pointer_binary(Parser *p, Operator op, Expr *left, Expr *right, Src
         check_pointer_comparison(p, left, right, loc);
         return expr_compute(p, op, basic(p, TYPE_ULONG), left, right, loc);
     }
+    if (checking(p) && left_points != right_points)
+        check_pointer_step(p, left_points ? left->type : right->type, loc);
     if ((op == OP_ADD || op == OP_SUBTRACT) && !right_points)
         return expr_offset_pointer(p, left, right, op == OP_SUBTRACT, loc);
     if (op == OP_ADD && !left_points)
@@ -128,11 +133,12 @@ Expr *expr_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc) {
     right = expr_value(p, right);
     if (!(left->type->traits & right->type->traits & IS_INTEGER))
         return other_binary(p, op, left, right, loc);
-    if ((op == OP_DIVIDE || op == OP_REMAINDER) && expr_is_constant(right) && !right->bits && !p->depths.unevaluated)
-        diag_warning(p->diags, WARN_DIV_BY_ZERO, loc, "division by zero");
     Type *type = promoted_type(p, left), *other = promoted_type(p, right);
-    return expr_compute(p, op, type == other || is_shift(op) ? type : type_common(p->types, type, other), left, right,
-                        loc);
+    if (type != other && !is_shift(op))
+        type = type_common(p->types, type, other);
+    if (expr_is_constant(right) && may_go_wrong(op, type, left, right))
+        check_constant_operand(p, op, type, left, right, loc);
+    return expr_compute(p, op, type, left, right, loc);
 }
 
 Expr *expr_unary(Parser *p, Operator op, Expr *operand, SrcLoc loc) {

@@ -1,5 +1,6 @@
 // The translation unit.
 #include "c/parse/declaration.h"
+#include "c/warn/warn.h"
 
 void parse_refill(Parser *p) {
     Token previous = p->at[-1], current = *p->at;
@@ -8,6 +9,8 @@ void parse_refill(Parser *p) {
     batch.tokens[-1] = current;
     p->at = batch.tokens - 1;
     p->last = batch.tokens + batch.count - 1;
+    if (UNLIKELY(p->diags->pragmas != p->checks.pragmas))
+        checks_update(p);
 }
 
 Parser *parser_new(Unit *unit, TokenStream *tokens) {
@@ -22,6 +25,7 @@ Parser *parser_new(Unit *unit, TokenStream *tokens) {
     p->features = unit->options->features;
     p->trees = p->trees_start = arena_new(unit->arena.pool);
     p->images = p->images_start = arena_new(unit->arena.pool);
+    checks_update(p);
     p->at = &before_input[1];
     parse_refill(p);
     take(p);
@@ -44,11 +48,11 @@ static void release_trees(Parser *p) {
 static bool parse_external_declaration(Parser *p, void *context) {
     (void)context;
     release_trees(p);
-    while (take_if(p, KEYWORD_EXTENSION)) {
-    }
+    for (p->depths.extension = 0; take_if(p, KEYWORD_EXTENSION);)
+        p->depths.extension = 1;
     switch (p->at->kind) {
     case TOKEN_END: return parse_deferred_body(p);
-    case TOKEN_SEMICOLON: take(p); break;
+    case TOKEN_SEMICOLON: uses_extension(p, EXTENSION_EXTRA_SEMICOLON, take(p).loc); break;
     case TOKEN_PRAGMA: parse_pragma(p); break;
     case KEYWORD_ASM: parse_asm(p); break;
     default: parse_declaration(p, NULL, NULL);
@@ -58,5 +62,8 @@ static bool parse_external_declaration(Parser *p, void *context) {
 
 const Definitions *parse_next(Parser *p) {
     parse_items(p, parse_external_declaration, NULL);
-    return p->definitions.count ? &p->definitions : NULL;
+    if (p->definitions.count)
+        return &p->definitions;
+    check_unit_end(p);
+    return NULL;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "c/parse/parse.h"
+#include "c/warn/state.h"
 
 // Of brackets, blocks and prefix operators, all together. It keeps the parser within a third of an 8 MB stack.
 enum { NESTING_LIMIT = 4000 };
@@ -50,14 +51,16 @@ struct FunctionState {
     NameMap labels;
     VEC(JumpTarget *) local_labels; // from `__label__`
     VEC(LabelUse) label_uses;
-    VEC(uint32_t) outer_enclosures; // of statement expression 1, 2...
-    uint32_t entry_count;           // labels and cases so far, but for the cases of finished switches
+    VEC(JumpTarget *) defined_labels; // for warnings
+    VEC(uint32_t) outer_enclosures;   // of statement expression 1, 2...
+    uint32_t entry_count;             // labels and cases so far, but for the cases of finished switches
 };
 
 // How deep the parser is in each of the things that unwinding has to reset.
 typedef struct {
     uint32_t nesting;
     uint32_t unevaluated;       // operands that will not run, which earn no warnings about their values
+    uint32_t extension;         // `__extension__`, which quiets -pedantic
     uint32_t open_braces;       // of initializers and member lists
     uint32_t header_semicolons; // those still to come in a `for`
 } Depths;
@@ -96,6 +99,7 @@ struct Parser {
     VEC(struct DeferredBody) deferred_bodies;
     uint32_t deferred_cursor; // counts down from their count
     bool has_aliases;
+    Checks checks;
 
     // Pragmas
     FeatureSet features;

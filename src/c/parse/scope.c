@@ -1,5 +1,6 @@
 // A name's binding is its innermost declaration, which points to the one that it hides.
 #include "c/parse/parser.h"
+#include "c/warn/warn.h"
 
 enum { FIRST_BINDING_COUNT = 8192 };
 
@@ -43,6 +44,8 @@ void bind_new_entity(Parser *p, Entity *entity) {
     const Entity *visible = binding_of(p, entity->name)->entity;
     if (UNLIKELY(visible && visible->scope_depth == p->scope_depth && visible->kind < ENTITY_BUILTIN))
         report_redeclaration(p, visible, entity->kind, entity->loc);
+    if (checking(p))
+        check_new_name(p, entity);
     bind_entity(p, entity);
 }
 

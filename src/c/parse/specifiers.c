@@ -1,6 +1,7 @@
 // Declaration specifiers (C17 6.7.1 to 6.7.5).
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 // clang-format off
 #define TYPE_KEYWORDS(X)                                                                                  \
@@ -94,6 +95,10 @@ static Type *modified_type(Parser *p, const TypeWords *words, SrcLoc loc) {
     TypeKind kind = modified_kind(words);
     if (kind == TYPE_VOID)
         parse_fail(p, loc, "these type specifiers do not go together");
+    if (words->longs == 2 && checking(p))
+        check_long_long(p, loc);
+    if (words->complexes && type_is(basic(p, kind), IS_INTEGER))
+        uses_extension(p, EXTENSION_COMPLEX_INTEGER, loc);
     return words->complexes ? type_complex_of(p->types, basic(p, kind)) : basic(p, kind);
 }
 
@@ -151,12 +156,16 @@ static void set_storage(Parser *p, Specifiers *specifiers, Storage storage) {
 }
 
 // NULL if the identifier is the declarator's.
-static Type *parse_typedef_name(Parser *p) {
+static Type *parse_typedef_name(Parser *p, Specifiers *specifiers) {
     Token token = *p->at;
-    const Entity *entity = look_up(p, token_name(token));
+    Entity *entity = look_up(p, token_name(token));
     if (LIKELY(entity && entity->kind == ENTITY_TYPEDEF)) {
-        if (UNLIKELY(entity->attributes))
+        entity->mentioned_in = p->function_count;
+        if (UNLIKELY(entity->attributes)) {
             check_use_of(p, entity->name, entity->attributes, token.loc);
+            if (entity_has(entity, ATTRIBUTE_UNUSED))
+                specifiers->attributes = attribute_new(p, ATTRIBUTE_UNUSED, token.loc, specifiers->attributes);
+        }
         take(p);
         return entity->type;
     }
@@ -170,6 +179,8 @@ static Type *parse_typedef_name(Parser *p) {
 static bool parse_specifier(Parser *p, Specifiers *specifiers, TypeWords *words) {
     SrcLoc loc = here(p);
     Type *type;
+    if (is_pedantic(p) && token_roles[p->at->kind])
+        check_leading_tokens(p);
     switch (p->at->kind) {
 #define AS_CASE(word) \
     case KEYWORD_##word: type = basic(p, TYPE_##word); goto keyword;
@@ -179,7 +190,8 @@ static bool parse_specifier(Parser *p, Specifiers *specifiers, TypeWords *words)
         words->is_by_keyword = true;
         break;
     case TOKEN_IDENTIFIER:
-        type = words->named || has_modifier(words) || specifiers->infers_type ? NULL : parse_typedef_name(p);
+        type =
+            words->named || has_modifier(words) || specifiers->infers_type ? NULL : parse_typedef_name(p, specifiers);
         if (!type)
             return false;
         break;

@@ -1,6 +1,7 @@
 // Statements and blocks (C17 6.8). Labels and jumps are in jumps.c.
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 static Stmt *parse_statement(Parser *p);
 
@@ -18,8 +19,6 @@ static bool starts_label(const Parser *p) {
 }
 
 static bool starts_declaration(Parser *p) {
-    while (UNLIKELY(next_is(p, KEYWORD_EXTENSION)))
-        take(p);
     if (!next_is(p, TOKEN_IDENTIFIER))
         return token_roles[p->at->kind] & STARTS_DECLARATION;
     const Entity *entity = look_up(p, token_name(*p->at));
@@ -66,17 +65,37 @@ static COLD _Noreturn void fail_at_end_of_input(Parser *p) {
                spell(p, first->name));
 }
 
+// A declaration or a statement.
+static NOINLINE void parse_extension_item(Parser *p, StmtList *list) {
+    while (take_if(p, KEYWORD_EXTENSION)) {
+    }
+    p->depths.extension++;
+    if (starts_declaration(p) || starts_standard_attributes(p)) {
+        parse_declaration(p, list, parse_attributes(p, NULL));
+    } else {
+        Stmt *stmt = parse_statement(p);
+        if (stmt)
+            stmt_append(list, stmt);
+    }
+    p->depths.extension--;
+}
+
 static bool parse_block_items(Parser *p, void *context) {
     StmtList *list = context;
-    while (!next_is(p, TOKEN_RIGHT_BRACE)) {
+    for (bool follows_statement = false; !next_is(p, TOKEN_RIGHT_BRACE);) {
         if (starts_label(p)) {
             parse_label(p, list);
         } else if (starts_declaration(p)) {
+            if (follows_statement && checking(p))
+                check_late_declaration(p);
+            follows_statement = false;
             parse_declaration(p, list, NULL);
         } else if (starts_standard_attributes(p)) {
             const Attribute *attributes = parse_attribute_list(p, NULL);
             if (next_is(p, TOKEN_SEMICOLON) || (!starts_label(p) && starts_declaration(p)))
                 parse_declaration(p, list, attributes);
+        } else if (UNLIKELY(next_is(p, KEYWORD_EXTENSION))) {
+            parse_extension_item(p, list);
         } else if (UNLIKELY(next_is(p, KEYWORD_LABEL))) {
             parse_local_labels(p);
         } else if (UNLIKELY(next_is(p, TOKEN_PRAGMA))) {
@@ -87,6 +106,7 @@ static bool parse_block_items(Parser *p, void *context) {
             Stmt *stmt = parse_statement(p);
             if (stmt)
                 stmt_append(list, stmt);
+            follows_statement = true;
         }
     }
     return false;
@@ -111,6 +131,8 @@ Stmt *parse_block_in_scope(Parser *p) {
 static Stmt *parse_block(Parser *p) {
     Scope outer = open_scope(p);
     Stmt *stmt = parse_block_in_scope(p);
+    if (checking(p))
+        check_block_names(p, outer);
     close_scope(p, outer);
     return stmt;
 }
@@ -125,6 +147,8 @@ Expr *parse_statement_expression(Parser *p) {
     Scope outer = open_scope(p);
     OpenBlock block;
     expr->block = parse_braces(p, &block);
+    if (checking(p))
+        check_block_names(p, outer);
     close_scope(p, outer);
     p->around.enclosure = outer_enclosure;
 
@@ -168,16 +192,35 @@ static Expr *parse_parenthesized(Parser *p) {
     return expr;
 }
 
+static Expr *checked_condition(Parser *p, Expr *condition) {
+    if (checking(p))
+        check_condition(p, condition);
+    return expr_condition(p, condition);
+}
+
+static Expr *parse_discarded(Parser *p) {
+    Expr *value = parse_expression(p);
+    // The last statement of a statement expression gives its value.
+    if (checking(p) &&
+        !(p->around.enclosure && (p->at[1].kind == TOKEN_RIGHT_BRACE || p->at[1].kind == TOKEN_SEMICOLON)))
+        check_discarded(p, value);
+    return value;
+}
+
 // A chain of `else if` is read in a loop, since generated code makes long ones.
 static Stmt *parse_if(Parser *p) {
     uint32_t entry_count = p->function->entry_count;
     Stmt *first = NULL, **link = &first;
     do {
         Stmt *stmt = *link = stmt_new(p, STMT_IF, take(p).loc);
-        stmt->branch.condition = expr_condition(p, parse_parenthesized(p));
+        stmt->branch.condition = checked_condition(p, parse_parenthesized(p));
+        if (checking(p))
+            check_body_start(p, KEYWORD_IF);
         stmt->branch.then = parse_substatement(p);
         link = take_if(p, KEYWORD_ELSE) ? &stmt->branch.otherwise : NULL;
     } while (link && next_is(p, KEYWORD_IF));
+    if (link && checking(p))
+        check_body_start(p, KEYWORD_ELSE);
     if (link)
         *link = parse_substatement(p);
     if (p->function->entry_count != entry_count)
@@ -199,7 +242,7 @@ static void parse_loop_body(Parser *p, Stmt *loop) {
 
 static Stmt *parse_while(Parser *p) {
     Stmt *loop = stmt_new(p, STMT_LOOP, take(p).loc);
-    loop->loop.condition = expr_condition(p, parse_parenthesized(p));
+    loop->loop.condition = checked_condition(p, parse_parenthesized(p));
     parse_loop_body(p, loop);
     return loop;
 }
@@ -207,17 +250,23 @@ static Stmt *parse_while(Parser *p) {
 static Stmt *parse_do(Parser *p) {
     Stmt *loop = stmt_new(p, STMT_LOOP, take(p).loc);
     loop->loop.tests_last = true;
+    if (checking(p))
+        check_body_start(p, KEYWORD_DO);
     parse_loop_body(p, loop);
     expect(p, KEYWORD_WHILE);
-    loop->loop.condition = expr_condition(p, parse_parenthesized(p));
+    loop->loop.condition = checked_condition(p, parse_parenthesized(p));
     expect(p, TOKEN_SEMICOLON);
     return loop;
 }
 
 static void parse_for_start(Parser *p, StmtList *list) {
+    if (UNLIKELY(next_is(p, KEYWORD_EXTENSION))) {
+        parse_extension_item(p, list);
+        return;
+    }
     const Attribute *attributes = starts_standard_attributes(p) ? parse_attribute_list(p, NULL) : NULL;
     if (!starts_declaration(p)) {
-        append_evaluation(p, list, next_is(p, TOKEN_SEMICOLON) ? NULL : parse_expression(p));
+        append_evaluation(p, list, next_is(p, TOKEN_SEMICOLON) ? NULL : parse_discarded(p));
         expect(p, TOKEN_SEMICOLON);
         return;
     }
@@ -238,11 +287,11 @@ static Stmt *parse_for(Parser *p) {
     parse_for_start(p, &block.list);
     p->depths.header_semicolons = 1;
     if (!next_is(p, TOKEN_SEMICOLON))
-        loop->loop.condition = expr_condition(p, parse_expression(p));
+        loop->loop.condition = checked_condition(p, parse_expression(p));
     expect(p, TOKEN_SEMICOLON);
     p->depths.header_semicolons = 0;
     if (!next_is(p, TOKEN_RIGHT_PAREN))
-        loop->loop.step = parse_expression(p);
+        loop->loop.step = parse_discarded(p);
     expect(p, TOKEN_RIGHT_PAREN);
     parse_loop_body(p, loop);
     stmt_append(&block.list, loop);
@@ -265,6 +314,8 @@ static Stmt *parse_switch(Parser *p) {
     p->around.choice = outer;
     p->around.breaks = breaks;
     finish_switch(p, &state);
+    if (checking(p))
+        check_switch(p, stmt, value);
     return stmt;
 }
 
@@ -275,6 +326,8 @@ static Stmt *parse_structured(Parser *p, Stmt *(*parse)(Parser *p)) {
     bool is_scope = p->dialect->standard >= C99;
     Scope outer = is_scope ? open_scope(p) : (Scope){0};
     Stmt *stmt = parse(p);
+    if (is_scope && checking(p))
+        check_block_names(p, outer);
     if (is_scope)
         close_scope(p, outer);
     unnest(p);
@@ -301,12 +354,16 @@ static Stmt *parse_return(Parser *p) {
     else if (stmt->value->type->kind != TYPE_VOID)
         diag_constraint(p->diags, WARN_RETURN_TYPE, stmt->value->loc, "'return' with a value, but '%s' returns void",
                         spell(p, function->name));
+    else
+        uses_extension(p, EXTENSION_RETURNED_VOID, stmt->loc);
+    if (type_is(result, IS_POINTER))
+        check_returned_pointer(p, stmt->value, stmt->value->loc);
     return stmt;
 }
 
 static Stmt *parse_expression_statement(Parser *p) {
     Stmt *stmt = stmt_new(p, STMT_EXPRESSION, here(p));
-    stmt->value = parse_expression(p);
+    stmt->value = parse_discarded(p);
     return stmt;
 }
 

@@ -1,6 +1,7 @@
 // Structures, unions and enumerations (C17 6.7.2.1 to 6.7.2.3).
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
+#include "c/warn/warn.h"
 
 typedef VEC(Member) Members;
 
@@ -108,6 +109,8 @@ static void add_member(Parser *p, Members *members, Member member, const Attribu
     }
     if (UNLIKELY(members->count && is_flexible(&VEC_LAST(members))))
         parse_fail(p, VEC_LAST(members).loc, "a flexible array member must come last");
+    if (is_pedantic(p) && !member.is_bit_field && (!member.name.id || is_flexible(&member)))
+        report_extension(p, member.name.id ? EXTENSION_FLEXIBLE_ARRAY : EXTENSION_ANONYMOUS_MEMBER, member.loc);
     member.alignment = requested_alignment(attributes);
     member.is_packed = attribute_find(attributes, ATTRIBUTE_PACKED);
     VEC_PUSH(&p->trees, members, member);
@@ -214,6 +217,9 @@ static void finish_record(Parser *p, Tag *tag, const Members *members, const Att
         else if (!member->is_bit_field)
             index_anonymous_member(p, tag, member);
     }
+    tag->may_be_unused = attribute_find(attributes, ATTRIBUTE_UNUSED);
+    if (!tag->by_name.count)
+        uses_extension(p, EXTENSION_EMPTY_RECORD, tag->loc);
 }
 
 Type *parse_record(Parser *p, Specifiers *specifiers) {
@@ -226,12 +232,16 @@ Type *parse_record(Parser *p, Specifiers *specifiers) {
     Members members = {0};
     tag->is_being_defined = true;
     open_brace(p);
-    while (!next_is(p, TOKEN_RIGHT_BRACE)) {
+    for (uint32_t extension = p->depths.extension; !next_is(p, TOKEN_RIGHT_BRACE); p->depths.extension = extension) {
+        while (take_if(p, KEYWORD_EXTENSION))
+            p->depths.extension++;
         if (next_is(p, TOKEN_PRAGMA))
             parse_pragma(p);
         else if (next_is(p, KEYWORD_STATIC_ASSERT))
             parse_static_assert(p);
-        else if (!take_if(p, TOKEN_SEMICOLON) && !take_if(p, KEYWORD_EXTENSION))
+        else if (next_is(p, TOKEN_SEMICOLON))
+            uses_extension(p, EXTENSION_EXTRA_SEMICOLON, take(p).loc);
+        else
             parse_member_declaration(p, &members, &specifiers->sizes);
     }
     close_brace(p);
@@ -285,7 +295,7 @@ static void parse_enumerators(Parser *p, Enumeration *e) {
         Token name = expect(p, TOKEN_IDENTIFIER);
         const Attribute *attributes = parse_attributes(p, NULL);
         type = parse_enumerator_value(p, e->tag, name, type, &value);
-        Arena *arena = p->unit->describes_types ? &p->unit->arena : scope_arena(p);
+        Arena *arena = p->unit->describes_types || checking(p) ? &p->unit->arena : scope_arena(p);
         Entity *enumerator = entity_new(arena, ENTITY_ENUMERATOR, token_name(name), name.loc, type);
         enumerator->value = (Uint128)value;
         enumerator->attributes = attributes;
@@ -294,11 +304,15 @@ static void parse_enumerators(Parser *p, Enumeration *e) {
             bind_new_entity(p, enumerator);
         else if (!first || first->kind != ENTITY_ENUMERATOR || first->value != enumerator->value)
             fail_tag(p, e->tag, name.loc, false);
+        if (is_pedantic(p) && !holds(basic(p, TYPE_INT), value))
+            report_extension(p, EXTENSION_WIDE_ENUMERATOR, name.loc);
         e->lowest = MIN(e->lowest, value);
         e->highest = MAX(e->highest, value);
         e->has_wide |= type != basic(p, TYPE_INT);
         VEC_PUSH(&p->trees, &e->enumerators, enumerator);
     } while (take_if(p, TOKEN_COMMA) && !next_is(p, TOKEN_RIGHT_BRACE));
+    if (p->at[-1].kind == TOKEN_COMMA)
+        uses_extension(p, EXTENSION_ENUM_COMMA, p->at[-1].loc);
 }
 
 static Type *underlying_type(Parser *p, const Enumeration *e, const Attribute *attributes) {
@@ -341,6 +355,8 @@ Type *parse_enum(Parser *p, Specifiers *specifiers) {
     Tag *tag = parse_tag(p, TAG_ENUM, specifiers);
     if (starts_fixed_type(p, TAG_ENUM))
         parse_fixed_type(p, tag);
+    if (!next_is(p, TOKEN_LEFT_BRACE) && type_is(tag->type, IS_INCOMPLETE))
+        uses_extension(p, EXTENSION_FORWARD_ENUM, p->at[-1].loc);
     if (!next_is(p, TOKEN_LEFT_BRACE))
         return tag->type;
 
@@ -353,12 +369,13 @@ Type *parse_enum(Parser *p, Specifiers *specifiers) {
     if (e.is_repeated && e.enumerators.count != tag->member_count)
         fail_tag(p, tag, p->at[-1].loc, false);
     tag->member_count = e.enumerators.count;
-    if (UNLIKELY(p->unit->describes_types) && !e.is_repeated) {
+    if ((UNLIKELY(p->unit->describes_types) || checking(p)) && !e.is_repeated)
         tag->enumerators = arena_copy(&p->unit->arena, e.enumerators.items, tag->member_count * sizeof(Entity *));
+    if (UNLIKELY(p->unit->describes_types) && !e.is_repeated)
         VEC_PUSH(&p->unit->arena, &p->unit->enumerations, tag);
-    }
 
     attributes = parse_attributes(p, attributes);
+    tag->may_be_unused = attribute_find(attributes, ATTRIBUTE_UNUSED);
     if (!tag->has_fixed_type)
         complete_enum(tag, underlying_type(p, &e, attributes));
     // Before C23, those that fit an int stay one.
