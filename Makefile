@@ -10,6 +10,7 @@
 # make torture          gcc's suite of programs that check themselves; takes ONLY too
 # make compat           gcc's suite for the calling convention, with each side ours in turn; takes ONLY too
 # make csmith           1,000 random programs, compared with gcc's builds; takes ONLY too
+# make intrinsics       every intrinsic on seeded operands, compared with gcc; takes ONLY too
 # make bench            races the compiler against tcc, and its code against gcc -O0's; takes ONLY too
 #
 # `scripts/need TARGET` installs the Debian packages that a target needs.
@@ -43,16 +44,18 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN := $(BUILD)/obj/src/cli/main.o
 ARCHIVE := $(BUILD)/obj/internal.a
 HEADERS := $(patsubst runtime/%,$(BUILD)/lib/lathe/%,$(shell find runtime/include -name '*.h' 2>/dev/null))
+INTRINSICS := $(BUILD)/lib/lathe/include/intrinsics/immintrin.h
+GENERATOR_SOURCES := $(sort $(wildcard runtime/intrinsics/*.c))
 LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp ld run) $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp ld)
 
 UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c' -print))
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
 
-.PHONY: all objects unit-tests test test-sanitized bootstrap corpus projects torture compat csmith bench install clean FORCE
+.PHONY: all objects unit-tests test test-sanitized bootstrap corpus projects torture compat csmith intrinsics bench install clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS)
+all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS) $(INTRINSICS)
 objects: $(OBJECTS)
 unit-tests: $(UNIT_TESTS)
 
@@ -87,6 +90,15 @@ $(BUILD)/lib/lathe/include/%: runtime/include/%
 	@mkdir -p $(@D)
 	@cp $< $@
 
+$(BUILD)/obj/generate-intrinsics: $(GENERATOR_SOURCES) runtime/intrinsics/intrinsic.h
+	@mkdir -p $(@D)
+	$(COMPILE) $(MODE_LDFLAGS) $(GENERATOR_SOURCES) -o $@
+
+# It writes the other headers of that folder too.
+$(INTRINSICS): $(BUILD)/obj/generate-intrinsics runtime/intrinsics/x64.table
+	@mkdir -p $(@D)
+	$^ $(@D)
+
 $(BUILD)/obj/tests/%_test: tests/%_test.c $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) -UNDEBUG -Itests -MMD -MP -MT $@ -MF $@.d $< $(ARCHIVE) $(LDLIBS) -o $@
@@ -108,6 +120,9 @@ OUTSIDE ?= build-outside
 corpus projects torture compat csmith: all
 	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
+intrinsics: all
+	python3 -m tests.intrinsics.compare --build $(BUILD) $(ONLY)
+
 $(BUILD)/obj/measure: bench/measure.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -Wall -Wextra -Werror -O2 -static $< -o $@
@@ -116,7 +131,7 @@ bench: all $(BUILD)/obj/measure
 	python3 -m bench.run --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 # The C files under tests/ that are not unit tests are inputs to the compiler, and odd on purpose.
-LINTED_C = $(SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')
+LINTED_C = $(SOURCES) $(GENERATOR_SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')
 FORMATTED = $(LINTED_C) $(shell find src runtime tests -name inputs -prune -o -name '*.h' -print)
 SHELL_SCRIPTS = $(shell find tests -name '*.sh')
 PYTHON = $(shell find bench scripts tests -name '*.py')

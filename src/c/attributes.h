@@ -13,7 +13,7 @@
     X(SYMVER, "symver") X(TLS_MODEL, "tls_model") X(TRANSPARENT_UNION, "transparent_union")            \
     X(USED, "used") X(VECTOR_SIZE, "vector_size") X(VISIBILITY, "visibility") X(WEAK, "weak")          \
     X(WEAKREF, "weakref") X(DEPRECATED, "deprecated") X(UNAVAILABLE, "unavailable")                    \
-    X(ERROR, "error") X(WARNING, "warning") X(TARGET, "target") X(COPY, "copy") X(MS_ABI, "ms_abi") X(MS_STRUCT, "ms_struct")  \
+    X(ERROR, "error") X(WARNING, "warning") X(TARGET, "target") X(INTRINSIC, "intrinsic") X(COPY, "copy") X(MS_ABI, "ms_abi") X(MS_STRUCT, "ms_struct")  \
     X(STACK_PROTECT, "stack_protect") X(NO_STACK_PROTECTOR, "no_stack_protector")                      \
     X(NO_INSTRUMENT_FUNCTION, "no_instrument_function") X(UNUSED, "unused") X(NORETURN, "noreturn")    \
     X(NAKED, "naked") X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough")                     \

@@ -37,7 +37,7 @@ struct Builtin {
 };
 
 // Each ends in a row with no name.
-extern const Builtin general_builtins[], integer_builtins[], float_builtins[], atomic_builtins[], target_builtins[];
+extern const Builtin general_builtins[], integer_builtins[], float_builtins[], atomic_builtins[], target_builtins[], machine_builtins[];
 
 // The name has been read.
 Expr *parse_builtin(Parser *p, const Entity *entity, SrcLoc loc);
@@ -55,3 +55,5 @@ bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t
 void classify_library_function(Parser *p, Entity *function);
 Expr *simplify_library_call(Parser *p, Expr *call);
 Expr *expr_alloca(Parser *p, Expr *size, uint64_t alignment, SrcLoc loc);
+// `call` is of a function with the `intrinsic` attribute. (intrinsic.c)
+Expr *expand_intrinsic(Parser *p, Expr *call);

@@ -23,6 +23,8 @@ typedef VEC(Expr *) Arguments;
 Arguments parse_arguments(Parser *p, uint32_t expected_count);
 Expr *parse_call(Parser *p, Expr *callee);
 Expr *expr_call(Parser *p, Expr *callee, Arguments arguments);
+// An error if `function` names an intrinsic. (intrinsic.c)
+void refuse_intrinsic_address(Parser *p, const Expr *function);
 
 Entity *read_number(Parser *p, Token token);
 
@@ -101,6 +103,8 @@ static inline Expr *expr_entity(Parser *p, Entity *entity, Type *type, SrcLoc lo
 static inline Expr *expr_address_of(Parser *p, Expr *object, Type *pointer, SrcLoc loc) {
     if (object->kind == EXPR_GLOBAL && UNLIKELY(object->entity->is_nested))
         object->entity->needs_trampoline = true;
+    if (UNLIKELY(object->type->kind == TYPE_FUNCTION))
+        refuse_intrinsic_address(p, object);
     return expr_wrap(p, EXPR_ADDRESS, pointer, loc, object);
 }
 

@@ -6,7 +6,7 @@
 #include "x64/abi.h"
 
 static const Builtin *const tables[] = {general_builtins, integer_builtins, float_builtins, atomic_builtins,
-                                        target_builtins};
+                                        target_builtins, machine_builtins};
 
 // The type that `suffix` picks; TYPE_VOID if the builtin has no such suffix.
 static TypeKind suffix_type(Str suffix, SuffixKind kind) {
@@ -172,6 +172,7 @@ Expr *parse_builtin(Parser *p, const Entity *entity, SrcLoc loc) {
 
 typedef enum {
     PLAIN_CALL,
+    CALL_INTRINSIC,
     CALL_ALLOCA,
     CALL_STRLEN,
     CALL_FABS,
@@ -208,6 +209,10 @@ void classify_library_function(Parser *p, Entity *function) {
     function->returns_twice = entity_has(function, ATTRIBUTE_RETURNS_TWICE);
     if (function->linkage != LINKAGE_EXTERNAL || function->is_defined)
         return;
+    if (entity_has(function, ATTRIBUTE_INTRINSIC)) {
+        function->builtin = CALL_INTRINSIC;
+        return;
+    }
     Str name = entity_name(p->unit, function);
     function->returns_twice |= library_returns_twice(name);
     bool is_spelt_builtin = !function->loc.offset;
@@ -231,6 +236,8 @@ static Expr *absolute_integer(Parser *p, Expr *value, SrcLoc loc) {
 }
 
 Expr *simplify_library_call(Parser *p, Expr *call) {
+    if (call->left->entity->builtin == CALL_INTRINSIC)
+        return expand_intrinsic(p, call);
     Expr *argument = call->arguments[0];
     Type *parameter = call->left->entity->type->parameters[0];
     LinkConstant address;

@@ -1,0 +1,9 @@
+/* SSSE3. */
+#ifndef _TMMINTRIN_H_INCLUDED
+#define _TMMINTRIN_H_INCLUDED
+
+#include <pmmintrin.h>
+
+#include "intrinsics/tmmintrin.h"
+
+#endif
