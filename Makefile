@@ -46,6 +46,7 @@ ARCHIVE := $(BUILD)/obj/internal.a
 HEADERS := $(patsubst runtime/%,$(BUILD)/lib/lathe/%,$(shell find runtime/include -name '*.h' 2>/dev/null))
 INTRINSICS := $(BUILD)/lib/lathe/include/intrinsics/immintrin.h
 GENERATOR_SOURCES := $(sort $(wildcard runtime/intrinsics/*.c))
+RUNTIME := $(BUILD)/lib/lathe/libruntime.a
 LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp ld run) $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp ld)
 
 UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c' -print))
@@ -55,7 +56,7 @@ UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(B
 .PHONY: all objects unit-tests test test-sanitized bootstrap corpus projects torture compat csmith intrinsics bench install clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/lathe $(LINKS) $(HEADERS) $(INTRINSICS)
+all: $(BUILD)/bin/lathe $(RUNTIME) $(LINKS) $(HEADERS) $(INTRINSICS)
 objects: $(OBJECTS)
 unit-tests: $(UNIT_TESTS)
 
@@ -77,6 +78,13 @@ $(ARCHIVE): $(filter-out $(MAIN),$(OBJECTS)) $(BUILD)/obj/sources
 $(BUILD)/bin/lathe: $(MAIN) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LDLIBS) -o $@
+
+# It goes into users' programs and libraries, so it is built the same way in every mode.
+$(RUNTIME): src/base/wide_integer.c src/base/wide_integer.h
+	@mkdir -p $(@D) $(BUILD)/obj
+	$(CC) $(LANGUAGE) -O2 -fPIC -fvisibility=hidden -c $< -o $(BUILD)/obj/wide_integer.o
+	@rm -f $@
+	@$(AR) rcs $@ $(BUILD)/obj/wide_integer.o
 
 $(BUILD)/bin/lathe-%:
 	@mkdir -p $(@D)

@@ -65,7 +65,7 @@ static bool read_integer_suffix(Reader *reader, NumberLiteral *number) {
 }
 
 static NumberLiteral finish_integer(Reader *reader, Str digits, unsigned base) {
-    NumberLiteral number = {.is_decimal = base == 10};
+    NumberLiteral number = {.is_decimal = base == 10, .base = (uint8_t)base, .digits = digits};
     bool overflow = false;
     for (size_t i = 0; i < digits.length; i++) {
         if (digits.data[i] == '\'')
@@ -84,14 +84,12 @@ static NumberLiteral finish_integer(Reader *reader, Str digits, unsigned base) {
         diag_error(reader->diags, reader->loc, "invalid suffix '%.*s' on integer constant", STR_ARGS(suffix));
         return (NumberLiteral){.integer = (uint64_t)number.integer};
     }
-    if (!number.is_bit_precise) {
-        overflow |= number.integer > UINT64_MAX;
-        number.integer = (uint64_t)number.integer;
-    } else if (overflow || (!number.has_unsigned_suffix && (Int128)number.integer < 0)) {
-        diag_error(reader->diags, reader->loc,
-                   "this constant needs more than 128 bits, which is the most for '_BitInt'");
-        return (NumberLiteral){0};
+    if (number.is_bit_precise) {
+        number.is_huge = overflow;
+        return number;
     }
+    overflow |= number.integer > UINT64_MAX;
+    number.integer = (uint64_t)number.integer;
     if (overflow)
         diag_constraint(reader->diags, WARN_UNNAMED, reader->loc, "integer constant is too large for its type");
     return number;

@@ -22,6 +22,9 @@ typedef struct {
     bool is_decimal, has_unsigned_suffix, is_bit_precise; // of an integer
     uint8_t long_count;                                   // of an integer: 0, 1 or 2
     FloatSuffix float_suffix;
+    bool is_huge; // a bit-precise one of more than 128 bits, which these two spell
+    uint8_t base;
+    Str digits;
     Uint128 integer; // only a bit-precise one has more than 64 bits
     __float128 real; // already rounded to the type that the suffix names; this format holds each of them exactly
 } NumberLiteral;

@@ -230,20 +230,30 @@ Type *type_integer_of_size(Types *types, uint64_t size, bool is_signed) {
     }
 }
 
+static Type *new_wide_integer(Types *types, unsigned width, bool is_signed) {
+    Type *limb = &types->basic[TYPE_ULONG];
+    Type *type = derive(types, TYPE_WIDE_INTEGER, IS_WIDE_INTEGER | (is_signed ? IS_SIGNED : 0), limb);
+    type->length = width;
+    type->size = align_up(width, limb->width) / 8;
+    return type;
+}
+
+static Type *new_bit_precise(Types *types, unsigned width, bool is_signed) {
+    unsigned size = 1;
+    while (8 * size < width)
+        size *= 2;
+    Type *type = plain_copy(types, type_integer_of_size(types, size, is_signed));
+    type->traits |= IS_BIT_PRECISE;
+    type->width = (uint8_t)width;
+    type->alignment = MIN(size, sizeof(uint64_t));
+    type->rank = 0;
+    return type;
+}
+
 Type *type_bit_precise(Types *types, unsigned width, bool is_signed) {
-    if (!types->bit_precise)
-        types->bit_precise = ARENA_ARRAY(types->arena, Type *, 2 * (WIDEST_INTEGER + 1));
-    Type **known = &types->bit_precise[2 * width + is_signed];
-    if (!*known) {
-        unsigned size = 1;
-        while (8 * size < width)
-            size *= 2;
-        Type *type = *known = plain_copy(types, type_integer_of_size(types, size, is_signed));
-        type->traits |= IS_BIT_PRECISE;
-        type->width = (uint8_t)width;
-        type->alignment = MIN(size, sizeof(uint64_t));
-        type->rank = 0;
-    }
+    void **known = name_map_slot(types->arena, &types->bit_precise, (Name){2 * width + is_signed});
+    if (!*known)
+        *known = (width > WIDEST_INTEGER ? new_wide_integer : new_bit_precise)(types, width, is_signed);
     return *known;
 }
 

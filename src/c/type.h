@@ -24,9 +24,10 @@ typedef enum {
     IS_NULL_POINTER = 1 << 11, // nullptr_t, which is otherwise like `void *`
     IS_VECTOR_VALUE = 1 << 14, // a vector that the IR has a type for
     IS_DECIMAL = 1 << 12,      // a record that stands in for a decimal float, so that headers can lay them out
+    IS_WIDE_INTEGER = 1 << 13, // a `_BitInt` that no scalar holds; it is not IS_INTEGER
 
     IS_REAL = IS_INTEGER | IS_FLOAT,
-    IS_ARITHMETIC = IS_REAL | IS_COMPLEX,
+    IS_ARITHMETIC = IS_REAL | IS_COMPLEX | IS_WIDE_INTEGER,
     IS_SCALAR = IS_ARITHMETIC | IS_POINTER,
     IS_IR_VALUE = IS_REAL | IS_POINTER, // but for IS_VECTOR_VALUE, the others live in memory
 } TypeTraits;
@@ -64,6 +65,7 @@ typedef enum {
 typedef enum {
     BASIC_TYPES(AS_TYPE_KIND) BASIC_TYPE_COUNT,
     TYPE_POINTER,
+    TYPE_WIDE_INTEGER, // its `length` is its width
     TYPE_COMPLEX,
     TYPE_VECTOR,
     TYPE_ARRAY,
@@ -76,7 +78,7 @@ typedef enum {
 typedef enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4, QUALIFIER_ATOMIC = 8 } Qualifier;
 
 // Whatever walks a type may recurse this deep.
-enum { TYPE_DEPTH_LIMIT = 2000, WIDEST_INTEGER = 128 };
+enum { TYPE_DEPTH_LIMIT = 2000, WIDEST_INTEGER = 128, WIDEST_BIT_PRECISE = 65535 };
 #define OBJECT_SIZE_LIMIT ((uint64_t)INT64_MAX)
 
 typedef struct Type Type;
@@ -157,8 +159,8 @@ typedef struct {
     Arena *arena;
     Type basic[BASIC_TYPE_COUNT];
     Type *complex_of[BASIC_TYPE_COUNT];
-    Type *null_pointer; // made on first use
-    Type **bit_precise; // by width and sign; made on first use
+    Type *null_pointer;  // made on first use
+    NameMap bit_precise; // keyed by width and sign
 } Types;
 
 void types_init(Types *types, Arena *arena, bool unsigned_char);
@@ -170,6 +172,10 @@ static inline bool type_is(const Type *type, TypeTraits any_of) {
 static inline bool type_has_variable_size(const Type *type) {
     return UNLIKELY(type_is(type, IS_VARIABLY_MODIFIED)) && (type->kind == TYPE_ARRAY || type_is(type, IS_RECORD)) &&
            type->size_variable;
+}
+
+static inline unsigned type_width(const Type *integer) {
+    return type_is(integer, IS_WIDE_INTEGER) ? (unsigned)integer->length : integer->width;
 }
 
 static inline bool type_is_enum(const Type *type) {

@@ -46,9 +46,9 @@ static void print_specifiers(Printer *printer, const Type *type) {
         print_specifiers(printer, type->base);
     } else if (type_is(type, IS_NULL_POINTER)) {
         put_word(printer, "nullptr_t");
-    } else if (type_is(type, IS_BIT_PRECISE)) {
+    } else if (type_is(type, IS_BIT_PRECISE | IS_WIDE_INTEGER)) {
         put_word(printer, arena_format(printer->arena, "%s_BitInt(%u)", type_is(type, IS_SIGNED) ? "" : "unsigned ",
-                                       type->width));
+                                       type_width(type)));
     } else {
         put_word(printer, basic[type->kind]);
     }

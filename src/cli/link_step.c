@@ -24,6 +24,7 @@ typedef struct {
     StringList library_folders;
     StringList words; // the first is the linker's name
     VEC(MemoryObject) objects;
+    const char *runtime; // the word that names our own archive, if there is one
 } LinkLine;
 
 typedef enum { KIND_PIE, KIND_FIXED, KIND_STATIC, KIND_STATIC_PIE, KIND_SHARED, KIND_RELOCATABLE } Kind;
@@ -107,8 +108,9 @@ static void add_inputs(LinkLine *line) {
 // The linker's inputs point into these words, which is how they are told from a user's -lgcc.
 static const char reserve_archive[] = "-lgcc", reserve_library[] = "-lgcc_s";
 
-static bool is_reserve(const LinkInput *input) {
-    return (input->name == &reserve_archive[strlen("-l")] || input->name == &reserve_library[strlen("-l")]) &&
+static bool is_reserve(const LinkLine *line, const LinkInput *input) {
+    return (input->name == line->runtime || input->name == &reserve_archive[strlen("-l")] ||
+            input->name == &reserve_library[strlen("-l")]) &&
            !input->state.whole_archive;
 }
 
@@ -125,6 +127,8 @@ static void add_libgcc(LinkLine *line, bool is_static) {
 static void add_default_libraries(LinkLine *line) {
     const LinkRequest *request = &line->command->link;
     bool is_static = request->is_static || request->static_pie;
+    line->runtime = arena_concat(line->arena, find_own_folder(line->arena), "/libruntime.a");
+    ADD(line, line->runtime);
     if (is_static)
         ADD(line, "--start-group");
     add_libgcc(line, is_static);
@@ -178,7 +182,7 @@ static Str link_in_process(LinkLine *line) {
     // The inputs keep the order and the addresses of their words.
     uint32_t next = 0;
     VEC_EACH(input, &options.inputs) {
-        input->is_reserve = is_reserve(input);
+        input->is_reserve = is_reserve(line, input);
         if (next < line->objects.count && input->name == line->words.items[line->objects.items[next].word])
             input->image = line->objects.items[next++].image;
     }

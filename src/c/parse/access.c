@@ -58,6 +58,8 @@ Expr *expr_subscript(Parser *p, Expr *base, Expr *index, SrcLoc loc) {
         parse_fail(p, loc, "'[]' needs an array or a pointer, not '%s'", describe(p, pointer->type));
     if (UNLIKELY(pointer->type->base->kind == TYPE_FUNCTION))
         parse_fail(p, loc, "'[]' cannot be applied to a function");
+    if (UNLIKELY(type_is(index->type, IS_WIDE_INTEGER)))
+        index = wide_convert(p, index, basic(p, TYPE_LONG));
     if (UNLIKELY(!type_is(index->type, IS_INTEGER)))
         parse_fail(p, loc, "an index must be an integer, not '%s'", describe(p, index->type));
     return pointee_of(p, expr_offset_pointer(p, pointer, index, false, loc), loc);

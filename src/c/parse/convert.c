@@ -26,8 +26,9 @@ Expr *expr_decay(Parser *p, Expr *expr) {
 }
 
 Expr *expr_convert(Parser *p, Expr *value, Type *type) {
-    if (UNLIKELY((value->type->traits | type->traits) & IS_COMPLEX))
-        return complex_convert(p, value, type);
+    unsigned traits = value->type->traits | type->traits;
+    if (UNLIKELY(traits & (IS_COMPLEX | IS_WIDE_INTEGER)))
+        return traits & IS_WIDE_INTEGER ? wide_convert(p, value, type) : complex_convert(p, value, type);
     if (expr_is_constant(value) && !(p->dialect->rounding_math && type_is(type, IS_FLOAT)))
         return expr_constant(p, type, constant_convert(type, value->type, value->bits), value->loc);
     if (value->type == type && !(value->flags & ~(EXPR_HAS_EFFECTS | EXPR_IS_REWRITTEN | EXPR_FORM)))
@@ -90,9 +91,9 @@ Expr *expr_condition(Parser *p, Expr *expr) {
     Expr *value = expr_value(p, expr);
     if (LIKELY(type_is(value->type, IS_IR_VALUE)))
         return value;
-    if (!type_is(value->type, IS_COMPLEX))
+    if (!type_is(value->type, IS_ARITHMETIC))
         parse_fail(p, value->loc, "a condition must be a number or a pointer, not '%s'", describe(p, value->type));
-    return complex_convert(p, value, basic(p, TYPE_BOOL));
+    return expr_convert(p, value, basic(p, TYPE_BOOL));
 }
 
 bool expr_is_null_pointer(const Expr *value) {

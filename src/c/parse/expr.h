@@ -4,6 +4,7 @@
 #pragma once
 
 #include "c/constant.h"
+#include "c/literal.h"
 #include "c/parse/parser.h"
 
 // ---- Reading (expression.c, call.c, literals.c)
@@ -34,6 +35,8 @@ static inline const Entity *number_of(Parser *p, Token token) {
     return LIKELY(known) ? known : read_number(p, token);
 }
 
+// One whose type is complex or wide.
+Expr *expr_unusual_number(Parser *p, Token token, const Entity *number);
 Expr *parse_character(Parser *p);
 // Joins adjacent strings.
 StringLiteral *parse_string(Parser *p);
@@ -243,6 +246,18 @@ Expr *expr_assign_variable_size(Parser *p, Expr *target, Expr *value);
 Expr *expr_clear_variable_size(Parser *p, Expr *object);
 // The copy lasts until the function returns.
 Expr *expr_address_of_copy(Parser *p, Expr *value);
+
+// ---- A `_BitInt` of more than 128 bits (wide_integer.c). One of the types in each operation is such.
+
+static inline bool expr_is_wide_constant(const Expr *value) {
+    return value->kind == EXPR_REINTERPRET && value->left->kind == EXPR_STRING && type_is(value->type, IS_WIDE_INTEGER);
+}
+
+Expr *wide_literal(Parser *p, const NumberLiteral *number, SrcLoc loc);
+Expr *wide_convert(Parser *p, Expr *value, Type *type);
+Type *wide_common_type(const Expr *left, const Expr *right);
+Expr *wide_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLoc loc);
+Expr *wide_unary(Parser *p, Operator op, Expr *operand, SrcLoc loc);
 
 // ---- Complex numbers (complex.c) and vectors (vector.c), as operations on their parts
 

@@ -122,10 +122,9 @@ static ALWAYS_INLINE Expr *parse_number(Parser *p) {
     Token token = take(p);
     const Entity *number = number_of(p, token);
     Type *type = number->type;
-    if (LIKELY(!type_is(type, IS_COMPLEX)))
+    if (LIKELY(type_is(type, IS_REAL)))
         return expr_constant(p, type, number->value, token.loc);
-    return complex_of_parts(p, type, expr_constant(p, type->base, 0, token.loc),
-                            expr_constant(p, type->base, number->value, token.loc));
+    return expr_unusual_number(p, token, number);
 }
 
 static Expr *parse_generic(Parser *p) {

@@ -159,6 +159,10 @@ static const Initializer *contents_of(const Expr *value) {
 
 static void store_static_value(Builder *b, Subobject object, Expr *value) {
     Parser *p = b->p;
+    if (type_is(value->type, IS_WIDE_INTEGER) && expr_is_wide_constant(wide_convert(p, value, value->type->plain))) {
+        store(b, object, wide_convert(p, value, value->type->plain)->left);
+        return;
+    }
     while (value->kind == EXPR_REINTERPRET && !type_is(value->type, IS_IR_VALUE))
         value = value->left;
     const Expr *literal =

@@ -12,7 +12,7 @@ static Str spelling_of(const Parser *p, Token token) {
 static Type *integer_type(Parser *p, const NumberLiteral *number) {
     static const uint8_t kinds[][2] = {{TYPE_INT, TYPE_UINT}, {TYPE_LONG, TYPE_ULONG}, {TYPE_LLONG, TYPE_ULLONG}};
     if (number->is_bit_precise) {
-        unsigned width = 1;
+        unsigned width = number->is_huge ? WIDEST_INTEGER + 1 : 1; // wide_literal finds the real width
         while (width < WIDEST_INTEGER && number->integer >> width)
             width++;
         return type_bit_precise(p->types, width + !number->has_unsigned_suffix, !number->has_unsigned_suffix);
@@ -46,6 +46,15 @@ Entity *read_number(Parser *p, Token token) {
     if (p->diags->last == last_diag)
         binding_of(p, token_name(token))->entity = number;
     return number;
+}
+
+Expr *expr_unusual_number(Parser *p, Token token, const Entity *number) {
+    Type *type = number->type;
+    if (type_is(type, IS_COMPLEX))
+        return complex_of_parts(p, type, expr_constant(p, type->base, 0, token.loc),
+                                expr_constant(p, type->base, number->value, token.loc));
+    NumberLiteral literal = literal_number(p->diags, token.loc, spelling_of(p, token));
+    return wide_literal(p, &literal, token.loc);
 }
 
 static Type *character_type(Parser *p, Encoding encoding) {

@@ -118,6 +118,8 @@ static Expr *other_binary(Parser *p, Operator op, Expr *left, Expr *right, SrcLo
     const Type *a = left->type, *b = right->type;
     if (type_is(a, IS_POINTER | IS_INTEGER) && type_is(b, IS_POINTER | IS_INTEGER))
         return pointer_binary(p, op, left, right, loc);
+    if ((a->traits | b->traits) & IS_WIDE_INTEGER)
+        return wide_binary(p, op, left, right, loc);
     if (type_is(a, IS_VECTOR) || type_is(b, IS_VECTOR))
         return vector_binary(p, op, left, right, loc);
     if (!type_is(a, IS_ARITHMETIC) || !type_is(b, IS_ARITHMETIC) || (op >= OP_REMAINDER && !operator_compares(op)))
@@ -145,6 +147,8 @@ Expr *expr_unary(Parser *p, Operator op, Expr *operand, SrcLoc loc) {
     operand = expr_value(p, operand);
     if (type_is(operand->type, IS_COMPLEX))
         return complex_unary(p, op, operand, loc);
+    if (type_is(operand->type, IS_WIDE_INTEGER))
+        return wide_unary(p, op, operand, loc);
     if (type_is(operand->type, IS_VECTOR))
         return vector_unary(p, op, operand, loc);
     if (!type_is(operand->type, op == OP_COMPLEMENT ? IS_INTEGER : IS_REAL))
@@ -204,7 +208,8 @@ static Type *chosen_pointer_type(Parser *p, const Expr *left, const Expr *right,
 static Type *chosen_type(Parser *p, const Expr *left, const Expr *right, SrcLoc loc) {
     Type *a = left->type->plain, *b = right->type->plain;
     if (type_is(a, IS_ARITHMETIC) && type_is(b, IS_ARITHMETIC))
-        return complex_common_type(p, left, right);
+        return (a->traits | b->traits) & IS_WIDE_INTEGER ? wide_common_type(left, right)
+                                                         : complex_common_type(p, left, right);
     if (type_is(a, IS_POINTER | IS_INTEGER) && type_is(b, IS_POINTER | IS_INTEGER))
         return chosen_pointer_type(p, left, right, loc);
     if (a->kind == TYPE_VOID || b->kind == TYPE_VOID)

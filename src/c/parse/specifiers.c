@@ -27,7 +27,7 @@ typedef struct {
     bool is_by_keyword;
     bool is_auto; // in C23 it may stand beside a storage class, and then only asks for the type to be inferred
     uint8_t shorts, longs, signeds, unsigneds, complexes;
-    uint8_t bit_count; // of a `_BitInt`
+    uint16_t bit_count; // of a `_BitInt`
     unsigned qualifiers;
 } TypeWords;
 
@@ -111,10 +111,10 @@ static Type *parse_bit_int(Parser *p, TypeWords *words) {
     take(p);
     expect(p, TOKEN_LEFT_PAREN);
     const Expr *width = parse_integer_constant(p, "the width of a '_BitInt'");
-    if (!width->bits || width->bits > WIDEST_INTEGER)
-        parse_fail(p, width->loc, "the width of a '_BitInt' must be from 1 to %d", WIDEST_INTEGER);
+    if (!width->bits || width->bits > WIDEST_BIT_PRECISE)
+        parse_fail(p, width->loc, "the width of a '_BitInt' must be from 1 to %d", WIDEST_BIT_PRECISE);
     expect(p, TOKEN_RIGHT_PAREN);
-    words->bit_count = (uint8_t)width->bits;
+    words->bit_count = (uint16_t)width->bits;
     return type_bit_precise(p->types, words->bit_count, true);
 }
 

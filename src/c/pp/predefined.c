@@ -74,7 +74,7 @@ static const char system_macros[] =
     LARGEST("LONG_LONG", "0x7fffffffffffffffLL") WIDTH("LONG_LONG", "64")
     INTEGERS(8, 8, "", "") INTEGERS(16, 64, "", "") INTEGERS(32, 64, "", " ## U") INTEGERS(64, 64, " ## L", " ## UL")
     PAIR_64("INTMAX") WIDTH("INTMAX", "64") CONSTANT("INTMAX", " ## L") CONSTANT("UINTMAX", " ## UL")
-    PAIR_64("INTPTR") WIDTH("INTPTR", "64") "__BITINT_MAXWIDTH__ 128\n"
+    PAIR_64("INTPTR") WIDTH("INTPTR", "64") "__BITINT_MAXWIDTH__ 65535\n"
     LONG("PTRDIFF") WIDTH("PTRDIFF", "64") UNSIGNED_LONG("SIZE") WIDTH("SIZE", "64")
     RANGE("WINT", "unsigned int", "0xffffffffU") WIDTH("WINT", "32") "__WINT_MIN__ 0U\n"
     RANGE("SIG_ATOMIC", "int", "0x7fffffff") WIDTH("SIG_ATOMIC", "32") "__SIG_ATOMIC_MIN__ (-__SIG_ATOMIC_MAX__ - 1)\n"
