@@ -1,7 +1,20 @@
 // base/path.h: the parts of a file's name.
 #pragma once
 
+#include <stdlib.h>
+#include <unistd.h>
+
 #include "base/arena.h"
+
+// As $PWD spells it, if that is true: build systems write their prefix maps from it.
+static inline const char *path_of_current_folder(Arena *arena) {
+    char *folder = get_current_dir_name();
+    if (!folder)
+        return ".";
+    const char *copy = arena_string(arena, str_from(folder));
+    free(folder);
+    return copy;
+}
 
 // From the last dot of the last component, or the empty string at the path's end.
 static inline const char *path_suffix(const char *path) {

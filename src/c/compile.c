@@ -11,7 +11,6 @@ const PpFeatures c_features = {
 typedef struct {
     Unit unit;
     CGoal goal;
-    const char *path;
     Pool *pool;
     TokenStream *tokens;
     Lowerer *lowerer;
@@ -42,9 +41,11 @@ static void translate(void *context) {
     unit->arena = arena_new(pool);
     types_init(&unit->types, &unit->arena, options->dialect.unsigned_char);
     c->object = object_new(pool);
+    const Preprocessor *pp = token_stream_source(c->tokens);
     DwarfSources *sources = NULL;
     if (options->debug_level && makes_code(c->goal))
-        sources = dwarf_sources_new(pool, options->dwarf_version, &options->debug_prefixes, c->path);
+        sources = dwarf_sources_new(pool, options->dwarf_version, &options->debug_prefixes, pp_working_folder(pp),
+                                    pp_source_name(pp));
     c->codegen = codegen_new(pool, &(CodegenOptions){.code_model = options->code_model,
                                                      .unwind_tables = options->unwind_tables,
                                                      .sources = sources});
@@ -68,7 +69,6 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
     Compilation *c = pool_alloc(pool, sizeof *c);
     c->pool = pool;
     c->goal = goal;
-    c->path = path;
     c->tokens = token_stream_open(pool, options, &c_features, path);
     const Preprocessor *pp = token_stream_source(c->tokens);
     c->unit = (Unit){.diags = diags, .names = pp_names(pp), .options = options};

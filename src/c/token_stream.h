@@ -18,7 +18,7 @@ typedef struct {
 
 // It takes what pp_new takes.
 TokenStream *token_stream_open(Pool *pool, const COptions *options, const PpFeatures *features, const char *path);
-// While the stream is open, only its names may be read.
+// While the stream is open, only its names, and those of its source and folder, may be read.
 const Preprocessor *token_stream_source(const TokenStream *stream);
 // The batch before is no longer valid. After TOKEN_END, each batch is that token again.
 TokenBatch token_stream_next(TokenStream *stream);

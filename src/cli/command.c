@@ -347,6 +347,7 @@ static const Option options[] = {
     {"-fpreprocessed", SWITCH, set_flag, FIELD(command.c.preprocessed)},
     {"-P", BARE, set_flag, FIELD(command.text.no_line_markers)},
     {"-C", BARE, set_flag, FIELD(command.text.keep_comments)},
+    {"-fworking-directory", SWITCH, clear_flag, FIELD(command.text.no_working_folder)},
     {"-CC", BARE, set_flag, FIELD(command.text.keep_macro_comments)},
     {"-H", BARE, set_flag, FIELD(command.traces_includes)},
     {"-dI", BARE, set_flag, FIELD(command.text.with_includes)},

@@ -114,7 +114,7 @@ const char gcc_harmless_switches[] =
     "funit-at-a-time funroll-all-loops funroll-completely-grow-size funroll-loops funsafe-loop-optimizations "
     "funswitch-loops fuse-linker-plugin fvar-tracking fvar-tracking-assignments fvar-tracking-assignments-toggle "
     "fvar-tracking-uninit fvariable-expansion-in-unroller fvect-cost-model fvect-cost-model=* fverbose-asm "
-    "fversion-loops-for-strides fvpt fweb fwhole-program fworking-directory fwrapv fwrapv-pointer fzee "
+    "fversion-loops-for-strides fvpt fweb fwhole-program fwrapv fwrapv-pointer fzee "
     "fzero-initialized-in-bss gas-loc-support gas-locview-support gcolumn-info gdescribe-dies "
     "gdwarf32 ggnu-pubnames ginline-points ginternal-reset-location-views gpubnames "
     "grecord-gcc-switches gstatement-frontiers gstrict-dwarf gvariable-location-views maccumulate-outgoing-args "

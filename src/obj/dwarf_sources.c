@@ -1,19 +1,6 @@
 #include "obj/dwarf_sources.h"
 
-#include <stdlib.h>
-#include <unistd.h>
-
 #include "base/diag.h"
-
-// As $PWD spells it, if that is true: build systems write their prefix maps from it.
-static const char *current_folder(Arena *arena) {
-    char *folder = get_current_dir_name();
-    if (!folder)
-        return ".";
-    const char *copy = arena_string(arena, str_from(folder));
-    free(folder);
-    return copy;
-}
 
 static uint32_t number_file(DwarfSources *sources, const char *path) {
     uint32_t *number = map_slot(&sources->arena, &sources->numbers, str_from(path));
@@ -24,12 +11,13 @@ static uint32_t number_file(DwarfSources *sources, const char *path) {
     return *number;
 }
 
-DwarfSources *dwarf_sources_new(Pool *pool, unsigned version, const PrefixMap *prefixes, const char *unit_path) {
+DwarfSources *dwarf_sources_new(Pool *pool, unsigned version, const PrefixMap *prefixes, const char *folder,
+                                const char *unit_path) {
     DwarfSources *sources = pool_alloc(pool, sizeof *sources);
     Arena *arena = &sources->arena;
     *sources = (DwarfSources){
         .version = version, .arena = arena_new(pool), .prefixes = prefixes, .cursor = {pool->diags->sources}};
-    sources->folder = prefix_map_apply(arena, prefixes, current_folder(arena));
+    sources->folder = prefix_map_apply(arena, prefixes, folder);
     VEC_PUSH(arena, &sources->paths, prefix_map_apply(arena, prefixes, unit_path));
     number_file(sources, unit_path);
     return sources;

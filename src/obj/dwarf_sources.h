@@ -19,6 +19,7 @@ typedef struct {
 } DwarfSources;
 
 // The folder and the paths are those that `prefixes` gives.
-DwarfSources *dwarf_sources_new(Pool *pool, unsigned version, const PrefixMap *prefixes, const char *unit_path);
+DwarfSources *dwarf_sources_new(Pool *pool, unsigned version, const PrefixMap *prefixes, const char *folder,
+                                const char *unit_path);
 // A row with no flags. It is quickest for a location near the one before.
 LineRow dwarf_locate(DwarfSources *sources, SrcLoc loc);

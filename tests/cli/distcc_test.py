@@ -1,6 +1,7 @@
 """distcc has a distccd on loopback compile the text of -E, and gets the object that a local compile makes."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -44,9 +45,12 @@ def compile_remotely(*options):
 
 Path("main.c").write_text(SOURCE)
 rule_options = ["-MMD", "-MF", "remote.d", "-MT", "remote.o"]
-assert compile_remotely("-O2", "-Wall", *rule_options, "-c", "main.c", "-o", "remote.o") == ("", 0)
+assert compile_remotely("-g", "-O2", "-Wall", *rule_options, "-c", "main.c", "-o", "remote.o") == ("", 0)
 assert Path("remote.d").read_text() == "remote.o: main.c\n"
 subprocess.run([compiler, "-O2", "-c", "main.c", "-o", "local.o"], check=True)
+unit = subprocess.check_output(["readelf", "--debug-dump=info", "--dwarf-depth=1", "remote.o"], text=True)
+assert re.findall(r"DW_AT_(?:name|comp_dir) .*: (.*)", unit) == ["main.c", str(here)], unit
+assert compile_remotely("-O2", "-c", "main.c", "-o", "remote.o") == ("", 0)
 assert Path("remote.o").read_bytes() == Path("local.o").read_bytes()
 subprocess.run([compiler, "remote.o"], check=True)
 assert subprocess.check_output(["./a.out"]) == b"5 #include\n"

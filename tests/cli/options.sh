@@ -22,7 +22,7 @@ check -fno-rtti 2>&1 | grep -c 'warning: .* is valid for C++/ObjC++ but not for 
 # What would change the program's meaning is never dropped in silence.
 refused check -m32 # expect: error: Lathe does not support '-m32' yet
 refused check -fpack-struct # expect: error: Lathe does not support '-fpack-struct' yet
-refused check -mno-sse # expect: error: Lathe does not support '-mno-sse' yet
+refused check -mno-sse # expect: error: Lathe does not support '-mno-sse' yet: its code needs the SSE2 and x87 registers
 refused check -fsanitize=address # expect: error: Lathe does not support '-fsanitize=address' yet
 refused check main.cpp # expect: error: 'main.cpp' is C++, and Lathe compiles only C
 refused check start.S # expect: error: 'start.S' is assembly, and Lathe has no assembler yet

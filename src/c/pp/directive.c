@@ -108,8 +108,6 @@ static void run_line(Preprocessor *pp, PpToken directive) {
         is_valid = false;
     }
     pp_end_line(pp);
-    if (is_valid && pp->options->preprocessed && !pp->original_path)
-        pp->original_path = presumed.path;
     if (is_valid)
         pp_presume(pp, presumed, flag);
 }

@@ -1,4 +1,5 @@
 // Setting up, and handing tokens to the parser.
+#include "base/path.h"
 #include "c/pp/state.h"
 
 // The C library's usual headers bring about 6,000 names.
@@ -50,6 +51,34 @@ void pp_grow_name_tables(Preprocessor *pp) {
     pp->name_capacity = pp->names->capacity;
 }
 
+// The name in the line marker at `*at`, if it has no flags; it moves to the next line. NULL for any other line.
+static const char *peek_marker(Preprocessor *pp, const char **at) {
+    const char *line = *at, *end = strchrnul(line, '\n'), *quote = line + strspn(line, "# 0123456789");
+    if (line[0] != '#' || *quote != '"' || !*end)
+        return NULL;
+    *at = end + 1;
+    end -= end[-1] == '\r';
+    PpToken name;
+    Str text = {quote, (size_t)(end - quote)};
+    text.data = arena_string(&pp->arena, text);
+    bool is_string = lex_whole(&pp->lexer, text, &name) && name.kind == TOKEN_STRING;
+    pp_cover_names(pp);
+    return is_string ? pp_string_value(pp, name) : NULL;
+}
+
+// Under -g, -E writes the folder as a second marker, with two slashes after it.
+static void find_origin(Preprocessor *pp) {
+    const char *at = pp->main_file->text.data;
+    const char *name = pp->options->preprocessed ? peek_marker(pp, &at) : NULL;
+    pp->source_name = name ? name : pp->main_file->path;
+    if (!pp->options->debug_level)
+        return;
+    const char *folder = name ? peek_marker(pp, &at) : NULL;
+    pp->working_folder = folder && str_ends_with(str_from(folder), STR("//"))
+                             ? arena_string(&pp->arena, (Str){folder, strlen(folder) - strlen("//")})
+                             : path_of_current_folder(&pp->arena);
+}
+
 Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *features, const char *path) {
     Preprocessor *pp = pool_alloc(pool, sizeof *pp);
     *pp = (Preprocessor){.options = options, .features = features, .diags = pool->diags, .start_time = -1};
@@ -72,6 +101,7 @@ Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *feat
     lexer_init(&pp->lexer, pp->names, &pp->arena, options->dialect);
     pp->lexer.wants_margin = options->preprocessed;
 
+    find_origin(pp);
     if (!options->preprocessed) {
         pp_define_builtins(pp);
         pp_predefine(pp);
@@ -84,7 +114,11 @@ const Names *pp_names(const Preprocessor *pp) {
 }
 
 const char *pp_source_name(const Preprocessor *pp) {
-    return pp->original_path ? pp->original_path : pp->main_file->path;
+    return pp->source_name;
+}
+
+const char *pp_working_folder(const Preprocessor *pp) {
+    return pp->working_folder;
 }
 
 size_t pp_main_file_size(const Preprocessor *pp) {

@@ -21,8 +21,9 @@ typedef struct {
 // Opens `path`, which is "-" for standard input. Sets the `sources` of the pool's diagnostics.
 Preprocessor *pp_new(Pool *pool, const COptions *options, const PpFeatures *features, const char *path);
 const Names *pp_names(const Preprocessor *pp);
-// Once all is read: the name of the source, which for preprocessed text is that in its first line marker.
+// The source's name, and the folder that the compiler runs in. Preprocessed text says both in its first lines.
 const char *pp_source_name(const Preprocessor *pp);
+const char *pp_working_folder(const Preprocessor *pp); // NULL unless -g is given
 // The size in bytes of the file that was opened.
 size_t pp_main_file_size(const Preprocessor *pp);
 
@@ -32,6 +33,7 @@ size_t pp_main_file_size(const Preprocessor *pp);
 size_t pp_read(Preprocessor *pp, Token *tokens, size_t capacity);
 
 typedef struct {
+    bool no_working_folder;   // -fno-working-directory
     bool no_line_markers;     // -P
     bool only_macros;         // -dM
     bool with_macros;         // -dD

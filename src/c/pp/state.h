@@ -126,9 +126,9 @@ struct Preprocessor {
     VEC(Conditional) conditionals;
     Headers headers;
     Header *main_file;
-    const char *original_path; // of preprocessed text, or NULL
-    uint32_t forced_files;     // how many were entered before the main file
-    bool drops_text;           // of a file that -imacros names
+    const char *source_name, *working_folder;
+    uint32_t forced_files; // how many were entered before the main file
+    bool drops_text;       // of a file that -imacros names
 
     bool in_directive, has_poison;
     bool keeps_macro_comments;

@@ -324,6 +324,9 @@ void pp_write_text(Preprocessor *pp, const PpTextOptions *options, Output *outpu
         pp->keeps_macro_comments = options->keep_macro_comments;
         if (!pp->options->preprocessed) {
             put_marker(printer, (Presumed){.path = pp->main_file->path}, 0);
+            if (pp->working_folder && !options->no_working_folder)
+                put_marker(printer, (Presumed){.path = arena_concat(&pp->arena, pp->working_folder, "//"), .line = 1},
+                           0);
             put_marker(printer, (Presumed){.path = "<built-in>"}, 0);
         }
         if (printer->options.with_macros)
