@@ -36,7 +36,7 @@ BUILD ?= build-$(MODE)
 
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread
 COMPILE := $(CC) $(LANGUAGE) -Wall -Wextra -Werror $(MODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-LDLIBS += -lm
+LDLIBS += -lz -lm
 LINK := $(COMPILE) $(MODE_LDFLAGS) $(LDFLAGS)
 
 SOURCES := $(sort $(shell find src -name '*.c'))

@@ -169,6 +169,11 @@ static void set_dwarf_version(Parser *parser, Use use) {
     set_debug_level(parser, use);
 }
 
+static void refuse_include_barrier(Parser *parser, Use use) {
+    diag_help(diag_error(parser->diags, NO_LOC, "Lathe does not support '%s'", use.word),
+              "use -iquote for the folders before it");
+}
+
 static void add_prefixed_folder(Parser *parser, Use use) {
     const char *prefix = parser->include_prefix;
     if (!prefix)
@@ -328,6 +333,7 @@ static const Option options[] = {
     // Preprocessing
     {"-D", EITHER, add_macro, false},
     {"-U", EITHER, add_macro, true},
+    {"-I-", BARE, refuse_include_barrier, 0},
     {"-I", EITHER, add_text, FIELD(command.user_folders)},
     {"-iquote", EITHER, add_text, FIELD(command.quote_folders)},
     {"-isystem", EITHER, add_text, FIELD(command.system_folders)},

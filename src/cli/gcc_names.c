@@ -114,27 +114,30 @@ const char gcc_harmless_switches[] =
     "funit-at-a-time funroll-all-loops funroll-completely-grow-size funroll-loops funsafe-loop-optimizations "
     "funswitch-loops fuse-linker-plugin fvar-tracking fvar-tracking-assignments fvar-tracking-assignments-toggle "
     "fvar-tracking-uninit fvariable-expansion-in-unroller fvect-cost-model fvect-cost-model=* fverbose-asm "
-    "fversion-loops-for-strides fvpt fweb fwhole-program fwrapv fwrapv-pointer fzee "
-    "fzero-initialized-in-bss gas-loc-support gas-locview-support gcolumn-info gdescribe-dies "
-    "gdwarf32 ggnu-pubnames ginline-points ginternal-reset-location-views gpubnames "
-    "grecord-gcc-switches gstatement-frontiers gstrict-dwarf gvariable-location-views maccumulate-outgoing-args "
-    "malign-stringops mavx256-split-unaligned-load mavx256-split-unaligned-store mieee-fp minline-all-stringops "
-    "momit-leaf-frame-pointer mprefer-avx128 mpush-args mstv mtls-direct-seg-refs mvzeroupper ";
+    "fversion-loops-for-strides fvpt fweb fwhole-program fwrapv fwrapv-pointer fzee fzero-initialized-in-bss "
+    "gas-loc-support gas-locview-support gcolumn-info gdescribe-dies gdwarf32 ggnu-pubnames ginline-points "
+    "ginternal-reset-location-views gpubnames grecord-gcc-switches gstatement-frontiers gstrict-dwarf "
+    "gvariable-location-views m8bit-idiv maccumulate-outgoing-args malign-data=* malign-functions=* malign-jumps=* "
+    "malign-loops=* malign-stringops mavx256-split-unaligned-load mavx256-split-unaligned-store mbranch-cost=* mcld "
+    "mcpu=* mdispatch-scheduler mfancy-math-387 mforce-drap mfused-madd mieee-fp minline-all-stringops "
+    "minline-stringops-dynamically mlarge-data-threshold=* mmemcpy-strategy=* mmemset-strategy=* mmove-max=* "
+    "momit-leaf-frame-pointer mprefer-avx128 mpush-args mrecip mrecip=* mrelax-cmpxchg-loop mskip-rax-setup msse2avx "
+    "mstore-max=* mstringop-strategy=* mstv mtls-direct-seg-refs mtune-ctrl=* mveclibabi=* mvzeroupper ";
 
 const char gcc_missing_switches[] =
-    "fanalyzer fanalyzer-* fcall-saved-* fcall-used-* fcallgraph-info* fcond-mismatch "
-    "fdebug-cpp fdiagnostics-format=* fdiagnostics-generate-patch fdiagnostics-parseable-fixits fdirectives-only "
-    "fdump-* fexec-charset=* ffixed-* fgnu-tm fharden-compares fharden-conditional-branches "
-    "finput-charset=* fkeep-inline-functions fkeep-static-functions fleading-underscore "
-    "flive-patching* fmax-include-depth=* fmem-report fnon-call-exceptions fopenacc fopenmp fpack-struct "
-    "fpack-struct=* fpatchable-function-entry=* fpcc-struct-return fplan9-extensions fplugin=* fprofile-arcs "
-    "fprofile-generate* fprofile-values fsanitize-coverage=* fsanitize=* fsingle-precision-constant fsplit-stack "
-    "fsso-struct=* fstack-check fstack-check=* fstack-limit* "
-    "fstack-usage ftest-coverage ftime-report "
-    "ftrapv ftrivial-auto-var-init=* funsigned-bitfields fwide-exec-charset=* fzero-call-used-regs=* gbtf gctf "
-    "gdwarf64 gsplit-dwarf gstabs* gtoggle m16 m32 mabi=* masm=* mcmodel=* mfentry mfpmath=* mfunction-return=* "
-    "mincoming-stack-boundary=* mindirect-branch* mlong-double-128 mlong-double-64 mms-bitfields "
-    "mpreferred-stack-boundary=* mstackrealign mx32 ";
+    "fanalyzer fanalyzer-* fcall-saved-* fcall-used-* fcallgraph-info* fcond-mismatch fdebug-cpp "
+    "fdiagnostics-format=* fdiagnostics-generate-patch fdiagnostics-parseable-fixits fdirectives-only fdump-* "
+    "fexec-charset=* ffixed-* fgnu-tm fharden-compares fharden-conditional-branches finput-charset=* "
+    "fkeep-inline-functions fkeep-static-functions fleading-underscore flive-patching* fmax-include-depth=* "
+    "fmem-report fnon-call-exceptions fopenacc fopenmp fpack-struct fpack-struct=* fpatchable-function-entry=* "
+    "fpcc-struct-return fplan9-extensions fplugin=* fprofile-arcs fprofile-generate* fprofile-values "
+    "fsanitize-coverage=* fsanitize=* fsingle-precision-constant fsplit-stack fsso-struct=* fstack-check "
+    "fstack-check=* fstack-limit* fstack-usage ftest-coverage ftime-report ftrapv ftrivial-auto-var-init=* "
+    "funsigned-bitfields fwide-exec-charset=* fzero-call-used-regs=* gbtf gctf gdwarf64 gsplit-dwarf gstabs* gtoggle "
+    "m16 m32 m96bit-long-double mabi=* malign-double masm=* mcmodel=* mfentry mforce-indirect-call mfpmath=* "
+    "mfunction-return=* mharden-sls=* mincoming-stack-boundary=* mindirect-branch* mlong-double-128 mlong-double-64 "
+    "mmanual-endbr mms-bitfields mmusl mnop-mcount mpc32 mpc64 mpreferred-stack-boundary=* mrecord-mcount mregparm=* "
+    "mrtd mstack-protector-guard* mstackrealign muclibc mx32 ";
 
 const char gcc_cxx_switches[] =
     "faligned-new fchar8_t fconcepts fcoroutines fenforce-eh-specs ffold-simple-inlines fimplicit-templates "
@@ -142,17 +145,17 @@ const char gcc_cxx_switches[] =
     "fthreadsafe-statics fuse-cxa-atexit fvisibility-inlines-hidden ";
 
 const char gcc_harmless_options[] =
-    "Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fdiagnostics-format=text "
-    "fdollars-in-identifiers fexec-charset=UTF-8 fexec-charset=utf-8 fextended-identifiers finput-charset=UTF-8 "
-    "finput-charset=utf-8 freg-struct-return fsigned-bitfields fstack-check=no ftrivial-auto-var-init=uninitialized "
-    "fzero-call-used-regs=skip gz gz=* m128bit-long-double m64 mabi=sysv "
-    "masm=att mcmodel=small mfpmath=sse mfunction-return=keep mindirect-branch=keep mlong-double-80 mno-red-zone "
-    "mprefer-vector-width=* mpreferred-stack-boundary=4 mred-zone mtls-dialect=gnu no-canonical-prefixes nostdinc++ "
-    "pass-exit-codes pipe static-libstdc++ ";
+    "Qn Qy Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fdiagnostics-format=text fdollars-in-identifiers "
+    "fexec-charset=UTF-8 fexec-charset=utf-8 fextended-identifiers finput-charset=UTF-8 finput-charset=utf-8 "
+    "freg-struct-return fsigned-bitfields fstack-check=no ftrivial-auto-var-init=uninitialized "
+    "fzero-call-used-regs=skip gz gz=* m128bit-long-double m64 mabi=sysv masm=att mcmodel=small mdirect-extern-access "
+    "mfpmath=sse mfunction-return=keep mglibc mindirect-branch=keep mlong-double-80 mno-red-zone "
+    "mprefer-vector-width=* mpreferred-stack-boundary=4 mred-zone mstack-protector-guard=tls mtls-dialect=gnu "
+    "mtls-dialect=gnu2 no-canonical-prefixes nostdinc++ pass-exit-codes pipe static-libstdc++ ";
 
 const char gcc_missing_options[] =
-    "-coverage -specs=* A* S Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields p "
-    "pg remap save-temps* specs=* traditional traditional-cpp ";
+    "-coverage -specs=* A* S Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields "
+    "mno-direct-extern-access p pg remap save-temps* specs=* traditional traditional-cpp ";
 
 bool gcc_names_have(const char *list, const char *name) {
     for (; *list; list = strchr(list, ' ') + 1) {

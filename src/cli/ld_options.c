@@ -155,6 +155,10 @@ static void check_none(Parser *parser, const char *name) {
     choose(parser, name, "none");
 }
 
+static void check_compression(Parser *parser, const char *name) {
+    choose(parser, name, "none zlib zlib-gabi zlib-gnu zstd");
+}
+
 static void set_hash_style(Parser *parser, const char *name) {
     parser->options.hash_style = (uint8_t)choose(parser, name, "gnu sysv both");
 }
@@ -381,7 +385,6 @@ static const Option options_table[] = {
     {"discard-none", SET(options.discard, DISCARD_NONE)},
     {"image-base", STORE_NUMBER(image_base)},
     {"Ttext-segment", CALL_WITH(set_text_segment)},
-    {"compress-debug-sections", CALL_WITH(check_none)},
 
     // Reports
     {"v", SET(shows_version, true)},
@@ -396,6 +399,7 @@ static const Option options_table[] = {
     {"print-gc-sections", SET(options.print_gc_sections, true)},
     {"no-print-gc-sections", SET(options.print_gc_sections, false)},
     {"t", SET(options.trace_files, true)},
+    {"verbose", SET(options.trace_files, true)},
     {"trace", SET(options.trace_files, true)},
     {"y", APPEND(traced_symbols)},
     {"trace-symbol", APPEND(traced_symbols)},
@@ -410,6 +414,8 @@ static const Option options_table[] = {
 
     // These tune another linker, or ask for what we do anyway.
     {"O", IGNORE_WITH},
+    {"compress-debug-sections", CALL_WITH(check_compression)},
+    {"warn-execstack", SET(options.allows_executable_stack, false)},
     {"icf", CALL_WITH(check_none)},
     {"g", IGNORE},
     {"EL", IGNORE},

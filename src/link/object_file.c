@@ -5,6 +5,7 @@
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "link/workers.h"
+#include "obj/elf_compressed.h"
 #include "x64/relocation.h"
 
 enum { LARGEST_ALIGNMENT_LOG2 = 32, LARGEST_SIZE_LOG2 = 47 };
@@ -91,8 +92,7 @@ static void read_contents_header(const Linker *linker, Worker *worker, ObjectFil
         (!is_loaded && (header->sh_flags & SHF_EXCLUDE || (linker->options->strip && is_debug_section(name)))))
         return;
     if (header->sh_flags & SHF_COMPRESSED || (!is_loaded && !strncmp(name, ".zdebug", 7)))
-        refuse_section(worker, file, index,
-                       "is compressed, which is not supported: compile without -gz, or link with -S");
+        refuse_section(worker, file, index, "is compressed in a way that is not supported: compile with -gz=zlib");
     uint64_t alignment = MAX(header->sh_addralign, 1);
     if (!is_power_of_two(alignment) || alignment >> LARGEST_ALIGNMENT_LOG2 > 1)
         refuse_section(worker, file, index, "has an impossible alignment");
@@ -177,6 +177,9 @@ static void hash_globals(Worker *worker, ObjectFile *file) {
 
 void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file) {
     open_elf(worker, file);
+    const char *problem = linker->options->strip ? NULL : elf_decompress(worker->arena.pool, &file->elf);
+    if (problem)
+        object_file_refuse(worker, file, problem);
     file->sections = ARENA_ARRAY(&worker->arena, InputSection, file->elf.section_count);
     for (uint32_t i = 1; i < file->elf.section_count; i++)
         read_section_header(linker, worker, file, i);

@@ -3,7 +3,7 @@
 . "$HERE/inputs/prelude.sh"
 
 body() {
-    compile one -g -fcommon -ffunction-sections <<'END'
+    compile one -fcommon -ffunction-sections <<'END'
 static int own = 1;
 int shared[2];
 __thread int per_thread = 3;
