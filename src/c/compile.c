@@ -21,14 +21,14 @@ typedef struct {
 } Compilation;
 
 static bool makes_code(CGoal goal) {
-    return goal == C_TO_OBJECT;
+    return goal == C_TO_OBJECT || goal == C_TO_ASSEMBLY;
 }
 
 static Func *take_function(void *context, Func *func) {
     Compilation *c = context;
     if (c->goal == C_TO_IR_TEXT)
         ir_print(func, c->object, &c->unit.arena, &c->text);
-    else if (c->goal == C_TO_OBJECT)
+    else if (makes_code(c->goal))
         codegen_function(c->codegen, func);
     return func;
 }
@@ -42,6 +42,7 @@ static void translate(void *context) {
     types_init(&unit->types, &unit->arena, options->dialect.unsigned_char);
     c->object = object_new(pool);
     const Preprocessor *pp = token_stream_source(c->tokens);
+    Parser *parser = parser_new(unit, c->tokens); // the first tokens settle the name of the source
     DwarfSources *sources = NULL;
     if (options->debug_level && makes_code(c->goal))
         sources = dwarf_sources_new(pool, options->dwarf_version, &options->debug_prefixes, pp_working_folder(pp),
@@ -49,10 +50,11 @@ static void translate(void *context) {
     c->codegen = codegen_new(pool, &(CodegenOptions){.code_model = options->code_model,
                                                      .unwind_tables = options->unwind_tables,
                                                      .sources = sources});
+    if (c->goal == C_TO_ASSEMBLY)
+        codegen_keep_instructions(c->codegen);
     c->describer = sources ? describer_new(unit, c->object, c->codegen, sources) : NULL;
     unit->describes_types = sources && options->debug_level >= 2;
 
-    Parser *parser = parser_new(unit, c->tokens);
     c->lowerer = lowerer_new(unit, c->object, ir_func_new(pool), (FuncSink){take_function, c}, c->describer);
     for (const Definitions *definitions; (definitions = parse_next(parser));)
         VEC_EACH(definition, definitions)
@@ -62,6 +64,16 @@ static void translate(void *context) {
         diag_error(unit->diags, unit->assembly.items->loc, "inline assembly is not supported");
     if (!unit->diags->error_count)
         lower_remaining(c->lowerer);
+}
+
+static Str write_assembly(Compilation *c, Str source_name) {
+    codegen_finish_symbols(c->codegen, c->object);
+    lower_finish_symbols(c->lowerer);
+    if (c->describer)
+        debug_finish(c->describer);
+    ObjectPrinter *printer = object_printer_new(c->pool, c->object, source_name);
+    codegen_print(c->codegen, printer);
+    return object_print_rest(printer);
 }
 
 CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal goal) {
@@ -78,6 +90,8 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
         diag_abandon(diags);
 
     CResult result = {bytes_text(&c->text), pp_dependencies(pp)};
+    if (goal == C_TO_ASSEMBLY && !diags->error_count)
+        result.output = write_assembly(c, str_from(pp_source_name(pp)));
     if (goal != C_TO_OBJECT || diags->error_count)
         return result;
     codegen_finish(c->codegen, c->object);

@@ -6,10 +6,10 @@
 // For pp_new.
 extern const PpFeatures c_features;
 
-typedef enum { C_TO_OBJECT, C_TO_IR_TEXT, C_CHECK_ONLY } CGoal;
+typedef enum { C_TO_OBJECT, C_TO_ASSEMBLY, C_TO_IR_TEXT, C_CHECK_ONLY } CGoal;
 
 typedef struct {
-    Str output; // the ELF object or the IR's text, aligned to 16 bytes; meaningless after an error
+    Str output; // the ELF object or the text, aligned to 16 bytes; meaningless after an error
     const Dependencies *dependencies;
 } CResult;
 

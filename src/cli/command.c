@@ -322,6 +322,7 @@ static void set_linker(Parser *parser, Use use) {
 static const Option options[] = {
     // What to make
     {"-c", BARE, set_goal, GOAL_OBJECT},
+    {"-S", BARE, set_goal, GOAL_ASSEMBLY},
     {"-o", EITHER, set_text, FIELD(command.output)},
     {"-E", BARE, set_goal, GOAL_PREPROCESSED},
     {"-fsyntax-only", BARE, set_goal, GOAL_CHECK},
@@ -633,7 +634,7 @@ static void settle_inputs(Parser *parser) {
         source_count += input_is_source(input);
     }
     if (command->output && source_count > 1 && command->goal != GOAL_PROGRAM && command->goal != GOAL_CHECK)
-        diag_error(parser->diags, NO_LOC, "cannot specify '-o' with '-c' or '-E' with multiple files");
+        diag_error(parser->diags, NO_LOC, "cannot specify '-o' with '-c', '-S' or '-E' with multiple files");
     if (command->output && !*command->output)
         diag_error(parser->diags, NO_LOC, "the name after '-o' is empty");
     if (command->tool == TOOL_RUN && (command->output || command->link.shared || command->link.other_linker))

@@ -6,7 +6,15 @@
 typedef enum { TOOL_CC, TOOL_CPP, TOOL_RUN } DriverTool;
 
 // Where the work stops. Of several that are asked for, the one that stops soonest counts, which is the last here.
-typedef enum { GOAL_PROGRAM, GOAL_OBJECT, GOAL_IR_TEXT, GOAL_CHECK, GOAL_PREPROCESSED, GOAL_MAKE_RULE } Goal;
+typedef enum {
+    GOAL_PROGRAM,
+    GOAL_OBJECT,
+    GOAL_ASSEMBLY,
+    GOAL_IR_TEXT,
+    GOAL_CHECK,
+    GOAL_PREPROCESSED,
+    GOAL_MAKE_RULE
+} Goal;
 
 typedef enum {
     INPUT_C,

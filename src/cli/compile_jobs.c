@@ -84,7 +84,7 @@ static const char *output_path(Arena *arena, const Command *command, const Input
     }
     if (command->goal == GOAL_PROGRAM)
         return NULL;
-    return named ? named : path_with_suffix(arena, basename(input->text), ".o");
+    return named ? named : path_with_suffix(arena, basename(input->text), command->goal == GOAL_ASSEMBLY ? ".s" : ".o");
 }
 
 static const char *rule_path(Arena *arena, const Command *command, const Input *input) {
@@ -137,7 +137,7 @@ static CResult translate(Work *work) {
     if (goal == GOAL_IR_TEXT)
         return c_compile(work->pool, options, input->text, C_TO_IR_TEXT);
     if (goal != GOAL_CHECK && input->kind != INPUT_HEADER)
-        return c_compile(work->pool, options, input->text, C_TO_OBJECT);
+        return c_compile(work->pool, options, input->text, goal == GOAL_ASSEMBLY ? C_TO_ASSEMBLY : C_TO_OBJECT);
     CResult result = c_compile(work->pool, options, input->text, C_CHECK_ONLY);
     result.output = str_from(precompiled_header);
     return result;

@@ -154,7 +154,7 @@ const char gcc_harmless_options[] =
     "mtls-dialect=gnu2 no-canonical-prefixes nostdinc++ pass-exit-codes pipe static-libstdc++ ";
 
 const char gcc_missing_options[] =
-    "-coverage -specs=* A* S Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields "
+    "-coverage -specs=* A* Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields "
     "mno-direct-extern-access p pg remap save-temps* specs=* traditional traditional-cpp ";
 
 bool gcc_names_have(const char *list, const char *name) {

@@ -5,7 +5,7 @@
 #include "base/diag.h"
 #include "codegen/exceptions.h"
 #include "codegen/frame_plan.h"
-#include "codegen/lines.h"
+#include "codegen/listing.h"
 #include "ir/verify.h"
 #include "x64/unwind.h"
 
@@ -193,4 +193,45 @@ void codegen_write_lines(Codegen *codegen, Object *object) {
         mark = function->marks_end;
     }
     write_line_table(lines, codegen->options.sources);
+}
+
+// ---- As text
+
+void codegen_keep_instructions(Codegen *codegen) {
+    x64_start_recording(codegen->code);
+}
+
+// Only the order of the values means anything: the assembler that reads the text decides the rest.
+void codegen_finish_symbols(Codegen *codegen, Object *object) {
+    write_exception_tables(codegen, object);
+    uint64_t order = 0;
+    uint32_t label = 0;
+    VEC_EACH(function, &codegen->functions) {
+        place_symbol(object, function->symbol, function->section, order++);
+        for (; label < function->labels_end; label++)
+            place_symbol(object, codegen->labels.items[label].symbol, function->section, order);
+    }
+}
+
+void codegen_print(Codegen *codegen, ObjectPrinter *out) {
+    Listing listing = {out, codegen->code, codegen->options.sources, codegen->personality,
+                       .has_unwind_tables = codegen->options.unwind_tables || codegen->personality.index};
+    listing_begin(&listing);
+    uint32_t label = 0, mark = 0;
+    VEC_EACH(function, &codegen->functions) {
+        for (; label < function->labels_end; label++)
+            VEC_PUSH(&codegen->arena, &listing.labels,
+                     (ListedLabel){codegen->labels.items[label].symbol, codegen->labels.items[label].offset});
+        listing_add_function(&listing,
+                             &(ListedFunction){.symbol = function->symbol,
+                                               .section = function->section,
+                                               .alignment = function->alignment,
+                                               .size = function->size,
+                                               .shape = function->shape,
+                                               .bytes = function->bytes,
+                                               .marks = listing.sources ? codegen->marks.items + mark : NULL,
+                                               .mark_count = function->marks_end - mark},
+                             codegen->scratch);
+        mark = function->marks_end;
+    }
 }

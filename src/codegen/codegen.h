@@ -8,6 +8,7 @@
 #include "obj/code_model.h"
 #include "obj/dwarf_info.h"
 #include "obj/dwarf_sources.h"
+#include "obj/object_print.h"
 
 typedef struct {
     CodeModel code_model;
@@ -34,3 +35,12 @@ void codegen_name_place(Codegen *codegen, SymbolId symbol, uint32_t inst);
 DwarfHome codegen_home(const Codegen *codegen, Ref address);
 // After codegen_finish, and once nothing more will name a source file.
 void codegen_write_lines(Codegen *codegen, Object *object);
+
+// ---- Assembly text, in place of codegen_finish and codegen_write_lines
+
+// Before the first function.
+void codegen_keep_instructions(Codegen *codegen);
+// Defines the symbols as codegen_finish does, but leaves the code out of the object.
+void codegen_finish_symbols(Codegen *codegen, Object *object);
+// Once the symbols have their bindings.
+void codegen_print(Codegen *codegen, ObjectPrinter *out);

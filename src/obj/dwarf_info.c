@@ -28,6 +28,7 @@ struct Dwarf {
     Arena arena;
     unsigned version;
     Table info, abbreviations, range_list;
+    VEC(CodeRange) covered;
     VEC(CodeRange) ranges; // by SectionId
 
     VEC(uint32_t) label_offsets;
@@ -309,11 +310,25 @@ Dwarf *dwarf_begin_unit(Pool *pool, Object *object, const DwarfUnit *unit) {
     return dwarf;
 }
 
-void dwarf_cover_code(Dwarf *dwarf, SectionId section, SymbolId start, SymbolId end) {
-    while (dwarf->ranges.count <= section.index)
-        VEC_PUSH(&dwarf->arena, &dwarf->ranges, (CodeRange){0});
-    CodeRange *range = &dwarf->ranges.items[section.index];
-    *range = (CodeRange){range->start.index ? range->start : start, end};
+void dwarf_cover_code(Dwarf *dwarf, SymbolId start, SymbolId end) {
+    VEC_PUSH(&dwarf->arena, &dwarf->covered, (CodeRange){start, end});
+}
+
+static bool comes_before(const Dwarf *dwarf, SymbolId first, SymbolId second) {
+    return object_symbol(dwarf->object, first)->value < object_symbol(dwarf->object, second)->value;
+}
+
+static void find_range_of_each_section(Dwarf *dwarf) {
+    VEC_EACH(code, &dwarf->covered) {
+        SectionId section = object_symbol(dwarf->object, code->start)->section;
+        while (dwarf->ranges.count <= section.index)
+            VEC_PUSH(&dwarf->arena, &dwarf->ranges, (CodeRange){0});
+        CodeRange *range = &dwarf->ranges.items[section.index];
+        if (!range->start.index || comes_before(dwarf, code->start, range->start))
+            range->start = code->start;
+        if (!range->end.index || comes_before(dwarf, range->end, code->end))
+            range->end = code->end;
+    }
 }
 
 static void write_range_list(Dwarf *dwarf) {
@@ -378,6 +393,7 @@ void dwarf_end_unit(Dwarf *dwarf) {
     add_to_object(dwarf, &dwarf->info, STR(".debug_info"), 0);
     put_number(dwarf, &dwarf->abbreviations, 0, 1);
     add_to_object(dwarf, &dwarf->abbreviations, STR(".debug_abbrev"), 0);
+    find_range_of_each_section(dwarf);
     write_range_list(dwarf);
     write_address_index(dwarf);
 }

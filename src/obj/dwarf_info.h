@@ -23,9 +23,9 @@ typedef struct {
 
 // The entries that follow are the unit's children. Its line table must be the first in .debug_line.
 Dwarf *dwarf_begin_unit(Pool *pool, Object *object, const DwarfUnit *unit);
-// Counts some code as the unit's. Within a section, calls must come in the order of the code.
-void dwarf_cover_code(Dwarf *dwarf, SectionId section, SymbolId start, SymbolId end);
-// Every label that was used must have been placed.
+// Counts some code as the unit's.
+void dwarf_cover_code(Dwarf *dwarf, SymbolId start, SymbolId end);
+// Every label that was used must have been placed, and the symbols in code must be defined.
 void dwarf_end_unit(Dwarf *dwarf);
 
 // ---- Entries

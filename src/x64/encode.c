@@ -307,11 +307,6 @@ void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm,
     code->cursor += size;
 }
 
-static bool has_one_source(Form form) {
-    return form == X_SSE_LOAD || form == X_SSE_STORE || form == X_SSE_MOVE || form == X_SSE_FROM_BITS ||
-           form == X_SSE_UCOMI || form == X_SSE_COMI || form == X_CVTTSS2SI || form == X_CVTTSD2SI;
-}
-
 // The operands are encoded as ever, after a REX prefix that then becomes the last byte of the VEX or EVEX prefix.
 void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm) {
     enum { VEX = 0xc4, EVEX = 0x62, MAP_0F = 1, VEX_256 = 4, EVEX_FIXED = 4, EVEX_512 = 0x48, EVEX_LOW_REG = 0x10 };
@@ -330,7 +325,7 @@ void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm) {
     if (is_long)
         x64_patch(code, x64_offset(code), operand_value(rm));
 
-    unsigned rex = at[rex_at], source = has_one_source(form) ? 0 : reg & 15;
+    unsigned rex = at[rex_at], source = x64_has_one_source(form) ? 0 : reg & 15;
     unsigned prefix = legacy->prefix == 0x66 ? 1 : legacy->prefix == 0xf3 ? 2 : legacy->prefix == 0xf2 ? 3 : 0;
     at[0] = width == W512 ? EVEX : VEX;
     at[1] = (uint8_t)((~rex & 7) << 5 | MAP_0F | (width == W512 ? EVEX_LOW_REG : 0));

@@ -1,6 +1,8 @@
 // x64/forms.h: every form of instruction that the back end emits.
 #pragma once
 
+#include <stdbool.h>
+
 // The operands, destination first. R is a register, RM a register or memory, I an immediate.
 typedef enum {
     SHAPE_BARE,
@@ -111,7 +113,7 @@ typedef enum {
     X(TEMPLATE,    "",         BARE,          FIXED,   0,    0x90,   0)     \
     X(LOCK,        "lock",     BARE,          FIXED,   0,    0xf0,   0)     \
     X(FS,          "fs",       BARE,          FIXED,   0,    0x64,   0)     \
-    X(DATA16,      "data16",   BARE,          FIXED,   0,    0x66,   0)     \
+    X(DATA16,      ".byte 0x66", BARE,        FIXED,   0,    0x66,   0)     \
     X(REX64,       "rex64",    BARE,          FIXED,   0,    0x48,   0)     \
     X(SSE_LOAD,    "mov",      R_RM,          SCALAR,  0,    0x0f10, 0)     \
     X(SSE_STORE,   "mov",      RM_R,          SCALAR,  0,    0x0f11, 0)     \
@@ -165,3 +167,9 @@ typedef enum {
 #define AS_FORM_ENUM(form, ...) X_##form,
 typedef enum { X64_FORMS(AS_FORM_ENUM) FORM_COUNT } Form;
 #undef AS_FORM_ENUM
+
+// Of an SSE form: its AVX form takes no third operand.
+static inline bool x64_has_one_source(Form form) {
+    return form == X_SSE_LOAD || form == X_SSE_STORE || form == X_SSE_MOVE || form == X_SSE_FROM_BITS ||
+           form == X_SSE_UCOMI || form == X_SSE_COMI || form == X_CVTTSS2SI || form == X_CVTTSD2SI;
+}

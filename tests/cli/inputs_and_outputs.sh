@@ -17,7 +17,7 @@ echo 'int f(void);' >header.h
 "$CC" -c hello.c other.o 2>&1 | grep -c 'other.o: linker input file unused' # expect: 1
 
 refused "$CC" -c - # expect: error: '-E' or '-x' required when input is from standard input
-refused "$CC" -c hello.c sub/other.c -o x.o # expect: error: cannot specify '-o' with '-c' or '-E' with multiple files
+refused "$CC" -c hello.c sub/other.c -o x.o # expect: error: cannot specify '-o' with '-c', '-S' or '-E' with multiple files
 refused "$CC" -c hello.c -o absent/x.o # expect: error: cannot write 'absent/x.o': No such file or directory
 refused "$CC" absent.c | grep -c 'absent.c.*No such file' # expect: 1
 printf 'early text\n#error stop\n' >stops.c

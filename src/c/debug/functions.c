@@ -192,7 +192,7 @@ void debug_describe_function(Describer *d, const Entity *function, const Functio
     d->func = func;
     // Not by its own symbol: another file's definition may override that.
     SymbolId start = symbol_at(d, 0), end = symbol_at(d, END_OF_CODE);
-    dwarf_cover_code(dwarf, func->header.section, start, end);
+    dwarf_cover_code(dwarf, start, end);
 
     dwarf_begin_entry(dwarf, DW_TAG_subprogram);
     put_name(d, function->name);

@@ -176,7 +176,8 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
                                     .is_microsoft = function->type->is_microsoft,
                                     .is_reentered = body->is_reentered,
                                     .hardening = hardening_of(l, function),
-                                    .is_debugged = l->unit->describes_types && !l->options->optimizes,
+                                    .is_debugged = l->unit->describes_types && !l->options->optimizes &&
+                                                   !entity_has(function, ATTRIBUTE_NAKED),
                                     .loc = body->loc,
                                     .entry = body->block->loc,
                                     .exit = body->end});
