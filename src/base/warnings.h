@@ -26,10 +26,13 @@ typedef enum { ON_BY_DEFAULT, ON_BY_NAME, ON_WITH_EITHER, ON_WITH_BOTH } Warning
     X(ATTRIBUTE_WARNING, "attribute-warning", WARNS_BY_DEFAULT)                             \
     X(ATTRIBUTES, "attributes", WARNS_BY_DEFAULT)                                           \
     X(BUILTIN_MACRO_REDEFINED, "builtin-macro-redefined", WARNS_BY_DEFAULT)                 \
+    X(C11_IN_C99, "c99-c11-compat", WARNS_WITH(PEDANTIC))                                   \
+    X(C23_IN_C11, "c11-c2x-compat", WARNS_WITH(PEDANTIC))                                   \
+    X(C99_IN_C89, "c90-c99-compat", WARNS_WITH(PEDANTIC))                                   \
     X(CAST_QUAL, "cast-qual", WARNS_ON_REQUEST)                                             \
     X(CHAR_SUBSCRIPTS, "char-subscripts", WARNS_WITH(ALL))                                  \
     X(CPP, "cpp", WARNS_BY_DEFAULT)                                                         \
-    X(DECLARATION_AFTER_STATEMENT, "declaration-after-statement", WARNS_WITH(PEDANTIC))     \
+    X(DECLARATION_AFTER_STATEMENT, "declaration-after-statement", WARNS_WITH(C99_IN_C89))   \
     X(DEPRECATED, "deprecated", WARNS_BY_DEFAULT)                                           \
     X(DEPRECATED_DECLARATIONS, "deprecated-declarations", WARNS_BY_DEFAULT)                 \
     X(DISCARDED_QUALIFIERS, "discarded-qualifiers", WARNS_BY_DEFAULT)                       \
@@ -49,8 +52,9 @@ typedef enum { ON_BY_DEFAULT, ON_BY_NAME, ON_WITH_EITHER, ON_WITH_BOTH } Warning
     X(INCOMPATIBLE_POINTER_TYPES, "incompatible-pointer-types", WARNS_BY_DEFAULT)           \
     X(INT_CONVERSION, "int-conversion", WARNS_BY_DEFAULT)                                   \
     X(INT_TO_POINTER_CAST, "int-to-pointer-cast", WARNS_BY_DEFAULT)                         \
-    X(LONG_LONG, "long-long", WARNS_WITH(PEDANTIC))                                         \
+    X(LONG_LONG, "long-long", WARNS_WITH(C99_IN_C89))                                       \
     X(MISSING_DECLARATIONS, "missing-declarations", WARNS_ON_REQUEST)                       \
+    X(MISSING_PARAMETER_TYPE, "missing-parameter-type", WARNS_WITH(EXTRA))                  \
     X(MISSING_PROTOTYPES, "missing-prototypes", WARNS_ON_REQUEST)                           \
     X(MISSING_RETURN, "return-type", WARNS_WITH(ALL))                                       \
     X(MULTICHAR, "multichar", WARNS_BY_DEFAULT)                                             \
@@ -93,7 +97,7 @@ typedef enum { ON_BY_DEFAULT, ON_BY_NAME, ON_WITH_EITHER, ON_WITH_BOTH } Warning
     X(UNUSED_VALUE, "unused-value", WARNS_WITH(UNUSED))                                     \
     X(UNUSED_VARIABLE, "unused-variable", WARNS_WITH(UNUSED))                               \
     X(UNUSED_CONST_VARIABLE, "unused-const-variable", WARNS_WITH(UNUSED_VARIABLE))          \
-    X(VLA, "vla", WARNS_WITH(PEDANTIC))                                                     \
+    X(VLA, "vla", WARNS_WITH(C99_IN_C89))                                                   \
     X(WRITE_STRINGS, "write-strings", WARNS_ON_REQUEST)
 
 #define AS_WARNING_ENUM(id, ...) WARN_##id,

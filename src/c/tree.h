@@ -108,7 +108,7 @@ struct JumpTarget {
     SrcLoc loc;
     bool is_defined, is_address_taken;
     bool may_be_unused, is_announced; // by an attribute: `unused`, or `fallthrough` before a case
-    uint32_t jump_count, jumps_seen;  // for warnings
+    uint32_t jump_count;              // for warnings
     FunctionBody *owner;              // of one from `__label__`, which nested functions may jump to
     uint32_t enclosure;               // the statement expression that it is in, or 0
     JumpTarget *shadowed;

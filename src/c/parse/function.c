@@ -38,7 +38,10 @@ static void parse_old_style_declarations(Parser *p, FunctionBody *body) {
     }
     for (uint32_t i = 0; i < body->parameter_count; i++) {
         const Entity *parameter = body->parameters[i];
-        if (parameter->is_implicit)
+        if (parameter->is_implicit && p->dialect->standard < C99)
+            diag_warning(p->diags, WARN_MISSING_PARAMETER_TYPE, parameter->loc, "the type of '%s' defaults to 'int'",
+                         spell(p, parameter->name));
+        else if (parameter->is_implicit)
             report_implicit_int(p, &(Declarator){.name = parameter->name, .loc = parameter->loc});
     }
 }

@@ -93,6 +93,7 @@ static void place(Parser *p, JumpTarget *target, StmtList *list) {
 }
 
 static void parse_named_label(Parser *p, StmtList *list) {
+    bool follows_attributes = p->at[-1].kind == TOKEN_RIGHT_BRACKET; // only `maybe_unused` means anything here
     Token token = take(p);
     JumpTarget *label = label_named(p, token);
     if (label->is_defined)
@@ -101,8 +102,9 @@ static void parse_named_label(Parser *p, StmtList *list) {
     label->loc = token.loc;
     place(p, label, list);
     take(p);
+    label->may_be_unused = follows_attributes;
     if (next_is(p, KEYWORD_ATTRIBUTE))
-        label->may_be_unused = attribute_find(parse_attribute_list(p, NULL), ATTRIBUTE_UNUSED);
+        label->may_be_unused |= (bool)attribute_find(parse_attribute_list(p, NULL), ATTRIBUTE_UNUSED);
     if (checking(p))
         check_label(p, label);
 }

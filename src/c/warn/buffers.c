@@ -11,7 +11,6 @@ const KnownFunction known_functions[] = {
     {"mempcpy",   3, MOVES_COUNT,     1, 2, 3, {0}},
     {"memset",    3, MOVES_COUNT,     1, 0, 3, {0}},
     {"bzero",     2, MOVES_COUNT,     1, 0, 2, {0}},
-    {"bcopy",     3, MOVES_COUNT,     2, 1, 3, {0}},
     {"memcmp",    3, MOVES_NOTHING,   1, 2, 3, {0}},
     {"strncmp",   3, MOVES_NOTHING,   1, 2, 3, {0}},
     {"strncpy",   3, MOVES_PADDED,    1, 2, 3, {0}},

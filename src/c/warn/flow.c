@@ -1,7 +1,8 @@
 // One walk over a function, in the order of its text, that knows which code can run and which variables have a value.
 //
 // Nothing is solved for. A label can be reached unless every jump to it has been seen to be dead. A variable is
-// uninitialized only if nothing before the read, or in a loop around it, writes it or takes its address.
+// uninitialized if it is read before the first branch and any write, or if the whole function never writes it.
+// Taking its address counts as a write.
 #include "c/warn/flow.h"
 #include "base/words.h"
 #include "c/constant.h"
@@ -25,21 +26,15 @@ typedef struct {
 typedef enum { READS, WRITES, TAKES_ADDRESS } Access;
 
 typedef struct {
-    const Expr *variable;
-    bool is_conditional;
-} EarlyRead;
-
-typedef struct {
     Unit *unit;
     Arena scratch;
     Point at;
     Reach switch_reach;
     const JumpTarget *only_case; // of a switch on a constant
     uint32_t depth;
-    uint32_t open_loops; // a label that a later jump comes back to opens one that never ends
-    bool has_branched;
-    bool is_lost; // it has met what it cannot follow
-    VEC(EarlyRead) early_reads;
+    bool has_branched; // what follows may not run, or may run again
+    bool is_lost;      // it has met what it cannot follow
+    VEC(const Expr *) conditional_reads;
 } Flow;
 
 static void walk_value(Flow *flow, const Expr *expr);
@@ -58,29 +53,24 @@ static bool is_live(const Flow *flow) {
 
 // ---- Variables
 
-static void report_early_reads(Flow *flow) {
-    VEC_EACH(read, &flow->early_reads) {
-        Entity *variable = read->variable->entity;
-        if (!variable->is_unset || flow->is_lost)
-            continue;
-        variable->is_unset = false;
-        Str name = entity_name(flow->unit, variable);
-        Diag *diag =
-            diag_warning(flow->unit->diags, read->is_conditional ? WARN_MAYBE_UNINITIALIZED : WARN_UNINITIALIZED,
-                         read->variable->loc, "'%.*s' is read before anything has given it a value", STR_ARGS(name));
-        diag_note(diag, variable->loc, "it is declared here");
-    }
-    flow->early_reads.count = 0;
+static void report_read(Flow *flow, const Expr *read, Warning warning) {
+    Entity *variable = read->entity;
+    if (!variable->is_unset || flow->is_lost)
+        return;
+    variable->is_unset = false;
+    Diag *diag =
+        diag_warning(flow->unit->diags, warning, read->loc, "'%.*s' is read before anything has given it a value",
+                     STR_ARGS(entity_name(flow->unit, variable)));
+    diag_note(diag, variable->loc, "it is declared here");
 }
 
 static void access_variable(Flow *flow, const Expr *variable, Access access) {
-    if (access != READS) {
+    if (access != READS)
         variable->entity->is_unset = false;
-    } else if (is_live(flow)) {
-        VEC_PUSH(&flow->scratch, &flow->early_reads, (EarlyRead){variable, flow->has_branched});
-        if (!flow->open_loops)
-            report_early_reads(flow);
-    }
+    else if (is_live(flow) && flow->has_branched)
+        VEC_PUSH(&flow->scratch, &flow->conditional_reads, variable);
+    else if (is_live(flow))
+        report_read(flow, variable, WARN_UNINITIALIZED);
 }
 
 static void walk_object(Flow *flow, const Expr *object, Access access) {
@@ -184,7 +174,7 @@ static void walk_call(Flow *flow, const Expr *call) {
     }
     if (callee->known && is_live(flow))
         check_buffer_call(flow->unit, call);
-    flow->open_loops += callee->returns_twice;
+    flow->has_branched |= callee->returns_twice;
     if (never_returns(flow, callee))
         flow->at = (Point){0};
 }
@@ -262,7 +252,8 @@ static void walk_parts(Flow *flow, const Expr *expr) {
     case EXPR_PRIMITIVE:
         for (uint32_t i = 0; i < expr->argument_count; i++)
             walk_operand(flow, expr->arguments[i]);
-        if (expr->op == PRIMITIVE_TRAP || expr->op == PRIMITIVE_UNREACHABLE)
+        flow->has_branched |= expr->op == PRIMITIVE_SET_JUMP;
+        if (expr->op == PRIMITIVE_TRAP || expr->op == PRIMITIVE_UNREACHABLE || expr->op == PRIMITIVE_LONG_JUMP)
             flow->at = (Point){0};
         break;
     case EXPR_ASM:
@@ -307,10 +298,7 @@ static void arrive_at(Flow *flow, const JumpTarget *target, SrcLoc loc) {
 }
 
 static void walk_jump(Flow *flow, JumpTarget *target) {
-    if (flow->at.reach != REACHED)
-        target->jump_count--;
-    else
-        target->jumps_seen++;
+    target->jump_count -= flow->at.reach != REACHED;
     flow->at = (Point){0};
 }
 
@@ -323,7 +311,7 @@ static void walk_label(Flow *flow, const Stmt *stmt) {
                   : !flow->only_case || flow->only_case == label ? flow->switch_reach
                                                                  : UNREACHED;
     flow->at = (Point){MAX(flow->at.reach, reach), NO_LOC};
-    flow->open_loops += label->jumps_seen < label->jump_count;
+    flow->has_branched = true;
 }
 
 static void walk_if(Flow *flow, const Stmt *stmt) {
@@ -351,7 +339,7 @@ static Point walk_loop_test(Flow *flow, const Stmt *loop) {
 static void walk_loop(Flow *flow, const Stmt *loop) {
     const Expr *condition = loop->loop.condition;
     bool repeats = !condition || !expr_is_constant(condition) || condition->bits;
-    flow->open_loops += repeats;
+    flow->has_branched |= repeats;
     Point after = loop->loop.tests_last ? (Point){0} : walk_loop_test(flow, loop);
     walk_statements(flow, loop->loop.body);
     arrive_at(flow, loop->loop.next_trip, NO_LOC);
@@ -362,17 +350,6 @@ static void walk_loop(Flow *flow, const Stmt *loop) {
     if (repeats)
         flow->at.last_work = NO_LOC;
     arrive_at(flow, loop->loop.exit, NO_LOC);
-    flow->open_loops -= repeats;
-    if (!flow->open_loops)
-        report_early_reads(flow);
-}
-
-static const JumpTarget *case_taken(const Stmt *stmt, Uint128 value) {
-    const Type *type = stmt->choice.value->type;
-    for (const Case *each = stmt->choice.cases; each < stmt->choice.cases + stmt->choice.case_count; each++)
-        if (!constant_compare(OP_LESS, type, value, each->low) && !constant_compare(OP_LESS, type, each->high, value))
-            return each->target;
-    return stmt->choice.otherwise;
 }
 
 static bool covers_every_value(const Stmt *stmt) {
@@ -389,7 +366,8 @@ static void walk_switch(Flow *flow, const Stmt *stmt) {
     walk_value(flow, stmt->choice.value);
     LinkConstant constant;
     bool is_constant = constant_evaluate(stmt->choice.value, &constant) && !constant.base;
-    flow->only_case = is_constant ? case_taken(stmt, constant.bits) : NULL;
+    const Case *taken = is_constant ? case_for(stmt, constant.bits) : NULL;
+    flow->only_case = taken ? taken->target : is_constant ? stmt->choice.otherwise : NULL;
     bool may_miss = is_constant ? !flow->only_case : !stmt->choice.otherwise && !covers_every_value(stmt);
     Point missed = may_miss ? flow->at : (Point){0};
     flow->switch_reach = is_constant && may_miss ? UNREACHED : flow->at.reach;
@@ -448,10 +426,12 @@ static void walk_statements(Flow *flow, const Stmt *stmt) {
 void check_flow(Unit *unit, const Entity *function, const FunctionBody *body, Arena scratch) {
     Flow flow = {.unit = unit, .scratch = scratch, .at = {.reach = REACHED}};
     walk_statements(&flow, body->block);
-    report_early_reads(&flow);
+    VEC_EACH(read, &flow.conditional_reads)
+        report_read(&flow, *read, WARN_MAYBE_UNINITIALIZED);
     Str name = entity_name(unit, function);
     if (flow.at.reach == REACHED && !flow.is_lost && function->type->base->kind != TYPE_VOID &&
-        !str_equal(name, STR("main")) && !entity_has(function, ATTRIBUTE_NORETURN))
+        !str_equal(name, STR("main")) && !entity_has(function, ATTRIBUTE_NORETURN) &&
+        !entity_has(function, ATTRIBUTE_NAKED))
         diag_warning(unit->diags, WARN_MISSING_RETURN, body->end, "'%.*s' can reach its end without returning a value",
                      STR_ARGS(name));
 }

@@ -16,6 +16,8 @@ typedef enum { MAY_BE_FALSE = 1, MAY_BE_TRUE = 2, MAY_BE_EITHER = 3 } Truth;
 Truth truth_of_condition(const Expr *condition);
 // How many values an integer expression can have, by its type or the width of its bit-field; 0 if there are very many.
 uint64_t count_of_values(const Expr *value);
+// Of a finished switch; NULL if no case takes the value.
+const Case *case_for(const Stmt *stmt, Uint128 value);
 bool is_never_negative(const Expr *value);
 
 // ---- fallthrough.c

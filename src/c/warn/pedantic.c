@@ -3,12 +3,17 @@
 
 enum { NO_STANDARD = C23 + 1 };
 
-static void report(Parser *p, Warning warning, unsigned standard, const char *what, SrcLoc loc) {
-    static const char *const names[] = {[C99] = "C99", [C11] = "C11", [C23] = "C23"};
+static void report(Parser *p, unsigned standard, const char *what, SrcLoc loc) {
+    static const struct {
+        const char *name;
+        Warning gate; // its -Wno- form allows that standard's features
+    } standards[] = {
+        [C99] = {"C99", WARN_C99_IN_C89}, [C11] = {"C11", WARN_C11_IN_C99}, [C23] = {"C23", WARN_C23_IN_C11}};
     if (standard == NO_STANDARD)
-        diag_constraint(p->diags, warning, loc, "ISO C does not allow %s", what);
-    else if (p->dialect->standard < standard)
-        diag_constraint(p->diags, warning, loc, "ISO C does not allow %s before %s", what, names[standard]);
+        diag_constraint(p->diags, WARN_PEDANTIC, loc, "ISO C does not allow %s", what);
+    else if (p->dialect->standard < standard && diag_is_enabled_at(p->diags, standards[standard].gate, loc))
+        diag_constraint(p->diags, WARN_PEDANTIC, loc, "ISO C does not allow %s before %s", what,
+                        standards[standard].name);
 }
 
 void report_extension(Parser *p, Extension extension, SrcLoc loc) {
@@ -17,7 +22,7 @@ void report_extension(Parser *p, Extension extension, SrcLoc loc) {
         uint8_t standard;
         const char *text;
     } extensions[] = {EXTENSIONS(AS_ROW)};
-    report(p, WARN_PEDANTIC, extensions[extension].standard, extensions[extension].text, loc);
+    report(p, extensions[extension].standard, extensions[extension].text, loc);
 }
 
 // GNU C's own spellings, such as `__thread`, are reserved names that no standard speaks of.
@@ -32,7 +37,7 @@ static void check_keyword(Parser *p, Token keyword) {
     };
     const char *text = token_kind_text(keyword.kind);
     if (standards[keyword.kind] && str_equal(name_text(p->unit->names, token_name(keyword)), str_from(text)))
-        report(p, WARN_PEDANTIC, standards[keyword.kind], arena_format(&p->trees, "'%s'", text), keyword.loc);
+        report(p, standards[keyword.kind], arena_format(&p->trees, "'%s'", text), keyword.loc);
 }
 
 void check_leading_tokens(Parser *p) {

@@ -44,33 +44,31 @@ void check_returned_pointer(Parser *p, const Expr *value, SrcLoc loc) {
 
 // ---- Switches
 
-static bool has_case(const Stmt *stmt, Uint128 value) {
-    const Type *type = stmt->choice.value->type;
-    uint32_t low = 0, high = stmt->choice.case_count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (constant_compare(OP_LESS, type, stmt->choice.cases[middle].high, value))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < stmt->choice.case_count && !constant_compare(OP_LESS, type, value, stmt->choice.cases[low].low);
-}
-
-static void check_enumerators(Parser *p, const Stmt *stmt, const Tag *tag, Warning warning) {
-    for (uint32_t i = 0; tag->enumerators && i < tag->member_count; i++) {
+static void check_enumerators(Parser *p, const Stmt *stmt, const Tag *tag) {
+    Arena scratch = p->images;
+    bool *is_named = ARENA_ARRAY(&scratch, bool, stmt->choice.case_count);
+    Warning of_extra = warns_of(p, WARN_SWITCH) ? WARN_SWITCH : WARN_SWITCH_ENUM;
+    Warning of_missing = stmt->choice.otherwise ? WARN_SWITCH_ENUM : of_extra;
+    for (uint32_t i = 0; i < tag->member_count; i++) {
         const Entity *enumerator = tag->enumerators[i];
-        if (!entity_has(enumerator, ATTRIBUTE_UNUSED) &&
-            !has_case(stmt, constant_wrap(stmt->choice.value->type, enumerator->value)))
-            diag_warning(p->diags, warning, stmt->loc, "the 'switch' has no case for '%s'", spell(p, enumerator->name));
+        const Case *found = case_for(stmt, constant_wrap(stmt->choice.value->type, enumerator->value));
+        if (found)
+            is_named[found - stmt->choice.cases] = true;
+        else if (warns_of(p, of_missing) && !entity_has(enumerator, ATTRIBUTE_UNUSED))
+            diag_warning(p->diags, of_missing, stmt->loc, "the 'switch' has no case for '%s'",
+                         spell(p, enumerator->name));
     }
+    for (uint32_t i = 0; i < stmt->choice.case_count; i++)
+        if (!is_named[i])
+            diag_warning(p->diags, of_extra, stmt->choice.cases[i].target->loc,
+                         "'%s' has no enumerator with the value %lld", describe(p, tag->type),
+                         (long long)stmt->choice.cases[i].low);
 }
 
 void check_switch(Parser *p, const Stmt *stmt, const Expr *value) {
-    bool has_default = stmt->choice.otherwise;
-    if (!has_default)
+    if (!stmt->choice.otherwise)
         diag_warning(p->diags, WARN_SWITCH_DEFAULT, stmt->loc, "the 'switch' has no 'default'");
-    Warning warning = !has_default && warns_of(p, WARN_SWITCH) ? WARN_SWITCH : WARN_SWITCH_ENUM;
-    if (type_is_enum(value->type) && !expr_is_constant(value) && warns_of(p, warning) && has_only_warnings(p->diags))
-        check_enumerators(p, stmt, value->type->tag, warning);
+    if (type_is_enum(value->type) && value->type->tag->enumerators && !expr_is_constant(value) &&
+        has_only_warnings(p->diags))
+        check_enumerators(p, stmt, value->type->tag);
 }

@@ -30,6 +30,21 @@ uint64_t count_of_values(const Expr *value) {
     return width < 64 ? 1ULL << width : 0;
 }
 
+const Case *case_for(const Stmt *stmt, Uint128 value) {
+    const Type *type = stmt->choice.value->type;
+    const Case *cases = stmt->choice.cases;
+    uint32_t low = 0, high = stmt->choice.case_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (constant_compare(OP_LESS, type, cases[middle].high, value))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < stmt->choice.case_count && !constant_compare(OP_LESS, type, value, cases[low].low) ? &cases[low]
+                                                                                                    : NULL;
+}
+
 // ---- Signs
 
 static bool is_never_negative_within(const Expr *value, unsigned depth);
@@ -46,13 +61,20 @@ static bool is_never_negative_as(const Type *type, const Expr *operand, unsigned
     return may_reach_sign ? is_bounded || width_of(operand) == 1 : is_never_negative_within(operand, depth + 1);
 }
 
+// gcc turns `7 - 2 * (a < b)` into a choice between two constants.
+static bool is_scaled_truth(const Expr *value) {
+    if (value->kind == EXPR_BINARY && value->op == OP_MULTIPLY)
+        value = expr_is_constant(value->left) ? value->right : value->left;
+    return width_of(unwidened(value)) == 1;
+}
+
 static bool is_binary_never_negative(const Expr *value, unsigned depth) {
     bool left = is_never_negative_as(value->type, value->left, depth);
     switch (value->op) {
     case OP_AND: return left || is_never_negative_as(value->type, value->right, depth);
     case OP_REMAINDER:
     case OP_SHIFT_RIGHT: return left;
-    case OP_SUBTRACT:
+    case OP_SUBTRACT: return left && expr_is_constant(value->left) && is_scaled_truth(value->right);
     case OP_SHIFT_LEFT: return false;
     case OP_MULTIPLY:
         if (value->left->kind == EXPR_LOCAL && value->right->kind == EXPR_LOCAL &&

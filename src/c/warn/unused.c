@@ -114,7 +114,10 @@ static void check_local_name(Parser *p, const Entity *entity) {
 void check_block_names(Parser *p, Scope outer) {
     for (uint32_t i = outer.entities; i < p->scoped_entities.count && has_only_warnings(p->diags); i++) {
         const Entity *entity = p->scoped_entities.items[i];
-        if (entity->kind == ENTITY_LOCAL || entity->kind == ENTITY_STATIC_DATA)
+        if (entity->is_nested && !entity->mentioned_in && !entity->is_inline && !is_excused(entity))
+            diag_warning(p->diags, WARN_UNUSED_FUNCTION, entity->loc, "the nested function '%s' is unused",
+                         spell(p, entity->name));
+        else if (entity->kind == ENTITY_LOCAL || entity->kind == ENTITY_STATIC_DATA)
             check_local_name(p, entity);
         else if (entity->kind == ENTITY_TYPEDEF && !entity->mentioned_in && !is_excused(entity) &&
                  binding_of(p, entity->name)->entity == entity)
