@@ -10,11 +10,12 @@ import shutil
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from bench.debugging import race_debugging
 from tests.corpus import WORKLOADS, Program, programs
 from tests.run import TESTS, Failure, execute, is_picked, parse_arguments
 from tests.stress.shapes import SHAPES, expected_output
@@ -111,9 +112,9 @@ class Bench:
         folder = self.new_folder()
         return Entry([[compiler, str(source), "-o", "out"]], folder, lambda: expect_output(folder / "out", expected))
 
-    def run_program(self, program: Program, compiler: str) -> Entry:
+    def run_program(self, program: Program, compiler: str, options: Sequence[str] = ()) -> Entry:
         folder = self.new_folder()
-        product = program.link([compiler], program.sources, folder / "out")
+        product = program.link([compiler, *options], program.sources, folder / "out")
         return Entry([[str(product), *program.arguments]], folder, lambda: program.check(product, self.outside))
 
     def compiling(self) -> None:
@@ -162,6 +163,7 @@ def main() -> int:
         try:
             bench.compiling()
             bench.running()
+            race_debugging(bench)
             return 0 if bench.growing() else 1
         except Failure as failure:
             sys.exit(str(failure))

@@ -24,12 +24,19 @@ WAYS = {
     "-ggdb -ffunction-sections -fdata-sections -Wl,--gc-sections -fno-asynchronous-unwind-tables": ["types", "frames"],
     "-gdwarf-4 -fstack-protector-all -fcf-protection": ["types", "frames", "stepping"],
     "-gdwarf-2 -no-pie -fno-pie": ["types", "frames"],
+    "-g -S": ["types", "frames", "stepping", "nested"],  # and then GNU as
+    "-gdwarf-4 -S -ffunction-sections -fno-asynchronous-unwind-tables": ["frames", "stepping"],
     "-g -O2 -fno-asynchronous-unwind-tables": ["frames", "nested"],  # variables stay in registers
 }
 
 
 def transcript(name, command):
-    subprocess.run([*command, "-w", f"{name}.c", "-o", name], check=True)
+    if "-S" in command:
+        subprocess.run([*command, "-w", f"{name}.c"], check=True)
+        subprocess.run(["as", f"{name}.s", "-o", f"{name}.o"], check=True)
+        subprocess.run([CC, f"{name}.o", "-o", name], check=True)
+    else:
+        subprocess.run([*command, "-w", f"{name}.c", "-o", name], check=True)
     script = Path(f"{name}.gdb").read_text()
     # As separate commands, so that an error does not end the run. A loop has to stand in a file.
     commands = ["-x", f"{name}.gdb"] if "\nend\n" in script else [f"--ex={line}" for line in script.splitlines()]
