@@ -30,7 +30,7 @@ static void check_assignable(Parser *p, const Expr *target, SrcLoc loc) {
 static Expr *store(Parser *p, ExprKind kind, Expr *target, Expr *value, SrcLoc loc) {
     value = expr_assigned(p, value, target->type, (Purpose){.kind = FOR_ASSIGNMENT});
     if (type_has_variable_size(target->type))
-        return expr_assign_variable_size(p, target, value);
+        return as_rewritten(expr_assign_variable_size(p, target, value));
     Expr *expr = expr_pair(p, kind, target->type->plain, loc, target, value);
     expr->flags = EXPR_HAS_EFFECTS | (target->flags & (EXPR_FITS_INT | EXPR_FITS_UINT));
     return expr;

@@ -87,13 +87,8 @@ static bool has_exact_length(const Expr *array) {
            has_trusted_size(array);
 }
 
-// A string stays within its array, but bytes may be moved across the members of a structure.
-static bool room_at(const Expr *pointer, bool is_for_string, uint64_t *room) {
-    if (is_for_string && pointer->kind == EXPR_ADDRESS && pointer->left->type->kind == TYPE_ARRAY &&
-        has_exact_length(pointer->left)) {
-        *room = pointer->left->type->size;
-        return true;
-    }
+// Only the whole variable counts, since programs move bytes across the members of a structure on purpose.
+static bool room_at(const Expr *pointer, uint64_t *room) {
     const Expr *object = object_pointed_into(pointer);
     return object && has_trusted_size(object) && bytes_left_at(pointer, false, 0, room);
 }
@@ -154,12 +149,12 @@ bool check_buffer_call(Unit *unit, const Expr *call) {
     if (!size)
         return false;
     const Expr *pointer = call->arguments[known->target - 1];
-    bool overflows = room_at(pointer, known->movement != MOVES_COUNT, &room) && size > room;
+    bool overflows = room_at(pointer, &room) && size > room;
     if (!overflows) {
         if (known->movement != MOVES_COUNT || !known->source)
             return false;
         pointer = call->arguments[known->source - 1];
-        if (!room_at(pointer, false, &room) || size <= room)
+        if (!room_at(pointer, &room) || size <= room)
             return false;
     }
     if (!unit)

@@ -98,7 +98,7 @@ void check_local_declaration(Parser *p, const Stmt *stmt) {
     // When gcc optimizes, it reads such a variable as its value.
     if (value && variable->type->qualifiers & QUALIFIER_CONST && type_is(variable->type, IS_INTEGER))
         variable->is_natural_constant = !effects_of(value) && is_never_negative(value);
-    if (!initializer || !is_pedantic(p) || type_is(variable->type, IS_SCALAR))
+    if (!initializer || !is_pedantic(p) || type_is(variable->type, IS_SCALAR | IS_VECTOR))
         return;
     LinkConstant constant;
     VEC_EACH(item, &initializer->items)

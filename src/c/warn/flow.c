@@ -98,6 +98,13 @@ static void walk_object(Flow *flow, const Expr *object, Access access) {
 
 // ---- Expressions
 
+// When gcc optimizes, it knows which way that goes.
+static bool tests_constant_variable(const Expr *condition) {
+    if (condition->kind == EXPR_COMPARE && expr_is_constant(condition->right))
+        condition = condition->left;
+    return condition->kind == EXPR_LOCAL && condition->entity->is_natural_constant;
+}
+
 static Fork walk_condition(Flow *flow, const Expr *condition) {
     while (condition->kind == EXPR_CONVERT && condition->type->size >= condition->left->type->size &&
            type_is(condition->left->type, IS_INTEGER))
@@ -109,6 +116,7 @@ static Fork walk_condition(Flow *flow, const Expr *condition) {
         return (Fork){0};
     if (condition->kind != EXPR_NOT && condition->kind != EXPR_LOGICAL) {
         walk_value(flow, condition);
+        flow->is_lost |= tests_constant_variable(condition);
         Truth truth = truth_of_condition(condition);
         flow->has_branched |= truth == MAY_BE_EITHER;
         Point at =

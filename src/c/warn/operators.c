@@ -68,20 +68,25 @@ static const Expr *operand_losing_sign(Parser *p, const Expr *left, const Expr *
     return is_never_negative(operand) ? NULL : operand;
 }
 
-// Whether an unsigned value stays below the sign bit of a type of `width` bits.
-static bool is_small(const Expr *value, unsigned width) {
+// With a constant below the sign bit, equality is the same in either type. With one that no negative `operand` can
+// become, it never holds.
+static bool is_safe_equality(const Expr *operand, const Expr *other) {
     LinkConstant constant;
-    return constant_evaluate(value, &constant) && !(constant.bits >> (width - 1));
+    if (!constant_evaluate(other, &constant))
+        return false;
+    Uint128 lowest = constant_wrap(other->type, -(Uint128)(count_of_values(operand) / 2));
+    return !(constant.bits >> (other->type->width - 1)) || constant.bits < lowest;
 }
 
-static void check_comparison(Parser *p, Token infix, const Expr *left, const Expr *right) {
+static void check_comparison(Parser *p, Token infix, const Expr *left, const Expr *right, const Expr *result) {
     bool is_equality = infix_forms[infix.kind].form == FORM_EQUALITY;
     if (is_equality && (left->type->traits | right->type->traits) & IS_FLOAT)
         diag_warning(p->diags, WARN_FLOAT_EQUAL, infix.loc, "'%s' compares floating values exactly",
                      token_kind_text(infix.kind));
     const Expr *operand = warns_of(p, WARN_SIGN_COMPARE) ? operand_losing_sign(p, left, right) : NULL;
     const Expr *other = operand == left ? right : left;
-    if (operand && !(is_equality && is_small(other, other->type->width)))
+    if (operand && !(is_equality && is_safe_equality(operand, other)) &&
+        (expr_is_constant(result) || truth_of_condition(result) == MAY_BE_EITHER))
         diag_warning(p->diags, WARN_SIGN_COMPARE, infix.loc,
                      "comparing '%s' with '%s' makes a negative value a large one", describe(p, left->type->plain),
                      describe(p, right->type->plain));
@@ -106,7 +111,7 @@ void check_infix(Parser *p, Token infix, const Expr *left, const Expr *right, Ex
     else if (doubtful >> form_of(right) & 1)
         report_grouping(p, infix, right);
     if (form == FORM_EQUALITY || form == FORM_RELATION)
-        check_comparison(p, infix, left, right);
+        check_comparison(p, infix, left, right, result);
     result->flags = (uint16_t)((result->flags & ~EXPR_FORM) | form << EXPR_FORM_SHIFT);
 }
 

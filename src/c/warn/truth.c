@@ -85,6 +85,17 @@ static bool is_binary_never_negative(const Expr *value, unsigned depth) {
     }
 }
 
+// gcc sees an absolute value in `x < 0 ? -x : x`, and a maximum in `x > 0 ? x : 0`.
+static bool is_choice_never_negative(const Expr *choice, unsigned depth) {
+    const Expr *test = choice->condition, *left = choice->left, *right = choice->right;
+    bool is_left = is_never_negative_as(choice->type, left, depth),
+         is_right = is_never_negative_as(choice->type, right, depth);
+    if (test->kind != EXPR_COMPARE || test->op == OP_EQUAL || test->op == OP_NOT_EQUAL || (is_left && is_right))
+        return is_left && is_right;
+    bool negates = unwidened(left)->kind == EXPR_UNARY || unwidened(right)->kind == EXPR_UNARY;
+    return negates || (is_left && !expr_is_constant(right)) || (is_right && !expr_is_constant(left));
+}
+
 static bool is_never_negative_within(const Expr *value, unsigned depth) {
     LinkConstant constant;
     if (depth > DEEPEST || value->flags & EXPR_IS_REWRITTEN)
@@ -95,9 +106,7 @@ static bool is_never_negative_within(const Expr *value, unsigned depth) {
     case EXPR_LOGICAL: return true;
     case EXPR_CONVERT: return is_never_negative_as(value->type, value->left, depth);
     case EXPR_BINARY: return is_binary_never_negative(value, depth);
-    case EXPR_CHOICE:
-        return is_never_negative_as(value->type, value->left, depth) &&
-               is_never_negative_as(value->type, value->right, depth);
+    case EXPR_CHOICE: return is_choice_never_negative(value, depth);
     case EXPR_ASSIGN:
     case EXPR_COMMA: return is_never_negative_as(value->type, value->right, depth);
     case EXPR_STATEMENTS: return is_never_negative_as(value->type, value->result, depth);
@@ -159,6 +168,8 @@ Truth truth_of_condition(const Expr *condition) {
     if (condition->kind == EXPR_BINARY && (condition->op == OP_AND || condition->op == OP_MULTIPLY))
         return (expr_is_constant(left) && !left->bits) || (expr_is_constant(right) && !right->bits) ? MAY_BE_FALSE
                                                                                                     : MAY_BE_EITHER;
+    if (condition->kind == EXPR_BINARY && condition->op == OP_OR && expr_is_constant(right) && right->bits)
+        return MAY_BE_TRUE;
     if (condition->kind != EXPR_COMPARE)
         return MAY_BE_EITHER;
     if (is_same_variable(left, right))
