@@ -20,7 +20,7 @@ static COLD void report_unassignable(Parser *p, const Expr *target, SrcLoc loc) 
         diag_error(p->diags, loc, "this object of type '%s' is read-only", describe(p, type));
 }
 
-static void check_assignable(Parser *p, const Expr *target, SrcLoc loc) {
+static ALWAYS_INLINE void check_assignable(Parser *p, const Expr *target, SrcLoc loc) {
     const Type *type = target->type;
     if (UNLIKELY(!(target->flags & EXPR_IS_LVALUE) || type_is(type, IS_DECAYING | IS_INCOMPLETE) ||
                  type->qualifiers & QUALIFIER_CONST || (type_is(type, IS_RECORD) && type->tag->has_const_member)))

@@ -191,7 +191,7 @@ void check_constant_fits(Parser *p, const Expr *value, const Type *type, unsigne
 
 // As if by assignment (C17 6.5.16.1). The result is coerced.
 static inline Expr *expr_assigned(Parser *p, Expr *expr, Type *type, Purpose purpose) {
-    if (expr_is_constant(expr) && UNLIKELY(type->rank < expr->type->rank))
+    if (expr_is_constant(expr) && UNLIKELY(type->rank < expr->type->rank && (uint64_t)expr->bits > UINT8_MAX))
         check_constant_fits(p, expr, type, type->width);
     if (type_is(type, IS_REAL) && type_is(expr->type, IS_REAL) && !type_is(expr->type, IS_INCOMPLETE | IS_BIT_PRECISE))
         return expr_coerce(p, expr, type->plain);

@@ -218,8 +218,8 @@ static Expr *parse_parentheses(Parser *p) {
         if (literal)
             return literal;
         Expr *operand = parse_unary(p);
-        if (checking(p) || UNLIKELY(type_is(type, IS_POINTER) != type_is(operand->type, IS_POINTER) &&
-                                    type->size != operand->type->size))
+        if (checking(p) ||
+            UNLIKELY((type->traits ^ operand->type->traits) & IS_POINTER && type->size != operand->type->size))
             check_cast(p, operand, type, loc);
         Expr *cast = expr_cast(p, operand, type, loc);
         return UNLIKELY(sizes) ? expr_after(p, sizes, cast) : cast;
@@ -267,7 +267,6 @@ static Expr *parse_prefix(Parser *p) {
     if (next_is(p, KEYWORD_GENERIC))
         return parse_postfix(p, parse_generic(p));
     Token token = take(p);
-    p->depths.extension += token.kind == KEYWORD_EXTENSION;
     Expr *operand = parse_unary(p);
     switch (token.kind) {
     case TOKEN_AMPERSAND: return expr_address(p, operand, token.loc);
@@ -280,8 +279,16 @@ static Expr *parse_prefix(Parser *p) {
     case TOKEN_DECREMENT: return expr_modify(p, infixes[token.kind].op, operand, NULL, false, token.loc);
     case KEYWORD_REAL:
     case KEYWORD_IMAG: return complex_part(p, operand, token.kind == KEYWORD_IMAG, token.loc);
-    default: p->depths.extension--; return operand;
+    default: UNREACHABLE();
     }
+}
+
+static NOINLINE Expr *parse_extension(Parser *p) {
+    take(p);
+    p->depths.extension++;
+    Expr *operand = parse_unary(p);
+    p->depths.extension--;
+    return operand;
 }
 
 static NOINLINE Expr *parse_other_unary(Parser *p) {
@@ -313,8 +320,8 @@ static NOINLINE Expr *parse_other_unary(Parser *p) {
     case KEYWORD_ALIGNOF:
     case KEYWORD_GENERIC:
     case KEYWORD_REAL:
-    case KEYWORD_IMAG:
-    case KEYWORD_EXTENSION: expr = parse_prefix(p); break;
+    case KEYWORD_IMAG: expr = parse_prefix(p); break;
+    case KEYWORD_EXTENSION: expr = parse_extension(p); break;
     default: parse_fail_expecting(p, "an expression");
     }
     unnest(p);

@@ -155,17 +155,20 @@ static void set_storage(Parser *p, Specifiers *specifiers, Storage storage) {
     specifiers->storage = storage;
 }
 
+static NOINLINE void use_typedef_attributes(Parser *p, const Entity *entity, Specifiers *specifiers) {
+    check_use_of(p, entity->name, entity->attributes, here(p));
+    if (entity_has(entity, ATTRIBUTE_UNUSED))
+        specifiers->attributes = attribute_new(p, ATTRIBUTE_UNUSED, here(p), specifiers->attributes);
+}
+
 // NULL if the identifier is the declarator's.
-static Type *parse_typedef_name(Parser *p, Specifiers *specifiers) {
+static ALWAYS_INLINE Type *parse_typedef_name(Parser *p, Specifiers *specifiers) {
     Token token = *p->at;
     Entity *entity = look_up(p, token_name(token));
     if (LIKELY(entity && entity->kind == ENTITY_TYPEDEF)) {
         entity->mentioned_in = p->function_count;
-        if (UNLIKELY(entity->attributes)) {
-            check_use_of(p, entity->name, entity->attributes, token.loc);
-            if (entity_has(entity, ATTRIBUTE_UNUSED))
-                specifiers->attributes = attribute_new(p, ATTRIBUTE_UNUSED, token.loc, specifiers->attributes);
-        }
+        if (UNLIKELY(entity->attributes))
+            use_typedef_attributes(p, entity, specifiers);
         take(p);
         return entity->type;
     }

@@ -198,7 +198,7 @@ static Expr *checked_condition(Parser *p, Expr *condition) {
     return expr_condition(p, condition);
 }
 
-static Expr *parse_discarded(Parser *p) {
+static ALWAYS_INLINE Expr *parse_discarded(Parser *p) {
     Expr *value = parse_expression(p);
     // The last statement of a statement expression gives its value.
     if (checking(p) &&

@@ -38,7 +38,7 @@ void parse_call_attribute(Parser *p, Attribute *attribute) {
 
 // ---- The library
 
-void classify_checked_function(Parser *p, Entity *function) {
+NOINLINE void classify_checked_function(Parser *p, Entity *function) {
     if (!p->checks.enabled)
         return;
     function->has_checks =
@@ -126,7 +126,7 @@ static void check_attributes(Parser *p, const Expr *call, const Entity *callee, 
         check_format(p, call, format);
 }
 
-void check_call(Parser *p, const Expr *call) {
+NOINLINE void check_call(Parser *p, const Expr *call) {
     if (call->left->kind != EXPR_GLOBAL && call->left->kind != EXPR_LOCAL)
         return;
     const Entity *callee = call->left->entity;

@@ -21,7 +21,8 @@ static void check_signed_result(Parser *p, Operator op, const Type *type, Int128
                      (long long)wrapped);
 }
 
-void check_constant_operand(Parser *p, Operator op, const Type *type, const Expr *left, const Expr *right, SrcLoc loc) {
+NOINLINE void check_constant_operand(Parser *p, Operator op, const Type *type, const Expr *left, const Expr *right,
+                                     SrcLoc loc) {
     if (p->depths.unevaluated)
         return;
     if (op == OP_SHIFT_LEFT || op == OP_SHIFT_RIGHT)

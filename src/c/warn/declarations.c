@@ -29,7 +29,7 @@ static bool warns_of_shadows(const Parser *p) {
     return warns_of(p, WARN_SHADOW) || warns_of(p, WARN_SHADOW_LOCAL);
 }
 
-void check_new_name(Parser *p, const Entity *entity) {
+NOINLINE void check_new_name(Parser *p, const Entity *entity) {
     if (!p->scope_depth) {
         if (entity->linkage == LINKAGE_INTERNAL)
             VEC_PUSH(&p->unit->arena, &p->checks.internal_names, (Entity *)entity);

@@ -92,7 +92,7 @@ static void check_comparison(Parser *p, Token infix, const Expr *left, const Exp
                      describe(p, right->type->plain));
 }
 
-void check_choice(Parser *p, const Expr *left, const Expr *right, Expr *result) {
+NOINLINE void check_choice(Parser *p, const Expr *left, const Expr *right, Expr *result) {
     result->flags &= ~EXPR_FORM; // a constant condition leaves one side
     if ((left->type->kind == TYPE_VOID) != (right->type->kind == TYPE_VOID))
         uses_extension(p, EXTENSION_HALF_VOID_CHOICE, result->loc);
@@ -104,7 +104,7 @@ void check_choice(Parser *p, const Expr *left, const Expr *right, Expr *result) 
                      describe(p, operand->type->plain), describe(p, result->type));
 }
 
-void check_infix(Parser *p, Token infix, const Expr *left, const Expr *right, Expr *result) {
+NOINLINE void check_infix(Parser *p, Token infix, const Expr *left, const Expr *right, Expr *result) {
     unsigned form = infix_forms[infix.kind].form, doubtful = infix_forms[infix.kind].doubtful;
     if (doubtful >> form_of(left) & 1)
         report_grouping(p, infix, left);
@@ -169,7 +169,7 @@ static bool is_plain_integer(const Type *type) {
     return type_is(type, IS_INTEGER) && type->kind != TYPE_BOOL && !type->tag;
 }
 
-void check_cast(Parser *p, Expr *operand, const Type *type, SrcLoc loc) {
+NOINLINE void check_cast(Parser *p, Expr *operand, const Type *type, SrcLoc loc) {
     if (type->kind == TYPE_VOID)
         return;
     const Expr *value =

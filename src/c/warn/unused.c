@@ -62,7 +62,7 @@ static void check_unused_value(Parser *p, const Expr *value) {
     }
 }
 
-void check_discarded(Parser *p, const Expr *value) {
+NOINLINE void check_discarded(Parser *p, const Expr *value) {
     if (p->depths.unevaluated)
         return;
     while (value->kind == EXPR_COMMA && !(value->flags & EXPR_IS_REWRITTEN))
