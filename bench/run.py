@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from bench.checking import race_warnings
 from bench.debugging import race_debugging
 from tests.corpus import WORKLOADS, Program, programs
 from tests.run import TESTS, Failure, execute, is_picked, parse_arguments
@@ -164,6 +165,7 @@ def main() -> int:
             bench.compiling()
             bench.running()
             race_debugging(bench)
+            race_warnings(bench)
             return 0 if bench.growing() else 1
         except Failure as failure:
             sys.exit(str(failure))
