@@ -34,7 +34,7 @@ def print_as_text(bench: Bench, program: Program) -> Entry:
 def race_debugging(bench: Bench) -> None:
     bench.start_table("Debugging information", "-c", "-c -g", "Cost in wall time", "Cost in processor time", "-S")
     for program in bench.programs:
-        name = f"-g {program.name}"
+        name = f"debug {program.name}"
         if is_picked(name, bench.filters):
             plain, described, text = bench.race([bench.compile_program(program, bench.lathe),
                                                  compile_with(bench, program, "-g"), print_as_text(bench, program)])
@@ -43,4 +43,4 @@ def race_debugging(bench: Bench) -> None:
 
     bench.start_table("Generated code", "Lathe -g", "gcc -O0 -g", "Lead in wall time", "Lead in processor time")
     for program in bench.programs:
-        bench.duel(f"run -g {program.name}", partial(bench.run_program, program, options=["-g"]), "gcc")
+        bench.duel(f"debug build of {program.name}", partial(bench.run_program, program, options=["-g"]), "gcc")

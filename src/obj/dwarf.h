@@ -39,7 +39,6 @@ typedef enum {
     DW_AT_const_value = 0x1c,
     DW_AT_producer = 0x25,
     DW_AT_prototyped = 0x27,
-    DW_AT_upper_bound = 0x2f,
     DW_AT_count = 0x37,
     DW_AT_data_member_location = 0x38,
     DW_AT_decl_file = 0x3a,
@@ -76,7 +75,6 @@ typedef enum {
     DW_OP_const8u = 0x0e,
     DW_OP_constu = 0x10,
     DW_OP_div = 0x1b,
-    DW_OP_minus = 0x1c,
     DW_OP_plus = 0x22,
     DW_OP_plus_uconst = 0x23,
     DW_OP_regx = 0x90,
@@ -94,7 +92,6 @@ enum {
     DW_ATE_signed_char = 0x06,
     DW_ATE_unsigned = 0x07,
     DW_ATE_unsigned_char = 0x08,
-    DW_ATE_GNU_complex_integer = 0x80, // the first for vendors, as gcc and gdb use it
 };
 
 enum { DW_LANG_C89 = 0x01, DW_LANG_C99 = 0x0c, DW_LANG_C11 = 0x1d };

@@ -58,16 +58,23 @@ echo 'struct { int x, y; } point = {1, 2};' >data.c
 $CC -g src/main.c data.c empty.c -o program
 gdb -nx -batch -ex 'print point' program 2>&1 # expect: $1 = {x = 1, y = 2}
 
-# The types that only C23 has.
+# Types that gcc 12 cannot describe.
 cat >new.c <<'END'
 enum small : unsigned char { TOP = 200 } small = TOP;
 _BitInt(12) narrow = -5;
 typeof(nullptr) nothing;
+_BitInt(100) wide = -6;
+_BitInt(200) wider = -7;
+_Complex int gaussian = 1 + 2i;
 END
-$CC -std=c23 -g src/main.c new.c -o program
-gdb -nx -batch -ex 'print small' -ex 'print sizeof small' -ex 'print narrow' -ex 'whatis narrow' -ex 'print nothing' program 2>&1
+$CC -std=gnu23 -g src/main.c new.c -o program
+gdb -nx -batch -ex 'print small' -ex 'print sizeof small' -ex 'print narrow' -ex 'whatis narrow' -ex 'print nothing' \
+    -ex 'print wide' -ex 'print wider' -ex 'print gaussian' program 2>&1
 # expect: $1 = TOP
 # expect: $2 = 1
 # expect: $3 = -5
 # expect: type = _BitInt(12)
 # expect: $4 = (void *) 0x0
+# expect: $5 = -6
+# expect: $6 = -7
+# expect: $7 = {1, 2}

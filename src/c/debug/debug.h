@@ -15,8 +15,8 @@ Describer *describer_new(Unit *unit, Object *object, Codegen *codegen, DwarfSour
 void debug_open_scope(Describer *d, const Func *func, const Stmt *block);
 void debug_close_scope(Describer *d, const Func *func, const Stmt *block);
 void debug_note_label(Describer *d, const Func *func, const JumpTarget *label);
-// Keeps in the frame of a nested function where the variables of an outer one are.
-void debug_keep_record(Describer *d, Func *func, Ref record);
+// Saves in the frame an address that only a value holds: of an outer function's record, or of a parameter.
+void debug_keep_address(Describer *d, Func *func, Ref address);
 
 // Right after the back end has taken `func`.
 void debug_describe_function(Describer *d, const Entity *function, const FunctionBody *body, const Func *func);

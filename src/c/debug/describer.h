@@ -26,8 +26,8 @@ typedef struct {
 } WantedTypes;
 
 typedef struct {
-    Ref record, slot;
-} KeptRecord;
+    Ref address, slot;
+} KeptAddress;
 
 struct Describer {
     Unit *unit;
@@ -40,7 +40,7 @@ struct Describer {
     VEC(ScopeEvent) events;
     VEC(uint32_t) open_scopes; // indices into `events`
     VEC(const Entity *) declared;
-    VEC(KeptRecord) records;
+    VEC(KeptAddress) kept;
     const Func *func; // while the back end can say where its variables are; else NULL
 
     // A type waits for the end of the unit, when it is as complete as it gets. One whose size is in a variable is

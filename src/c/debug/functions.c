@@ -26,12 +26,12 @@ void debug_note_label(Describer *d, const Func *func, const JumpTarget *label) {
         VEC_PUSH(&d->arena, &d->events, (ScopeEvent){.kind = EVENT_LABEL, .inst = func->insts.count, .label = label});
 }
 
-void debug_keep_record(Describer *d, Func *func, Ref record) {
-    if (!d->unit->describes_types)
+void debug_keep_address(Describer *d, Func *func, Ref address) {
+    if (!d->unit->describes_types || ref_kind(address) != REF_INST)
         return;
     Ref slot = ir_slot(func, sizeof(uint64_t), sizeof(uint64_t));
-    ir_store(func, IR_I64, ir_at(slot), record);
-    VEC_PUSH(&d->arena, &d->records, (KeptRecord){record, slot});
+    ir_store(func, IR_I64, ir_at(slot), address);
+    VEC_PUSH(&d->arena, &d->kept, (KeptAddress){address, slot});
 }
 
 // ---- Where variables are
@@ -43,11 +43,11 @@ static bool push_home(const Describer *d, DwarfExpression *expression, Ref addre
     return home.kind != HOME_NONE;
 }
 
-static bool push_record(const Describer *d, DwarfExpression *expression, Ref record) {
-    VEC_EACH(kept, &d->records)
-        if (kept->record.bits == record.bits)
+static bool push_address(const Describer *d, DwarfExpression *expression, Ref address) {
+    VEC_EACH(kept, &d->kept)
+        if (kept->address.bits == address.bits)
             return push_home(d, expression, kept->slot, true);
-    return push_home(d, expression, record, false);
+    return push_home(d, expression, address, false);
 }
 
 // Lowering made its address by adding a constant to that of a record.
@@ -55,7 +55,7 @@ static bool push_captured(const Describer *d, DwarfExpression *expression, Ref a
     if (ref_kind(address) != REF_INST || ref_index(address) >= d->func->insts.count)
         return false;
     const Inst *sum = &d->func->insts.items[ref_index(address)];
-    if (sum->op != IR_ADD || ref_kind(sum->args[1]) != REF_IMMEDIATE || !push_record(d, expression, sum->args[0]))
+    if (sum->op != IR_ADD || ref_kind(sum->args[1]) != REF_IMMEDIATE || !push_address(d, expression, sum->args[0]))
         return false;
     dwarf_push_with_operand(expression, DW_OP_plus_uconst, (uint64_t)ref_immediate_value(sum->args[1]));
     return true;
@@ -66,7 +66,8 @@ static bool push_variable(const Describer *d, DwarfExpression *expression, const
     if (!d->func)
         return false;
     if (!variable->is_captured)
-        return push_home(d, expression, variable->address, wants_contents);
+        return wants_contents ? push_home(d, expression, variable->address, true)
+                              : push_address(d, expression, variable->address);
     bool is_found = push_captured(d, expression, variable->address);
     if (is_found && wants_contents)
         dwarf_push_operation(expression, DW_OP_deref);
@@ -216,6 +217,6 @@ void debug_describe_function(Describer *d, const Entity *function, const Functio
 
     write_types(d, &d->variable_types);
     d->variable_types.labels = (Map){0};
-    d->records.count = 0;
+    d->kept.count = 0;
     d->func = NULL;
 }

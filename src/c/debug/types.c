@@ -70,7 +70,7 @@ static void write_typedef(Describer *d, const TypeAlias *alias) {
 
 static unsigned encoding_of(const Type *type) {
     if (type->kind == TYPE_COMPLEX)
-        return type_is(type->base, IS_FLOAT) ? DW_ATE_complex_float : DW_ATE_GNU_complex_integer;
+        return DW_ATE_complex_float;
     if (type->kind == TYPE_BOOL)
         return DW_ATE_boolean;
     if (type_is(type, IS_FLOAT))
@@ -88,7 +88,7 @@ static void write_arithmetic(Describer *d, const Type *type) {
     dwarf_string(d->dwarf, DW_AT_name, str_from(is_complex ? arena_concat(&d->arena, "complex ", real) : real));
     dwarf_unsigned(d->dwarf, DW_AT_encoding, encoding_of(type));
     dwarf_unsigned(d->dwarf, DW_AT_byte_size, type->size);
-    if (type_is(type, IS_BIT_PRECISE))
+    if (type_is(type, IS_BIT_PRECISE) && type->size <= sizeof(uint64_t)) // gdb refuses to cut wider ones
         dwarf_unsigned(d->dwarf, DW_AT_bit_size, type->width);
     dwarf_end_entry(d->dwarf);
 }
@@ -217,6 +217,11 @@ static void write_tagged(Describer *d, const Type *type) {
     dwarf_end_children(d->dwarf);
 }
 
+// DWARF has no such type, so it is shown as an array of its two parts.
+static bool is_complex_integer(const Type *type) {
+    return type->kind == TYPE_COMPLEX && !type_is(type->base, IS_FLOAT);
+}
+
 static void write_type(Describer *d, const Type *type) {
     if (added_qualifiers(type))
         write_qualified(d, type);
@@ -226,7 +231,7 @@ static void write_type(Describer *d, const Type *type) {
         write_tagged(d, type);
     else if (type->kind == TYPE_POINTER)
         write_pointer(d, type);
-    else if (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR)
+    else if (type->kind == TYPE_ARRAY || type->kind == TYPE_VECTOR || is_complex_integer(type))
         write_array(d, type);
     else if (type->kind == TYPE_FUNCTION)
         write_function_type(d, type);

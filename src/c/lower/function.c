@@ -67,8 +67,11 @@ static void give_home(Lowerer *l, Entity *parameter, const Type *passed, const I
 static void lower_microsoft_parameters(Lowerer *l, const FunctionBody *body) {
     const Value *values = take_microsoft_parameters(l);
     link_frames(l);
-    for (uint32_t i = 0; i < body->parameter_count; i++)
+    for (uint32_t i = 0; i < body->parameter_count; i++) {
         store_parameter(l, body->parameters[i], body->passed_as[i], values[i]);
+        if (l->describer)
+            debug_keep_address(l->describer, l->func, body->parameters[i]->address);
+    }
 }
 
 static void lower_parameters(Lowerer *l, const FunctionBody *body) {

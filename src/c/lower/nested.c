@@ -51,7 +51,7 @@ void link_frames(Lowerer *l) {
     for (FunctionBody *outer = body->outer; outer; outer = outer->outer) {
         lay_out(l, outer, chain);
         if (l->describer)
-            debug_keep_record(l->describer, func, chain);
+            debug_keep_address(l->describer, func, chain);
         if (outer->outer)
             chain = ir_load(func, IR_I64, (Address){chain, OUTER_RECORD_WORD});
     }

@@ -46,5 +46,10 @@ int main(void) {
     int result = shaped(2, 3, row);
     result += old_style('a', 2.5).left;
     result += factorial(4) + before;
-    return result & 0xff;
+    int foreign(int, struct large) __attribute__((ms_abi));
+    return foreign(result, (struct large){{1, 2}}) & 0xff;
+}
+
+__attribute__((ms_abi)) int foreign(int first, struct large by_reference) {
+    return first + by_reference.cells[1];
 }

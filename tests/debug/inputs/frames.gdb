@@ -39,5 +39,7 @@ continue
 backtrace
 frame 2
 print n
-delete
+break foreign
+continue
+print by_reference
 continue
