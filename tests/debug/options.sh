@@ -21,7 +21,7 @@ describe() {
     $CC "$@" -c src/main.c
     readelf --debug-dump=info main.o >info
     echo "$(grep -c DW_TAG_subprogram info) $(grep -c DW_TAG_variable info) $(sed -n 's/ *Version: */v/p' info)."
-    readelf --debug-dump main.o 2>&1 >dump
+    { readelf --debug-dump main.o >dump; } 2>&1
 }
 describe              # expect: 0 0 .
 describe -g           # expect: 2 1 v5.
