@@ -180,6 +180,7 @@ void print_verbatim(ObjectPrinter *printer, Str text) {
     print_text(printer, "#APP\n\t");
     print_str(printer, text);
     print_text(printer, "\n#NO_APP\n");
+    printer->section = (SectionId){0}; // it may have chosen another
 }
 
 // ---- Symbols

@@ -12,7 +12,7 @@ print total
 print i
 set var total = 1000
 up
-info locals
+print kept
 print aligned
 print (long) &aligned % 64
 set var kept = 7
@@ -42,4 +42,6 @@ print n
 break foreign
 continue
 print by_reference
+up
+info locals
 continue

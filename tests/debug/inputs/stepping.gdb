@@ -5,6 +5,7 @@ while $_caller_is("main", 0) || $_caller_is("main", 1)
 end
 break main:again
 run
+next
 watch b
 continue
 next
