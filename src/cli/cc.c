@@ -7,6 +7,7 @@
 #include "cli/link_step.h"
 #include "cli/queries.h"
 #include "cli/report.h"
+#include "cli/save_temps.h"
 #include "cli/search_paths.h"
 
 typedef struct {
@@ -68,7 +69,9 @@ static void build(Driver *driver, Arena *arena) {
         if (command->verbose)
             describe_include_folders(&command->c);
         command->c.on_include = command->traces_includes ? describe_include : NULL;
-        driver->failed = !command->only_describes && !compile_sources(arena, command);
+        if (!command->only_describes)
+            driver->failed =
+                (command->saved_temporaries && !save_temporaries(arena, command)) || !compile_sources(arena, command);
     }
     if (driver->failed || !links)
         return;

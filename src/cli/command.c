@@ -112,6 +112,10 @@ static void set_goal(Parser *parser, Use use) {
     parser->command.goal = MAX(parser->command.goal, (Goal)use.data);
 }
 
+static void save_temps(Parser *parser, Use use) {
+    parser->command.saved_temporaries = (SavedTemporaries)use.data;
+}
+
 static void set_query(Parser *parser, Use use) {
     if (parser->command.query)
         return; // `-dumpfullversion -dumpversion` asks for the first that the compiler knows
@@ -329,6 +333,9 @@ static const Option options[] = {
     {"--emit-ir", BARE, set_goal, GOAL_IR_TEXT},
     {"-x", EITHER, set_language, 0},
     {"-v", BARE, set_flag, FIELD(command.verbose)},
+    {"-save-temps", BARE, save_temps, TEMPORARIES_BY_OUTPUT},
+    {"-save-temps=obj", BARE, save_temps, TEMPORARIES_BY_OUTPUT},
+    {"-save-temps=cwd", BARE, save_temps, TEMPORARIES_HERE},
     {"-###", BARE, set_flag, FIELD(command.only_describes)},
 
     // Preprocessing

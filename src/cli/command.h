@@ -75,6 +75,8 @@ typedef enum {
     QUERY_MULTILIB_OS_FOLDER,
 } Query;
 
+typedef enum { TEMPORARIES_NONE, TEMPORARIES_BY_OUTPUT, TEMPORARIES_HERE } SavedTemporaries;
+
 typedef enum { COLOUR_ON_TERMINAL, COLOUR_ALWAYS, COLOUR_NEVER } ColourChoice;
 
 typedef struct {
@@ -83,6 +85,7 @@ typedef struct {
     Goal goal;
     VEC(Input) inputs;
     const char *output; // NULL: named after the input
+    SavedTemporaries saved_temporaries;
 
     COptions c; // without its include folders, which search_paths.h puts together from these:
     StringList quote_folders, user_folders, system_folders, late_folders;

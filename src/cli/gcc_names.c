@@ -155,7 +155,7 @@ const char gcc_harmless_options[] =
 
 const char gcc_missing_options[] =
     "-coverage -specs=* A* Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields "
-    "mno-direct-extern-access p pg remap save-temps* specs=* traditional traditional-cpp ";
+    "mno-direct-extern-access p pg remap specs=* traditional traditional-cpp ";
 
 bool gcc_names_have(const char *list, const char *name) {
     for (; *list; list = strchr(list, ' ') + 1) {

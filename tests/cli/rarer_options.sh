@@ -45,3 +45,13 @@ ONE + TWO ; JOIN(a, b)
 END
 
 "$CC" -c hello.c -o top/other.o -Wp,-MMD,rule.d && cat rule.d # expect: hello.o: hello.c
+
+mkdir -p temps/out && cd temps
+echo 'int main(void) { return 1 / 0; }' >m.c
+saved() {
+    "$CC" m.c "$@" 2>&1 | grep -c warning: | tr '\n' ' '
+    find . -type f ! -name m.c -print -delete | sort | xargs
+}
+saved -save-temps -c -o out/x.o # expect: 1 ./out/x.i ./out/x.o ./out/x.s
+saved -save-temps=cwd -c -o out/x.o # expect: 1 ./out/x.o ./x.i ./x.s
+saved -save-temps -o out/p # expect: 1 ./out/p ./out/p-m.i ./out/p-m.o ./out/p-m.s

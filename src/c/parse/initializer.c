@@ -435,6 +435,8 @@ static bool parse_element(Builder *b, uint32_t braced_count, uint64_t rewind, Ex
 static uint64_t store_embedded_bytes(Builder *b, const Type *element, uint64_t offset, uint64_t room) {
     Str bytes = embedded_bytes_left(b->p);
     uint64_t count = MIN(bytes.length, room);
+    // With room for the last byte and a suffix, so that they do not have the whole image copied.
+    VEC_RESERVE(&b->p->images, &b->result->image, count * element->size + 4096);
     char *image = image_at(b, offset, count * element->size);
     if (element->size == 1)
         memcpy(image, bytes.data, count);
