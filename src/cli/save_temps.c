@@ -27,7 +27,9 @@ static bool save_stage(Arena *arena, const Command *command, Input input, Goal g
 
     Diags *diags = arena->pool->diags;
     const WarningLevels *levels = diags->levels;
-    diags->levels = &(WarningLevels){0};
+    WarningLevels *silence = ARENA_NEW(arena, WarningLevels);
+    silence->silent = true;
+    diags->levels = silence;
     bool is_saved = compile_sources(arena, &stage);
     diags->levels = levels;
     return is_saved;
