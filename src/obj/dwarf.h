@@ -67,6 +67,7 @@ typedef enum {
     DW_FORM_sec_offset = 0x17,
     DW_FORM_exprloc = 0x18,
     DW_FORM_flag_present = 0x19,
+    DW_FORM_line_strp = 0x1f,
 } DwarfForm;
 
 typedef enum {

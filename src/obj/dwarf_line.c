@@ -27,9 +27,16 @@ enum { EXTENDED_END_SEQUENCE = 1, EXTENDED_SET_ADDRESS = 2, EXTENDED_SET_DISCRIM
 enum { LINE_BASE = -5, LINE_RANGE = 14, CONST_ADVANCE = (UINT8_MAX - FIRST_SPECIAL_OP) / LINE_RANGE };
 enum { LONGEST_ROW = 64 };
 
+// A field that holds an offset in another section.
+typedef struct {
+    uint32_t place;
+    uint64_t offset;
+} Reference;
+
 typedef struct {
     Bytes program;
-    uint64_t first_offset, offset;
+    VEC(Reference) addresses;
+    uint64_t offset;
     LineRow last;
 } Sequence;
 
@@ -46,6 +53,10 @@ struct DwarfLines {
     VEC(LineFile) files;
     VEC(Str) folders; // the first is the compiler's
     Map folder_numbers;
+    VEC(SectionId) code_sections; // in the order of their first rows
+    bool pools_names;
+    SectionId name_pool;
+    VEC(Reference) names;
 };
 
 DwarfLines *dwarf_lines_new(Pool *pool, Object *object) {
@@ -59,7 +70,7 @@ DwarfLines *dwarf_lines_new(Pool *pool, Object *object) {
 // ---- Files
 
 static uint32_t number_folder(DwarfLines *lines, Str folder) {
-    if (!folder.length)
+    if (!folder.length || str_equal(folder, lines->folders.items[0]))
         return 0;
     uint32_t *number = map_slot(&lines->arena, &lines->folder_numbers, folder);
     if (!*number) {
@@ -96,8 +107,6 @@ static char *put_operation(char *at, char operation, uint64_t operand) {
 }
 
 static char *put_rare_fields(char *at, LineRow last, LineRow row) {
-    if (row.file != last.file)
-        at = put_operation(at, OP_SET_FILE, row.file);
     if (row.discriminator) {
         char *end = put_operation(at + 2, EXTENDED_SET_DISCRIMINATOR, row.discriminator);
         at[0] = OP_EXTENDED;
@@ -115,40 +124,53 @@ static char *put_rare_fields(char *at, LineRow last, LineRow row) {
     return at;
 }
 
-// Ends in the special opcode that adds the row.
+// Ends in the opcode that adds the row. Of equal choices, it makes those of GNU as.
 static char *put_advance(char *at, int64_t line_step, uint64_t distance) {
-    if (line_step < LINE_BASE || line_step >= LINE_BASE + LINE_RANGE) {
+    bool is_far = line_step < LINE_BASE || line_step >= LINE_BASE + LINE_RANGE;
+    if (is_far) {
         *at++ = OP_ADVANCE_LINE;
         at = put_sleb128(at, line_step);
         line_step = 0;
     }
     uint64_t special = (uint64_t)(line_step - LINE_BASE + FIRST_SPECIAL_OP);
     uint64_t reach = (UINT8_MAX - special) / LINE_RANGE;
+    bool copies = !line_step && !distance;
     if (distance > reach + CONST_ADVANCE) {
+        copies = is_far;
         at = put_operation(at, OP_ADVANCE_PC, distance);
         distance = 0;
     } else if (distance > reach) {
         *at++ = OP_CONST_ADD_PC;
         distance -= CONST_ADVANCE;
     }
-    *at++ = (char)(special + distance * LINE_RANGE);
+    *at++ = (char)(copies ? OP_COPY : special + distance * LINE_RANGE);
     return at;
 }
 
 void dwarf_lines_add_row(DwarfLines *lines, SectionId section, uint64_t offset, LineRow row) {
+    static const char set_address[3 + sizeof(Elf64_Addr)] = {OP_EXTENDED, 1 + sizeof(Elf64_Addr), EXTENDED_SET_ADDRESS};
     while (lines->sequences.count <= section.index)
         VEC_PUSH(&lines->arena, &lines->sequences,
                  (Sequence){.last = {.file = 1, .line = 1, .flags = LINE_IS_STATEMENT}});
     Sequence *sequence = &lines->sequences.items[section.index];
     Bytes *program = &sequence->program;
     if (!program->count)
-        sequence->first_offset = sequence->offset = offset;
+        VEC_PUSH(&lines->arena, &lines->code_sections, section);
     assert(offset >= sequence->offset);
 
     VEC_RESERVE(&lines->arena, program, LONGEST_ROW);
-    char *at = put_rare_fields(program->items + program->count, sequence->last, row);
+    char *at = program->items + program->count;
+    if (row.file != sequence->last.file)
+        at = put_operation(at, OP_SET_FILE, row.file);
     if (row.column != sequence->last.column)
         at = put_operation(at, OP_SET_COLUMN, row.column);
+    at = put_rare_fields(at, sequence->last, row);
+    if (!program->count || row.flags & LINE_RESETS_VIEW) {
+        at = mempcpy(at, set_address, sizeof set_address);
+        VEC_PUSH(&lines->arena, &sequence->addresses,
+                 (Reference){(uint32_t)(at - program->items - sizeof(Elf64_Addr)), offset});
+        sequence->offset = offset;
+    }
     at = put_advance(at, (int64_t)row.line - sequence->last.line, offset - sequence->offset);
     program->count = (uint32_t)(at - program->items);
     sequence->offset = offset;
@@ -167,21 +189,38 @@ static Str name_of(const LineFile *file) {
     return file->name.length ? file->name : STR("<unknown>");
 }
 
+void dwarf_lines_pool_names(DwarfLines *lines) {
+    lines->pools_names = true;
+}
+
+static void append_name(DwarfLines *lines, Bytes *out, Str name) {
+    if (!lines->pools_names) {
+        append_string(&lines->arena, out, name);
+        return;
+    }
+    lines->name_pool = object_section(lines->object, STR(".debug_line_str"), SHT_PROGBITS, SHF_MERGE | SHF_STRINGS);
+    Str ended = {arena_string(&lines->arena, name), name.length + 1};
+    VEC_PUSH(&lines->arena, &lines->names,
+             (Reference){out->count, object_lend(lines->object, lines->name_pool, ended, 1)});
+    bytes_append(&lines->arena, out, &(uint32_t){0}, sizeof(uint32_t));
+}
+
 static void append_files(DwarfLines *lines, Bytes *out) {
-    static const char folder_format[] = {1, DW_LNCT_path, DW_FORM_string};
-    static const char file_format[] = {2, DW_LNCT_path, DW_FORM_string, DW_LNCT_directory_index, DW_FORM_udata};
+    const char form = lines->pools_names ? DW_FORM_line_strp : DW_FORM_string;
+    const char folder_format[] = {1, DW_LNCT_path, form};
+    const char file_format[] = {2, DW_LNCT_path, form, DW_LNCT_directory_index, DW_FORM_udata};
     Arena *arena = &lines->arena;
     bytes_append(arena, out, folder_format, sizeof folder_format);
     bytes_append_uleb128(arena, out, lines->folders.count);
     VEC_EACH(folder, &lines->folders)
-        append_string(arena, out, *folder);
+        append_name(lines, out, *folder);
 
     if (!dwarf_lines_has_file(lines, 0) && dwarf_lines_has_file(lines, 1))
         lines->files.items[0] = lines->files.items[1];
     bytes_append(arena, out, file_format, sizeof file_format);
     bytes_append_uleb128(arena, out, lines->files.count);
     VEC_EACH(file, &lines->files) {
-        append_string(arena, out, name_of(file));
+        append_name(lines, out, name_of(file));
         bytes_append_uleb128(arena, out, file->folder);
     }
 }
@@ -230,19 +269,22 @@ static Bytes make_header(DwarfLines *lines, unsigned version) {
 
 // Returns where the table ends for now.
 static uint64_t lend_sequence(DwarfLines *lines, SectionId table, SectionId code) {
-    static const char set_address[3 + sizeof(Elf64_Addr)] = {OP_EXTENDED, 1 + sizeof(Elf64_Addr), EXTENDED_SET_ADDRESS};
     static const char end_sequence[] = {OP_EXTENDED, 1, EXTENDED_END_SEQUENCE};
     Object *object = lines->object;
     Sequence *sequence = &lines->sequences.items[code.index];
     Bytes *program = &sequence->program;
-    VEC_PUSH(&lines->arena, program, OP_ADVANCE_PC);
-    bytes_append_uleb128(&lines->arena, program, object->sections.items[code.index].size - sequence->offset);
+    uint64_t rest = object->sections.items[code.index].size - sequence->offset;
+    if (rest)
+        VEC_PUSH(&lines->arena, program, rest == CONST_ADVANCE ? OP_CONST_ADD_PC : OP_ADVANCE_PC);
+    if (rest && rest != CONST_ADVANCE)
+        bytes_append_uleb128(&lines->arena, program, rest);
     bytes_append(&lines->arena, program, end_sequence, sizeof end_sequence);
 
-    uint64_t start = object_lend(object, table, (Str){set_address, sizeof set_address}, 1);
-    object_relocate(object, table, start + sizeof set_address - sizeof(Elf64_Addr), R_X86_64_64,
-                    object_section_symbol(object, code), (int64_t)sequence->first_offset);
-    return object_lend(object, table, bytes_text(program), 1) + program->count;
+    uint64_t start = object_lend(object, table, bytes_text(program), 1);
+    VEC_EACH(address, &sequence->addresses)
+        object_relocate(object, table, start + address->place, R_X86_64_64, object_section_symbol(object, code),
+                        (int64_t)address->offset);
+    return start + program->count;
 }
 
 void dwarf_lines_write(DwarfLines *lines, unsigned version) {
@@ -250,9 +292,11 @@ void dwarf_lines_write(DwarfLines *lines, unsigned version) {
     Bytes header = make_header(lines, version);
     uint64_t start = object_lend(lines->object, table, bytes_text(&header), 1);
     uint64_t end = start + header.count;
-    for (uint32_t id = 1; id < lines->sequences.count; id++)
-        if (lines->sequences.items[id].program.count)
-            end = lend_sequence(lines, table, (SectionId){id});
+    VEC_EACH(name, &lines->names)
+        object_relocate(lines->object, table, start + name->place, R_X86_64_32,
+                        object_section_symbol(lines->object, lines->name_pool), (int64_t)name->offset);
+    VEC_EACH(code, &lines->code_sections)
+        end = lend_sequence(lines, table, *code);
     uint32_t length = (uint32_t)(end - start - sizeof length);
     memcpy(header.items, &length, sizeof length);
 }

@@ -11,6 +11,7 @@ enum {
     LINE_PROLOGUE_END = 1 << 1,
     LINE_EPILOGUE_BEGIN = 1 << 2,
     LINE_BASIC_BLOCK = 1 << 3,
+    LINE_RESETS_VIEW = 1 << 4, // states its address anew, so that it counts as the first row there
 };
 
 typedef struct {
@@ -29,5 +30,7 @@ bool dwarf_lines_has_file(const DwarfLines *lines, uint32_t number);
 
 void dwarf_lines_add_row(DwarfLines *lines, SectionId section, uint64_t offset, LineRow row);
 
+// From version 5, puts the names of files and folders in .debug_line_str, as GNU as does.
+void dwarf_lines_pool_names(DwarfLines *lines);
 // Ends each sequence at its section's size, and appends the table to .debug_line. `version` is from 2 to 5.
 void dwarf_lines_write(DwarfLines *lines, unsigned version);
