@@ -39,15 +39,17 @@ COMPILE := $(CC) $(LANGUAGE) -Wall -Wextra -Werror $(MODE_CFLAGS) $(CPPFLAGS) $(
 LDLIBS += -lz -lm
 LINK := $(COMPILE) $(MODE_LDFLAGS) $(LDFLAGS)
 
-SOURCES := $(sort $(shell find src -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
+TABLE_SOURCES := $(sort $(wildcard src/x64/generator/*.c))
+SOURCES := $(filter-out $(TABLE_SOURCES),$(sort $(shell find src -name '*.c')))
+TABLES := $(BUILD)/obj/instruction_tables
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(TABLES).o
 MAIN := $(BUILD)/obj/src/cli/main.o
 ARCHIVE := $(BUILD)/obj/internal.a
 HEADERS := $(patsubst runtime/%,$(BUILD)/lib/lathe/%,$(shell find runtime/include -name '*.h' 2>/dev/null))
 INTRINSICS := $(BUILD)/lib/lathe/include/intrinsics/immintrin.h
 GENERATOR_SOURCES := $(sort $(wildcard runtime/intrinsics/*.c))
 RUNTIME := $(BUILD)/lib/lathe/libruntime.a
-LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp ld run) $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp ld)
+LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp as ld run) $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp as ld)
 
 UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c' -print))
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
@@ -70,6 +72,15 @@ $(BUILD)/obj/options $(BUILD)/obj/sources: FORCE
 $(BUILD)/obj/%.o: %.c $(BUILD)/obj/options
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
+
+# The tables of instructions come from Zydis, which Lathe itself does not link. They hold no code to optimize.
+$(TABLES).c: $(TABLE_SOURCES) src/x64/generator/generator.h src/x64/instructions.h
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -Wall -Wextra -Werror $(TABLE_SOURCES) -lZydis -o $(TABLES)
+	$(TABLES) >$@
+
+$(TABLES).o: $(TABLES).c
+	$(CC) $(LANGUAGE) -c $< -o $@
 
 $(ARCHIVE): $(filter-out $(MAIN),$(OBJECTS)) $(BUILD)/obj/sources
 	@rm -f $@
@@ -139,7 +150,7 @@ bench: all $(BUILD)/obj/measure
 	python3 -m bench.run --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 # The C files under tests/ that are not unit tests are inputs to the compiler, and odd on purpose.
-LINTED_C = $(SOURCES) $(GENERATOR_SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')
+LINTED_C = $(SOURCES) $(TABLE_SOURCES) $(GENERATOR_SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')
 FORMATTED = $(LINTED_C) $(shell find src runtime tests -name inputs -prune -o -name '*.h' -print)
 SHELL_SCRIPTS = $(shell find tests -name '*.sh')
 PYTHON = $(shell find bench scripts tests -name '*.py')

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/diag.h"
+#include "base/prefix_map.h"
 #include "obj/object.h"
 
 typedef struct Assembler Assembler;
@@ -20,7 +21,7 @@ typedef struct {
     bool plain_relocations;   // none that let the linker rewrite an instruction
     bool describe_source;     // unless the text has .loc directives, add a line table for the text itself
     uint8_t dwarf_version;    // 0: 5 if the text has `.file 0`, or else 3
-    const char *directory;    // of the compilation, for DWARF
+    PrefixMap debug_prefixes;
 } AssemblerOptions;
 
 // The stream starts in .text. The pool's diagnostics must have a source map.
@@ -56,3 +57,5 @@ void assembler_set_in_function(Assembler *as, bool in_function);
 void assembler_finish(Assembler *as);
 // The name in the text's `.file`, for the symbol table. Empty if there was none.
 Str assembler_source_name(const Assembler *as);
+// By .include and .incbin.
+StringList assembler_files_read(const Assembler *as);

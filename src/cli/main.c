@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/as.h"
 #include "cli/cc.h"
 #include "cli/ld_options.h"
 #include "cli/version.h"
@@ -17,6 +18,7 @@ static const Tool tools[] = {
     {"cc", cc_main, "compile and link C, with gcc's options"},
     {"gcc", cc_main, NULL},
     {"cpp", cpp_main, "preprocess C"},
+    {"as", as_main, "assemble, with GNU as's options"},
     {"ld", ld_main, "link, with GNU ld's options"},
     {"run", run_main, "build C files in memory and run them: lathe run FILE.c... [-- ARGUMENTS]"},
 };
