@@ -147,7 +147,7 @@ struct Type {
             Entity *size_variable; // holds the size in bytes of a variable-length array, or of a record with one
         };
         struct {
-            Type **parameters; // adjusted and unqualified
+            Type **parameters; // adjusted and unqualified, but not always plain: an alias stays
             uint32_t parameter_count;
             bool is_variadic, has_prototype;
             bool is_microsoft; // `ms_abi`

@@ -179,7 +179,7 @@ static Expr *build_type_generic(Parser *p, const BuiltinUse *use) {
     Expr *chosen = NULL;
     int best_merit = 0;
     for (uint32_t i = 0; real && i < function_count; i++) {
-        const Type *type = candidate_type(p, use, i)->parameters[deciding],
+        const Type *type = candidate_type(p, use, i)->parameters[deciding]->plain,
                    *part = type_is(type, IS_COMPLEX) ? type->base : type;
         if ((is_complex && part == type) || part->value_ir < real->value_ir)
             continue;
