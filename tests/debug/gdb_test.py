@@ -25,6 +25,7 @@ WAYS = {
     "-gdwarf-4 -fstack-protector-all -fcf-protection": ["types", "frames", "stepping"],
     "-gdwarf-2 -no-pie -fno-pie": ["types", "frames"],
     "-g -S": ["types", "frames", "stepping", "nested"],  # and then GNU as
+    "-g -S -fPIC": ["types", "frames", "stepping"],  # and then `lathe as`
     "-gdwarf-4 -S -ffunction-sections -fno-asynchronous-unwind-tables": ["frames", "stepping"],
     "-g -O2 -fno-asynchronous-unwind-tables": ["frames", "nested"],  # variables stay in registers
 }
@@ -33,7 +34,8 @@ WAYS = {
 def transcript(name, command):
     if "-S" in command:
         subprocess.run([*command, "-w", f"{name}.c"], check=True)
-        subprocess.run(["as", f"{name}.s", "-o", f"{name}.o"], check=True)
+        assembler = [os.environ["LATHE"], "as"] if "-fPIC" in command else ["as"]
+        subprocess.run([*assembler, f"{name}.s", "-o", f"{name}.o"], check=True)
         subprocess.run([CC, f"{name}.o", "-o", name], check=True)
     else:
         subprocess.run([*command, "-w", f"{name}.c", "-o", name], check=True)

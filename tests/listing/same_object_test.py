@@ -1,6 +1,6 @@
-"""What GNU as makes of -S's text must be what -c makes: the same instructions, data, symbols and results.
+"""What GNU as and `lathe as` make of -S's text must be what -c makes: instructions, data, symbols and results.
 
-By hand, with $CC set, it takes C files to compare in place of its own.
+By hand, with $CC and $LATHE set, it takes C files to compare in place of its own.
 """
 
 import difflib
@@ -75,13 +75,16 @@ def compare(source, options):
     options = [*(shlex.split(own[1]) if own else []), *options]
     output(CC, "-w", *options, "-c", source, "-o", "direct.o")
     output(CC, "-w", *options, "-S", source, "-o", "text.s")
-    output("as", "text.s", "-o", "assembled.o")
+    output("as", "text.s", "-o", "gnu.o")
+    output(os.environ["LATHE"], "as", "text.s", "-o", "ours.o")
     sides = []
-    for path in "direct.o", "assembled.o":
+    for path in "direct.o", "gnu.o", "ours.o":
         # Distances between labels are data that depends on the length of jumps.
         tables = [] if re.search(r"- *&&", source.read_text(errors="replace")) else data(path)
-        sides.append([*instructions(path), *tables, *(result(path, options) if "main:" in instructions(path) else [])])
-    difference = list(difflib.unified_diff(*sides, f"{source} {options} -c", "-S", lineterm="", n=1))
+        code = instructions(path)
+        sides.append([*code, *tables, *(result(path, options) if "main:" in code else [])])
+    difference = [line for side, name in zip(sides[1:], ["GNU as", "lathe as"])
+                  for line in difflib.unified_diff(sides[0], side, f"{source} {options}", name, lineterm="", n=1)]
     print(*difference[:40], sep="\n", end="\n" if difference else "")
     return not difference
 
