@@ -24,6 +24,7 @@ typedef struct {
     bool rounding_math;
     bool const_strings; // -Wwrite-strings
     bool short_wchar;
+    bool is_assembly;     // a .S file: `$` is no letter, and what is not C is passed on
     bool no_gnu_keywords; // -fno-asm: `asm`, `typeof` and before C99 `inline` are plain names
 } CDialect;
 

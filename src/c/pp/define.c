@@ -115,7 +115,8 @@ static bool compile_tokens(Definition *definition, bool in_va_opt) {
             emit(definition, PP_PASTE, 0, *at);
             if (definition->macro->kind == MACRO_OBJECT)
                 definition->macro->kind = MACRO_PASTING_OBJECT;
-        } else if (at->kind == TOKEN_HASH && definition->macro->kind == MACRO_FUNCTION) {
+        } else if (at->kind == TOKEN_HASH && definition->macro->kind == MACRO_FUNCTION &&
+                   (!pp->options->dialect.is_assembly || pp->parameter_numbers[at[1].name])) {
             PpToken operand = *definition->at++;
             if (pp->parameter_numbers[operand.name])
                 emit(definition, PP_STRINGIZE, pp->parameter_numbers[operand.name] - 1, *at);

@@ -145,7 +145,14 @@ static void run_ident(Preprocessor *pp, PpToken directive) {
     pp_end_line(pp);
 }
 
+// In assembly it is a comment.
 static void refuse_directive(Preprocessor *pp, PpToken directive) {
+    if (pp->options->dialect.is_assembly) {
+        pp_lex_prose(pp);
+        if (pp->printer)
+            print_unknown_directive(pp->printer, directive, span_of(&pp->line));
+        return;
+    }
     diag_error(pp->diags, directive.loc, "invalid preprocessing directive #%s", pp_spelling(pp, directive).data);
     pp_lex_prose(pp);
 }
@@ -168,7 +175,7 @@ void pp_run_directive(Preprocessor *pp) {
     file->is_pristine = false;
     file->guard = (Name){0};
 
-    if (directive.kind == TOKEN_NUMBER || directive.name == NAME_LINE) {
+    if ((directive.kind == TOKEN_NUMBER && !pp->options->dialect.is_assembly) || directive.name == NAME_LINE) {
         run_line(pp, directive);
     } else if (directive.name == NAME_PRAGMA) {
         pp_run_pragma_directive(pp, directive);

@@ -264,7 +264,7 @@ static inline bool is_word_byte(char c) {
 
 static inline bool take_word_character(Lexer *lexer, Scan *scan, bool is_first) {
     char c = *scan->at;
-    if (LIKELY(is_word_byte(c))) {
+    if (LIKELY(is_word_byte(c)) && (c != '$' || !lexer->dialect.is_assembly)) {
         take(scan);
         return true;
     }
@@ -439,7 +439,7 @@ static NOINLINE PpToken lex_any_token(Lexer *lexer) {
         return lex_word(lexer, scan);
     } else if (c == '"' || c == '\'') {
         kind = scan_quoted(&lexer->input, &scan);
-        if (kind == TOKEN_STRAY && !lexer->quiet)
+        if (kind == TOKEN_STRAY && !lexer->quiet && !lexer->dialect.is_assembly)
             diag_constraint(lexer->diags, WARN_UNNAMED, lex_loc(lexer, lexer->input.at),
                             "missing terminating %c character", c);
     } else if (c == '/' && lexer->keeps_comments && scan_kept_comment(lexer, &scan)) {

@@ -45,6 +45,8 @@ typedef struct {
 
 // Preprocesses the whole input as -E does. With no `output`, the text is dropped.
 void pp_write_text(Preprocessor *pp, const PpTextOptions *options, Output *output);
+// The same text in the pool, padded as file_read pads a file.
+Str pp_text(Preprocessor *pp);
 
 typedef struct {
     const char *path;

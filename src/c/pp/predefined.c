@@ -117,7 +117,8 @@ static Str predefined_text(Preprocessor *pp) {
         const char *lines;
     } groups[] = {
         {true, "__STDC__ 1\n__STDC_EMBED_NOT_FOUND__ 0\n__STDC_EMBED_FOUND__ 1\n__STDC_EMBED_EMPTY__ 2\n"},
-        {dialect.standard != C89, versions[dialect.standard]},
+        {dialect.standard != C89 && !dialect.is_assembly, versions[dialect.standard]},
+        {dialect.is_assembly, "__ASSEMBLER__ 1\n"},
         {true, dialect.freestanding ? "__STDC_HOSTED__ 0\n" : "__STDC_HOSTED__ 1\n"},
         {dialect.standard >= (dialect.gnu ? C99 : C11), "__STDC_UTF_16__ 1\n__STDC_UTF_32__ 1\n"},
         {system, system_macros},

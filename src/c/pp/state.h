@@ -364,5 +364,6 @@ void print_include(Printer *printer, PpToken directive, Str name);
 void print_macro_change(Printer *printer, PpToken name);
 // Names a file that #embed reads, with the markers of an empty header. That is how ccache learns to watch it.
 void print_resource(Printer *printer, const char *path, SrcLoc loc);
+void print_unknown_directive(Printer *printer, PpToken directive, TokenSpan rest);
 void print_pragma(Printer *printer, TokenSpan tokens);
 void print_ident(Printer *printer, PpToken string);

@@ -58,8 +58,9 @@ static void paste(Preprocessor *pp, TokenList *result, uint32_t index, SrcLoc lo
         first.length && second.length && lex_whole(&pp->lexer, (Str){pp->text.items, pp->text.count - 1}, &joined);
     pp_cover_names(pp);
     if (!is_token) {
-        diag_error(pp->diags, loc, "pasting '%.*s' and '%.*s' does not give a valid preprocessing token",
-                   STR_ARGS(first), STR_ARGS(second));
+        if (!pp->options->dialect.is_assembly)
+            diag_error(pp->diags, loc, "pasting '%.*s' and '%.*s' does not give a valid preprocessing token",
+                       STR_ARGS(first), STR_ARGS(second));
         return;
     }
     *left = with_space(pp_token(joined.kind, joined.name, left->loc), space_of(*left));

@@ -11,6 +11,7 @@ struct Printer {
     Preprocessor *pp;
     PpTextOptions options;
     Output *output;
+    Bytes *kept; // takes the text in place of `output`
     Bytes text;
     uint32_t line;    // of the source, that the output's last line stands for
     PpToken previous; // in that line; TOKEN_END if it has none
@@ -34,6 +35,8 @@ static void put_repeated(Printer *printer, char c, size_t count) {
 static void flush(Printer *printer) {
     if (printer->output && printer->text.count)
         output_write(printer->output, bytes_text(&printer->text));
+    if (printer->kept)
+        bytes_append(&printer->pp->arena, printer->kept, printer->text.items, printer->text.count);
     printer->text.count = 0;
 }
 
@@ -280,6 +283,14 @@ void print_pragma(Printer *printer, TokenSpan tokens) {
     close_line(printer);
 }
 
+void print_unknown_directive(Printer *printer, PpToken directive, TokenSpan rest) {
+    open_line(printer, directive.loc, STR("#"));
+    put_token(printer, directive, directive.has_space);
+    for (const PpToken *word = rest.start; word < rest.end; word++)
+        put_token(printer, *word, word->has_space);
+    close_line(printer);
+}
+
 static void put_tokens(Printer *printer) {
     Preprocessor *pp = printer->pp;
     bool has_space = false, follows_macro = false;
@@ -308,11 +319,11 @@ static void put_tokens(Printer *printer) {
     close_line(printer);
 }
 
-void pp_write_text(Preprocessor *pp, const PpTextOptions *options, Output *output) {
+static void write_text(Preprocessor *pp, const PpTextOptions *options, Output *output, Bytes *kept) {
     Printer *printer = ARENA_NEW(&pp->arena, Printer);
-    *printer = (Printer){.pp = pp, .options = *options, .output = output};
+    *printer = (Printer){.pp = pp, .options = *options, .output = output, .kept = kept};
     printer->options.with_macros |= options->with_macro_names;
-    if (!output || options->only_macros) {
+    if ((!output && !kept) || options->only_macros) {
         Token tokens[256];
         while (tokens[pp_read(pp, tokens, COUNT_OF(tokens)) - 1].kind != TOKEN_END) {
         }
@@ -335,4 +346,15 @@ void pp_write_text(Preprocessor *pp, const PpTextOptions *options, Output *outpu
         put_tokens(printer);
     }
     flush(printer);
+}
+
+void pp_write_text(Preprocessor *pp, const PpTextOptions *options, Output *output) {
+    write_text(pp, options, output, NULL);
+}
+
+Str pp_text(Preprocessor *pp) {
+    Bytes text = {0};
+    write_text(pp, &(PpTextOptions){.no_working_folder = true}, NULL, &text);
+    bytes_append(&pp->arena, &text, (char[FILE_PADDING]){0}, FILE_PADDING);
+    return (Str){text.items, text.count - FILE_PADDING};
 }
