@@ -23,19 +23,24 @@ static Str current_folder(Assembler *as) {
 
 // ---- Rows
 
+// Whether nothing but padding, if anything, has come since the last row.
+static bool may_share_address(const Stream *stream, Spot here) {
+    if (!stream->rows.count || VEC_LAST(&stream->rows).offset != here.offset)
+        return false;
+    for (uint32_t i = VEC_LAST(&stream->rows).fragment + 1; i <= here.fragment; i++)
+        if (stream->fragments.items[i].kind == FRAGMENT_BRANCH)
+            return false;
+    return true;
+}
+
 // Rows at one address are told apart by their views, which count from 0.
 static Value next_view(Assembler *as, Spot here) {
     Stream *stream = as->stream;
-    if (!stream->rows.count || VEC_LAST(&stream->rows).offset != here.offset)
-        return (Value){0};
     Spot last = {stream, VEC_LAST(&stream->rows).fragment, here.offset};
     Value successor = stream->view;
     successor.addend++;
     if (last.fragment == here.fragment)
         return successor;
-    for (uint32_t i = last.fragment + 1; i <= here.fragment; i++)
-        if (stream->fragments.items[i].kind == FRAGMENT_BRANCH)
-            return (Value){0};
     Value is_same =
         as_apply(as, OP_EQUAL, (Value){.plus = as_label_at(as, here)}, (Value){.plus = as_label_at(as, last)}, NO_LOC);
     return as_apply(as, OP_AND, is_same, successor, NO_LOC);
@@ -45,7 +50,9 @@ static void add_row(Assembler *as) {
     Stream *stream = as->stream;
     Spot here = as_spot(as);
     if (as->row.line) {
-        stream->view = as->row.flags & LINE_RESETS_VIEW ? (Value){0} : next_view(as, here);
+        bool may_share = may_share_address(stream, here);
+        stream->view = may_share && !(as->row.flags & LINE_RESETS_VIEW) ? next_view(as, here) : (Value){0};
+        as->row.flags &= may_share ? ~0u : ~(uint32_t)LINE_RESETS_VIEW;
         VEC_PUSH(&as->arena, &stream->rows, (SourceRow){here.fragment, here.offset, as->row});
         if (UNLIKELY(!stream->section->has_rows))
             VEC_PUSH(&as->arena, &as->sections_with_rows, stream->section);

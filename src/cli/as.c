@@ -11,6 +11,14 @@
 // Build systems look for this shape, and read the version of GNU as from it.
 static const char version_line[] = "GNU assembler (compatible; Lathe " LATHE_VERSION ") 2.40\n";
 
+bool as_answer_queries(const AsCommand *command) {
+    if (command->shows_help)
+        as_print_help();
+    else if (command->shows_version || command->is_verbose)
+        fputs(version_line, command->shows_version ? stdout : stderr);
+    return !command->shows_help && !command->shows_version;
+}
+
 static Str read_input(Arena *arena, const char *path) {
     File file;
     int error =
@@ -32,7 +40,8 @@ AsResult as_assemble(Pool *pool, const AsCommand *command, const AsInput *inputs
     Diags *diags = pool->diags;
     Arena arena = arena_new(pool);
     diags->sources = diags->sources ? diags->sources : source_map_new(pool);
-    WarningLevels *levels = arena_copy(&arena, diags->levels, sizeof *levels);
+    const WarningLevels *outer_levels = diags->levels;
+    WarningLevels *levels = ARENA_NEW(&arena, WarningLevels);
     levels->severity[WARN_UNNAMED] = command->hides_warnings       ? SEVERITY_IGNORED
                                      : command->has_fatal_warnings ? SEVERITY_ERROR
                                                                    : SEVERITY_WARNING;
@@ -49,6 +58,7 @@ AsResult as_assemble(Pool *pool, const AsCommand *command, const AsInput *inputs
         assembler_add_file(as, input->contents.data ? input->contents : read_input(&arena, input->path),
                            strcmp(input->path, "-") == 0 ? "<stdin>" : input->path);
     assembler_finish(as);
+    diags->levels = outer_levels;
     AsResult result = {.included = assembler_files_read(as)};
     state_stack(object, command->stack);
     if (!diags->error_count)
@@ -85,11 +95,7 @@ static void run(void *context) {
     Arena arena = arena_new(&invocation->pool);
     AsCommand command = {.output = "a.out"};
     as_parse_options(&arena, &command, invocation->words);
-    if (command.shows_help)
-        as_print_help();
-    else if (command.shows_version || command.is_verbose)
-        fputs(version_line, command.shows_version ? stdout : stderr);
-    if (command.shows_help || command.shows_version || invocation->pool.diags->error_count)
+    if (!as_answer_queries(&command) || invocation->pool.diags->error_count)
         return;
 
     if (!command.inputs.count)

@@ -17,6 +17,8 @@ typedef struct {
 // Adds what `words` say to `command`. Errors go to the diagnostics of the arena's pool.
 void as_parse_options(Arena *arena, AsCommand *command, StringList words);
 void as_print_help(void);
+// Answers --help, --version and -v. False if there is nothing more to do.
+bool as_answer_queries(const AsCommand *command);
 
 typedef struct {
     const char *path;

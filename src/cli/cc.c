@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 
+#include "cli/as_input.h"
 #include "cli/compile_jobs.h"
 #include "cli/link_step.h"
 #include "cli/queries.h"
@@ -86,6 +87,7 @@ static void drive(void *context) {
     Command *command = &driver->command;
     Arena arena = arena_new(&driver->pool);
     command_parse(&arena, command, driver->words);
+    as_configure(&arena, command);
     if (!all_is_well(driver))
         return;
     if (command->verbose || command->only_describes)

@@ -458,6 +458,8 @@ static const Option options[] = {
     {"-L", EITHER, add_text, FIELD(command.link.folders)},
     {"-B", EITHER, add_text, FIELD(command.prefixes)},
     {"--sysroot", LONG, set_text, FIELD(command.sysroot)},
+    {"-Wa,", JOINED, add_texts, FIELD(command.assembler_words)},
+    {"-Xassembler", SEPARATE, add_text, FIELD(command.assembler_words)},
     {"-Wl,", JOINED, add_linker_words, 0},
     {"-Xlinker", SEPARATE, add_linker_word, 0},
     {"-shared", BARE, set_flag, FIELD(command.link.shared)},
@@ -551,8 +553,7 @@ static uint32_t take_option(Parser *parser, const char *word, const char *next) 
     Use use = {.word = word, .on = !strchr("fgm", word[1]) || strncmp(word + 2, "no-", strlen("no-")) != 0};
     const char *name = use.on ? word : arena_format(parser->arena, "-%c%s", word[1], word + strlen("-fno-"));
 
-    bool is_for_assembler = str_starts_with(str_from(word), STR("-Wa,")); // or it would pass for a warning
-    for (const Option *option = options; !is_for_assembler && option < options + COUNT_OF(options); option++) {
+    for (const Option *option = options; option < options + COUNT_OF(options); option++) {
         if (!fits(option, name, &use))
             continue;
         bool separate = takes_next_word(parser, option, use);

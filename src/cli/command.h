@@ -2,6 +2,7 @@
 #pragma once
 
 #include "c/pp/pp.h"
+#include "cli/as.h"
 
 typedef enum { TOOL_CC, TOOL_CPP, TOOL_RUN } DriverTool;
 
@@ -19,6 +20,8 @@ typedef enum {
 typedef enum {
     INPUT_C,
     INPUT_PREPROCESSED,
+    INPUT_ASSEMBLY,
+    INPUT_ASSEMBLY_WITH_CPP,
     INPUT_HEADER,
     INPUT_LINKER_FILE,
     INPUT_LINKER_WORD, // -l and -Wl, whose place among the files matters
@@ -92,6 +95,8 @@ typedef struct {
     StringList prefixes; // -B
     const char *sysroot, *header_sysroot;
 
+    StringList assembler_words; // -Wa
+    AsCommand assembler;
     PpTextOptions text;
     RuleOptions rule;
     LinkRequest link;

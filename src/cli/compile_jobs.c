@@ -5,6 +5,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "c/compile.h"
+#include "cli/as_input.h"
 #include "cli/make_rule.h"
 #include "cli/report.h"
 
@@ -76,7 +77,8 @@ static const char *output_path(Arena *arena, const Command *command, const Input
     const char *named = command->output;
     if (command->goal == GOAL_CHECK || command->goal == GOAL_MAKE_RULE)
         return NULL;
-    if (command->goal == GOAL_IR_TEXT || command->goal == GOAL_PREPROCESSED)
+    if (command->goal == GOAL_IR_TEXT || command->goal == GOAL_PREPROCESSED ||
+        (command->goal == GOAL_ASSEMBLY && input->kind == INPUT_ASSEMBLY_WITH_CPP))
         return named ? named : "-";
     if (input->kind == INPUT_HEADER) {
         bool names_program = command->goal == GOAL_PROGRAM && command->inputs.count > 1;
@@ -131,8 +133,11 @@ static CResult translate(Work *work) {
     COptions *options = pool_alloc(work->pool, sizeof *options);
     *options = work->command->c;
     options->preprocessed |= input->kind == INPUT_PREPROCESSED;
+    options->dialect.is_assembly = input->kind == INPUT_ASSEMBLY || input->kind == INPUT_ASSEMBLY_WITH_CPP;
 
-    if (goal >= GOAL_PREPROCESSED)
+    if (options->dialect.is_assembly && (goal < GOAL_ASSEMBLY || goal == GOAL_CHECK))
+        return as_translate(work->pool, work->command, options, input);
+    if (goal >= GOAL_PREPROCESSED || options->dialect.is_assembly)
         return (CResult){.dependencies = preprocess(work, options)};
     if (goal == GOAL_IR_TEXT)
         return c_compile(work->pool, options, input->text, C_TO_IR_TEXT);
@@ -258,7 +263,8 @@ static bool run_batch(Arena *arena, Batch *batch) {
 bool compile_sources(Arena *arena, Command *command) {
     Batch batch = {.command = command, .printing = PTHREAD_MUTEX_INITIALIZER};
     VEC_EACH(input, &command->inputs)
-        if (input_is_source(input))
+        if (input_is_source(input) &&
+            (input->kind != INPUT_ASSEMBLY || command->goal < GOAL_ASSEMBLY || command->goal == GOAL_CHECK))
             VEC_PUSH(arena, &batch.jobs,
                      (Job){.input = input,
                            .output = output_path(arena, command, input),

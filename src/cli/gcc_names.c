@@ -145,7 +145,7 @@ const char gcc_cxx_switches[] =
     "fthreadsafe-statics fuse-cxa-atexit fvisibility-inlines-hidden ";
 
 const char gcc_harmless_options[] =
-    "Qn Qy Wa,--64 Wa,--fatal-warnings Wa,--noexecstack fdiagnostics-format=text fdollars-in-identifiers "
+    "Qn Qy fdiagnostics-format=text fdollars-in-identifiers "
     "fexec-charset=UTF-8 fexec-charset=utf-8 fextended-identifiers finput-charset=UTF-8 finput-charset=utf-8 "
     "freg-struct-return fsigned-bitfields fstack-check=no ftrivial-auto-var-init=uninitialized "
     "fzero-call-used-regs=skip gz gz=* m128bit-long-double m64 mabi=sysv masm=att mcmodel=small mdirect-extern-access "
@@ -154,7 +154,7 @@ const char gcc_harmless_options[] =
     "mtls-dialect=gnu2 no-canonical-prefixes nostdinc++ pass-exit-codes pipe static-libstdc++ ";
 
 const char gcc_missing_options[] =
-    "-coverage -specs=* A* Wa,* Xassembler aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields "
+    "-coverage -specs=* A* aux-info* coverage dU fno-dollars-in-identifiers fno-signed-bitfields "
     "mno-direct-extern-access p pg remap specs=* traditional traditional-cpp ";
 
 bool gcc_names_have(const char *list, const char *name) {

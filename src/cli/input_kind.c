@@ -9,15 +9,14 @@ struct Language {
     const char *refusal;
 };
 
-static const char no_assembler[] = "is assembly, and Lathe has no assembler yet";
 static const char not_cxx[] = "is C++, and Lathe compiles only C";
 
 static const Language languages[] = {
     {"c", ".c ", .kind = INPUT_C},
     {"cpp-output", ".i ", .kind = INPUT_PREPROCESSED},
     {"c-header", ".h ", .kind = INPUT_HEADER},
-    {"assembler", ".s ", .refusal = no_assembler},
-    {"assembler-with-cpp", ".S .sx ", .refusal = no_assembler},
+    {"assembler", ".s ", .kind = INPUT_ASSEMBLY},
+    {"assembler-with-cpp", ".S .sx ", .kind = INPUT_ASSEMBLY_WITH_CPP},
     {"c++", ".cc .cp .cxx .cpp .CPP .c++ .C .ii ", .refusal = not_cxx},
     {"c++-header", ".hh .H .hp .hxx .hpp .HPP .h++ .tcc ", .refusal = not_cxx},
     {"objective-c", ".m .mi .mm .M ", .refusal = "is Objective-C, and Lathe compiles only C"},

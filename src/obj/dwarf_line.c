@@ -165,7 +165,7 @@ void dwarf_lines_add_row(DwarfLines *lines, SectionId section, uint64_t offset, 
     if (row.column != sequence->last.column)
         at = put_operation(at, OP_SET_COLUMN, row.column);
     at = put_rare_fields(at, sequence->last, row);
-    if (!program->count || (row.flags & LINE_RESETS_VIEW && offset == sequence->offset)) {
+    if (!program->count || row.flags & LINE_RESETS_VIEW) {
         at = mempcpy(at, set_address, sizeof set_address);
         VEC_PUSH(&lines->arena, &sequence->addresses,
                  (Reference){(uint32_t)(at - program->items - sizeof(Elf64_Addr)), offset});

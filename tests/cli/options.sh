@@ -25,4 +25,3 @@ refused check -fpack-struct # expect: error: Lathe does not support '-fpack-stru
 refused check -mno-sse # expect: error: Lathe does not support '-mno-sse' yet: its code needs the SSE2 and x87 registers
 refused check -fsanitize=address # expect: error: Lathe does not support '-fsanitize=address' yet
 refused check main.cpp # expect: error: 'main.cpp' is C++, and Lathe compiles only C
-refused check start.S # expect: error: 'start.S' is assembly, and Lathe has no assembler yet
