@@ -249,7 +249,7 @@ static Type *apply_array(Parser *p, Type *element, const Step *step, Declarator 
     bool is_constant = length && expr_is_constant(length);
     if (is_constant && constant_is_negative(length->type, length->bits))
         parse_fail(p, length->loc, "the size of the array '%s' is negative", spell(p, declarator->name));
-    if (checking(p) && !is_constant)
+    if (checking(p) && length && !is_constant)
         check_variable_array(p, declarator->name, step->loc);
     if (is_constant && !length->bits)
         uses_extension(p, EXTENSION_ZERO_SIZE_ARRAY, step->loc);

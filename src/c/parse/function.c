@@ -23,6 +23,7 @@ static void parse_old_style_declaration(Parser *p, FunctionBody *body) {
             report_redeclaration(p, parameter, ENTITY_LOCAL, declarator.loc);
         parameter->type = parameter_type(p, &specifiers, &declarator);
         parameter->loc = declarator.loc;
+        parameter->attributes = declarator.attributes;
         parameter->is_implicit = false;
         if (declarator.sizes)
             body->parameter_sizes = expr_after(p, body->parameter_sizes, declarator.sizes);

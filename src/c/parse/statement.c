@@ -85,6 +85,7 @@ static bool parse_block_items(Parser *p, void *context) {
     for (bool follows_statement = false; !next_is(p, TOKEN_RIGHT_BRACE);) {
         if (starts_label(p)) {
             parse_label(p, list);
+            follows_statement = false;
         } else if (starts_declaration(p)) {
             if (follows_statement && checking(p))
                 check_late_declaration(p);

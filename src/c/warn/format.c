@@ -334,11 +334,11 @@ void check_format(Parser *p, const Expr *call, FormatAttribute format) {
 
     Str text;
     uint32_t given = state.has_list ? 0 : count - state.first;
-    if (!state.may_use_all && given > state.most_used)
+    if (literal_pointed_into(string, &text) && !text.length)
+        diag_warning(p->diags, WARN_FORMAT_ZERO_LENGTH, call->loc, "the format is empty");
+    else if (!state.may_use_all && given > state.most_used)
         diag_warning(p->diags, WARN_FORMAT_EXTRA_ARGS, call->loc, "the format uses %u of its %u arguments",
                      state.most_used, given);
-    else if (literal_pointed_into(string, &text) && !text.length)
-        diag_warning(p->diags, WARN_FORMAT_ZERO_LENGTH, call->loc, "the format is empty");
     if (!state.is_unknown || state.has_list)
         return;
     if (!given && warns_of(p, WARN_FORMAT_SECURITY))

@@ -65,6 +65,8 @@ static void check_unused_value(Parser *p, const Expr *value) {
 NOINLINE void check_discarded(Parser *p, const Expr *value) {
     if (p->depths.unevaluated)
         return;
+    // The sizes of variable-length arrays are computed by trees that the user did not write.
+    bool may_hold_sizes = p->size_variables && effects_of(value);
     while (value->kind == EXPR_COMMA && !(value->flags & EXPR_IS_REWRITTEN))
         value = value->right;
     Entity *variable = value->kind == EXPR_ASSIGN ? assigned_variable(value->left) : NULL;
@@ -74,7 +76,7 @@ NOINLINE void check_discarded(Parser *p, const Expr *value) {
         check_ignored_result(p, value, false);
     else if (value->kind == EXPR_CONVERT && value->type->kind == TYPE_VOID && value->left->kind == EXPR_CALL)
         check_ignored_result(p, value->left, true);
-    else
+    else if (!may_hold_sizes)
         check_unused_value(p, value);
 }
 
@@ -133,13 +135,20 @@ void check_unused_labels(Parser *p) {
                          spell(p, (*each)->name));
 }
 
+static void add_targets_of(Parser *p, const Entity *entity, Map *targets) {
+    for (const Attribute *each = entity->attributes; each; each = each->next)
+        if ((each->kind == ATTRIBUTE_ALIAS || each->kind == ATTRIBUTE_IFUNC || each->kind == ATTRIBUTE_WEAKREF) &&
+            each->text.length)
+            *map_slot(&p->trees, targets, each->text) = 1;
+}
+
 // An alias names its target in a string.
 static void mention_alias_targets(Parser *p) {
     Map targets = {0};
     VEC_EACH(each, &p->unit->unfinished)
-        for (const Attribute *attribute = (*each)->attributes; attribute; attribute = attribute->next)
-            if (attribute->kind == ATTRIBUTE_ALIAS || attribute->kind == ATTRIBUTE_IFUNC)
-                *map_slot(&p->trees, &targets, attribute->text) = 1;
+        add_targets_of(p, *each, &targets);
+    VEC_EACH(each, &p->checks.internal_names)
+        add_targets_of(p, *each, &targets);
     VEC_EACH(each, &p->checks.internal_names) {
         const Attribute *symbol = attribute_find((*each)->attributes, ATTRIBUTE_ASM_NAME);
         if (targets.count && map_get(&targets, symbol ? symbol->text : entity_name(p->unit, *each)))

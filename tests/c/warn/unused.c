@@ -12,6 +12,9 @@ static inline void may_be_idle(void) {}
 __attribute__((constructor)) static void starts(void) {}
 static void target(void) {}
 void other_name(void) __attribute__((alias("target")));
+static int referred;
+static int reference __attribute__((weakref("referred")));
+void old_style(x) int x __attribute__((unused)); {}
 typedef int __attribute__((unused)) Spare;
 void release(int *);
 int call(int);
