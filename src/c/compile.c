@@ -33,6 +33,21 @@ static Func *take_function(void *context, Func *func) {
     return func;
 }
 
+static void take_assembly(Compilation *c) {
+    VEC_EACH(each, &c->unit.assembly)
+        codegen_assembly(c->codegen, each->text, each->loc);
+    c->unit.assembly.count = 0;
+}
+
+// As gcc's, `.include` and `.incbin` search the folders of -I.
+static AssemblerOptions assembler_options(Unit *unit) {
+    AssemblerOptions options = {0};
+    VEC_EACH(folder, &unit->options->include_folders)
+        if (folder->kind == INCLUDE_USER)
+            VEC_PUSH(&unit->arena, &options.include_paths, folder->path);
+    return options;
+}
+
 static void translate(void *context) {
     Compilation *c = context;
     Unit *unit = &c->unit;
@@ -49,19 +64,21 @@ static void translate(void *context) {
                                     pp_source_name(pp));
     c->codegen = codegen_new(pool, &(CodegenOptions){.code_model = options->code_model,
                                                      .unwind_tables = options->unwind_tables,
-                                                     .sources = sources});
+                                                     .sources = sources,
+                                                     .assembler = assembler_options(unit)});
     if (c->goal == C_TO_ASSEMBLY)
         codegen_keep_instructions(c->codegen);
     c->describer = sources ? describer_new(unit, c->object, c->codegen, sources) : NULL;
     unit->describes_types = sources && options->debug_level >= 2;
 
     c->lowerer = lowerer_new(unit, c->object, ir_func_new(pool), (FuncSink){take_function, c}, c->describer);
-    for (const Definitions *definitions; (definitions = parse_next(parser));)
+    for (const Definitions *definitions; (definitions = parse_next(parser));) {
+        take_assembly(c);
         VEC_EACH(definition, definitions)
             if (!unit->diags->error_count)
                 lower_definition(c->lowerer, definition);
-    if (unit->assembly.count)
-        diag_error(unit->diags, unit->assembly.items->loc, "inline assembly is not supported");
+    }
+    take_assembly(c);
     if (!unit->diags->error_count)
         lower_remaining(c->lowerer);
 }

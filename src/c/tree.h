@@ -272,6 +272,10 @@ struct Asm {
     const AsmRule *rules;
     uint32_t clobbered[ASM_BANK_COUNT];
     bool clobbers_memory;
+    struct {
+        const char *text, *help;
+        SrcLoc loc;
+    } impossibility; // if it has a text, there are no rules, and it is an error for control to reach the statement
 };
 
 // ---- Initializers

@@ -4,6 +4,7 @@
 // another thread than the front end that owns the object.
 #pragma once
 
+#include "as/assembler.h"
 #include "ir/func.h"
 #include "obj/code_model.h"
 #include "obj/dwarf_info.h"
@@ -13,7 +14,8 @@
 typedef struct {
     CodeModel code_model;
     bool unwind_tables;
-    DwarfSources *sources; // for line tables; NULL: no debugging information
+    DwarfSources *sources;      // for line tables; NULL: no debugging information
+    AssemblerOptions assembler; // for inline assembly
 } CodegenOptions;
 
 typedef struct Codegen Codegen;
@@ -21,6 +23,8 @@ typedef struct Codegen Codegen;
 Codegen *codegen_new(Pool *pool, const CodegenOptions *options);
 // `func` may be changed, and is free for reuse afterwards.
 void codegen_function(Codegen *codegen, Func *func);
+// Assembly that stands between the functions. The text must last until codegen_finish.
+void codegen_assembly(Codegen *codegen, Str text, SrcLoc loc);
 // Puts all the code into `object`, and defines the symbols of the functions and of their named labels.
 // The back end's pool must last until the object is written.
 void codegen_finish(Codegen *codegen, Object *object);

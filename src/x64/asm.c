@@ -10,6 +10,9 @@
 
 #define FRAME_REGISTERS (REGISTER_BIT(RSP) | REGISTER_BIT(RBP))
 
+// Those of the first two banks that can hold our values.
+#define OWN_REGISTERS 0xffffU
+
 // A class of at most this many may well need a particular one.
 enum { NARROW_CLASS = 7 };
 
@@ -23,7 +26,7 @@ static uint32_t with_partner(const AsmRule *rule, unsigned reg) {
     return 1U << reg | (is_pair(rule) ? REGISTER_BIT(x64_partner_register((Register)reg)) : 0);
 }
 
-// Those of a bank's registers that can hold our values.
+// Leaves out those that cannot hold our values.
 static RegisterSet as_register_set(Bank bank, uint32_t registers) {
     return bank == BANK_INTEGER ? registers : bank == BANK_VECTOR ? registers << XMM0 : 0;
 }
@@ -74,7 +77,7 @@ RegisterSet x64_registers_for_asm(const Func *func, RegisterSet for_variables) {
                     taken |= as_register_set(rule->bank, with_partner(rule, first_register(left)));
         }
         for (Bank bank = BANK_INTEGER; bank <= BANK_VECTOR; bank++) {
-            RegisterSet usable = as_register_set(bank, 0xffff) & all & ~clobbered_by(statement);
+            RegisterSet usable = as_register_set(bank, OWN_REGISTERS) & all & ~clobbered_by(statement);
             unsigned needed = pressure_of(rules, statement->operand_count, bank);
             RegisterSet withheld = usable & (for_variables | CALLEE_SAVED_REGISTERS) & ~taken;
             while (withheld && count_of(usable & ~withheld) < needed) {
@@ -189,7 +192,7 @@ static bool take_seat(Statement *t, uint32_t index) {
     uint32_t choices = rule->registers & ~taken, effortless = 0;
     if (bank <= BANK_VECTOR && !is_power_of_two(rule->registers)) {
         effortless = in_bank(bank, effortless_register(t, index)) & ~t->after[bank];
-        choices &= in_bank(bank, s->temporaries) | effortless;
+        choices = narrowed(choices & (in_bank(bank, s->temporaries) | effortless | ~OWN_REGISTERS), OWN_REGISTERS);
         taken |= is_pair(rule) ? ~s->temporaries : 0;
     }
     for (uint32_t left = is_pair(rule) ? choices : 0; left; left &= left - 1)

@@ -197,6 +197,8 @@ static bool allow(Allowed *allowed, char letter, const AsmRequest *request) {
 static ConstraintProblem read_alternative(Str *text, const AsmRequest *request, Allowed *allowed) {
     *allowed = (Allowed){.tie = -1, .condition = -1};
     const char *at = text->data, *end = at + text->length;
+    if (!request->is_output && (at == end || *at == ','))
+        allow(allowed, 'X', request);
     for (bool is_comment = false; at < end && *at != ','; at++) {
         is_comment |= *at == '#';
         if (is_comment)
@@ -254,7 +256,7 @@ static uint32_t usable_registers(Bank bank, uint32_t allowed, const AsmRequest *
         allowed = INTEGER_REGISTERS;
     if (request->home.bank == bank && allowed >> request->home.number & 1)
         allowed = 1U << request->home.number;
-    else if (bank == BANK_VECTOR)
+    else if (bank == BANK_VECTOR && request->size < 64 && !features_have(features, FEATURE_AVX512VL))
         allowed &= 0xffff;
     if (bank == BANK_INTEGER && request->size == 16)
         allowed &=
@@ -365,7 +367,8 @@ static uint8_t flags_of(const AsmRequest *request, const Allowed *allowed) {
 // Takes the next alternative off each of `texts`.
 static ConstraintFault try_alternative(const AsmRequest *requests, uint32_t count, FeatureSet features, Str *texts,
                                        AsmRule *rules, unsigned *cost) {
-    ConstraintFault fault = {0};
+    ConstraintFault fault = {0}, gap = {0};
+    bool writes_x87_top = false;
     for (uint32_t i = 0; i < count; i++) {
         const AsmRequest *request = &requests[i];
         Allowed allowed;
@@ -380,8 +383,12 @@ static ConstraintFault try_alternative(const AsmRequest *requests, uint32_t coun
         if (problem && !fault.problem)
             fault = (ConstraintFault){problem, i};
         *cost += allowed.cost;
+        if (request->is_output && rules[i].kind == ASM_REGISTER && rules[i].bank == BANK_X87) {
+            writes_x87_top |= rules[i].registers == 1;
+            gap = (ConstraintFault){CONSTRAINT_X87_GAP, i};
+        }
     }
-    return fault;
+    return fault.problem || writes_x87_top ? fault : gap;
 }
 
 static uint32_t count_alternatives(Str constraint) {

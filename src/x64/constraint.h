@@ -44,6 +44,7 @@ typedef enum {
     CONSTRAINT_ONLY_FOR_OUTPUTS,
     CONSTRAINT_BAD_TIE,
     CONSTRAINT_UNEVEN_ALTERNATIVES,
+    CONSTRAINT_X87_GAP,
     // From here on, the constraint is well formed, and another alternative may do.
     CONSTRAINT_NEEDS_CONSTANT,
     CONSTRAINT_OUT_OF_RANGE,

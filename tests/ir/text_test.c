@@ -16,27 +16,7 @@ static void parse(void *context) {
     assert(ir_parse(job->func, job->shop.object, job->shop.arena, &job->text));
 }
 
-static void test_round_trip(void) {
-    Str text = STR("function @f variadic {\n"
-                   "    slot $1 8, 8\n"
-                   "    slot $2 100, 64\n"
-                   "    slot $3 4, 4 after $1\n"
-                   "    name L1 @here\n"
-                   "    %1 = parameter.u8\n"
-                   "    %2 = block_parameter.i64[3] 24\n"
-                   "    %3 = constant.f64 0x3ff0000000000000\n"
-                   "    store.f64[-8] %2, %3\n"
-                   "    %5 = compare.i32[below_or_equal] %1, -5\n"
-                   "    branch[1] %5, L1\n"
-                   "    switch.i32[1] %1, L1, -3 to 4 L2, 9 L1\n"
-                   "L2:\n"
-                   "    copy $2, @@table.1\n"
-                   "    operand.i64 100\n"
-                   "L1:\n"
-                   "    argument.i64 $3\n"
-                   "    %13 = call.i64 @f\n"
-                   "    return.i64[f64] %13, %3\n"
-                   "}\n");
+static void expect_round_trip(Str text) {
     Job job = {.text = text};
     open_workshop(&job.shop);
     work_in(&job.shop, parse, &job);
@@ -45,6 +25,43 @@ static void test_round_trip(void) {
     ir_print(job.func, job.shop.object, &job.shop.arena, &printed);
     assert(str_equal(bytes_text(&printed), text));
     close_workshop(&job.shop);
+}
+
+static void test_round_trip(void) {
+    expect_round_trip(STR("function @f variadic {\n"
+                          "    slot $1 8, 8\n"
+                          "    slot $2 100, 64\n"
+                          "    slot $3 4, 4 after $1\n"
+                          "    name L1 @here\n"
+                          "    %1 = parameter.u8\n"
+                          "    %2 = block_parameter.i64[3] 24\n"
+                          "    %3 = constant.f64 0x3ff0000000000000\n"
+                          "    store.f64[-8] %2, %3\n"
+                          "    %5 = compare.i32[below_or_equal] %1, -5\n"
+                          "    branch[1] %5, L1\n"
+                          "    switch.i32[1] %1, L1, -3 to 4 L2, 9 L1\n"
+                          "L2:\n"
+                          "    copy $2, @@table.1\n"
+                          "    operand.i64 100\n"
+                          "L1:\n"
+                          "    argument.i64 $3\n"
+                          "    %13 = call.i64 @f\n"
+                          "    return.i64[f64] %13, %3\n"
+                          "}\n"));
+    expect_round_trip(
+        STR("function @g naked global_registers 0x8 features 0x1f {\n"
+            "    slot $1 0, 1\n"
+            "    %1 = parameter.v128\n"
+            "    pin[3] $1\n"
+            "    asm_input.v128[1] %1\n"
+            "    asm_input.i64[2] @g\n"
+            "    asm \"a \\042%0\\042\\012b\" volatile clobbers_memory, register[0] 16 in 1:0xffff written early, "
+            "tied[0] 16 in 1:0x0 read, memory[-8] 4 read float, immediate[5] 1 read, clobber 0:0x6, goto L1\n"
+            "    %6 = asm_output.v128\n"
+            "    trap\n"
+            "L1:\n"
+            "    return.v128 %6\n"
+            "}\n"));
 }
 
 // Either the parser or the verifier must refuse `body`.
@@ -76,5 +93,7 @@ int main(void) {
     expect_refusal("fence\n%q = parameter.i32\nreturn", "does not come first");
     expect_refusal("switch.i32 %p, a, 5 a, 4 a\na:\nreturn", "out of order");
     expect_refusal("branch %p, skip\n%a = neg.i32 %p\nskip:\nreturn.i32 %a", "not defined on every path");
+    expect_refusal("asm_input.i32 %p\nasm \"\"\nreturn", "operand with no rule");
+    expect_refusal("asm \"\", memory[0] 4 read\nreturn", "does not go with its rule");
     return 0;
 }

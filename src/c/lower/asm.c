@@ -130,8 +130,19 @@ static void lower_ways_out(Lowerer *l, const Statement *t, const Label *ways) {
     place_if_used(l, falls_through);
 }
 
+static COLD void report_impossibility(Lowerer *l, const Asm *parts) {
+    Diag *diag = diag_error(l->unit->diags, parts->impossibility.loc, "%s", parts->impossibility.text);
+    if (parts->impossibility.help)
+        diag_help(diag, "%s", parts->impossibility.help);
+}
+
 static Value lower_statement_keeping(Lowerer *l, const Expr *expr, const Expr *kept) {
     const Asm *parts = expr->assembly;
+    if (UNLIKELY(parts->impossibility.text)) {
+        if (l->func->reachable)
+            report_impossibility(l, parts);
+        return kept ? lower_value(l, kept) : (Value){0};
+    }
     Statement t;
     t.parts = parts;
     t.kept = kept;

@@ -109,7 +109,7 @@ static AsmRequest prepare_operand(Parser *p, AsmOperand *operand, uint32_t index
                           .is_output = is_output,
                           .is_addressable = !(value->flags & EXPR_IS_BIT_FIELD),
                           .home = register_of(is_register_variable(bare) ? bare->entity->attributes : NULL)};
-    if (is_object && (!request.is_addressable || request.home.bank != BANK_NONE))
+    if (is_object && (!request.is_addressable || is_register_variable(value)))
         parse_fail(p, value->loc, "operand %u must be in memory, but a %s has no address", index,
                    request.is_addressable ? "register variable" : "bit-field");
     if (!is_output && !is_register_variable(bare))
@@ -117,27 +117,33 @@ static AsmRequest prepare_operand(Parser *p, AsmOperand *operand, uint32_t index
     return request;
 }
 
-static COLD _Noreturn void fail_constraint(Parser *p, const Asm *statement, ConstraintFault fault) {
+// Programs guard an impossible constraint by `__builtin_constant_p`, or leave one in an inline function that is unused.
+static COLD void note_fault(Parser *p, Asm *statement, ConstraintFault fault) {
     static const char *const problems[] = {
         [CONSTRAINT_UNKNOWN] = "is not one that is known",
         [CONSTRAINT_LACKS_EQUALS] = "lacks the '=' or '+' of an output",
         [CONSTRAINT_ONLY_FOR_OUTPUTS] = "can only be an output's",
         [CONSTRAINT_BAD_TIE] = "must be an input's, and the number of an output",
         [CONSTRAINT_UNEVEN_ALTERNATIVES] = "does not have as many alternatives as the first",
+        [CONSTRAINT_X87_GAP] = "needs another output at the top of the x87 stack",
         [CONSTRAINT_NEEDS_CONSTANT] = "is impossible: it needs a constant",
         [CONSTRAINT_OUT_OF_RANGE] = "is impossible: it does not take this constant",
         [CONSTRAINT_NEEDS_FEATURE] = "is impossible: this function has no such register for the type",
         [CONSTRAINT_IMPOSSIBLE] = "is impossible for the type"};
     const AsmOperand *operand = &statement->operands[fault.operand];
     bool names_type = fault.problem >= CONSTRAINT_NEEDS_FEATURE;
-    Diag *diag = diag_error(p->diags, operand->value->loc, "the constraint \"%.*s\" of operand %u %s%s",
-                            STR_ARGS(operand->constraint), fault.operand, problems[fault.problem],
-                            names_type ? arena_format(&p->trees, " '%s'", describe(p, operand->value->type)) : "");
+    const char *text = arena_format(
+        &p->trees, "the constraint \"%.*s\" of operand %u %s%s", STR_ARGS(operand->constraint), fault.operand,
+        problems[fault.problem], names_type ? arena_format(&p->trees, " '%s'", describe(p, operand->value->type)) : "");
+    if (fault.problem < CONSTRAINT_NEEDS_CONSTANT)
+        parse_fail(p, operand->value->loc, "%s", text);
+    statement->impossibility.text = text;
+    statement->impossibility.loc = operand->value->loc;
     if (fault.problem == CONSTRAINT_NEEDS_FEATURE)
-        diag_help(diag, "an option such as -mavx or -mavx512f, or the 'target' attribute, gives it more registers");
+        statement->impossibility.help =
+            "an option such as -mavx or -mavx512f, or the 'target' attribute, gives it more registers";
     if (fault.problem == CONSTRAINT_NEEDS_CONSTANT && p->function && p->function->entity->is_inline)
-        diag_help(diag, "Lathe does not inline, so a parameter is never a constant; use a macro");
-    parse_unwind(p);
+        statement->impossibility.help = "Lathe does not inline, so a parameter is never a constant; use a macro";
 }
 
 // ---- Statements
@@ -169,11 +175,11 @@ Expr *expr_asm(Parser *p, const Asm *parts, SrcLoc loc) {
     AsmRequest requests[ASM_MOST_OPERANDS];
     for (uint32_t i = 0; i < count; i++)
         requests[i] = prepare_operand(p, &statement->operands[i], i, i < parts->output_count);
-    AsmRule *rules = ARENA_ARRAY_UNSET(&p->trees, AsmRule, count);
+    AsmRule *rules = ARENA_ARRAY(&p->trees, AsmRule, count);
     FeatureSet features = p->function ? p->function->body->features : p->unit->options->features;
     ConstraintFault fault = x64_choose_constraints(requests, count, features, rules);
     if (fault.problem)
-        fail_constraint(p, statement, fault);
+        note_fault(p, statement, fault);
     statement->rules = rules;
 
     Expr *expr = expr_new(p, EXPR_ASM, basic(p, TYPE_VOID), loc, EXPR_HAS_EFFECTS);
@@ -258,6 +264,10 @@ static void parse_operand(Parser *p, Reading *r) {
     operand.value = parse_expression(p);
     unnest(p);
     expect(p, TOKEN_RIGHT_PAREN);
+    const Expr *bare = without_idle_casts(operand.value);
+    if (!(bare->flags & EXPR_IS_LVALUE) && type_is(bare->type, IS_SCALAR) &&
+        x64_constraint_is_only_memory(operand.constraint))
+        parse_fail(p, bare->loc, "operand %u must be in memory, so it must be an lvalue", r->operands.count);
     VEC_PUSH(&p->trees, &r->operands, operand);
 }
 
