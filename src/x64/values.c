@@ -61,7 +61,7 @@ static ALWAYS_INLINE void store_register(Selector *s, Width width, Operand to, R
 
 // From memory, or of zeros.
 static NOINLINE void store_vector(Selector *s, IrType type, Operand to, Operand value) {
-    Width piece = lives_in_memory(s, type) ? W128 : memory_width(type);
+    Width piece = !lives_in_memory(s, type) ? memory_width(type) : s->uses_vex ? W256 : W128;
     Register carrier = scratch(s, SSE_REGISTERS);
     for (int32_t done = 0; done < (int32_t)ir_type_size(type); done += 1 << piece) {
         x64_move(s, piece, carrier, is_immediate(value) ? value : displaced(value, done));
