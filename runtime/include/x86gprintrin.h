@@ -4,6 +4,7 @@
 
 #include <crc32intrin.h>
 #include <popcntintrin.h>
+#include <stddef.h>
 
 #define _XBEGIN_STARTED (~0U)
 #define _XABORT_EXPLICIT (1 << 0)

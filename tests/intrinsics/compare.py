@@ -19,7 +19,7 @@ PROTOTYPE = re.compile(r'^(.*?) (_\w+)\((.*)\) __attribute__\(\(__intrinsic__\("
 BATCH = 250
 
 # These are compiled but not run: they are privileged, or their results or effects cannot be compared.
-NOT_RUN = re.compile(r"rdtsc|rdpmc|rdrand|rdseed|rdpid|eflags|setcsr|getcsr|monitor|mwait|tpause|[fg]sbase|^_f?x|pkru")
+NOT_RUN = re.compile(r"rd(tsc|pmc|rand|seed|pid)|eflags|etcsr|monitor|mwait|tpause|[fg]sbase|^_f?x|pkru|invd")
 # Which of two NaNs comes out depends on the order of the operands, which a compiler may swap.
 COMMUTATIVE = re.compile(r"_(add|mul|fn?m(add|sub)\w*|reduce_(add|mul))(_round)?_[ps]([sd])$")
 # gcc takes fewer bits here than the instruction does.
@@ -119,7 +119,8 @@ def compare(compiler: Path, intrinsics: list[Intrinsic], scratch: Path) -> None:
     (scratch / "cases.c").write_text(program(intrinsics, features_of_host(scratch)))
     execute(["gcc", "-O1", "-c", str(INPUTS / "driver.c")], scratch).require_success("gcc")
     printed = []
-    for command in (["gcc", "-march=native", "-DREFERENCE", "-DTARGET(x)="],
+    # Without optimization, gcc has macros for some, and a few of those do not compile.
+    for command in (["gcc", "-Og", "-ffp-contract=off", "-march=native", "-DREFERENCE", "-DTARGET(x)="],
                     [str(compiler), "-DTARGET(x)=__attribute__((target(x)))"]):
         execute([*command, "-Werror", f"-I{INPUTS}", "cases.c", "driver.o", "-o", "cases"],
                 scratch).require_success(command[0])
