@@ -148,6 +148,7 @@ $(BUILD)/obj/measure: bench/measure.c
 
 bench: all $(BUILD)/obj/measure
 	python3 -m bench.run --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
+	python3 -m bench.intrinsics --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 # The C files under tests/ that are not unit tests are inputs to the compiler, and odd on purpose.
 LINTED_C = $(SOURCES) $(TABLE_SOURCES) $(GENERATOR_SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')

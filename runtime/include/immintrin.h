@@ -90,14 +90,23 @@ typedef unsigned long long __mmask64;
 #define _MM_CMPINT_NLE 6
 #define _MM_CMPINT_GT 6
 
-
 /* _MM_PERM_AAAA to _MM_PERM_DDDD, which count in base four */
 #define __LATHE_PERM1(p) p##A, p##B, p##C, p##D
 #define __LATHE_PERM2(p) __LATHE_PERM1(p##A), __LATHE_PERM1(p##B), __LATHE_PERM1(p##C), __LATHE_PERM1(p##D)
 #define __LATHE_PERM3(p) __LATHE_PERM2(p##A), __LATHE_PERM2(p##B), __LATHE_PERM2(p##C), __LATHE_PERM2(p##D)
-typedef enum { __LATHE_PERM3(_MM_PERM_A), __LATHE_PERM3(_MM_PERM_B), __LATHE_PERM3(_MM_PERM_C), __LATHE_PERM3(_MM_PERM_D) } _MM_PERM_ENUM;
+typedef enum {
+    __LATHE_PERM3(_MM_PERM_A),
+    __LATHE_PERM3(_MM_PERM_B),
+    __LATHE_PERM3(_MM_PERM_C),
+    __LATHE_PERM3(_MM_PERM_D)
+} _MM_PERM_ENUM;
 
-typedef enum { _MM_MANT_NORM_1_2, _MM_MANT_NORM_p5_2, _MM_MANT_NORM_p5_1, _MM_MANT_NORM_p75_1p5 } _MM_MANTISSA_NORM_ENUM;
+typedef enum {
+    _MM_MANT_NORM_1_2,
+    _MM_MANT_NORM_p5_2,
+    _MM_MANT_NORM_p5_1,
+    _MM_MANT_NORM_p75_1p5
+} _MM_MANTISSA_NORM_ENUM;
 typedef enum { _MM_MANT_SIGN_src, _MM_MANT_SIGN_zero, _MM_MANT_SIGN_nan } _MM_MANTISSA_SIGN_ENUM;
 typedef enum { _MM_TERNLOG_A = 0xf0, _MM_TERNLOG_B = 0xcc, _MM_TERNLOG_C = 0xaa } _MM_TERNLOG_ENUM;
 

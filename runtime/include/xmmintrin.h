@@ -14,15 +14,15 @@ typedef float __v4sf __attribute__((__vector_size__(16)));
 
 #define _MM_SHUFFLE(d, c, b, a) ((d) << 6 | (c) << 4 | (b) << 2 | (a))
 
-#define _MM_TRANSPOSE4_PS(a, b, c, d) \
- do { \
-  __m128 __ab_low = _mm_unpacklo_ps(a, b), __ab_high = _mm_unpackhi_ps(a, b); \
-  __m128 __cd_low = _mm_unpacklo_ps(c, d), __cd_high = _mm_unpackhi_ps(c, d); \
-  (a) = _mm_movelh_ps(__ab_low, __cd_low); \
-  (b) = _mm_movehl_ps(__cd_low, __ab_low); \
-  (c) = _mm_movelh_ps(__ab_high, __cd_high); \
-  (d) = _mm_movehl_ps(__cd_high, __ab_high); \
- } while (0)
+#define _MM_TRANSPOSE4_PS(a, b, c, d)                                               \
+    do {                                                                            \
+        __m128 __ab_low = _mm_unpacklo_ps(a, b), __ab_high = _mm_unpackhi_ps(a, b); \
+        __m128 __cd_low = _mm_unpacklo_ps(c, d), __cd_high = _mm_unpackhi_ps(c, d); \
+        (a) = _mm_movelh_ps(__ab_low, __cd_low);                                    \
+        (b) = _mm_movehl_ps(__cd_low, __ab_low);                                    \
+        (c) = _mm_movelh_ps(__ab_high, __cd_high);                                  \
+        (d) = _mm_movehl_ps(__cd_high, __ab_high);                                  \
+    } while (0)
 
 /* The low two bits are the locality, and the third says that a write will follow. */
 enum _mm_hint { _MM_HINT_NTA, _MM_HINT_T2, _MM_HINT_T1, _MM_HINT_T0, _MM_HINT_ET1 = 6, _MM_HINT_ET0 };

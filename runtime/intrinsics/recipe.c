@@ -3,7 +3,8 @@
 
 #include "intrinsic.h"
 
-static const char all_vectors[] = "xmm0,xmm1,xmm2,xmm3,xmm4,xmm5,xmm6,xmm7,xmm8,xmm9,xmm10,xmm11,xmm12,xmm13,xmm14,xmm15";
+static const char all_vectors[] =
+    "xmm0,xmm1,xmm2,xmm3,xmm4,xmm5,xmm6,xmm7,xmm8,xmm9,xmm10,xmm11,xmm12,xmm13,xmm14,xmm15";
 
 static int parameter_named(const Intrinsic *intrinsic, int letter) {
     for (int i = 0; i < intrinsic->count; i++)
@@ -109,8 +110,14 @@ static const char *assembly_of(const Intrinsic *intrinsic) {
 static const char *clobbers_of(const Intrinsic *intrinsic) {
     static const struct {
         const char *clobber, *mentions;
-    } registers[] = {{"rax", "%rax %eax %ax %al"}, {"rcx", "%rcx %ecx %cl"}, {"rdx", "%rdx %edx"}, {"rdi", "%rdi"},
-                     {"k1", "%k1"},                {"xmm0", "%xmm0"},        {"xmm14", "T"},       {"xmm15", "U"}};
+    } registers[] = {{"rax", "%rax %eax %ax %al"},
+                     {"rcx", "%rcx %ecx %cl"},
+                     {"rdx", "%rdx %edx"},
+                     {"rdi", "%rdi"},
+                     {"k1", "%k1"},
+                     {"xmm0", "%xmm0"},
+                     {"xmm14", "T"},
+                     {"xmm15", "U"}};
     bool wipes = option(intrinsic->row, "wipes"), touches_memory = wipes || option(intrinsic->row, "volatile");
     for (int i = 0; i < intrinsic->count; i++)
         touches_memory |= intrinsic->parameters[i].class == POINTER;
@@ -128,8 +135,8 @@ static const char *clobbers_of(const Intrinsic *intrinsic) {
 static const char *constraints_of(const Intrinsic *intrinsic, const char *last) {
     const char *first_write = strchr(intrinsic->template, 'R');
     bool is_early = first_write && strpbrk(strchrnul(first_write, ';'), "ABCDEK");
-    const char *constraints = intrinsic->result.class == VOID ? ""
-                                                              : text("=%s%s", is_early ? "&" : "", intrinsic->result.constraint);
+    const char *constraints =
+        intrinsic->result.class == VOID ? "" : text("=%s%s", is_early ? "&" : "", intrinsic->result.constraint);
     for (int i = 0; i < intrinsic->count; i++) {
         const char *own = last && i == intrinsic->count - 1 ? last : intrinsic->parameters[i].constraint;
         constraints = joined(constraints, ",", i == intrinsic->tied ? "0" : own);

@@ -24,9 +24,9 @@ static const Lane lanes[] = {
 };
 
 typedef struct {
-    const Lane *lane;    // the last that it names
-    int mask_lane_bits;  // what one bit of a mask governs: the widest lane that it names
-    int first_lane_at;   // where `round` goes
+    const Lane *lane;   // the last that it names
+    int mask_lane_bits; // what one bit of a mask governs: the widest lane that it names
+    int first_lane_at;  // where `round` goes
     bool is_scalar;
 } Meaning;
 

@@ -58,7 +58,7 @@ FeatureSet features_listed(Str list) {
     return set;
 }
 
-static FeatureSet with_needs(FeatureSet set) {
+FeatureSet features_with_needs(FeatureSet set) {
     for (int feature = FEATURE_COUNT - 1; feature >= 0; feature--)
         if (features_have(set, feature))
             set |= direct_needs(feature);
@@ -72,12 +72,12 @@ static FeatureSet with_dependents(FeatureSet set) {
     return set;
 }
 
-FeatureSet features_completed(FeatureSet set) {
-    set = with_needs(set);
+FeatureSet features_chosen(FeatureSet base, FeatureChoice choice) {
+    FeatureSet set = (base | choice.on) & ~choice.off;
     for (size_t i = 0; i < COUNT_OF(companions); i++)
         if (features_have(set, companions[i][0]))
             set |= only(companions[i][1]);
-    return set;
+    return set & ~choice.off;
 }
 
 // The kinds of register that the system saves when it switches threads.
@@ -133,8 +133,8 @@ FeatureSwitch features_choose(FeatureChoice *choice, Str word) {
     }
 
     if (is_on) {
-        choice->on |= features_completed(set);
-        choice->off &= ~with_needs(set);
+        choice->on |= features_with_needs(set);
+        choice->off &= ~features_with_needs(set);
     } else {
         choice->off |= with_dependents(set);
     }

@@ -118,8 +118,7 @@ const char *feature_option(Feature feature);
 const char *feature_macro(Feature feature);
 // `list` has commas between names that exist. This set is not closed.
 FeatureSet features_listed(Str list);
-// With all that they need, and all that gcc turns on along with them.
-FeatureSet features_completed(FeatureSet set);
+FeatureSet features_with_needs(FeatureSet set);
 // Those that the processor running Lathe has, and that its system has enabled.
 FeatureSet features_of_host(void);
 
@@ -135,9 +134,8 @@ FeatureSwitch features_choose(FeatureChoice *choice, Str word);
 // The nearest name to an unknown one, or an empty text.
 Str features_suggest(Str word);
 
-static inline FeatureSet features_chosen(FeatureSet base, FeatureChoice choice) {
-    return (base | choice.on) & ~choice.off;
-}
+// It adds those that gcc turns on along with others, such as POPCNT with SSE4.2.
+FeatureSet features_chosen(FeatureSet base, FeatureChoice choice);
 
 // The back end cannot keep out of the x87 and SSE registers.
 static inline bool features_suffice(FeatureSet set) {

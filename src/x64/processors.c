@@ -5,14 +5,14 @@
 static const Processor processors[] = {
     {"native ", "", NULL, NULL},
     {"x86-64 k8 opteron athlon64 athlon-fx ", "k8 ", NULL, ""},
-    {"x86-64-v2 ", "k8 ", NULL, "sse4.2,cx16,sahf"},
+    {"x86-64-v2 ", "k8 ", NULL, "sse4.2,popcnt,cx16,sahf"},
     {"x86-64-v3 ", "k8 ", "x86-64-v2", "avx2,fma,f16c,bmi,bmi2,lzcnt,movbe"},
     {"x86-64-v4 ", "k8 ", "x86-64-v3", "avx512vl,avx512bw,avx512dq,avx512cd"},
 
     // Intel's large cores
     {"nocona ", "nocona ", NULL, "sse3,cx16"},
     {"core2 ", "core2 ", "nocona", "ssse3,sahf"},
-    {"nehalem corei7 ", "nehalem corei7 ", "core2", "sse4.2"},
+    {"nehalem corei7 ", "nehalem corei7 ", "core2", "sse4.2,popcnt"},
     {"westmere ", "nehalem corei7 ", "nehalem", "pclmul"},
     {"sandybridge corei7-avx ", "sandybridge corei7_avx ", "westmere", "avx,xsaveopt"},
     {"ivybridge core-avx-i ", "sandybridge corei7_avx ", "sandybridge", "f16c,rdrnd,fsgsbase"},
@@ -42,7 +42,7 @@ static const Processor processors[] = {
 
     // AMD
     {"k8-sse3 opteron-sse3 athlon64-sse3 ", "k8 ", NULL, "sse3"},
-    {"amdfam10 barcelona ", "amdfam10 ", "nocona", "abm,sahf,prfchw,sse4a"},
+    {"amdfam10 barcelona ", "amdfam10 ", "nocona", "abm,lzcnt,popcnt,sahf,prfchw,sse4a"},
     {"btver1 ", "btver1 ", "amdfam10", "ssse3,xsave"},
     {"btver2 ", "btver2 ", "bdver1", "xsaveopt,f16c,bmi,movbe"},
     {"bdver1 ", "bdver1 ", "amdfam10", "avx,aes,pclmul"},
@@ -71,7 +71,7 @@ FeatureSet processor_features(const Processor *processor) {
         return features_of_host();
     FeatureSet base =
         processor->base ? processor_features(processor_named(str_from(processor->base))) : BASELINE_FEATURES;
-    return features_completed(base | features_listed(str_from(processor->added)));
+    return features_with_needs(base | features_listed(str_from(processor->added)));
 }
 
 bool processor_is_tunable(Str name) {

@@ -24,7 +24,8 @@ NOT_RUN = re.compile(r"rd(tsc|pmc|rand|seed|pid)|eflags|etcsr|monitor|mwait|tpau
 COMMUTATIVE = re.compile(r"_(add|mul|fn?m(add|sub)\w*|reduce_(add|mul))(_round)?_[ps]([sd])$")
 # gcc takes fewer bits here than the instruction does.
 NARROW_IMMEDIATES = {
-    r"_mm_(mask_|maskz_)?(blend|permute|shuffle)_pd": 2, r"_mm_blend_(ps|epi32)|_mm256_\w*(blend|permute|shuffle)_pd": 4,
+    r"_mm_(mask_|maskz_)?(blend|permute|shuffle)_pd": 2,
+    r"_mm_blend_(ps|epi32)|_mm256_\w*(blend|permute|shuffle)_pd": 4,
     r"_mm256_\w*(extract|insert)[fi]\d+x\d": 1, r"_mm256_\w*shuffle_[fi]\d+x\d": 2, r"_mm_alignr_pi8": 5,
 }
 FIXED_CHOICES = {"#s": [1, 2, 4, 8], "#r": [4, 8, 9, 10, 11], "#e": [4, 8]}

@@ -3,8 +3,8 @@
 // An intrinsic is a prototype whose `intrinsic` attribute holds a recipe: ways with `!` between them, of which the
 // first that fits is taken. A way is FEATURES|CONSTRAINTS|CLOBBERS|TEXT, with commas within the first three.
 // The constraints are the result's, if there is one, and then one for each parameter. Those with a `#` ask for a
-// constant: `#4` one of four bits, `#s` a scale, `#r` a rounding mode, `#e` the choice to suppress exceptions, `#c` any.
-// The text is an `asm` template, in which `@` is the place of the rounding mode; or `=` and a name from `forms`.
+// constant: `#4` one of four bits, `#s` a scale, `#r` a rounding mode, `#e` the choice to suppress exceptions, `#c`
+// any. The text is an `asm` template, in which `@` is the place of the rounding mode; or `=` and a name from `forms`.
 #include "c/parse/builtins.h"
 #include "c/parse/declaration.h"
 
@@ -24,7 +24,8 @@ typedef struct {
 // ---- Forms that need no instruction of their own
 
 static Expr *unaligned_object(Parser *p, Expr *pointer, Type *type, SrcLoc loc) {
-    return expr_dereference(p, expr_convert(p, pointer, type_pointer_to(p->types, type_aligned(p->types, type, 1))), loc);
+    return expr_dereference(p, expr_convert(p, pointer, type_pointer_to(p->types, type_aligned(p->types, type, 1))),
+                            loc);
 }
 
 static Expr *value_at(Parser *p, Expr *pointer, const IntrinsicCall *call) {
@@ -120,9 +121,10 @@ static const char *unmet_demand(Parser *p, Str constraint, const Expr *value) {
 static Str with_rounding(Parser *p, Str text, char kind, unsigned mode) {
     static const char directions[ROUNDING_DIRECTIONS][4] = {"rn-", "rd-", "ru-", "rz-"};
     Str before = str_take_until(&text, '@');
-    const char *operand = mode == ROUND_AS_CURRENT
-                              ? ""
-                              : arena_format(&p->trees, "%%{%ssae%%},", kind == 'r' ? directions[mode % ROUNDING_DIRECTIONS] : "");
+    const char *operand =
+        mode == ROUND_AS_CURRENT
+            ? ""
+            : arena_format(&p->trees, "%%{%ssae%%},", kind == 'r' ? directions[mode % ROUNDING_DIRECTIONS] : "");
     return str_from(arena_format(&p->unit->arena, "%.*s%s%.*s", STR_ARGS(before), operand, STR_ARGS(text)));
 }
 
@@ -223,14 +225,16 @@ Expr *expand_intrinsic(Parser *p, Expr *call) {
     const Entity *function = call->left->entity;
     for (uint32_t i = 0; i < function->type->parameter_count; i++)
         call->arguments[i] = exact_argument(p, call->arguments[i], function->type->parameters[i]);
-    return follow_recipe(p, &(IntrinsicCall){call->arguments, function->type->parameter_count, call->type->plain, call->loc},
-                         function->name, attribute_find(function->attributes, ATTRIBUTE_INTRINSIC)->text);
+    return follow_recipe(
+        p, &(IntrinsicCall){call->arguments, function->type->parameter_count, call->type->plain, call->loc},
+        function->name, attribute_find(function->attributes, ATTRIBUTE_INTRINSIC)->text);
 }
 
 void refuse_intrinsic_address(Parser *p, const Expr *function) {
     if (function->kind != EXPR_GLOBAL || !entity_has(function->entity, ATTRIBUTE_INTRINSIC))
         return;
-    Diag *diag = diag_error(p->diags, function->loc, "the intrinsic '%s' has no address", spell(p, function->entity->name));
+    Diag *diag =
+        diag_error(p->diags, function->loc, "the intrinsic '%s' has no address", spell(p, function->entity->name));
     diag_help(diag, "write a function that calls it, and take that function's address");
 }
 
@@ -269,11 +273,12 @@ static Expr *build_machine_builtin(Parser *p, const BuiltinUse *use) {
         TypeKind kind = signatures[row].parameters[i];
         use->arguments[i] = builtin_argument(p, use, i, kind == TYPE_POINTER ? any_pointer : basic(p, kind));
     }
-    return follow_recipe(p, &(IntrinsicCall){use->arguments, use->count, basic(p, signatures[row].result), use->loc}, use->name,
-                         str_from(signatures[row].recipe));
+    return follow_recipe(p, &(IntrinsicCall){use->arguments, use->count, basic(p, signatures[row].result), use->loc},
+                         use->name, str_from(signatures[row].recipe));
 }
 
 #define COUNT(first, second) ((TYPE_##first != TYPE_VOID) + (TYPE_##second != TYPE_VOID))
-#define X(name, result, first, second, recipe) \
-    {"__builtin_ia32_" #name, build_machine_builtin, COUNT(first, second), COUNT(first, second), SUFFIX_NONE, MACHINE_##name},
+#define X(name, result, first, second, recipe)                             \
+    {"__builtin_ia32_" #name, build_machine_builtin, COUNT(first, second), \
+     COUNT(first, second),    SUFFIX_NONE,           MACHINE_##name},
 const Builtin machine_builtins[] = {MACHINE_BUILTINS{0}};

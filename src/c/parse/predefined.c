@@ -5,8 +5,8 @@
 #include "c/parse/declaration.h"
 #include "x64/abi.h"
 
-static const Builtin *const tables[] = {general_builtins, integer_builtins, float_builtins, atomic_builtins,
-                                        target_builtins, machine_builtins};
+static const Builtin *const tables[] = {general_builtins, integer_builtins, float_builtins,
+                                        atomic_builtins,  target_builtins,  machine_builtins};
 
 // The type that `suffix` picks; TYPE_VOID if the builtin has no such suffix.
 static TypeKind suffix_type(Str suffix, SuffixKind kind) {

@@ -10,4 +10,5 @@ typedef struct {
 } Case;
 
 extern const Case cases[]; // the last has no title
-extern _Alignas(VECTOR_SIZE) unsigned char operands[MOST_OPERANDS][VECTOR_SIZE], result[VECTOR_SIZE], memory[MEMORY_SIZE];
+extern _Alignas(VECTOR_SIZE) unsigned char operands[MOST_OPERANDS][VECTOR_SIZE], result[VECTOR_SIZE],
+    memory[MEMORY_SIZE];
