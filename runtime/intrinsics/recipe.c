@@ -144,7 +144,16 @@ static const char *constraints_of(const Intrinsic *intrinsic, const char *last) 
     return constraints;
 }
 
+static bool is_wide_mask(const Operand *operand) {
+    return operand->class == MASK && operand->bits > 16;
+}
+
 static const char *way_of(const Intrinsic *intrinsic, const char *features, const char *last) {
+    bool has_wide_mask = is_wide_mask(&intrinsic->result);
+    for (int i = 0; i < intrinsic->count; i++)
+        has_wide_mask |= is_wide_mask(&intrinsic->parameters[i]);
+    if (has_wide_mask && !strstr(features, "avx512bw"))
+        features = text("%s,avx512bw", features);
     return text("%s|%s|%s|%s", equal(features, "any") ? "" : features, constraints_of(intrinsic, last),
                 clobbers_of(intrinsic), assembly_of(intrinsic));
 }
