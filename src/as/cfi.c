@@ -91,12 +91,18 @@ static void add_rule(Assembler *as, Frame *frame, unsigned operation, uint64_t o
 }
 
 static uint32_t parse_register(Assembler *as) {
+    static const struct {
+        char name[8];
+        uint8_t number;
+    } others[] = {{"rflags", 49}, {"eflags", 49}, {"fs.base", 58}, {"gs.base", 59}, {"tr", 62},
+                  {"ldtr", 63},   {"mxcsr", 64},  {"fcw", 65},     {"fsw", 66}};
     const char *start = as_here(as);
     if (char_is(*start, CHAR_DIGIT))
         return (uint32_t)as_parse_bounded(as, "a register's number", 0, INT32_MAX);
     as->at += *start == '%';
-    if (as_take_keyword(as, "rflags") || as_take_keyword(as, "eflags"))
-        return 49;
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (as_take_keyword(as, others[i].name))
+            return others[i].number;
     as->at = start;
     bool had_bare_registers = as->has_bare_registers;
     as->has_bare_registers = *start != '%';

@@ -228,7 +228,7 @@ const Directive as_data_directives[] = {
     {".hword", put_integers, 2},
     {".2byte", put_integers, 2},
     {".int", put_integers, 4},
-    {".slong", put_integers, 4},
+
     {".4byte", put_integers, 4},
     {".8byte", put_integers, 8},
     {".dc.b", put_integers, 1},

@@ -64,18 +64,22 @@ static void set_size(Assembler *as, int unused) {
     VEC_PUSH(&as->arena, &as->sizes, (SymbolSize){symbol, as_parse_expression(as), loc});
 }
 
-static void assign(Assembler *as, int is_variable) {
+static void assign(Assembler *as, int assignment) {
     Str name = as_parse_name(as);
     as_expect(as, ',');
-    as_parse_assignment(as, name, is_variable);
+    as_parse_assignment(as, name, assignment);
 }
 
-typedef enum { COMMON_PLAIN, COMMON_LOCAL, COMMON_LARGE } CommonKind;
+typedef enum { COMMON_PLAIN, COMMON_LOCAL, COMMON_LARGE, COMMON_THREADED } CommonKind;
 
 static void allocate_locally(Assembler *as, Symbol *symbol, int64_t size, uint64_t alignment, CommonKind kind) {
     Stream *current = as->stream;
     SrcLoc loc = as_loc(as, as->statement);
-    as->stream = as_well_known_stream(as, kind == COMMON_LARGE ? STR(".lbss") : STR(".bss"), 1);
+    as->stream = as_well_known_stream(as,
+                                      kind == COMMON_LARGE      ? STR(".lbss")
+                                      : kind == COMMON_THREADED ? STR(".tbss")
+                                                                : STR(".bss"),
+                                      1);
     as_align(as, (unsigned)__builtin_ctzll(alignment), 0, 1, 0, loc);
     symbol->kind = IS_LABEL;
     symbol->spot = as_spot(as);
@@ -102,7 +106,7 @@ static void declare_common(Assembler *as, int kind) {
         return;
     }
     symbol = as_symbol_to_define(as, symbol_name(symbol), start);
-    symbol->type = symbol->type ? symbol->type : STT_OBJECT;
+    symbol->type = kind == COMMON_THREADED ? STT_TLS : symbol->type ? symbol->type : STT_OBJECT;
     uint64_t natural = 1;
     if (kind == COMMON_LOCAL || symbol->binding == BINDS_LOCALLY) {
         while (kind == COMMON_LOCAL && natural < LARGEST_LOCAL_ALIGNMENT && 2 * natural <= (uint64_t)size)
@@ -165,12 +169,14 @@ const Directive as_symbol_directives[] = {
     {".protected", set_visibility, STV_PROTECTED},
     {".type", set_type, 0},
     {".size", set_size, 0},
-    {".set", assign, true},
-    {".equ", assign, true},
-    {".equiv", assign, false},
+    {".set", assign, ASSIGN_VARIABLE},
+    {".equ", assign, ASSIGN_VARIABLE},
+    {".equiv", assign, ASSIGN_ONCE},
+    {".eqv", assign, ASSIGN_TEXT},
     {".comm", declare_common, COMMON_PLAIN},
     {".lcomm", declare_common, COMMON_LOCAL},
     {".largecomm", declare_common, COMMON_LARGE},
+    {".tls_common", declare_common, COMMON_THREADED},
     {".weakref", declare_weak_reference, 0},
     {".symver", declare_version, 0},
     {"", NULL, 0},

@@ -204,10 +204,26 @@ static void scale_registers(Assembler *as, Operator op, const Value operands[2],
 
 // ---- Terms
 
+static NOINLINE Value read_again(Assembler *as, Str name) {
+    const char *text = as->texts.items[map_get(&as->text_numbers, name)], *statement = as->statement;
+    as_push_source(as, (Source){.start = text,
+                                .end = text + strlen(text),
+                                .loc = as_loc(as, as->at),
+                                .is_flat = true,
+                                .is_expression = true});
+    as->statement = text;
+    Value value = parse_above(as, RANK_NONE);
+    as_pop_source(as);
+    as->statement = statement;
+    return value;
+}
+
 static ALWAYS_INLINE Value value_of_name(Assembler *as, Str name) {
     if (UNLIKELY(name.length == 1) && (*name.data == '.' || (*name.data == '$' && as->syntax == SYNTAX_INTEL)))
         return (Value){.plus = as_label_at(as, as_spot(as))};
     Symbol *symbol = as_symbol(as, name);
+    if (UNLIKELY(symbol->has_text))
+        return read_again(as, name);
     if (symbol->kind == IS_CONSTANT)
         return (Value){.addend = symbol->constant};
     if (UNLIKELY(symbol->kind == IS_REGISTER))

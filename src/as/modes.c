@@ -8,6 +8,10 @@ static void choose_syntax(Assembler *as, int syntax) {
         as_take_keyword(as, "prefix");
 }
 
+static void allow_zero_indices(Assembler *as, int allows) {
+    as->has_zero_indices = allows;
+}
+
 static void ignore(Assembler *as, int unused) {
     (void)unused;
     as_skip_statement(as);
@@ -33,6 +37,8 @@ static void end_text(Assembler *as, int unused) {
 const Directive as_mode_directives[] = {
     {".att_syntax", choose_syntax, SYNTAX_ATT},
     {".intel_syntax", choose_syntax, SYNTAX_INTEL},
+    {".allow_index_reg", allow_zero_indices, true},
+    {".disallow_index_reg", allow_zero_indices, false},
     {".code16", refuse_mode, 16},
     {".code16gcc", refuse_mode, 16},
     {".code32", refuse_mode, 32},
@@ -43,7 +49,6 @@ const Directive as_mode_directives[] = {
     // These are so anyway, or only limit what is accepted, or shape a listing.
     {".code64", ignore, 0},
     {".extern", ignore, 0},
-    {".allow_index_reg", ignore, 0},
     {".arch", ignore, 0},
     {".sse_check", ignore, 0},
     {".operand_check", ignore, 0},

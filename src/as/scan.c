@@ -201,7 +201,7 @@ MachineRegister as_take_register_slowly(Assembler *as) {
     Str name = as_take_word(as);
     MachineRegister reg = has_prefix || as->has_bare_registers ? register_named(name) : (MachineRegister){0};
     // Without a prefix, these two would take common names from programs.
-    if (!has_prefix && reg.kind >= KIND_RIZ)
+    if (!has_prefix && reg.kind >= KIND_RIZ && !as->has_zero_indices)
         reg.kind = KIND_NONE;
     const Symbol *symbol = !reg.kind && name.length && as->has_register_symbols ? as_find_symbol(as, name) : NULL;
     if (symbol && symbol->kind == IS_REGISTER)

@@ -89,17 +89,18 @@ static void check_agreement(Assembler *as, SectionId id, SectionRequest request)
         as_warn(as, as->statement, "'%.*s' keeps the type that it was first given", STR_ARGS(request.name));
     else if (request.flags && request.has_flags && (request.flags ^ flags) & important)
         as_warn(as, as->statement, "'%.*s' keeps the flags that it was first given", STR_ARGS(request.name));
-    object_add_section_flags(as->object, id, request.flags & (SHF_GNU_RETAIN | SHF_EXCLUDE));
+    object_add_section_flags(as->object, id, request.flags & SHF_EXCLUDE);
 }
 
-// Sections of one name are distinct if their groups, their numbers or their linked sections differ.
+// Sections of one name are distinct if their groups, numbers or linked sections differ, or only one is retained.
 static Section *find_or_make_section(Assembler *as, SectionRequest request) {
-    bool is_qualified = request.group.length || request.unique >= 0 || request.linked.index;
+    bool is_retained = request.flags & SHF_GNU_RETAIN;
+    bool is_qualified = is_retained || request.group.length || request.unique >= 0 || request.linked.index;
     Str key =
         !is_qualified
             ? request.name
-            : str_from(arena_format(&as->arena, "%zu %.*s%.*s %ld %u", request.name.length, STR_ARGS(request.name),
-                                    STR_ARGS(request.group), request.unique, request.linked.index));
+            : str_from(arena_format(&as->arena, "%zu %.*s%.*s %ld %u %d", request.name.length, STR_ARGS(request.name),
+                                    STR_ARGS(request.group), request.unique, request.linked.index, is_retained));
     SectionId id =
         is_qualified ? (SectionId){map_get(&as->qualified_sections, key)} : object_find_section(as->object, key);
     if (id.index) {

@@ -120,6 +120,7 @@ struct Symbol {
     bool is_weak_reference : 1, is_weakly_referred : 1;
     bool is_hidden_from_table : 1;
     bool has_size : 1;
+    bool has_text : 1; // from .eqv
 };
 
 // ---- Sections
@@ -203,6 +204,7 @@ typedef struct {
     const char *resume; // in the source below it
     SrcLoc loc;
     bool is_flat;        // all of it is at `loc`
+    bool is_expression;  // from .eqv, and so in the middle of a statement
     uint32_t conditions; // how many were open at its start
     uint64_t repeats;    // how many more times it is read
     // Of a file, which alone obeys line markers:
@@ -278,7 +280,7 @@ struct Assembler {
     VEC(Condition) conditions;
     jmp_buf recovery; // where as_fail goes on
     uint8_t syntax;
-    bool has_bare_registers, has_register_symbols, has_alternate_macros, has_ended;
+    bool has_bare_registers, has_zero_indices, has_register_symbols, has_alternate_macros, has_ended;
     uint8_t *modifier;     // where an expression's @ goes; NULL if it may have none
     IntelAddress *address; // where its registers go; likewise
     unsigned depth;
@@ -293,6 +295,8 @@ struct Assembler {
     uint32_t bucket_mask, symbol_count;
     VEC(Symbol *) listed; // those for the object's symbol table
     VEC(Symbol *) symbols_by_id;
+    StringList texts; // from .eqv
+    Map text_numbers;
     VEC(SymbolSize) sizes;
     VEC(SymbolVersion) versions;
     uint64_t epoch;           // changes whenever a formula's result may

@@ -197,7 +197,7 @@ static NOINLINE void obey_unusual_statement(Assembler *as, char first) {
     } else if (first == '"') {
         Str name = as_parse_name(as);
         if (as_take(as, '=')) {
-            as_parse_assignment(as, name, true);
+            as_parse_assignment(as, name, ASSIGN_VARIABLE);
             as_expect_end(as);
         } else {
             as_expect(as, ':');
@@ -226,7 +226,7 @@ static ALWAYS_INLINE void obey_named_statement(Assembler *as) {
     const Directive *directive;
     if (UNLIKELY(next == '=')) {
         as->at++;
-        as_parse_assignment(as, name, !as_take(as, '='));
+        as_parse_assignment(as, name, as_take(as, '=') ? ASSIGN_TEXT : ASSIGN_VARIABLE);
     } else if (*name.data == '.' && (directive = find_directive(as, name))) {
         directive->obey(as, directive->argument);
     } else if (UNLIKELY(as->macros.count) && as_expand_macro(as, name)) {
@@ -266,6 +266,8 @@ void as_read(Assembler *as, Source source) {
         as->modifier = NULL;
         as->address = NULL;
         as->depth = 0;
+        while (as->source.is_expression)
+            as_pop_source(as);
         if (as->at < as->source.end)
             as_skip_statement(as);
     }

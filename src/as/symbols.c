@@ -168,7 +168,8 @@ void as_equate(Assembler *as, Symbol *symbol, Value value, SrcLoc loc) {
     }
 }
 
-void as_parse_assignment(Assembler *as, Str name, bool is_variable) {
+void as_parse_assignment(Assembler *as, Str name, Assignment assignment) {
+    bool is_variable = assignment == ASSIGN_VARIABLE;
     const char *start = as_here(as);
     MachineRegister reg = as_take_register(as);
     Value value = reg.kind ? (Value){0} : as_parse_expression(as);
@@ -186,5 +187,9 @@ void as_parse_assignment(Assembler *as, Str name, bool is_variable) {
         symbol->kind = IS_REGISTER;
         symbol->reg = reg;
         as->has_register_symbols = true;
+    } else if (assignment == ASSIGN_TEXT) {
+        symbol->has_text = true;
+        VEC_PUSH(&as->arena, &as->texts, as_source_of_text(as, (Str){start, (size_t)(as->at - start)}, NO_LOC).start);
+        *map_slot(&as->arena, &as->text_numbers, name) = as->texts.count - 1;
     }
 }

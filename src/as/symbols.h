@@ -45,8 +45,10 @@ void as_define_label(Assembler *as, Str name, const char *at);
 void as_define_numbered_label(Assembler *as, Str digits);
 // `1b` or `1f`.
 Symbol *as_numbered_label(Assembler *as, Str digits, bool is_ahead);
+// The last is read again wherever the name is used.
+typedef enum { ASSIGN_VARIABLE, ASSIGN_ONCE, ASSIGN_TEXT } Assignment;
 // `NAME = VALUE`. The value is read here.
-void as_parse_assignment(Assembler *as, Str name, bool is_variable);
+void as_parse_assignment(Assembler *as, Str name, Assignment assignment);
 // The symbol that a new definition of the name goes to. It fails if there can be none.
 Symbol *as_symbol_to_define(Assembler *as, Str name, const char *at);
 void as_equate(Assembler *as, Symbol *symbol, Value value, SrcLoc loc);

@@ -272,7 +272,7 @@ static unsigned rank_of_size(const NamedForm *named) {
     if (is_among(named->name, "movsx movzx movsxd"))
         return size_of_operand(form, 1);
     if (strcmp(named->name, "crc32") == 0)
-        return size_of_operand(form, 1) != 4;
+        return size_of_operand(form, 1) < 4;
     if (is_among(named->name, "lcall ljmp"))
         return form->operand_size == 4 ? 4 : 5;
     if (strncmp(named->name, "loop", 4) == 0)
