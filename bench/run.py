@@ -18,6 +18,7 @@ from pathlib import Path
 from bench.checking import race_warnings
 from bench.debugging import race_debugging
 from bench.embedding import race_embedding
+from bench.vectors import race_vectors
 from tests.corpus import WORKLOADS, Program, programs
 from tests.run import TESTS, Failure, execute, is_picked, parse_arguments
 from tests.stress.shapes import SHAPES, expected_output
@@ -166,6 +167,7 @@ def main() -> int:
             bench.compiling()
             bench.running()
             race_debugging(bench)
+            race_vectors(bench)
             race_warnings(bench)
             race_embedding(bench)
             return 0 if bench.growing() else 1

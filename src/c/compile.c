@@ -39,15 +39,6 @@ static void take_assembly(Compilation *c) {
     c->unit.assembly.count = 0;
 }
 
-// As gcc's, `.include` and `.incbin` search the folders of -I.
-static AssemblerOptions assembler_options(Unit *unit) {
-    AssemblerOptions options = {0};
-    VEC_EACH(folder, &unit->options->include_folders)
-        if (folder->kind == INCLUDE_USER)
-            VEC_PUSH(&unit->arena, &options.include_paths, folder->path);
-    return options;
-}
-
 static void translate(void *context) {
     Compilation *c = context;
     Unit *unit = &c->unit;
@@ -65,7 +56,7 @@ static void translate(void *context) {
     c->codegen = codegen_new(pool, &(CodegenOptions){.code_model = options->code_model,
                                                      .unwind_tables = options->unwind_tables,
                                                      .sources = sources,
-                                                     .assembler = assembler_options(unit)});
+                                                     .assembler = options->assembler});
     if (c->goal == C_TO_ASSEMBLY)
         codegen_keep_instructions(c->codegen);
     c->describer = sources ? describer_new(unit, c->object, c->codegen, sources) : NULL;

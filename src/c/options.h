@@ -3,6 +3,7 @@
 
 #include <elf.h>
 
+#include "as/assembler.h"
 #include "base/prefix_map.h"
 #include "base/threads.h"
 #include "base/vec.h"
@@ -86,6 +87,7 @@ typedef struct {
     uint8_t debug_level; // of -g: 1 for lines and functions, 2 for variables and types too
     uint8_t dwarf_version;
     PrefixMap debug_prefixes; // for the paths in debugging information
+    AssemblerOptions assembler; // for inline assembly
 
     ThreadBudget *threads;
 } COptions;

@@ -15,6 +15,8 @@ void as_configure(Arena *arena, Command *command) {
     if (assembler->inputs.count || assembler->output || assembler->rule_path)
         diag_error(arena->pool->diags, NO_LOC, "-Wa cannot name the assembler's files: give them to cc itself");
     as_answer_queries(assembler);
+    command->c.assembler = *options;
+    command->c.assembler.describe_source = false;
 }
 
 CResult as_translate(Pool *pool, const Command *command, const COptions *options, const Input *input) {
