@@ -204,6 +204,7 @@ typedef enum {
     EXPR_FITS_UINT = 1 << 3,    // likewise
     EXPR_GIVES_OLD = 1 << 4,    // a MODIFY that is a postfix operator
     EXPR_IS_BIT_FIELD = 1 << 5, // a MEMBER that is one
+    EXPR_WAS_POINTER = 1 << 6,  // a CONSTANT that a cast made from a pointer, so it is no null pointer constant
     // For warnings
     EXPR_IS_REWRITTEN = 1 << 12, // it stands for a call of a builtin
     EXPR_FORM_SHIFT = 13,

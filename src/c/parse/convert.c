@@ -84,6 +84,8 @@ Expr *expr_cast(Parser *p, Expr *operand, Type *type, SrcLoc loc) {
         fail_on_decimal(p, type, loc);
     if (!result)
         parse_fail(p, loc, "cannot cast '%s' to '%s'", describe(p, from), describe(p, type));
+    if (from->traits & type->traits & IS_POINTER && expr_is_constant(result))
+        result->flags |= EXPR_WAS_POINTER;
     return result;
 }
 
@@ -100,7 +102,7 @@ bool expr_is_null_pointer(const Expr *value) {
     const Type *type = value->type;
     if (type_is(type, IS_NULL_POINTER))
         return true;
-    return expr_is_constant(value) && !value->bits &&
+    return expr_is_constant(value) && !value->bits && !(value->flags & EXPR_WAS_POINTER) &&
            (type_is(type, IS_INTEGER) ||
             (type_is(type, IS_POINTER) && type->base->kind == TYPE_VOID && !type->base->qualifiers));
 }

@@ -16,6 +16,7 @@ int main(void) {
     printf("%.0f %.0Lf\n", (double)(unsigned long)minus_one, (long double)(unsigned long)minus_one); // expect: 18446744073709551616 18446744073709551615
     printf("%d %d\n", (_Bool)0.25, (_Bool)(large / 1e30)); // expect: 1 1
     printf("%d %d\n", minus_one * 7 / 2, minus_one * 7 % 2); // expect: -3 -1
+    printf("%zu %zu\n", sizeof *(0 ? (void *)0 : &large), sizeof *(0 ? (void *)NULL : &large)); // expect: 8 1
     unsigned char byte = 200;
     byte += 100;
     printf("%d\n", byte);          // expect: 44
