@@ -86,7 +86,7 @@ typedef struct {
     bool optimizes;      // -O1 and up, but not -Og
     uint8_t debug_level; // of -g: 1 for lines and functions, 2 for variables and types too
     uint8_t dwarf_version;
-    PrefixMap debug_prefixes; // for the paths in debugging information
+    PrefixMap debug_prefixes;   // for the paths in debugging information
     AssemblerOptions assembler; // for inline assembly
 
     ThreadBudget *threads;

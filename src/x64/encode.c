@@ -408,7 +408,7 @@ Operand x64_runtime_function(Encoder *code, const char *name) {
 void x64_template(Encoder *code, Str text, SrcLoc loc) {
     const Encoding *encoding = &encodings[X_TEMPLATE][W32];
     uint8_t *at = room(code, encoding, code->templates.count, immediate(0));
-    VEC_PUSH(&code->arena, &code->templates, (Template){text, x64_offset(code), loc});
+    VEC_PUSH(&code->arena, &code->templates, (Template){text, (uint32_t)(at - code->start), loc});
     code->cursor = put_opcode(at, encoding, 0, encoding->opcode);
     code->templates_end = x64_offset(code);
 }
@@ -417,7 +417,7 @@ void x64_template(Encoder *code, Str text, SrcLoc loc) {
 
 void x64_distance(Encoder *code, uint32_t from, uint32_t to) {
     uint8_t *at = room(code, &encodings[X_DISTANCE][W32], from, label_operand(to));
-    Distance distance = {x64_offset(code), code->label_offsets.items[from], code->label_offsets.items[to]};
+    Distance distance = {(uint32_t)(at - code->start), code->label_offsets.items[from], code->label_offsets.items[to]};
     put32(at, (int32_t)(distance.to - distance.from));
     if (UNLIKELY(code->templates_end))
         VEC_PUSH(&code->arena, &code->distances, distance);

@@ -122,10 +122,10 @@ static Expr *as_vector(const Job *job, Expr *value) {
 // ---- Operators
 
 static Expr *bitwise(const Job *job, Operator op, Expr *left, Expr *right) {
-    static const char names[][3][8] = {[OP_AND - OP_AND] = {"pand", "andps", "pandq"},
-                                       [OP_OR - OP_AND] = {"por", "orps", "porq"},
-                                       [OP_XOR - OP_AND] = {"pxor", "xorps", "pxorq"}};
-    return with_two(job, names[op - OP_AND][job->type->size == 64 ? 2 : is_float(job->lane)], left, right);
+    static const char names[][3][8] = {[OP_AND] = {"pand", "andps", "pandq"},
+                                       [OP_OR] = {"por", "orps", "porq"},
+                                       [OP_XOR] = {"pxor", "xorps", "pxorq"}};
+    return with_two(job, names[op][job->type->size == 64 ? 2 : is_float(job->lane)], left, right);
 }
 
 static Expr *complement(const Job *job, Expr *value) {
@@ -190,9 +190,9 @@ static Expr *shift(const Job *job, Operator op, Expr *left, Expr *right) {
 
 static Expr *compare(Job *job, Operator op, Expr *left, Expr *right) {
     static const char floats[][2][10] = {
-        [OP_EQUAL - OP_EQUAL] = {"cmpeqps", "cmpeqpd"},      [OP_NOT_EQUAL - OP_EQUAL] = {"cmpneqps", "cmpneqpd"},
-        [OP_LESS - OP_EQUAL] = {"cmpltps", "cmpltpd"},       [OP_GREATER_EQUAL - OP_EQUAL] = {"cmpleps", "cmplepd"},
-        [OP_LESS_EQUAL - OP_EQUAL] = {"cmpleps", "cmplepd"}, [OP_GREATER - OP_EQUAL] = {"cmpltps", "cmpltpd"}};
+        [OP_EQUAL] = {"cmpeqps", "cmpeqpd"},      [OP_NOT_EQUAL] = {"cmpneqps", "cmpneqpd"},
+        [OP_LESS] = {"cmpltps", "cmpltpd"},       [OP_GREATER_EQUAL] = {"cmpleps", "cmplepd"},
+        [OP_LESS_EQUAL] = {"cmpleps", "cmplepd"}, [OP_GREATER] = {"cmpltps", "cmpltpd"}};
     static const char integers[][QWORDS + 1][8] = {{"pcmpeqb", "pcmpeqw", "pcmpeqd", "pcmpeqq"},
                                                    {"pcmpgtb", "pcmpgtw", "pcmpgtd", "pcmpgtq"}};
     if (job->type->size == 64 || (job->lane == QWORDS && !has(job, FEATURE_SSE4_2)))
@@ -201,7 +201,7 @@ static Expr *compare(Job *job, Operator op, Expr *left, Expr *right) {
     bool swaps = op == OP_GREATER_EQUAL || op == (is_float(job->lane) ? OP_GREATER : OP_LESS);
     Expr *first = as_vector(job, swaps ? right : left), *second = as_vector(job, swaps ? left : right);
     if (is_float(job->lane))
-        return with_two(job, floats[op - OP_EQUAL][job->lane == DOUBLES], first, second);
+        return with_two(job, floats[op][job->lane == DOUBLES], first, second);
     if (is_order && !type_is(job->type->base, IS_SIGNED)) {
         Expr *bias = shared(job, sign_bits(job));
         first = bitwise(job, OP_XOR, first, bias);

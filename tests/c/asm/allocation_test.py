@@ -54,7 +54,8 @@ def statement(rng, values):
     is_goto = rng.random() < 0.2 and len(outputs) + len(inputs) < 15
     lines += ["jmp %l[out]"] * (is_goto and rng.random() < 0.5)
     names = ", ".join(f'"{name}"' for name in [*clobbers, "xmm0", "xmm1", "memory"])
-    text = f'asm volatile {"goto" * is_goto}("{"; ".join(lines)}" : {", ".join(outputs)} : {", ".join(inputs)} : {names}'
+    parts = [f'"{"; ".join(lines)}"', ", ".join(outputs), ", ".join(inputs), names]
+    text = f"asm volatile {'goto' * is_goto}({' : '.join(parts)}"
     for target, result in results.items():
         values[target] = result
     kept, sink = rng.randrange(VARIABLES), targets.pop() if targets else 0

@@ -19,3 +19,12 @@ $CC -g -S main.c && gcc -Ifolder -Wa,--defsym,GIVEN=8 main.s -o listed && ./list
 printf 'void f(void) {\n    asm("nop");\n    asm("frobnicate");\n}\n' >bad.c
 $CC -c bad.c 2>&1 | grep -c '^bad.c:3:5: error: .*frobnicate'
 # expect: 1
+
+# So many templates that the encoder moves to a new block at one of them.
+{
+    echo 'int main(void) { int n = 0; for (int i = 0; i < 2; i++) {'
+    yes 'asm("inc %0" : "+r"(n));' | head -n 70000
+    printf '%s\n' '} __builtin_printf("%d\n", n); }'
+} >many.c
+$CC many.c -o many && ./many
+# expect: 140000
