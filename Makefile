@@ -55,7 +55,7 @@ UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
 
-.PHONY: all objects unit-tests test test-sanitized bootstrap corpus projects torture compat csmith intrinsics bench install clean FORCE
+.PHONY: all objects unit-tests test test-sanitized stage2 bootstrap corpus projects torture compat csmith intrinsics bench install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/lathe $(RUNTIME) $(LINKS) $(HEADERS) $(INTRINSICS)
@@ -128,9 +128,12 @@ test: all unit-tests
 test-sanitized:
 	$(MAKE) MODE=sanitized BUILD=$(BUILD)-sanitized test
 
-bootstrap: all
-	$(MAKE) BUILD=$(BUILD)-stage2 CC=$(abspath $(BUILD))/bin/lathe-cc test
-	$(MAKE) BUILD=$(BUILD)-stage3 CC=$(abspath $(BUILD))-stage2/bin/lathe-cc
+# Debugging information names the compiler's own headers and the generated sources, which each stage has in another place.
+stage = BUILD=$1 CC=$(realpath $2)/bin/lathe-cc CPPFLAGS='-fdebug-prefix-map=$1= -fdebug-prefix-map=$(realpath $2)/='
+stage2: all
+	$(MAKE) $(call stage,$(BUILD)-stage2,$(BUILD)) test
+bootstrap: stage2
+	$(MAKE) $(call stage,$(BUILD)-stage3,$(BUILD)-stage2)
 	cmp $(BUILD)-stage2/bin/lathe $(BUILD)-stage3/bin/lathe
 
 # Outside programs are fetched and unpacked in here.
