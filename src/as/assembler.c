@@ -33,6 +33,10 @@ void assembler_add_file(Assembler *as, Str contents, const char *path) {
 
 // ---- Compiled code
 
+static Str padded_copy(Assembler *as, Str text) {
+    return (Str){as_source_of_text(as, text, NO_LOC).start, text.length};
+}
+
 static Symbol **slot_of(Assembler *as, SymbolId id) {
     while (as->symbols_by_id.count <= id.index)
         VEC_PUSH(&as->arena, &as->symbols_by_id, NULL);
@@ -44,7 +48,7 @@ static Symbol *symbol_of(Assembler *as, SymbolId id) {
     if (!*slot) {
         Str name = object_symbol(as->object, id)->name;
         bool is_named = name.length && object_find_symbol(as->object, name).index == id.index;
-        *slot = is_named ? as_symbol(as, name) : NULL;
+        *slot = is_named ? as_symbol(as, padded_copy(as, name)) : NULL;
         if (!*slot || ((*slot)->id.index && (*slot)->id.index != id.index))
             *slot = as_nameless_symbol(as);
         (*slot)->id = id;
@@ -99,12 +103,13 @@ void assembler_end_symbol(Assembler *as, SymbolId id) {
 }
 
 void assembler_spell(Assembler *as, SymbolId id, Str spelling) {
+    spelling = padded_copy(as, spelling);
     Symbol *named = as_find_symbol(as, spelling), **slot = slot_of(as, id);
     if (named && named == *slot)
         return;
     // What earlier text said of the name holds for the symbol, unless the name then meant something.
     if (!named)
-        named = as_symbol(as, (Str){arena_string(&as->arena, spelling), spelling.length});
+        named = as_symbol(as, spelling);
     else if (named->kind != IS_UNDEFINED || named->id.index)
         named = as_renew_symbol(as, named);
     Str name = object_symbol(as->object, id)->name;

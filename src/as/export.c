@@ -69,7 +69,7 @@ void as_import_symbols(Assembler *as) {
             continue;
         }
         // A section's name stands for its start.
-        SectionId section = symbol->kind == IS_UNDEFINED && symbol->name[0] == '.'
+        SectionId section = symbol->kind == IS_UNDEFINED && symbol_name(symbol).data[0] == '.'
                                 ? object_find_section(as->object, symbol_name(symbol))
                                 : (SectionId){0};
         if (section.index && !symbol->id.index) {
@@ -200,7 +200,8 @@ SymbolId as_object_symbol(Assembler *as, Symbol *symbol) {
     if (!has_address(symbol))
         return symbol->id = object_named_symbol(as->object, symbol_name(symbol));
     // A nameless one would be reached through its section.
-    symbol->id = object_private_symbol(as->object, starts_name(symbol->name[0]) ? symbol_name(symbol) : STR(".L"));
+    symbol->id =
+        object_private_symbol(as->object, starts_name(symbol_name(symbol).data[0]) ? symbol_name(symbol) : STR(".L"));
     entry_of(as, symbol)->type = symbol->type;
     place_entry(as, symbol);
     return symbol->id;

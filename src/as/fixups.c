@@ -62,7 +62,7 @@ static bool can_go_through_section(const Assembler *as, const Section *from, con
     if (!has_address(value->plus) || !as_is_local(as, value->plus) || is_indirect_function(as, value->plus))
         return false;
     const Section *section = symbol_section(value->plus);
-    if (section->is_comdat && section != from && value->plus->is_listed && value->plus->length)
+    if (section->is_comdat && section != from && value->plus->is_listed && value->plus->name.length)
         return false;
     uint64_t flags = object_section_flags(as->object, section->id);
     return !(flags & SHF_TLS) && !(flags & SHF_MERGE && (value->addend || is_relative));

@@ -239,7 +239,8 @@ static void check_filling(Assembler *as, const Section *section, Fragment *fragm
                   fragment->kind == FRAGMENT_ORIGIN ? " or a place in this section" : "",
                   as_explain_unknown(as, as_settle(as, fragment->value)));
     else if (size < 0 && fragment->kind == FRAGMENT_ORIGIN)
-        as_report(as, fragment->loc, "this would move backward, by %lu bytes", 0 - (uint64_t)size);
+        as_report(as, fragment->loc, "this would move backward, from offset %#lx to %#lx", address,
+                  address + (uint64_t)size);
 }
 
 // `contents` is NULL in a section that has none.
@@ -275,7 +276,18 @@ static bool holds_only_zeros(const Stream *stream) {
     VEC_EACH(fragment, &stream->fragments)
         if (fragment->kind == FRAGMENT_BRANCH || fragment->kind == FRAGMENT_LEB128)
             return false;
-    return !stream->fixups.count;
+    return !stream->first_fixups;
+}
+
+static void resolve_fixups(Assembler *as, Stream *stream) {
+    size_t count = 0;
+    for (const FixupBlock *block = stream->first_fixups; block; block = block->next)
+        count += block->count;
+    object_expect_relocations(as->object, stream->section->id, count);
+    for (const FixupBlock *block = stream->first_fixups; block; block = block->next)
+        for (const Fixup *fixup = block->items; fixup < block->items + block->count; fixup++)
+            as_resolve_fixup(as, stream, fixup, spot_address((Spot){stream, fixup->fragment, fixup->offset}),
+                             stream->bytes.items + fixup->offset);
 }
 
 static void write_section(Assembler *as, Section *section) {
@@ -294,9 +306,7 @@ static void write_section(Assembler *as, Section *section) {
     if (section->end > MAX_SECTION_SIZE)
         diag_fatal(as->diags, section->loc, "'%.*s' is larger than 2 GB", STR_ARGS(name));
     VEC_EACH(stream, &section->streams)
-        VEC_EACH(fixup, &(*stream)->fixups)
-            as_resolve_fixup(as, *stream, fixup, spot_address((Spot){*stream, fixup->fragment, fixup->offset}),
-                             (*stream)->bytes.items + fixup->offset);
+        resolve_fixups(as, *stream);
 
     // A linker merges only whole entries.
     uint64_t padded = is_power_of_two(section->entry_size) ? align_up(size, section->entry_size) : size;

@@ -33,18 +33,6 @@ static bool may_share_address(const Stream *stream, Spot here) {
     return true;
 }
 
-// A new address resets the view by itself. As GNU as does, this looks only at what borders on the two rows.
-static bool has_plainly_moved(const Stream *stream, Spot here) {
-    if (!stream->rows.count)
-        return true;
-    const SourceRow *last = &VEC_LAST(&stream->rows);
-    if (last->fragment == here.fragment)
-        return last->offset != here.offset;
-    const Fragment *next = &stream->fragments.items[last->fragment + 1];
-    return next->offset != last->offset || next->kind == FRAGMENT_BRANCH ||
-           VEC_LAST(&stream->fragments).offset != here.offset;
-}
-
 // Rows at one address are told apart by their views, which count from 0.
 static Value next_view(Assembler *as, Spot here) {
     Stream *stream = as->stream;
@@ -62,9 +50,9 @@ static void add_row(Assembler *as) {
     Stream *stream = as->stream;
     Spot here = as_spot(as);
     if (as->row.line) {
-        bool resets = as->row.flags & LINE_RESETS_VIEW;
-        stream->view = !resets && may_share_address(stream, here) ? next_view(as, here) : (Value){0};
-        if (resets && has_plainly_moved(stream, here))
+        bool may_share = may_share_address(stream, here);
+        stream->view = may_share && !(as->row.flags & LINE_RESETS_VIEW) ? next_view(as, here) : (Value){0};
+        if (!may_share) // a new address resets the view by itself
             as->row.flags &= ~LINE_RESETS_VIEW;
         VEC_PUSH(&as->arena, &stream->rows, (SourceRow){here.fragment, here.offset, as->row});
         if (UNLIKELY(!stream->section->has_rows))

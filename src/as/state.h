@@ -89,8 +89,21 @@ typedef enum {
 
 typedef enum { BINDS_AS_DEFAULT, BINDS_LOCALLY, BINDS_GLOBALLY, BINDS_WEAKLY, BINDS_UNIQUELY } Binding;
 
+// A short one is kept here, so that comparing it does not wait for text that was read long ago.
+typedef union {
+    struct {
+        uint32_t length;
+        char text[12]; // padded with zeros
+    };
+    struct {
+        uint32_t same_length, hash;
+        const char *elsewhere;
+    };
+    uint64_t words[2];
+} SymbolName;
+
 struct Symbol {
-    const char *name;
+    SymbolName name;
     Symbol *next; // in its bucket
     union {
         Spot spot;
@@ -108,7 +121,6 @@ struct Symbol {
             Symbol *behind, *ahead;
         } numbered;
     };
-    uint32_t length, hash;
     SymbolId id; // none until it has a symbol in the object
     uint8_t kind;
     uint8_t type; // an STT_ value, if the text gave one
@@ -167,6 +179,14 @@ typedef struct {
     uint8_t detail;   // with @GOTPCREL, the type that lets the linker rewrite the instruction, or 0
 } Fixup;
 
+// Fixups are many, and are only read in order, so they are never moved to make room.
+typedef struct FixupBlock FixupBlock;
+struct FixupBlock {
+    FixupBlock *next;
+    uint32_t count, capacity;
+    Fixup items[];
+};
+
 typedef struct {
     uint32_t fragment, offset;
     LineRow row;
@@ -176,7 +196,7 @@ typedef struct {
 struct Stream {
     Bytes bytes;
     VEC(Fragment) fragments; // the first is a FRAGMENT_START
-    VEC(Fixup) fixups;
+    FixupBlock *first_fixups, *last_fixups;
     Section *section;
     int64_t number;
     VEC(SourceRow) rows;

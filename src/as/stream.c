@@ -35,6 +35,16 @@ Stream *as_stream_named(Assembler *as, Str name, uint32_t type, uint64_t flags) 
     return as_subsection(as, as_section(as, object_section(as->object, name, type, flags)), 0);
 }
 
+void as_add_fixup_block(Assembler *as) {
+    enum { SMALLEST = 4, LARGEST = 256 };
+    Stream *stream = as->stream;
+    uint32_t capacity = stream->last_fixups ? MIN(2 * stream->last_fixups->capacity, LARGEST) : SMALLEST;
+    FixupBlock *block = arena_alloc(&as->arena, sizeof *block + capacity * sizeof(Fixup));
+    *block = (FixupBlock){.capacity = capacity};
+    *(stream->last_fixups ? &stream->last_fixups->next : &stream->first_fixups) = block;
+    stream->last_fixups = block;
+}
+
 void as_align(Assembler *as, unsigned shift, uint32_t pattern, unsigned unit, uint64_t limit, SrcLoc loc) {
     enum { NOP = 0x90 };
     if (!shift)
@@ -57,8 +67,8 @@ void as_repeat_pattern(char *out, uint64_t size, uint32_t pattern, unsigned unit
     if (unit == 1 || !pattern)
         memset(out, (int)pattern, size);
     else
-        for (uint64_t done = 0; done < size; done += unit)
-            memcpy(out + done, &wide, MIN(unit, size - done));
+        for (uint64_t done = size % unit; done < size; done += unit)
+            memcpy(out + done, &wide, unit);
 }
 
 void as_fill(Assembler *as, Value count, uint32_t pattern, unsigned unit, SrcLoc loc) {

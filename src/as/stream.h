@@ -33,12 +33,16 @@ static inline void as_put_bytes(Assembler *as, Str bytes) {
     bytes_append(&as->arena, &as->stream->bytes, bytes.data, bytes.length);
 }
 
+void as_add_fixup_block(Assembler *as);
+
 // For a field that starts `ahead` bytes after the current place, with no fragment between.
 static inline void as_add_fixup(Assembler *as, int32_t ahead, Fixup fixup) {
     Stream *stream = as->stream;
     fixup.fragment = stream->fragments.count - 1;
     fixup.offset = stream->bytes.count + (uint32_t)ahead;
-    VEC_PUSH(&as->arena, &stream->fixups, fixup);
+    if (UNLIKELY(!stream->last_fixups || stream->last_fixups->count == stream->last_fixups->capacity))
+        as_add_fixup_block(as);
+    stream->last_fixups->items[stream->last_fixups->count++] = fixup;
 }
 
 static inline void as_put_field(Assembler *as, Fixup fixup) {
@@ -64,5 +68,5 @@ static inline bool fits_in_bytes(int64_t number, unsigned size) {
 void as_align(Assembler *as, unsigned shift, uint32_t pattern, unsigned unit, uint64_t limit, SrcLoc loc);
 void as_fill(Assembler *as, Value count, uint32_t pattern, unsigned unit, SrcLoc loc);
 void as_add_origin(Assembler *as, Value address, uint8_t fill, const char *at);
-// Each copy is the pattern's low bytes, and then zeros.
+// Each copy is the pattern's low bytes, and then zeros. What is too short for a copy comes first, and is skipped.
 void as_repeat_pattern(char *out, uint64_t size, uint32_t pattern, unsigned unit);

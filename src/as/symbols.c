@@ -11,8 +11,18 @@ enum { FIRST_BUCKET_COUNT = 256 };
 static ALWAYS_INLINE uint32_t hash_name(Str name) {
     if (UNLIKELY(name.length < 3))
         return (uint32_t)hash_text(name);
-    const uint8_t *last = (const uint8_t *)name.data + name.length - 2;
-    return (uint32_t)hash_text((Str){name.data, name.length - 2}) + last[0] * 10u + last[1];
+    size_t length = name.length - 2;
+    ShortName start = short_name_load(name.data, MIN(length, SHORT_NAME));
+    uint64_t hash = length <= SHORT_NAME ? hash_mix(start.low, start.high) : hash_text((Str){name.data, length});
+    return (uint32_t)hash + (uint8_t)name.data[length] * 10u + (uint8_t)name.data[length + 1];
+}
+
+static ALWAYS_INLINE SymbolName make_name(Str text, uint32_t hash) {
+    SymbolName name;
+    if (text.length > sizeof name.text)
+        return (SymbolName){.same_length = (uint32_t)text.length, .hash = hash, .elsewhere = text.data};
+    ShortName bytes = short_name_load(text.data, text.length);
+    return (SymbolName){.words = {text.length | bytes.low << 32, bytes.low >> 32 | bytes.high << 32}};
 }
 
 void as_reserve_symbols(Assembler *as, size_t count) {
@@ -27,8 +37,9 @@ void as_reserve_symbols(Assembler *as, size_t count) {
     for (size_t i = 0; i < old_count; i++) {
         for (Symbol *symbol = old[i], *next; symbol; symbol = next) {
             next = symbol->next;
-            symbol->next = as->buckets[symbol->hash & as->bucket_mask];
-            as->buckets[symbol->hash & as->bucket_mask] = symbol;
+            Symbol **bucket = &as->buckets[hash_name(symbol_name(symbol)) & as->bucket_mask];
+            symbol->next = *bucket;
+            *bucket = symbol;
         }
     }
 }
@@ -36,8 +47,14 @@ void as_reserve_symbols(Assembler *as, size_t count) {
 // The link that holds the symbol, or the empty one at the end of its bucket.
 static ALWAYS_INLINE Symbol **link_to(const Assembler *as, Str name, uint32_t hash) {
     Symbol **link = &as->buckets[hash & as->bucket_mask];
-    while (*link && ((*link)->hash != hash || !str_equal(symbol_name(*link), name)))
-        link = &(*link)->next;
+    SymbolName wanted = make_name(name, hash);
+    for (; *link; link = &(*link)->next) {
+        const SymbolName *known = &(*link)->name;
+        if (known->words[0] == wanted.words[0] &&
+            (known->words[1] == wanted.words[1] ||
+             (name.length > sizeof known->text && memcmp(known->elsewhere, name.data, name.length) == 0)))
+            break;
+    }
     return link;
 }
 
@@ -47,7 +64,7 @@ Symbol *as_find_symbol(const Assembler *as, Str name) {
 
 Symbol *as_nameless_symbol(Assembler *as) {
     Symbol *symbol = arena_alloc(&as->arena, sizeof *symbol);
-    *symbol = (Symbol){.name = ""};
+    *symbol = (Symbol){0};
     return symbol;
 }
 
@@ -68,7 +85,7 @@ Symbol *as_symbol(Assembler *as, Str name) {
     if (*link)
         return *link;
     Symbol *symbol = *link = arena_alloc(&as->arena, sizeof *symbol);
-    *symbol = (Symbol){.name = name.data, .length = (uint32_t)name.length, .hash = hash};
+    *symbol = (Symbol){.name = make_name(name, hash)};
     if (!is_temporary(as, name))
         as_list_symbol(as, symbol);
     if (UNLIKELY(++as->symbol_count > as->bucket_mask))
@@ -78,7 +95,7 @@ Symbol *as_symbol(Assembler *as, Str name) {
 
 Symbol *as_renew_symbol(Assembler *as, Symbol *old) {
     Symbol *fresh = arena_copy(&as->arena, old, sizeof *old);
-    *link_to(as, symbol_name(old), old->hash) = fresh;
+    *link_to(as, symbol_name(old), hash_name(symbol_name(old))) = fresh;
     fresh->kind = IS_UNDEFINED;
     fresh->is_used = fresh->is_listed = false;
     if (old->is_listed)
@@ -123,16 +140,13 @@ void as_define_label(Assembler *as, Str name, const char *at) {
 static Symbol *entry_of_number(Assembler *as, Str digits) {
     while (digits.length > 1 && digits.data[0] == '0')
         digits = (Str){digits.data + 1, digits.length - 1};
-    char key[24] = {0};
-    if (digits.length >= sizeof key)
+    char key[SHORT_NAME] = {0};
+    if (digits.length >= sizeof(SymbolName){0}.text)
         as_fail(as, digits.data, "the number of this label is too long");
     Str name = {key, digits.length + 1};
     memcpy(key + 1, digits.data, digits.length);
-    Symbol *entry = as_find_symbol(as, name);
-    if (!entry) {
-        entry = as_symbol(as, (Str){arena_string(&as->arena, name), name.length});
-        entry->kind = IS_NUMBERED;
-    }
+    Symbol *entry = as_symbol(as, name);
+    entry->kind = IS_NUMBERED;
     return entry;
 }
 
@@ -151,8 +165,7 @@ Symbol *as_numbered_label(Assembler *as, Str digits, bool is_ahead) {
         as_fail(as, digits.data, "there is no label '%.*s:' before this", STR_ARGS(digits));
     if (is_ahead && !entry->numbered.ahead) {
         Symbol *label = entry->numbered.ahead = as_nameless_symbol(as);
-        label->name = digits.data;
-        label->length = (uint32_t)digits.length;
+        label->name = make_name(digits, 0);
         label->is_hidden_from_table = true;
     }
     return is_ahead ? entry->numbered.ahead : entry->numbered.behind;

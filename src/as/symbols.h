@@ -5,7 +5,8 @@
 
 // Sizes the table for so many more, which saves growing it in steps.
 void as_reserve_symbols(Assembler *as, size_t count);
-// The name must last. The first gives NULL for one that is new, and the second an undefined symbol.
+// The name must last, and 16 bytes must be readable at its start. The first gives NULL for one that is new, and the
+// second an undefined symbol.
 Symbol *as_find_symbol(const Assembler *as, Str name);
 Symbol *as_symbol(Assembler *as, Str name);
 // Makes the name mean a fresh symbol, with the attributes of the one that it meant.
@@ -15,7 +16,8 @@ Symbol *as_nameless_symbol(Assembler *as);
 void as_list_symbol(Assembler *as, Symbol *symbol);
 
 static inline Str symbol_name(const Symbol *symbol) {
-    return (Str){symbol->name, symbol->length};
+    const SymbolName *name = &symbol->name;
+    return (Str){name->length <= sizeof name->text ? name->text : name->elsewhere, name->length};
 }
 
 static inline bool is_constant(Value value) {

@@ -141,7 +141,7 @@ static NOINLINE Value result_of(Assembler *as, Symbol *symbol) {
     }
     // In the end, a name for a place is a label in its own right, with its own binding.
     Value result = formula->result;
-    if (as->phase != PHASE_FINAL || !symbol->length || symbol->is_weak_reference || !result.plus || result.minus ||
+    if (as->phase != PHASE_FINAL || !symbol->name.length || symbol->is_weak_reference || !result.plus || result.minus ||
         !has_address(result.plus))
         return result;
     symbol->placed.address = symbol_address(result.plus) + (uint64_t)result.addend;
@@ -187,7 +187,7 @@ Value as_apply(Assembler *as, Operator op, Value left, Value right, SrcLoc loc) 
 }
 
 static const char *describe_symbol(Assembler *as, const Symbol *symbol) {
-    return symbol->length ? arena_format(&as->arena, "'%.*s'", STR_ARGS(symbol_name(symbol))) : "a place";
+    return symbol->name.length ? arena_format(&as->arena, "'%.*s'", STR_ARGS(symbol_name(symbol))) : "a place";
 }
 
 const char *as_explain_unknown(Assembler *as, Value value) {

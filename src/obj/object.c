@@ -133,6 +133,10 @@ void object_relocate(Object *object, SectionId section, uint64_t offset, uint32_
     VEC_PUSH(&object->arena, &section_of(object, section)->relocations, (ObjRelocation){offset, addend, type, symbol});
 }
 
+void object_expect_relocations(Object *object, SectionId section, size_t count) {
+    VEC_RESERVE(&object->arena, &section_of(object, section)->relocations, count);
+}
+
 void object_store_difference(Object *object, SectionId section, uint64_t offset, unsigned size, SymbolId plus,
                              SymbolId minus, int64_t addend) {
     assert(size <= sizeof(uint64_t));

@@ -63,6 +63,8 @@ char *object_bytes(Object *object, SectionId section, uint64_t offset);
 // `type` is the machine's ELF relocation type.
 void object_relocate(Object *object, SectionId section, uint64_t offset, uint32_t type, SymbolId symbol,
                      int64_t addend);
+// Makes room for so many more at once.
+void object_expect_relocations(Object *object, SectionId section, size_t count);
 // Has the `size` bytes at `offset` hold `plus - minus + addend`, once both are defined in one section.
 void object_store_difference(Object *object, SectionId section, uint64_t offset, unsigned size, SymbolId plus,
                              SymbolId minus, int64_t addend);

@@ -131,8 +131,9 @@ static void offer_suffixes(Tables *tables, unsigned index, const char *name) {
             offer(tables, index, INTEL | SIZED, "%s%c", name, form->traits & TRAIT_W ? 'q' : 'd');
     } else {
         // A selector has 16 bits whatever the operand size.
-        bool is_selector =
-            size == 4 && (has_gpr ? !has_kind_between(form, KIND_GPR32, KIND_GPR64) : form->memory_size == 2);
+        bool is_selector = size == 4 && (has_gpr ? has_kind_between(form, KIND_GPR16, KIND_GPR16) &&
+                                                       !has_kind_between(form, KIND_GPR32, KIND_GPR64)
+                                                 : form->memory_size == 2);
         if (is_selector)
             offer(tables, index, ATT | SIZED, "%sw", name);
         if (is_selector ? form->kinds[0] == KIND_SEGMENT || form->kinds[1] == KIND_SEGMENT
