@@ -6,6 +6,7 @@ enum { DEPTH_LIMIT = 1000 };
 typedef struct {
     int depth;
     bool is_for_initializer;
+    bool reads_locals;
 } Rules;
 
 static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules);
@@ -191,6 +192,9 @@ static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules) {
     LinkConstant index;
     switch (expr->kind) {
     case EXPR_CONSTANT: *result = (LinkConstant){.bits = expr->bits}; return true;
+    case EXPR_LOCAL:
+        *result = (LinkConstant){.bits = (Uint128)(Int128)expr->entity->known_value};
+        return rules.reads_locals && expr->entity->has_known_value;
     case EXPR_LABEL_ADDRESS: *result = (LinkConstant){.base = expr}; return true;
     case EXPR_GLOBAL:
     case EXPR_MEMBER:
@@ -232,5 +236,14 @@ bool constant_evaluate_number(const Expr *expr, Uint128 *bits) {
     if (!evaluate(expr, &value, (Rules){0}) || value.base)
         return false;
     *bits = value.bits;
+    return true;
+}
+
+bool constant_evaluate_immediate(const Expr *expr, Uint128 *bits) {
+    LinkConstant value;
+    if (!type_is(expr->type, IS_INTEGER) ||
+        !evaluate(expr, &value, (Rules){.is_for_initializer = true, .reads_locals = true}) || value.base)
+        return false;
+    *bits = constant_wrap(expr->type, value.bits);
     return true;
 }

@@ -48,6 +48,8 @@ struct Entity {
     bool is_captured : 1;                       // a local that a nested function uses
     bool has_checks : 1;                        // for warnings: even the default ones look at its calls
     bool is_unset : 1, is_natural_constant : 1; // for warnings: a local with no value yet; a const one, not negative
+    bool has_known_value : 1;                   // a const local, which may then be an intrinsic's immediate
+    uint8_t vector_limit : 2; // of an always_inline function: the size of its widest registers, as 8 << this
     Name name;
     SrcLoc loc;
     uint32_t scope_depth;
@@ -57,12 +59,16 @@ struct Entity {
     Entity *shadowed;
     const Attribute *attributes;
     union {
-        Bits value;                   // ENUMERATOR
-        const struct Builtin *row;    // BUILTIN
-        Entity *original;             // REDECLARATION
-        struct {                      // LOCAL
-            Entity *next_local;       // in its block
-            Ref address, saved_stack; // lowering; of a variable-length array, slots that hold these two
+        Bits value;                // ENUMERATOR
+        const struct Builtin *row; // BUILTIN
+        Entity *original;          // REDECLARATION
+        struct {                   // LOCAL
+            Entity *next_local;    // in its block
+            Ref address;           // lowering; of a variable-length array, a slot that holds it
+            union {
+                Ref saved_stack; // lowering; of a variable-length array, likewise
+                int32_t known_value;
+            };
         };
         struct { // STATIC_DATA, FUNCTION
             union {

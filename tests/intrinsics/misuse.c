@@ -14,3 +14,8 @@ __attribute__((target("arch=hasswell"))) void typo(void); // error: unknown proc
 __attribute__((target("no-sse2"))) void crippled(void);  // error: does not support the target 'no-sse2'
 #pragma GCC target("xop")                                // error: does not support the target 'xop'
 int asks = sizeof __builtin_cpu_supports("sse4_2");      // error: does not know the name // help: 'sse4.2'
+
+int odd(int) __attribute__((intrinsic("|||=store")));
+int calls_odd(void) {
+    return odd(1); // error: does not suit its type
+}

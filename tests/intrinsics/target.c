@@ -30,7 +30,19 @@ static int by_declaration(int n) {
     return _mm256_extract_epi32(_mm256_slli_epi32(_mm256_set1_epi32(n), 1), 7);
 }
 
+// It has no AVX of its own, so it takes these vectors in memory.
+static inline __attribute__((always_inline)) __m256i mix(__m256i a, __m256i b);
+
+__attribute__((target("avx2"))) static int through_helper(void) {
+    return _mm256_extract_epi32(mix(_mm256_set1_epi32(5), _mm256_set1_epi32(3)), 7);
+}
+
+static inline __m256i mix(__m256i a, __m256i b) {
+    return a ^ b;
+}
+
 int main(void) {
+    printf("%d\n", __builtin_cpu_supports("avx2") ? through_helper() : 6); // expect: 6
     __builtin_cpu_init();
     printf("%d %x\n", by_pragma(), by_operator());                            // expect: 3 f26b8303
     printf("%d\n", __builtin_cpu_supports("avx2") ? by_declaration(21) : 42); // expect: 42

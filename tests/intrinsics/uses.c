@@ -24,6 +24,10 @@ int main(void) {
     print(_mm_srai_epi32(_mm_set1_epi32(-8), 256));                    // expect: -1 -1 -1 -1
     printf("%d %d\n", calls, (int)sizeof _mm_set1_epi8(counted(1)));   // expect: 2 16
 
+    const int bytes = 4;
+    static const int reversed = 0x1b;
+    print(_mm_shuffle_epi32(_mm_slli_si128(v, bytes * 2), reversed)); // expect: 2 1 0 0
+
     __m128i before = _mm_loadu_si128(&v);
     _mm_storeu_si128(&v, _mm_add_epi32(_mm_loadu_si128(&v), before));
     print(_mm_sub_epi32(v, before)); // expect: 1 2 3 4

@@ -83,11 +83,18 @@ void store_parts(Lowerer *l, Address temporary, const AbiParts *parts, const Ref
 
 // ---- Calls
 
-// Gives how many IR arguments it wrote.
-static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Value value, bool is_named,
-                               CallArgument *arguments) {
+// gcc would inline an always_inline callee, so a program may give it narrower registers than its caller has.
+static AbiShape shape_in_call(Lowerer *l, const Expr *call, const Type *type, bool is_named) {
     AbiShape shape = shape_of(l, type);
-    shape.wide_vector = is_named ? shape.wide_vector : IR_VOID;
+    unsigned limit = call->left->kind == EXPR_GLOBAL ? call->left->entity->vector_limit : 0;
+    if (!is_named || (limit && type->size > 8U << limit))
+        shape.wide_vector = IR_VOID;
+    return shape;
+}
+
+// Gives how many IR arguments it wrote.
+static uint32_t pass_aggregate(Lowerer *l, AbiCursor *cursor, const Type *type, Value value, AbiShape shape,
+                               CallArgument *arguments) {
     AbiParts parts = abi_argument_parts(cursor, &shape);
     if (parts.in_memory) {
         *arguments = (CallArgument){ir_address_value(l->func, spill(l, type, value)), IR_VOID, block_size(l, type),
@@ -158,7 +165,7 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     AbiParts parts = {.types = {expr->type->memory_ir}};
     Address result = {0};
     if (UNLIKELY(!travels_as_scalar(expr->type) && expr->type->kind != TYPE_VOID)) {
-        AbiShape shape = shape_of(l, expr->type);
+        AbiShape shape = shape_in_call(l, expr, expr->type, true);
         parts = abi_result_parts(&shape);
         result = new_temporary(l, expr->type);
         if (parts.in_memory) {
@@ -172,7 +179,8 @@ Value lower_call(Lowerer *l, const Expr *expr) {
             abi_place_scalar(&cursor, type->value_ir);
             arguments[count++] = (CallArgument){.value = values[i].base, .type = type->value_ir};
         } else {
-            count += pass_aggregate(l, &cursor, type, values[i], is_named_argument(expr, i), arguments + count);
+            AbiShape shape = shape_in_call(l, expr, type, is_named_argument(expr, i));
+            count += pass_aggregate(l, &cursor, type, values[i], shape, arguments + count);
         }
     }
     if (!callee_goes_first)

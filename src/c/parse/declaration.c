@@ -129,6 +129,8 @@ static void parse_local_initializer(Parser *p, Stmt *stmt) {
         stmt->declare.initializer = parse_initializer(p, &variable->type, false);
     else
         stmt->declare.value = expr_assigned(p, parse_assignment(p), variable->type, (Purpose){.kind = FOR_INITIALIZER});
+    if (UNLIKELY(variable->type->qualifiers == QUALIFIER_CONST) && stmt->declare.value)
+        note_known_value(variable, stmt->declare.value);
 }
 
 // `inferred` is the initializer if that has been read already.

@@ -213,4 +213,5 @@ void apply_pragmas(Parser *p, Entity *entity);
 
 // The arguments of a `target` attribute, joined by commas.
 Str parse_target_strings(Parser *p);
-FeatureSet function_features(Parser *p, const Entity *function);
+// It also sets the function's `vector_limit`.
+FeatureSet function_features(Parser *p, Entity *function);

@@ -26,6 +26,8 @@ Expr *parse_call(Parser *p, Expr *callee);
 Expr *expr_call(Parser *p, Expr *callee, Arguments arguments);
 // An error if `function` names an intrinsic. (intrinsic.c)
 void refuse_intrinsic_address(Parser *p, const Expr *function);
+// Lets a const local with this initializer serve as an immediate. (intrinsic.c)
+void note_known_value(Entity *variable, const Expr *value);
 
 Entity *read_number(Parser *p, Token token);
 

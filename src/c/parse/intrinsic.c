@@ -84,14 +84,37 @@ static Expr *build_descending(Parser *p, const IntrinsicCall *call) {
     return build_ascending(p, &reversed);
 }
 
+static bool is_load(const IntrinsicCall *call) {
+    return call->count == 1 && type_is(call->arguments[0]->type, IS_POINTER) && type_is(call->result, IS_VECTOR);
+}
+
+static bool is_store(const IntrinsicCall *call) {
+    return call->count == 2 && type_is(call->arguments[0]->type, IS_POINTER) &&
+           type_is(call->arguments[1]->type, IS_VECTOR);
+}
+
+static bool is_cast(const IntrinsicCall *call) {
+    const Type *from = call->count == 1 ? call->arguments[0]->type : NULL;
+    return from && from->traits & call->result->traits & IS_VECTOR && from->size == call->result->size;
+}
+
+static bool is_of_lanes(const IntrinsicCall *call) {
+    const Type *lane = call->count ? call->arguments[0]->type : NULL;
+    for (uint32_t i = 1; i < call->count; i++)
+        if (call->arguments[i]->type != lane)
+            return false;
+    return lane && type_is(lane, IS_REAL) && type_is(call->result, IS_VECTOR) && lane->size <= call->result->size;
+}
+
+// Any program can spell the attribute, so each form checks the signature.
 static const struct {
     const char *name;
+    bool (*suits)(const IntrinsicCall *call);
     Expr *(*build)(Parser *p, const IntrinsicCall *call);
-} forms[] = {{"=load", build_load},
-             {"=store", build_store},
-             {"=cast", build_cast},
-             {"=set", build_descending},
-             {"=setr", build_ascending}};
+} forms[] = {
+    {"=load", is_load, build_load},          {"=store", is_store, build_store},       {"=cast", is_cast, build_cast},
+    {"=set", is_of_lanes, build_descending}, {"=setr", is_of_lanes, build_ascending},
+};
 
 // ---- Constants
 
@@ -158,10 +181,12 @@ static Expr *build_asm(Parser *p, const IntrinsicCall *call, Way way) {
 }
 
 static Expr *build_way(Parser *p, const IntrinsicCall *call, Way way) {
-    for (size_t i = 0; i < COUNT_OF(forms) && str_starts_with(way.text, STR("=")); i++)
-        if (call->count && str_equal(way.text, str_from(forms[i].name)))
+    if (!str_starts_with(way.text, STR("=")))
+        return build_asm(p, call, way);
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        if (str_equal(way.text, str_from(forms[i].name)) && forms[i].suits(call))
             return forms[i].build(p, call);
-    return build_asm(p, call, way);
+    parse_fail(p, call->loc, "this intrinsic's recipe '%.*s' does not suit its type", STR_ARGS(way.text));
 }
 
 static COLD const char *explain_lack(Parser *p, FeatureSet missing) {
@@ -215,7 +240,19 @@ static Expr *follow_recipe(Parser *p, const IntrinsicCall *call, Name name, Str 
     return refused_call(p, call, name, missing ? explain_lack(p, missing) : obstacle ? obstacle : "it has no recipe");
 }
 
+void note_known_value(Entity *variable, const Expr *value) {
+    Uint128 bits;
+    if (!type_is(variable->type, IS_INTEGER) || !constant_evaluate_immediate(value, &bits))
+        return;
+    Int128 number = (Int128)constant_wrap(variable->type, bits);
+    variable->known_value = (int32_t)number;
+    variable->has_known_value = variable->known_value == number;
+}
+
 static Expr *exact_argument(Parser *p, Expr *argument, Type *type) {
+    Uint128 bits;
+    if (constant_evaluate_immediate(argument, &bits))
+        argument = expr_constant(p, argument->type->plain, bits, argument->loc);
     if (type_is(type, IS_SCALAR))
         return expr_folded(p, expr_convert(p, argument, type->plain));
     return argument->type->plain == type->plain ? argument : expr_reinterpret(p, argument, type->plain);

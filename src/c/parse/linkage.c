@@ -98,6 +98,8 @@ static void track_inline(Parser *p, Entity *function, const Specifiers *specifie
 static void add_attributes(Parser *p, Entity *entity, const Declarator *declarator) {
     const Attribute *attributes = declarator->attributes;
     entity->attributes = attributes_joined(p, attributes, entity->attributes);
+    if (attribute_find(attributes, ATTRIBUTE_ALWAYS_INLINE) && !entity->is_defined)
+        function_features(p, entity);
     p->has_aliases |= attribute_find(attributes, ATTRIBUTE_ALIAS) || attribute_find(attributes, ATTRIBUTE_IFUNC) ||
                       attribute_find(attributes, ATTRIBUTE_WEAKREF);
     if (attribute_find(attributes, ATTRIBUTE_WEAKREF))

@@ -16,11 +16,13 @@ Str parse_target_strings(Parser *p) {
     return target_apply(p->diags, loc, text, &features) ? text : STR("");
 }
 
-FeatureSet function_features(Parser *p, const Entity *function) {
+FeatureSet function_features(Parser *p, Entity *function) {
     FeatureSet features = p->features;
     for (const Attribute *mark = function->attributes; mark; mark = mark->next)
         if (mark->kind == ATTRIBUTE_TARGET)
             target_apply(p->diags, mark->loc, mark->text, &features);
+    if (entity_has(function, ATTRIBUTE_ALWAYS_INLINE))
+        function->vector_limit = (uint8_t)__builtin_ctz(features_vector_size(features) / 8);
     return features;
 }
 
