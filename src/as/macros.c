@@ -85,21 +85,23 @@ static Str parse_argument(Assembler *as) {
         as->at++;
         return str_from(arena_format(&as->arena, "%ld", as_parse_constant(as)));
     }
-    const char *start = as->at, *end = start;
+    Bytes text = {0};
+    const char *end = as->at;
     for (int depth = 0; !as_at_end(as) && *as->at != ','; end = as->at) {
-        if (as->at != end && depth <= 0 && can_border_argument(end[-1]) && can_border_argument(*as->at) &&
-            *as->at != ')')
-            break;
-        char c = *as->at++;
-        depth += (c == '(' || c == '[') - (c == ')' || c == ']');
-        if (c == '\'') {
-            as_parse_character(as);
-        } else if (c == '"') {
-            as->at--;
-            as_parse_string(as);
+        const char *start = as->at;
+        if (start != end && can_border_argument(end[-1]) && can_border_argument(*start) && *start != ')') {
+            if (depth <= 0)
+                break;
+            VEC_PUSH(&as->arena, &text, ' ');
         }
+        depth += (*start == '(' || *start == '[') - (*start == ')' || *start == ']');
+        if (*start == '"')
+            as_parse_string(as);
+        else if (*as->at++ == '\'')
+            as_parse_character(as);
+        bytes_append(&as->arena, &text, start, (size_t)(as->at - start));
     }
-    return (Str){start, (size_t)(end - start)};
+    return bytes_text(&text);
 }
 
 static Str parse_rest_of_statement(Assembler *as) {

@@ -96,7 +96,7 @@ typedef union {
         char text[12]; // padded with zeros
     };
     struct {
-        uint32_t same_length, hash;
+        uint32_t same_length, zero;
         const char *elsewhere;
     };
     uint64_t words[2];
@@ -104,7 +104,6 @@ typedef union {
 
 struct Symbol {
     SymbolName name;
-    Symbol *next; // in its bucket
     union {
         Spot spot;
         struct {
@@ -311,8 +310,8 @@ struct Assembler {
     uint64_t expanded_bytes, expansion_count;
 
     // Symbols
-    Symbol **buckets;
-    uint32_t bucket_mask, symbol_count;
+    uint64_t *slots;
+    size_t slot_mask, symbol_count;
     VEC(Symbol *) listed; // those for the object's symbol table
     VEC(Symbol *) symbols_by_id;
     StringList texts; // from .eqv

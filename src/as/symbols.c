@@ -4,62 +4,74 @@
 #include "as/stream.h"
 #include "base/hash.h"
 
-enum { FIRST_BUCKET_COUNT = 256 };
+// ---- The table
+//
+// A slot holds a symbol's address, below some bits of its hash, so a search seldom reads a symbol that it does not
+// want. With chains in place of that, waiting for other symbols took a fifth of the time on SQLite at -O2 -g.
 
-// Compilers number their labels in order. Names that differ only in their last two digits get neighbouring buckets, so
+enum { FIRST_SLOT_COUNT = 256, TAG_SHIFT = 48 };
+
+static Symbol *symbol_in(uint64_t slot) {
+    return (Symbol *)(slot & (((uint64_t)1 << TAG_SHIFT) - 1));
+}
+
+static uint64_t slot_for(const Symbol *symbol, uint64_t hash) {
+    return hash >> TAG_SHIFT << TAG_SHIFT | (uintptr_t)symbol;
+}
+
+// Compilers number their labels in order. Names that differ only in their last two digits get neighbouring slots, so
 // most of them are found in a cache line that was just used.
-static ALWAYS_INLINE uint32_t hash_name(Str name) {
+static ALWAYS_INLINE uint64_t hash_name(Str name) {
     if (UNLIKELY(name.length < 3))
-        return (uint32_t)hash_text(name);
+        return hash_text(name);
     size_t length = name.length - 2;
     ShortName start = short_name_load(name.data, MIN(length, SHORT_NAME));
     uint64_t hash = length <= SHORT_NAME ? hash_mix(start.low, start.high) : hash_text((Str){name.data, length});
-    return (uint32_t)hash + (uint8_t)name.data[length] * 10u + (uint8_t)name.data[length + 1];
+    return hash + (uint8_t)name.data[length] * 10u + (uint8_t)name.data[length + 1];
 }
 
-static ALWAYS_INLINE SymbolName make_name(Str text, uint32_t hash) {
-    SymbolName name;
-    if (text.length > sizeof name.text)
-        return (SymbolName){.same_length = (uint32_t)text.length, .hash = hash, .elsewhere = text.data};
+static ALWAYS_INLINE SymbolName make_name(Str text) {
+    if (text.length > sizeof(SymbolName){0}.text)
+        return (SymbolName){.same_length = (uint32_t)text.length, .elsewhere = text.data};
     ShortName bytes = short_name_load(text.data, text.length);
     return (SymbolName){.words = {text.length | bytes.low << 32, bytes.low >> 32 | bytes.high << 32}};
 }
 
+static ALWAYS_INLINE bool is_same_name(const SymbolName *a, const SymbolName *b) {
+    return a->words[0] == b->words[0] &&
+           (a->words[1] == b->words[1] ||
+            (a->length > sizeof a->text && memcmp(a->elsewhere, b->elsewhere, a->length) == 0));
+}
+
+// The slot that holds the symbol, or the empty one where it belongs. Neighbours take the same steps.
+static ALWAYS_INLINE uint64_t *find_slot(const Assembler *as, Str name, uint64_t hash) {
+    SymbolName wanted = make_name(name);
+    for (uint64_t index = hash;; index += hash >> 32 | 1) {
+        uint64_t *slot = &as->slots[index & as->slot_mask];
+        if (!*slot || (!((*slot ^ hash) >> TAG_SHIFT) && is_same_name(&symbol_in(*slot)->name, &wanted)))
+            return slot;
+    }
+}
+
 void as_reserve_symbols(Assembler *as, size_t count) {
-    size_t old_count = as->buckets ? as->bucket_mask + (size_t)1 : 0, new_count = MAX(old_count, FIRST_BUCKET_COUNT);
-    while (new_count < as->symbol_count + count)
+    size_t old_count = as->slots ? as->slot_mask + 1 : 0, new_count = MAX(old_count, FIRST_SLOT_COUNT);
+    while (new_count < 2 * (as->symbol_count + count))
         new_count *= 2;
     if (new_count == old_count)
         return;
-    Symbol **old = as->buckets;
-    as->buckets = pool_alloc(as->arena.pool, new_count * sizeof(Symbol *));
-    as->bucket_mask = (uint32_t)new_count - 1;
+    const uint64_t *old = as->slots;
+    as->slots = pool_alloc(as->arena.pool, new_count * sizeof *old);
+    as->slot_mask = new_count - 1;
     for (size_t i = 0; i < old_count; i++) {
-        for (Symbol *symbol = old[i], *next; symbol; symbol = next) {
-            next = symbol->next;
-            Symbol **bucket = &as->buckets[hash_name(symbol_name(symbol)) & as->bucket_mask];
-            symbol->next = *bucket;
-            *bucket = symbol;
+        if (old[i]) {
+            Str name = symbol_name(symbol_in(old[i]));
+            *find_slot(as, name, hash_name(name)) = old[i];
         }
     }
 }
 
-// The link that holds the symbol, or the empty one at the end of its bucket.
-static ALWAYS_INLINE Symbol **link_to(const Assembler *as, Str name, uint32_t hash) {
-    Symbol **link = &as->buckets[hash & as->bucket_mask];
-    SymbolName wanted = make_name(name, hash);
-    for (; *link; link = &(*link)->next) {
-        const SymbolName *known = &(*link)->name;
-        if (known->words[0] == wanted.words[0] &&
-            (known->words[1] == wanted.words[1] ||
-             (name.length > sizeof known->text && memcmp(known->elsewhere, name.data, name.length) == 0)))
-            break;
-    }
-    return link;
-}
-
 Symbol *as_find_symbol(const Assembler *as, Str name) {
-    return *link_to(as, name, hash_name(name));
+    return symbol_in(*find_slot(as, name, hash_name(name)));
 }
 
 Symbol *as_nameless_symbol(Assembler *as) {
@@ -80,22 +92,23 @@ static bool is_temporary(const Assembler *as, Str name) {
 }
 
 Symbol *as_symbol(Assembler *as, Str name) {
-    uint32_t hash = hash_name(name);
-    Symbol **link = link_to(as, name, hash);
-    if (*link)
-        return *link;
-    Symbol *symbol = *link = arena_alloc(&as->arena, sizeof *symbol);
-    *symbol = (Symbol){.name = make_name(name, hash)};
+    uint64_t hash = hash_name(name), *slot = find_slot(as, name, hash);
+    if (*slot)
+        return symbol_in(*slot);
+    Symbol *symbol = arena_alloc(&as->arena, sizeof *symbol);
+    *symbol = (Symbol){.name = make_name(name)};
+    *slot = slot_for(symbol, hash);
     if (!is_temporary(as, name))
         as_list_symbol(as, symbol);
-    if (UNLIKELY(++as->symbol_count > as->bucket_mask))
-        as_reserve_symbols(as, as->symbol_count);
+    if (UNLIKELY(++as->symbol_count > as->slot_mask / 4 * 3))
+        as_reserve_symbols(as, 0);
     return symbol;
 }
 
 Symbol *as_renew_symbol(Assembler *as, Symbol *old) {
     Symbol *fresh = arena_copy(&as->arena, old, sizeof *old);
-    *link_to(as, symbol_name(old), hash_name(symbol_name(old))) = fresh;
+    uint64_t hash = hash_name(symbol_name(old));
+    *find_slot(as, symbol_name(old), hash) = slot_for(fresh, hash);
     fresh->kind = IS_UNDEFINED;
     fresh->is_used = fresh->is_listed = false;
     if (old->is_listed)
@@ -165,7 +178,7 @@ Symbol *as_numbered_label(Assembler *as, Str digits, bool is_ahead) {
         as_fail(as, digits.data, "there is no label '%.*s:' before this", STR_ARGS(digits));
     if (is_ahead && !entry->numbered.ahead) {
         Symbol *label = entry->numbered.ahead = as_nameless_symbol(as);
-        label->name = make_name(digits, 0);
+        label->name = make_name(digits);
         label->is_hidden_from_table = true;
     }
     return is_ahead ? entry->numbered.ahead : entry->numbered.behind;

@@ -262,7 +262,7 @@ static unsigned bytes_of_operands(const InstructionForm *form) {
     for (unsigned i = 0; i < form->operand_count; i++)
         bytes += form->kinds[i] == KIND_ABSOLUTE ? 9 : kind_immediate_size(form->kinds[i]);
     // The assembler shortens a jump by itself.
-    return form->kinds[0] == KIND_REL32 ? 0 : form->kinds[0] == KIND_REL8 ? 9 : bytes;
+    return form->kinds[0] >= KIND_REL16 ? 0 : form->kinds[0] == KIND_REL8 ? 9 : bytes;
 }
 
 // Where nothing states a size, the first is the default.
