@@ -99,7 +99,7 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
 
     CResult result = {bytes_text(&c->text), pp_dependencies(pp)};
     if (goal == C_TO_ASSEMBLY && !diags->error_count)
-        result.output = write_assembly(c, str_from(pp_source_name(pp)));
+        result.output = write_assembly(c, str_from(basename(pp_source_name(pp))));
     if (goal != C_TO_OBJECT || diags->error_count)
         return result;
     codegen_finish(c->codegen, c->object);
@@ -109,6 +109,6 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
         codegen_write_lines(c->codegen, c->object);
     }
     if (!diags->error_count)
-        result.output = object_write_elf(c->object, str_from(pp_source_name(pp)));
+        result.output = object_write_elf(c->object, str_from(basename(pp_source_name(pp))));
     return result;
 }

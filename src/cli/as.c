@@ -10,12 +10,14 @@
 
 // Build systems look for this shape, and read the version of GNU as from it.
 static const char version_line[] = "GNU assembler (compatible; Lathe " LATHE_VERSION ") 2.40\n";
+// OpenSSL's scripts choose their syntax and their instruction sets by this one.
+static const char verbose_line[] = "GNU assembler version 2.40 (compatible; Lathe " LATHE_VERSION ")\n";
 
 bool as_answer_queries(const AsCommand *command) {
     if (command->shows_help)
         as_print_help();
     else if (command->shows_version || command->is_verbose)
-        fputs(version_line, command->shows_version ? stdout : stderr);
+        fputs(command->shows_version ? version_line : verbose_line, command->shows_version ? stdout : stderr);
     return !command->shows_help && !command->shows_version;
 }
 

@@ -30,3 +30,7 @@ mkdir quoted angled
 # expect:  angled
 # expect: End of search list.
 "$CC" -v hello.c -L'a b' 2>&1 | grep -c '^ [^ ]*-ld .* "-La b" .* -lc ' # expect: 1
+
+# OpenSSL's question about the assembler.
+"$CC" -Wa,-v -c -o empty.o -x assembler /dev/null 2>&1 | grep -o 'GNU assembler version [0-9.]*'
+# expect: GNU assembler version 2.40

@@ -12,3 +12,6 @@ paths -ffile-prefix-map=top/= # expect: src/a.c src/a.c src/a.c
 paths -fdebug-prefix-map=top=. # expect: top/src/a.c top/src/a.c top/src/a.c
 paths -ffile-prefix-map=top/src=first -ffile-prefix-map=to=last # expect: lastp/src/a.c lastp/src/a.c lastp/src/a.c
 refused paths -ffile-prefix-map=top # expect: error: '-ffile-prefix-map=top' needs the form OLD=NEW
+
+"$CC" -g -ffile-prefix-map="$PWD"=. -c "$PWD/top/src/a.c"
+grep -c "$PWD" a.o || true # expect: 0
