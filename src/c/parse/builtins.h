@@ -37,7 +37,8 @@ struct Builtin {
 };
 
 // Each ends in a row with no name.
-extern const Builtin general_builtins[], integer_builtins[], float_builtins[], atomic_builtins[], target_builtins[], machine_builtins[];
+extern const Builtin general_builtins[], integer_builtins[], float_builtins[], atomic_builtins[], target_builtins[],
+    machine_builtins[];
 
 // The name has been read.
 Expr *parse_builtin(Parser *p, const Entity *entity, SrcLoc loc);
