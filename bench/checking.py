@@ -17,8 +17,9 @@ def race_warnings(bench: Bench) -> None:
         if not is_picked(name, bench.filters):
             continue
         entries = [bench.compile_program(program, bench.lathe) for _ in range(2)]
-        for entry, options in zip(entries, ([], ["-Wall", "-Wextra"])):
-            entry.commands = [[word for word in command if word != "-w"] + options for command in entry.commands]
+        for entry, options in zip(entries, ("", "-Wall -Wextra")):
+            entry.commands = [[word for word in command if word != "-w"] + options.split()
+                              for command in entry.commands]
         plain, checked = bench.race(entries)
         bench.print_row(name, plain, checked, f"{checked.wall / plain.wall:.2f}x",
                         f"{checked.processor / plain.processor:.2f}x")

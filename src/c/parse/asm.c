@@ -40,6 +40,9 @@ bool declare_register_variable(Parser *p, const Declarator *declarator) {
 
     Entity *variable = entity_new(scope_arena(p), ENTITY_STATIC_DATA, declarator->name, declarator->loc,
                                   type_unqualified(p->types, declarator->type));
+    // Every function finds its variables through the frame pointer.
+    if (reg.number == RBP)
+        variable->type = type_qualified(p->types, variable->type, QUALIFIER_CONST);
     variable->is_register = true;
     variable->attributes = declarator->attributes;
     const Entity *earlier = binding_of(p, variable->name)->entity;
