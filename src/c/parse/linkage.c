@@ -151,6 +151,9 @@ Entity *declare_linked(Parser *p, const Specifiers *specifiers, const Declarator
         if (defines && entity->is_defined && !is_replaceable(p, entity))
             report_redefinition(p, entity, declarator->loc);
         check_linkage(p, entity, specifiers, declarator->loc);
+        if (UNLIKELY(p->visibility_stack.count) && entity->linkage == LINKAGE_EXTERNAL &&
+            !entity_has(entity, ATTRIBUTE_VISIBILITY))
+            entity->attributes = attributes_joined(p, VEC_LAST(&p->visibility_stack), entity->attributes);
     }
 
     if (p->scope_depth) {
