@@ -13,6 +13,9 @@ ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
 SUITE = "gcc.c-torture/execute"
 # Only those without a target selector.
 OPTIONS = re.compile(r'\{\s*dg-(?:additional-)?options\s+(?:\{\s*)?"([^"]*)"\s*\}')
+# These need what docs/language.md lists as unsupported, or an optimizer. They must be refused, not miscompiled.
+REFUSED = {"20070919-1.c", "20101011-1.c", "fp-cmp-7.c", "pr47237.c", "pr80692.c", "pr86659-1.c", "pr86659-2.c",
+           "pr87623.c", "va-arg-pack-1.c"}
 
 
 def unpack_suite(scratch: Path) -> Path:
@@ -34,7 +37,10 @@ def options_of(test: Path) -> list[str]:
 
 def check(compiler: Path, test: Path, scratch: Path) -> None:
     options = options_of(test)
-    execute([str(compiler), "-O0", "-w", *options, str(test), "-lm", "-o", "test"], scratch).require_success("cc")
+    built = execute([str(compiler), "-O0", "-w", *options, str(test), "-lm", "-o", "test"], scratch)
+    if test.name in REFUSED and built.status == 1:
+        return
+    built.require_success("cc")
     execute(["./test"], scratch, seconds=10).require_success("the program")
 
 
@@ -42,6 +48,7 @@ def main() -> int:
     arguments = parse_arguments(__doc__)
     suite = suite_folder(arguments.outside) / SUITE
     paths = sorted([*suite.glob("*.c"), *suite.glob("ieee/*.c")])
+    print(f"{len(REFUSED)} of the programs pass by being refused.")
     return run_tests({str(path.relative_to(suite)): partial(check, arguments.build / "bin/lathe-cc", path)
                       for path in paths}, arguments.filters)
 
