@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from bench.assembling import race_assembling
 from bench.checking import race_warnings
 from bench.debugging import race_debugging
 from bench.embedding import race_embedding
@@ -166,6 +167,7 @@ def main() -> int:
         try:
             bench.compiling()
             bench.running()
+            race_assembling(bench)
             race_debugging(bench)
             race_vectors(bench)
             race_warnings(bench)

@@ -118,6 +118,9 @@ static ALWAYS_INLINE uint64_t size_fragment(const Pass *pass, Fragment *fragment
         pass->as->epoch++;
         if (!find_filling(pass->as, pass->stream->section, fragment, address, &size) || size < 0)
             return 0;
+        if (address + (uint64_t)size > MAX_SECTION_SIZE &&
+            object_section_type(pass->as->object, pass->stream->section->id) != SHT_NOBITS)
+            diag_fatal(pass->as->diags, fragment->loc, "with this, the section is larger than 2 GB");
         if (address + (uint64_t)size >= LARGEST_FILLING)
             diag_fatal(pass->as->diags, fragment->loc, "with this, the section is larger than any address space");
         return (uint64_t)size;

@@ -122,7 +122,6 @@ static Section *find_or_make_section(Assembler *as, SectionRequest request) {
     section->group_name = request.group;
     section->is_comdat = request.is_comdat;
     section->entry_size = request.entry_size;
-    section->loc = as_loc(as, as->statement);
     return section;
 }
 
@@ -134,6 +133,8 @@ Stream *as_well_known_stream(Assembler *as, Str name, int64_t subsection) {
 static void enter(Assembler *as, Stream *stream) {
     as->previous_stream = as->stream;
     as->stream = stream;
+    if (!stream->section->loc.offset)
+        stream->section->loc = as_loc(as, as->statement);
 }
 
 // ---- .section NAME[, "FLAGS"[, @TYPE[, ENTRY_SIZE][, SYMBOL][, GROUP[, comdat]][, unique, NUMBER]]]

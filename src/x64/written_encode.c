@@ -78,6 +78,9 @@ static ALWAYS_INLINE unsigned rex_bits(const InstructionForm *form, const Parts 
 }
 
 static NOINLINE uint8_t *put_prefixes(Written *written, const InstructionForm *form, bool has_memory, uint8_t *at) {
+    bool has_address_in_register = form->map == 2 && form->opcode == 0xf8; // movdir64b and enqcmd
+    if (has_address_in_register && written->prefixes[PREFIX_ADDRESS] && !(form->traits & TRAIT_ADDRESS_32))
+        written->problem = "the two addresses must be of one size";
     if (form->traits & TRAIT_WAITS)
         *at++ = FWAIT;
     if (form->traits & TRAIT_ADDRESS_32)
@@ -122,6 +125,8 @@ static uint8_t *put_vector_prefix(Written *written, const InstructionForm *form,
     const Decorations *decorations = &written->decorations;
     if (written->prefixes[PREFIX_OPERAND] | written->prefixes[PREFIX_REPEAT] | written->prefixes[PREFIX_REX])
         written->problem = "an instruction with a VEX or EVEX prefix cannot have this prefix too";
+    if (form->traits & TRAIT_NEEDS_SIB && parts->memory->reg.kind >= KIND_RIP)
+        written->problem = "a tile cannot be addressed from the instruction pointer";
     unsigned rex = rex_bits(form, parts), inverted = (~rex & 7) << 5;
     unsigned last = (rex & REX_W) << 4 | (~parts->vvvv & 15) << 3 | form->mandatory_prefix;
     if (form->encoding == ENCODING_EVEX) {

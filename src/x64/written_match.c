@@ -82,11 +82,12 @@ const char *x64_classify_memory(WrittenOperand *operand) {
         return "the stack pointer cannot be an index";
     if (parts & wide_parts && parts & narrow_parts)
         return "the base and the index of an address must be of one size";
-    if (!fits && (operand->number > UINT32_MAX || operand->number < -(int64_t)UINT32_MAX - 1))
+    if (!fits && !(parts & narrow_parts) &&
+        (operand->number > UINT32_MAX || operand->number < -(int64_t)UINT32_MAX - 1))
         return "the displacement does not fit in 32 bits";
     if (!fits && !(parts & narrow_parts))
         operand->kinds = KIND_BIT(KIND_WRAPPING);
-    if (operand->number > 0)
+    if (operand->number > 0) // GNU as keeps four bytes for a negative one that wraps
         operand->number = (int32_t)operand->number;
     return NULL;
 }
