@@ -90,6 +90,8 @@ void as_fail(Assembler *as, const char *at, const char *format, ...) {
 }
 
 void as_warn(Assembler *as, const char *at, const char *format, ...) {
+    if (as->warning_count++ >= MAX_WARNINGS)
+        return;
     va_list arguments;
     va_start(arguments, format);
     complain(as, false, at, format, arguments);

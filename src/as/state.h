@@ -18,6 +18,7 @@ typedef struct Macro Macro;
 
 enum {
     MAX_ERRORS = 100,
+    MAX_WARNINGS = 1000,         // the rest are not shown
     MAX_EXPRESSION_DEPTH = 2000, // of brackets, and of symbols that are defined by other symbols
     MAX_SOURCE_DEPTH = 1000,     // of includes, macros and repetitions
     MAX_EXPANDED_BYTES = 1 << 28,
@@ -307,7 +308,7 @@ struct Assembler {
     StringList files_read;
     Map macro_numbers;
     VEC(Macro *) macros;
-    uint64_t expanded_bytes, expansion_count;
+    uint64_t expanded_bytes, expansion_count, warning_count;
 
     // Symbols
     uint64_t *slots;

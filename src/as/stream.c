@@ -72,8 +72,9 @@ void as_repeat_pattern(char *out, uint64_t size, uint32_t pattern, unsigned unit
 }
 
 void as_fill(Assembler *as, Value count, uint32_t pattern, unsigned unit, SrcLoc loc) {
-    enum { MOST_COPIED = 256 }; // more takes no memory until the end, or in .bss none at all
-    if (!is_constant(count) || count.addend > MOST_COPIED) {
+    // A fragment takes no memory until the end, when its size has been checked; and in .bss none at all.
+    enum { MOST_COPIED = 256, LARGE_STREAM = 64 << 20 };
+    if (!is_constant(count) || count.addend > MOST_COPIED || as->stream->bytes.count > LARGE_STREAM) {
         as_add_fragment(
             as,
             (Fragment){.kind = FRAGMENT_FILL, .value = count, .pattern = pattern, .unit = (uint8_t)unit, .loc = loc});

@@ -1,4 +1,5 @@
 # `lathe as` under gcc, and .s and .S files under cc.
+# shellcheck disable=SC2016 # the dollars are the assembler's
 bin=$(dirname "$LATHE")
 cat >answer.S <<'END'
 #include "value.h"

@@ -1,4 +1,5 @@
 # Each error names its line, its column and its cause, and no object is left.
+# shellcheck disable=SC2016 # the dollars are the assembler's
 refused() {
     printf '%b\n' "$1" >bad.s
     if "$LATHE" as bad.s -o bad.o 2>messages || test -e bad.o; then exit 1; fi

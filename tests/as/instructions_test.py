@@ -33,12 +33,13 @@ def opcode_bytes():
 
 
 def disassemble(syntax):
-    listing = subprocess.run(["objdump", "-D", "-bbinary", "-mi386:x86-64", f"-M{syntax}", "--no-show-raw-insn", "code.bin"],
-                             capture_output=True, text=True, check=True).stdout
+    command = ["objdump", "-D", "-bbinary", "-mi386:x86-64", f"-M{syntax}", "--no-show-raw-insn", "code.bin"]
+    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     found = re.findall(r"^ *(?:[0-9a-f]*[02468ace])?0:\t([^#\n]*)", listing, re.MULTILINE)
     # Left out: prefixes that mean nothing, and instructions that are newer than Zydis 4.0.
     odd = re.compile(r"bad|rex|data16|addr32|[er]iz|^[c-gs]s |^rep|^bnd |\{vex\}|^j|^loop|^call +0x|xadd +.*,.*,|"
-                     r"^a(add|and|or|xor)|vpdpb[su][su]d(?<!usd)|vcvtne[eo]|vbcstne|prefetchit|tdpfp16|msrlist|wrmsrns|rmpquery")
+                     r"^a(add|and|or|xor)|vpdpb[su][su]d(?<!usd)|vcvtne[eo]|vbcstne|"
+                     r"prefetchit|tdpfp16|msrlist|wrmsrns|rmpquery")
     return sorted({line.strip() for line in found if not odd.search(line)})
 
 
@@ -50,7 +51,8 @@ def accepted_by_gnu_as(heading, lines):
 
 
 def with_symbol(line):
-    return re.sub(r"-?0x[0-9a-f]+(?=\(%r)|(?<=[a-z0-9]\+)0x[0-9a-f]+(?=\])", rng.choice(["far_away", "far_away+8", r"\g<0>", r"\g<0>"]), line)
+    displacement = rng.choice(["far_away", "far_away+8", r"\g<0>", r"\g<0>"])
+    return re.sub(r"-?0x[0-9a-f]+(?=\(%r)|(?<=[a-z0-9]\+)0x[0-9a-f]+(?=\])", displacement, line)
 
 
 Path("code.bin").write_bytes(b"".join(opcode_bytes() for _ in range(40000)))

@@ -47,7 +47,8 @@ def read(path: Path) -> Object:
         names[index] += "'" * seen[name]
         seen[name] += 1
 
-    sections = {name: Section((header[1], header[2], header[5], header[8], header[9]), body[:4] if header[1] == GROUP else body)
+    sections = {name: Section((header[1], header[2], header[5], header[8], header[9]),
+                              body[:4] if header[1] == GROUP else body)
                 for name, header, body in zip(names, headers, bodies) if header[1] not in (0, SYMTAB, STRTAB, RELA)}
     symbols: Counter[tuple[object, ...]] = Counter()
     for index, (_, info, other, place, value, size) in enumerate(entries):
@@ -58,7 +59,8 @@ def read(path: Path) -> Object:
     for header, body in zip(headers, bodies):
         if header[1] == RELA:
             sections[names[header[7]]].relocations = sorted(
-                (offset, kind, spellings[symbol], addend) for offset, kind, symbol, addend in struct.iter_unpack("QIIq", body))
+                (offset, kind, spellings[symbol], addend)
+                for offset, kind, symbol, addend in struct.iter_unpack("QIIq", body))
     return Object(sections, symbols)
 
 
@@ -85,7 +87,8 @@ def compare(lathe: str, source: Path, scratch: Path, options: Sequence[str] = ()
     objects = []
     for command in (["as"], [lathe, "as"]):
         output = scratch / f"{source.stem}-{len(objects)}.o"
-        done = subprocess.run([*command, *options, str(source), "-o", str(output)], capture_output=True, text=True, errors="replace")
+        done = subprocess.run([*command, *options, str(source), "-o", str(output)],
+                              capture_output=True, text=True, errors="replace")
         if done.returncode:
             return [f"{command[0]} failed: {done.stderr[:2000]}"]
         objects.append(read(output))

@@ -281,7 +281,7 @@ static void try_opcodes(Search *search, InstructionForm form) {
 static void try_legacy(Search *search) {
     static const uint16_t sizes[] = {0, TRAIT_W, TRAIT_OPERAND_16, TRAIT_OPERAND_16 | TRAIT_W};
     static const uint8_t prefixes[] = {MANDATORY_NONE, MANDATORY_F3, MANDATORY_F2};
-    for (uint16_t address = 0; address <= TRAIT_ADDRESS_32; address += TRAIT_ADDRESS_32)
+    for (unsigned address = 0; address <= TRAIT_ADDRESS_32; address += TRAIT_ADDRESS_32)
         for (uint8_t map = 0; map < 4; map++)
             for (unsigned prefix = 0; prefix < COUNT_OF(prefixes); prefix++)
                 for (unsigned size = 0; size < COUNT_OF(sizes); size++)
@@ -293,9 +293,9 @@ static void try_legacy(Search *search) {
 
 static void try_vector(Search *search, Encoding encoding, const char *maps) {
     for (; *maps; maps++)
-        for (uint8_t length = 0; length < (encoding == ENCODING_EVEX ? 3 : 2); length++)
-            for (uint16_t w = 0; w <= TRAIT_W; w++)
-                for (uint8_t prefix = 0; prefix < (encoding == ENCODING_XOP ? 1 : 4); prefix++)
+        for (int length = 0; length < (encoding == ENCODING_EVEX ? 3 : 2); length++)
+            for (unsigned w = 0; w <= TRAIT_W; w++)
+                for (int prefix = 0; prefix < (encoding == ENCODING_XOP ? 1 : 4); prefix++)
                     try_opcodes(search, (InstructionForm){.encoding = encoding,
                                                           .map = (uint8_t)*maps,
                                                           .mandatory_prefix = prefix,
