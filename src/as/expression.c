@@ -348,7 +348,7 @@ static NOINLINE Value parse_rest(Assembler *as, Value first) {
     Value value = parse_operations(as, first, RANK_NONE, 0);
     if (!value.minus && !(value.plus && value.plus->kind == IS_FORMULA))
         return value;
-    Value settled = as_settle(as, value);
+    Value settled = as_try_to_settle(as, value);
     return is_constant(settled) ? settled : value;
 }
 
@@ -383,9 +383,9 @@ Value as_parse_relocatable(Assembler *as, uint8_t *modifier) {
 int64_t as_parse_constant(Assembler *as) {
     const char *start = as_here(as);
     Value value = as_parse_expression(as);
+    value = is_constant(value) ? value : as_settle(as, value);
     if (!is_constant(value))
-        as_fail(as, start, "this must be a number that is known here, but %s",
-                as_explain_unknown(as, as_settle(as, value)));
+        as_fail(as, start, "this must be a number that is known here, but %s", as_explain_unknown(as, value));
     return value.addend;
 }
 

@@ -41,9 +41,10 @@ static Value next_view(Assembler *as, Spot here) {
     successor.addend++;
     if (last.fragment == here.fragment)
         return successor;
+    SrcLoc loc = as_loc(as, as->statement);
     Value is_same =
-        as_apply(as, OP_EQUAL, (Value){.plus = as_label_at(as, here)}, (Value){.plus = as_label_at(as, last)}, NO_LOC);
-    return as_apply(as, OP_AND, is_same, successor, NO_LOC);
+        as_apply(as, OP_EQUAL, (Value){.plus = as_label_at(as, here)}, (Value){.plus = as_label_at(as, last)}, loc);
+    return as_apply(as, OP_AND, is_same, successor, loc);
 }
 
 static void add_row(Assembler *as) {

@@ -320,6 +320,7 @@ struct Assembler {
     VEC(SymbolSize) sizes;
     VEC(SymbolVersion) versions;
     uint64_t epoch;           // changes whenever a formula's result may
+    uint64_t effort;          // how many more formulas may be worked out for the current value
     bool read_moving_address; // set by as_settle
     Str source_name;
 

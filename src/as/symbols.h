@@ -61,6 +61,8 @@ void as_equate(Assembler *as, Symbol *symbol, Value value, SrcLoc loc);
 Value as_apply(Assembler *as, Operator op, Value left, Value right, SrcLoc loc);
 // Replaces formulas by their results, and differences by numbers, as far as that can be done in this phase.
 Value as_settle(Assembler *as, Value value);
+// The same, but it soon gives up: for while text is read, when the value can wait.
+Value as_try_to_settle(Assembler *as, Value value);
 // Why the value is not a number, for a message.
 const char *as_explain_unknown(Assembler *as, Value value);
 

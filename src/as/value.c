@@ -110,6 +110,10 @@ static COLD Value reject(Assembler *as, Symbol *symbol, const char *problem) {
 
 static Value evaluate(Assembler *as, Symbol *symbol) {
     SymbolFormula *formula = symbol->formula;
+    if (!as->effort--) {
+        as->effort = 0;
+        return (Value){.plus = symbol};
+    }
     if (formula->is_visited)
         return reject(as, symbol, "this value depends on itself");
     if (as->depth >= MAX_EXPRESSION_DEPTH)
@@ -164,16 +168,26 @@ static Value settle(Assembler *as, Value value) {
     return add(as, plus, negated(expand(as, value.minus)), &result) ? result : value;
 }
 
-Value as_settle(Assembler *as, Value value) {
+static Value settle_within(Assembler *as, Value value, uint64_t effort) {
     as->epoch += as->phase == PHASE_READING;
+    as->effort = effort;
     return settle(as, value);
+}
+
+Value as_settle(Assembler *as, Value value) {
+    return settle_within(as, value, UINT64_MAX);
+}
+
+Value as_try_to_settle(Assembler *as, Value value) {
+    enum { MOST_FORMULAS = 16 };
+    return settle_within(as, value, MOST_FORMULAS);
 }
 
 Value as_apply(Assembler *as, Operator op, Value left, Value right, SrcLoc loc) {
     Value result;
     if (combine(as, op, left, right, &result))
         return result;
-    if (combine(as, op, as_settle(as, left), as_settle(as, right), &result) && is_constant(result))
+    if (combine(as, op, as_try_to_settle(as, left), as_try_to_settle(as, right), &result) && is_constant(result))
         return result;
     if (divides_by_zero(op, right)) {
         as_report(as, loc, "division by zero");

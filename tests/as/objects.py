@@ -84,7 +84,7 @@ def differences(wanted: Object, got: Object) -> Iterator[str]:
 
 def compare(lathe: str, source: Path, scratch: Path, options: Sequence[str] = ()) -> list[str]:
     """How Lathe's object for `source` differs from that of GNU as."""
-    objects = []
+    objects: list[Object] = []
     for command in (["as"], [lathe, "as"]):
         output = scratch / f"{source.stem}-{len(objects)}.o"
         done = subprocess.run([*command, *options, str(source), "-o", str(output)],
