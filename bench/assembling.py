@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +24,7 @@ def assemble(bench: Bench, program: Program, texts: Path, assembler: str) -> Ent
 
 def race_assembling(bench: Bench) -> None:
     bench.start_table("Assembling", "Lathe", "GNU as", "Lead in wall time", "Lead in processor time")
-    assemblers = str(Path(bench.lathe).with_name("lathe-as")), "as"
+    assemblers = str(Path(bench.lathe).with_name("lathe-as")), shutil.which("as") or "as"
     for program in bench.programs:
         for style in STYLES:
             name = f"assemble {program.name} {style}"
