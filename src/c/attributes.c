@@ -8,9 +8,9 @@ static const char hints[] =
     " artificial assume_aligned cold hot designated_init externally_visible"
     " flatten may_alias no_icf no_profile_instrument_function no_reorder no_sanitize"
     " no_sanitize_address no_address_safety_analysis no_sanitize_coverage no_sanitize_thread no_sanitize_undefined"
-    " no_split_stack no_stack_limit noclone noinline noipa noplt nocf_check optimize"
+    " no_split_stack no_stack_limit noclone noinline noipa noplt nocf_check"
     " returns_nonnull sentinel simd tainted_args target_clones uninitialized volatile warn_if_not_aligned"
-    " warn_unused sysv_abi gcc_struct cdecl stdcall fastcall thiscall regparm sseregparm force_align_arg_pointer ";
+    " warn_unused sysv_abi gcc_struct cdecl stdcall fastcall thiscall regparm sseregparm ";
 static const char unsupported[] =
     "interrupt no_caller_saved_registers scalar_storage_order noinit persistent"
     " patchable_function_entry zero_call_used_regs ";

@@ -82,6 +82,7 @@ typedef struct {
     bool protects_marked_functions; // some -fstack-protector option is on
     uint8_t control_flow_features;  // GNU_PROPERTY_X86_FEATURE_1_ bits
     bool exceptions;                // cleanups run when the stack is unwound
+    bool clears_locals;
     bool instruments_functions;
     bool optimizes;      // -O1 and up, but not -Og
     uint8_t debug_level; // of -g: 1 for lines and functions, 2 for variables and types too

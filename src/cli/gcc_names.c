@@ -137,7 +137,7 @@ const char gcc_missing_switches[] =
     "m16 m32 m96bit-long-double mabi=* malign-double masm=* mcmodel=* mfentry mforce-indirect-call mfpmath=* "
     "mfunction-return=* mharden-sls=* mincoming-stack-boundary=* mindirect-branch* mlong-double-128 mlong-double-64 "
     "mmanual-endbr mms-bitfields mmusl mnop-mcount mpc32 mpc64 mpreferred-stack-boundary=* mrecord-mcount mregparm=* "
-    "mrtd mstack-protector-guard* mstackrealign muclibc mx32 ";
+    "mrtd mstack-protector-guard* muclibc mx32 ";
 
 const char gcc_cxx_switches[] =
     "faligned-new fchar8_t fconcepts fcoroutines fenforce-eh-specs ffold-simple-inlines fimplicit-templates "
@@ -147,7 +147,7 @@ const char gcc_cxx_switches[] =
 const char gcc_harmless_options[] =
     "Qn Qy fdiagnostics-format=text fdollars-in-identifiers "
     "fexec-charset=UTF-8 fexec-charset=utf-8 fextended-identifiers finput-charset=UTF-8 finput-charset=utf-8 "
-    "freg-struct-return fsigned-bitfields fstack-check=no ftrivial-auto-var-init=uninitialized "
+    "freg-struct-return fsigned-bitfields fstack-check=no "
     "fzero-call-used-regs=skip gz gz=* m128bit-long-double m64 mabi=sysv masm=att mcmodel=small mdirect-extern-access "
     "mfpmath=sse mfunction-return=keep mglibc mindirect-branch=keep mlong-double-80 mno-red-zone "
     "mprefer-vector-width=* mpreferred-stack-boundary=4 mred-zone mstack-protector-guard=tls mtls-dialect=gnu "

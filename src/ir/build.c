@@ -220,6 +220,9 @@ Ref ir_thread_local(Func *func, SymbolId symbol, TlsModel model) {
 // ---- Slots
 
 Ref ir_slot(Func *func, uint64_t size, uint32_t alignment) {
+    // Nothing in such a frame is aligned by itself, so these are treated as the ones that need more.
+    if (UNLIKELY(func->header.hardening.realigns_stack) && alignment == 16)
+        alignment = 32;
     VEC_PUSH(&func->arena, &func->slots,
              (Slot){.size = size, .alignment = MAX(alignment, 1), .parent = func->newest_live_slot, .end = UINT32_MAX});
     func->newest_live_slot = func->slots.count - 1;

@@ -10,4 +10,5 @@ typedef struct {
     uint8_t stack_protection; // a StackProtection
     bool probes_stack;        // it touches each page that the stack grows by, so it cannot step over the guard page
     bool marks_targets;       // of indirect calls and jumps, for the processor to check
+    bool realigns_stack;      // its caller may have left the stack less aligned than the convention says
 } Hardening;

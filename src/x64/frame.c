@@ -140,6 +140,9 @@ void x64_emit_prologue(Selector *s, const FramePlan *plan) {
     if (UNLIKELY(s->probes_frame))
         probe_down_to(s, R11);
 
+    if (UNLIKELY(s->func->header.hardening.realigns_stack))
+        x64_r_i(code, X_AND_I, W64, RSP, -X64_STACK_ALIGNMENT);
+
     s->canary = plan->canary_depth ? with_kind(x64_frame_address(plan->canary_depth), OPERAND_MEMORY) : immediate(0);
     if (UNLIKELY(plan->canary_depth))
         set_canary(s);

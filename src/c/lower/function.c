@@ -147,6 +147,8 @@ static Hardening hardening_of(const Lowerer *l, const Entity *function) {
         hardening.stack_protection = PROTECT_ALL;
     if (UNLIKELY(hardening.stack_protection) && entity_has(function, ATTRIBUTE_NO_STACK_PROTECTOR))
         hardening.stack_protection = PROTECT_NONE;
+    hardening.realigns_stack |=
+        UNLIKELY(function->attributes) && entity_has(function, ATTRIBUTE_FORCE_ALIGN_ARG_POINTER);
     return hardening;
 }
 

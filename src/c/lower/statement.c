@@ -36,6 +36,8 @@ static void allocate_on_stack(Lowerer *l, const Entity *variable) {
     ir_store(l->func, IR_I64, ir_at(variable->saved_stack), ir_save_stack(l->func));
     Ref size = ir_load(l->func, IR_I64, ir_at(variable->type->size_variable->address));
     ir_store(l->func, IR_I64, ir_at(variable->address), emit_alloca(l, size, entity_alignment(variable)));
+    if (UNLIKELY(l->options->clears_locals))
+        ir_append(l->func, IR_ZERO, IR_VOID, 0, ir_load(l->func, IR_I64, ir_at(variable->address)), size);
 }
 
 static void lower_declaration(Lowerer *l, const Stmt *stmt) {
@@ -118,8 +120,20 @@ static void leave_guards(Lowerer *l, const Guard *from, const Guard *to) {
     }
 }
 
+static NOINLINE void clear_locals(Lowerer *l, const Entity *first) {
+    for (const Entity *variable = first; variable; variable = variable->next_local) {
+        const Type *type = variable->type;
+        if (type_is(type, IS_IR_VALUE))
+            ir_store(l->func, type->memory_ir, ir_at(variable->address), ref_immediate(0));
+        else if (variable->name.id && type->size)
+            ir_zero(l->func, ir_at(variable->address), type->size);
+    }
+}
+
 static void lower_block_start(Lowerer *l, const Stmt *block) {
     allocate_locals(l, block->block.locals);
+    if (UNLIKELY(l->options->clears_locals))
+        clear_locals(l, block->block.locals);
     if (UNLIKELY(l->describer))
         debug_open_scope(l->describer, l->func, block);
     for (const Stmt *stmt = block->block.first; stmt; stmt = stmt->next)

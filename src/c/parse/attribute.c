@@ -118,6 +118,28 @@ static void skip_arguments(Parser *p) {
     } while (depth);
 }
 
+void parse_optimize_options(Parser *p) {
+    static const char *const meaningful[] = {"pack-struct",
+                                             "short-enums",
+                                             "short-wchar",
+                                             "trapv",
+                                             "non-call-exceptions",
+                                             "rounding-math",
+                                             "single-precision-constant"};
+    for (uint32_t depth = take_if(p, TOKEN_LEFT_PAREN), is_bare = !depth;
+         (depth || is_bare) && !next_is(p, TOKEN_PRAGMA_END) && !next_is(p, TOKEN_END);) {
+        depth += next_is(p, TOKEN_LEFT_PAREN) - next_is(p, TOKEN_RIGHT_PAREN);
+        Token token = take(p);
+        const char *text = token.kind == TOKEN_STRING ? spell(p, token_name(token)) : "";
+        for (size_t i = 0; i < COUNT_OF(meaningful); i++) {
+            const char *found = strstr(text, meaningful[i]);
+            if (found && !str_ends_with((Str){text, (size_t)(found - text)}, STR("no-")))
+                diag_error(p->diags, token.loc, "'%s' changes what a program means, and is not supported in 'optimize'",
+                           meaningful[i]);
+        }
+    }
+}
+
 // ---- Lists
 
 static AttributeKind kind_of(Parser *p, Name name) {
@@ -165,6 +187,11 @@ static const Attribute *parse_copy(Parser *p, const Attribute *list) {
 // Its name has been read.
 static const Attribute *parse_attribute(Parser *p, Token token, AttributeKind kind, const Attribute *list) {
     Name name = token_name(token);
+    if (UNLIKELY(kind == ATTRIBUTE_OPTIMIZE)) {
+        if (next_is(p, TOKEN_LEFT_PAREN))
+            parse_optimize_options(p);
+        return list;
+    }
     if (UNLIKELY(kind == ATTRIBUTE_COPY))
         return parse_copy(p, list);
     if (kind == ATTRIBUTE_UNKNOWN)

@@ -171,7 +171,10 @@ static Step *parse_array_step(Parser *p, Declarator *declarator, Step *next) {
         declarator->star_loc = take(p).loc;
     } else if (step->is_static || !next_is(p, TOKEN_RIGHT_BRACKET)) {
         nest(p);
-        step->length = expr_folded(p, expr_value(p, parse_assignment(p)));
+        Expr *length = expr_value(p, parse_assignment(p));
+        if (UNLIKELY(type_is(length->type, IS_WIDE_INTEGER)))
+            length = expr_convert(p, length, basic(p, TYPE_LONG));
+        step->length = expr_folded(p, length);
         unnest(p);
     }
     expect(p, TOKEN_RIGHT_BRACKET);

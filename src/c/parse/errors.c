@@ -72,6 +72,9 @@ static bool is_conflict_marker(const Parser *p) {
 static Diag *report_expecting(Parser *p, SrcLoc loc, const char *what) {
     if (next_is(p, TOKEN_STRAY))
         fail_on_stray(p, *p->at);
+    if (next_is(p, TOKEN_IDENTIFIER) &&
+        word_is_among("__seg_fs __seg_gs ", name_text(p->unit->names, token_name(*p->at))))
+        return diag_error(p->diags, here(p), "the address space '%s' is not supported", spell(p, token_name(*p->at)));
     if (is_conflict_marker(p))
         return diag_error(p->diags, here(p), "this is a conflict marker from version control");
     return diag_error(p->diags, loc, "expected %s before %s", what, describe_token(p, *p->at));
@@ -106,6 +109,14 @@ void suggest_declared_name(Parser *p, Diag *diag, Name name, bool wants_type) {
     if (!diag)
         return;
     Suggestion suggestion = {.typed = name_text(p->unit->names, name)};
+    if (word_is_among("asm typeof ", suggestion.typed)) {
+        diag_help(diag, "under this -std, write '__%.*s__'", STR_ARGS(suggestion.typed));
+        return;
+    }
+    if (word_is_among("constexpr nullptr typeof_unqual ", suggestion.typed)) {
+        diag_help(diag, "'%.*s' needs -std=c23", STR_ARGS(suggestion.typed));
+        return;
+    }
     const char *header = library_header_of(suggestion.typed);
     if (header) {
         diag_help(diag, "'%.*s' is declared in <%s>: include it", STR_ARGS(suggestion.typed), header);

@@ -134,8 +134,13 @@ static bool parse_pragma_words(Parser *p) {
         return parse_weak(p);
     if (take_word(p, "redefine_extname"))
         return parse_redefine_extname(p);
-    if (take_word(p, "GCC") && take_word(p, "visibility"))
+    bool is_gcc = take_word(p, "GCC");
+    if (is_gcc && take_word(p, "visibility"))
         return parse_visibility(p);
+    if (is_gcc && take_word(p, "optimize")) {
+        parse_optimize_options(p);
+        return true;
+    }
     diag_error(p->diags, here(p), "the pragma '%.*s' is not supported", STR_ARGS(word_text(p, *p->at)));
     return true;
 }

@@ -172,7 +172,8 @@ static ALWAYS_INLINE Type *parse_typedef_name(Parser *p, Specifiers *specifiers)
         take(p);
         return entity->type;
     }
-    bool declarator_follows = p->at[1].kind == TOKEN_IDENTIFIER || p->at[1].kind == TOKEN_STAR;
+    bool declarator_follows = p->at[1].kind == TOKEN_IDENTIFIER || p->at[1].kind == TOKEN_STAR ||
+                              (token_roles[p->at[1].kind] & STARTS_TYPE && p->at[1].kind != KEYWORD_ATTRIBUTE);
     if (declarator_follows && (!entity || entity->kind == ENTITY_FAILED))
         parse_fail_undeclared(p, token, true);
     return NULL;

@@ -25,7 +25,7 @@ static bool starts_declaration(Parser *p) {
     if (LIKELY(entity && entity->kind != ENTITY_FAILED))
         return entity->kind == ENTITY_TYPEDEF;
     // It is an error either way, and this makes it the likelier one.
-    return p->at[1].kind == TOKEN_IDENTIFIER || p->at[1].kind == TOKEN_STAR;
+    return p->at[1].kind == TOKEN_IDENTIFIER || p->at[1].kind == TOKEN_STAR || token_roles[p->at[1].kind] & STARTS_TYPE;
 }
 
 // ---- Blocks

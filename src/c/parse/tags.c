@@ -72,6 +72,11 @@ static void merge_with_namesakes(Parser *p, Tag *tag) {
         fail_tag(p, first, tag->loc, false);
 }
 
+// After the closing brace, those in brackets are not about the definition.
+static const Attribute *parse_closing_attributes(Parser *p, const Attribute *list) {
+    return next_is(p, KEYWORD_ATTRIBUTE) ? parse_attribute_list(p, list) : list;
+}
+
 // ---- Members
 
 static void parse_bit_width(Parser *p, Member *member) {
@@ -245,7 +250,7 @@ Type *parse_record(Parser *p, Specifiers *specifiers) {
             parse_member_declaration(p, &members, &specifiers->sizes);
     }
     close_brace(p);
-    finish_record(p, tag, &members, parse_attributes(p, attributes), &specifiers->sizes);
+    finish_record(p, tag, &members, parse_closing_attributes(p, attributes), &specifiers->sizes);
     tag->is_being_defined = false;
     if (p->dialect->standard >= C23 && tag->name.id)
         merge_with_namesakes(p, tag);
@@ -374,7 +379,7 @@ Type *parse_enum(Parser *p, Specifiers *specifiers) {
     if (UNLIKELY(p->unit->describes_types) && !e.is_repeated)
         VEC_PUSH(&p->unit->arena, &p->unit->enumerations, tag);
 
-    attributes = parse_attributes(p, attributes);
+    attributes = parse_closing_attributes(p, attributes);
     tag->may_be_unused = attribute_find(attributes, ATTRIBUTE_UNUSED);
     if (!tag->has_fixed_type)
         complete_enum(tag, underlying_type(p, &e, attributes));

@@ -36,21 +36,22 @@ static Expr *end_of(Parser *p, const Member *member) {
     return member->offset_variable ? plus(p, value_of(p, member->offset_variable), end) : end;
 }
 
-// The members have been placed as if those of variable size were empty. A run of bit-fields moves as one.
+// The members have been placed as if those of variable size were empty. After one, gcc packs bit-fields.
 static Expr *move_members(Parser *p, Tag *tag, Expr **sizes) {
-    uint64_t run_start = 0;
     for (Member *before = tag->members, *member = before + 1; member < tag->members + tag->member_count;
          before = member++) {
         if (!before->offset_variable && !type_has_variable_size(before->type))
             continue;
-        if (before->is_bit_field && member->is_bit_field) {
+        uint64_t position = 0;
+        if (before->bit_width && member->bit_width) {
             member->offset_variable = before->offset_variable;
+            position = 8 * before->offset + before->bit_offset + before->bit_width;
         } else {
-            member->offset_variable =
-                new_size_variable(p, aligned(p, end_of(p, before), member->alignment), member->loc, sizes);
-            run_start = member->offset;
+            Expr *start = aligned(p, end_of(p, before), member->bit_width ? 1 : member->alignment);
+            member->offset_variable = new_size_variable(p, start, member->loc, sizes);
         }
-        member->offset -= run_start;
+        member->offset = position / 8;
+        member->bit_offset = position % 8;
     }
     return end_of(p, &tag->members[tag->member_count - 1]);
 }

@@ -191,6 +191,7 @@ static const PragmaInfo pragmas[] = {
     {false, "redefine_extname", FOR_PARSER | EXPANDS, NULL},
     {false, "scalar_storage_order", FOR_PARSER, NULL},
     {true, "visibility", FOR_PARSER, NULL},
+    {true, "optimize", FOR_PARSER, NULL},
     {true, "target", FOR_PARSER | SETS_TARGET, NULL},
     {true, "push_options", FOR_PARSER | SETS_TARGET, NULL},
     {true, "pop_options", FOR_PARSER | SETS_TARGET, NULL},

@@ -33,6 +33,7 @@ typedef struct {
     const JumpTarget *only_case; // of a switch on a constant
     uint32_t depth;
     bool has_branched; // what follows may not run, or may run again
+    bool is_guarded;   // a branch has tested a variable whose value gcc may know, and so know that what follows is dead
     bool is_lost;      // it has met what it cannot follow
     VEC(const Expr *) conditional_reads;
 } Flow;
@@ -91,18 +92,17 @@ static void walk_object(Flow *flow, const Expr *object, Access access) {
         }
         walk_value(flow, pointer->right);
         object = start->left;
-        if (access != TAKES_ADDRESS && is_live(flow))
+        if (access != TAKES_ADDRESS && is_live(flow) && !flow->is_guarded)
             check_array_index(flow->unit, object, pointer);
     }
 }
 
 // ---- Expressions
 
-// When gcc optimizes, it knows which way that goes.
-static bool tests_constant_variable(const Expr *condition) {
+static const Entity *tested_variable(const Expr *condition) {
     if (condition->kind == EXPR_COMPARE && expr_is_constant(condition->right))
         condition = condition->left;
-    return condition->kind == EXPR_LOCAL && condition->entity->is_natural_constant;
+    return condition->kind == EXPR_LOCAL ? condition->entity : NULL;
 }
 
 static Fork walk_condition(Flow *flow, const Expr *condition) {
@@ -116,7 +116,9 @@ static Fork walk_condition(Flow *flow, const Expr *condition) {
         return (Fork){0};
     if (condition->kind != EXPR_NOT && condition->kind != EXPR_LOGICAL) {
         walk_value(flow, condition);
-        flow->is_lost |= tests_constant_variable(condition);
+        const Entity *tested = tested_variable(condition);
+        flow->is_lost |= tested && tested->is_natural_constant; // when gcc optimizes, it knows which way that goes
+        flow->is_guarded |= tested && !tested->is_parameter;
         Truth truth = truth_of_condition(condition);
         flow->has_branched |= truth == MAY_BE_EITHER;
         Point at =

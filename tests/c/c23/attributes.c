@@ -3,6 +3,8 @@
 int printf(const char *, ...);
 
 struct [[gnu::packed]] Packed { char first; [[maybe_unused]] int second [[deprecated]]; };
+struct Loose { char first; int second; } [[gnu::packed]];
+_Static_assert(sizeof(struct Loose) == 8, "");
 enum [[deprecated("no more")]] Old { VALUE [[maybe_unused]] = 2 };
 [[nodiscard("why"), __gnu__::__noinline__]] static int twice([[maybe_unused]] int x, int *[[]] y) [[unsequenced]];
 static int twice(int x, int *y) { return 2 * x; }

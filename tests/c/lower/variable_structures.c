@@ -16,7 +16,9 @@ int main(int n, char **words) {
     struct Record { char first; short middle[n]; double after; int low : 3, high : 9; char tail[n]; } one, many[2];
     union { char bytes[n]; long word; } either;
     struct { char text[n]; int last; } small;
+    struct Bits { char bytes[n - 3]; int small : 4, large : 30; char after; } bits;
     n = 100;
+    printf("%zu %zu\n", sizeof bits, offsetof(struct Bits, after)); // expect: 8 7
     printf("%zu %zu %zu %zu\n", sizeof one, offsetof(struct Record, after), sizeof many, sizeof either); // expect: 32 16 64 8
     one.middle[4] = 7, one.after = 2.5, one.low = -1, one.high = 200, one.tail[4] = 'z';
     many[1] = one;

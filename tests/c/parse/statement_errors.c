@@ -21,3 +21,8 @@ int mistakes(int n) {
 }
 
 int unharmed(void) { return mistakes(@); } // error: stray '@'
+
+constexpr int newer = 1; // error: 'constexpr' // help: needs -std=c23
+#pragma GCC optimize("O2", "no-trapv")
+#pragma GCC optimize "pack-struct" // error: changes what a program means
+__attribute__((optimize(2, "-ftrapv"))) void traps(void); // error: changes what a program means

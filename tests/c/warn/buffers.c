@@ -53,3 +53,8 @@ int calls(void) {
     return later(1);  // warning: it is not converted to 'double'
 }
 int later(x) float x; { return x > 0; }
+
+int guarded(void) {
+    int items[4] = {0}, count = 4;
+    return count > 4 ? items[4] : items[0];
+}

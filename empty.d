@@ -1,1 +1,0 @@
-empty.o: /tmp/b/empty.c
