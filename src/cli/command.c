@@ -515,6 +515,14 @@ static const Option options[] = {
     {"-print-multi-os-directory", BARE, set_query, QUERY_MULTILIB_OS_FOLDER},
 };
 
+const char *command_option_names(Arena *arena) {
+    const char *names = "";
+    for (const Option *option = options; option < options + COUNT_OF(options); option++)
+        names = option->form == NEGATED_JOINED ? arena_format(arena, "%sfno-%s ", names, option->name + strlen("-f"))
+                                               : arena_format(arena, "%s%s ", names, option->name + 1);
+    return names;
+}
+
 // ---- Reading words
 
 // Sets the use's value, if it is part of `word`.

@@ -111,6 +111,9 @@ typedef struct {
     StringList program_arguments; // for `lathe run`
 } Command;
 
+// Those of the table of options, in the form of gcc_names.h's lists.
+const char *command_option_names(Arena *arena);
+
 // Fills in `command`, whose `tool` and `warnings` are already set. `words` excludes the tool's name.
 // Errors go to the diagnostics of the arena's pool.
 void command_parse(Arena *arena, Command *command, StringList words);

@@ -7,7 +7,6 @@
 #include "cli/search_paths.h"
 #include "cli/version.h"
 
-// Python's configure script looks for -fwrapv in this.
 static const char help[] = "Usage: lathe cc [OPTIONS] FILE...\n"
                            "       lathe cpp [OPTIONS] [FILE [OUTPUT]]\n"
                            "       lathe run [OPTIONS] FILE.c... [-- ARGUMENTS]\n"
@@ -19,7 +18,6 @@ static const char help[] = "Usage: lathe cc [OPTIONS] FILE...\n"
                            "  -fsyntax-only              Only check\n"
                            "  --emit-ir                  Print the intermediate representation\n"
                            "  -std=STANDARD              c89 to c23, or gnu89 to gnu23; the default is gnu17\n"
-                           "  -fwrapv                    Signed arithmetic wraps around\n"
                            "  -D NAME[=VALUE], -U NAME   Define or undefine a macro\n"
                            "  -I FOLDER                  Look for headers there\n"
                            "  -M, -MM, -MD, -MMD         Write a rule for make; also -MF, -MT, -MQ, -MP, -MG\n"
@@ -29,6 +27,7 @@ static const char help[] = "Usage: lathe cc [OPTIONS] FILE...\n"
                            "  -shared, -static, -no-pie  The kind of output\n"
                            "  -Wl,WORD,...               Pass words to the linker\n"
                            "  -v                         Show the search path and the link line\n"
+                           "  --help -v                  Also list the other options\n"
                            "  @FILE                      Read more options from a file";
 
 // Meson knows a compiler like gcc by the name of the Foundation.
@@ -67,11 +66,27 @@ static const char *locate_program(Arena *arena, const Command *command, const ch
     return locate(arena, program_folders(arena, command), is_other_linker ? command->link.other_linker : name);
 }
 
+// The configure scripts of curl and Python look in this for the options that they want.
+static const char *long_help(Arena *arena) {
+    Bytes text = {0};
+    bytes_append(arena, &text, help, strlen(help));
+    const char *lists[] = {command_option_names(arena), gcc_harmless_switches, gcc_harmless_options};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        const char *heading = i == 0 ? "\n\nOther options:" : i == 1 ? "\n\nAccepted, with no effect on the code:" : "";
+        bytes_append(arena, &text, heading, strlen(heading));
+        for (const char *name = lists[i]; *name; name = strchr(name, ' ') + 1) {
+            bytes_append(arena, &text, "\n  -", strlen("\n  -"));
+            bytes_append(arena, &text, name, strcspn(name, "* "));
+        }
+    }
+    return arena_string(arena, bytes_text(&text));
+}
+
 // NULL: not even an empty line.
 static const char *answer(Arena *arena, const Command *command) {
     switch (command->query) {
     case QUERY_NONE: return NULL;
-    case QUERY_HELP: return help;
+    case QUERY_HELP: return command->verbose ? long_help(arena) : help;
     case QUERY_VERSION: return version;
     case QUERY_MAJOR_VERSION: return GCC_MAJOR_VERSION;
     case QUERY_FULL_VERSION: return GCC_VERSION;

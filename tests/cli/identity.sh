@@ -34,3 +34,6 @@ mkdir quoted angled
 # OpenSSL's question about the assembler.
 "$CC" -Wa,-v -c -o empty.o -x assembler /dev/null 2>&1 | grep -o 'GNU assembler version [0-9.]*'
 # expect: GNU assembler version 2.40
+
+# curl's and Python's about the compiler.
+"$CC" --help --verbose 2>/dev/null | grep -x -e '  -fvisibility=' -e '  -fwrapv' | xargs # expect: -fvisibility= -fwrapv
