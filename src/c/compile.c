@@ -104,6 +104,7 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
         return result;
     codegen_finish(c->codegen, c->object);
     lower_finish_symbols(c->lowerer);
+    lower_declarations(c->lowerer);
     if (c->describer) {
         debug_finish(c->describer);
         codegen_write_lines(c->codegen, c->object);

@@ -432,7 +432,7 @@ static const Option options_table[] = {
     {"warn-once", IGNORE},
     {"warn-textrel", IGNORE},
     {"warn-shared-textrel", IGNORE},
-    {"no-warn-mismatch", IGNORE},
+    {"no-warn-mismatch", SET(options.allows_mismatch, true)},
     {"no-warn-execstack", SET(options.allows_executable_stack, true)},
     {"no-warn-rwx-segments", IGNORE},
     {"no-ld-generated-unwind-info", IGNORE},

@@ -1,5 +1,6 @@
 #include "link/link.h"
 
+#include "link/agreement.h"
 #include "link/build_id.h"
 #include "link/dependencies.h"
 #include "link/dynamic.h"
@@ -65,6 +66,7 @@ static void choose_contents(Linker *linker) {
 static void check_references(Linker *linker) {
     scan_relocations(linker);
     explain_undefined(linker);
+    agreement_check(linker);
     libraries_check_undefined(linker);
 }
 

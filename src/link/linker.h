@@ -259,6 +259,7 @@ typedef struct {
     ListedSymbols listed_locals, listed_globals;
     uint64_t local_names_size, global_names_size;
     const InputSection *symbol_names;
+    Str declarations; // see obj/declarations.h
     bool is_queued, is_parsed_ahead, is_parsed, has_other_outputs, has_linked_sections, has_link_once_sections,
         wants_executable_stack, has_text_relocations;
 } ObjectFile;

@@ -5,6 +5,7 @@
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "link/workers.h"
+#include "obj/declarations.h"
 #include "obj/elf_compressed.h"
 #include "x64/relocation.h"
 
@@ -88,8 +89,11 @@ static void read_contents_header(const Linker *linker, Worker *worker, ObjectFil
     const ElfSection *header = &file->elf.sections[index];
     const char *name = elf_section_name(&file->elf, index);
     bool is_loaded = header->sh_flags & SHF_ALLOC;
+    bool is_excluded = header->sh_flags & SHF_EXCLUDE && linker->options->kind != LINK_RELOCATABLE;
+    if (is_excluded && header->sh_type == SHT_PROGBITS && !strcmp(name, DECLARATIONS_SECTION))
+        file->declarations = elf_section_contents(&file->elf, index);
     if (is_for_linker_only(file, header, name) ||
-        (!is_loaded && (header->sh_flags & SHF_EXCLUDE || (linker->options->strip && is_debug_section(name)))))
+        (!is_loaded && (is_excluded || (linker->options->strip && is_debug_section(name)))))
         return;
     if (header->sh_flags & SHF_COMPRESSED || (!is_loaded && !strncmp(name, ".zdebug", 7)))
         refuse_section(worker, file, index, "is compressed in a way that is not supported: compile with -gz=zlib");

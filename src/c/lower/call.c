@@ -153,7 +153,10 @@ Value lower_call(Lowerer *l, const Expr *expr) {
         call.callee = lower_function_address(l, expr->left, &call);
     Value *values = ARENA_ARRAY_UNSET(&l->scratch, Value, expr->argument_count);
     evaluate_arguments(l, expr, values);
-    if (UNLIKELY(function_type_of(expr->left)->is_microsoft)) {
+    const Type *function = function_type_of(expr->left);
+    if (UNLIKELY(!function->has_prototype) && expr->left->kind == EXPR_GLOBAL && expr->left->type == function)
+        note_unprototyped_call(l, expr);
+    if (UNLIKELY(function->is_microsoft)) {
         if (!callee_goes_first)
             call.callee = lower_function_address(l, expr->left, &call);
         return lower_microsoft_call(l, expr, &call, values);

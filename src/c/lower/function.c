@@ -171,6 +171,8 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
     l->function = function;
     l->features = body->features;
     l->body = body;
+    if (UNLIKELY(!function->type->has_prototype) && function->linkage == LINKAGE_EXTERNAL)
+        note_unprototyped(l, function, body->passed_as, body->parameter_count);
     ir_begin(l->func, &(FuncHeader){.symbol = id,
                                     .section = section,
                                     .alignment = requested_alignment(function->attributes),

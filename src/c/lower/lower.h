@@ -18,3 +18,5 @@ void lower_definition(Lowerer *l, const Definition *definition);
 void lower_remaining(Lowerer *l);
 // Once the code is in the object: bindings, visibilities and aliases.
 void lower_finish_symbols(Lowerer *l);
+// After that: the section with the types of the external names.
+void lower_declarations(Lowerer *l);

@@ -41,7 +41,7 @@ struct Lowerer {
     SectionId sections[USUAL_SECTION_COUNT];
     VEC(Entity *) named;  // all that have linkage and a symbol
     VEC(Entity *) wanted; // inline functions to lower at the end
-    NameMap inline_copies;
+    NameMap inline_copies, unprototyped;
     uint32_t static_count, visit_count;
 };
 
@@ -83,6 +83,12 @@ Ref lower_callee(Lowerer *l, Entity *function, SrcLoc loc);
 // The `section` attribute's, or the usual one.
 SectionId section_for(Lowerer *l, const Entity *entity, UsualSection usual);
 void register_constructors(Lowerer *l, Entity *function);
+
+// ---- declarations.c
+
+// What a function with no prototype takes, as its definition or its first call shows.
+void note_unprototyped(Lowerer *l, const Entity *function, Type *const *parameters, uint32_t count);
+void note_unprototyped_call(Lowerer *l, const Expr *call);
 
 // ---- data.c
 
