@@ -151,12 +151,17 @@ static void check_format(Parser *parser, const char *name) {
     choose(parser, name, "elf64-x86-64 default elf");
 }
 
-static void check_none(Parser *parser, const char *name) {
-    choose(parser, name, "none");
-}
-
 static void check_compression(Parser *parser, const char *name) {
     choose(parser, name, "none zlib zlib-gabi zlib-gnu zstd");
+}
+
+static void set_folding(Parser *parser, const char *name) {
+    parser->options.folding = choose(parser, name, "none safe all");
+}
+
+static void ask_to_demangle(Parser *parser, const char *style) {
+    (void)style; // each name shows its own
+    parser->options.keeps_mangling = false;
 }
 
 static void set_hash_style(Parser *parser, const char *name) {
@@ -406,6 +411,7 @@ static const Option options_table[] = {
     {"Map", STORE(map_path)},
     {"M", CALL(map_to_standard_output)},
     {"print-map", CALL(map_to_standard_output)},
+    {"why-live", APPEND(explained_symbols)},
     {"why-extract", STORE(why_extract_path)},
     {"dependency-file", STORE(dependency_path)},
     {"threads", CALL_WITH_OPTIONAL(set_threads)},
@@ -416,12 +422,14 @@ static const Option options_table[] = {
     {"O", IGNORE_WITH},
     {"compress-debug-sections", CALL_WITH(check_compression)},
     {"warn-execstack", SET(options.allows_executable_stack, false)},
-    {"icf", CALL_WITH(check_none)},
+    {"icf", CALL_WITH(set_folding)},
+    {"print-icf-sections", SET(options.print_folded_sections, true)},
+    {"no-print-icf-sections", SET(options.print_folded_sections, false)},
     {"g", IGNORE},
     {"EL", IGNORE},
     {"sort-common", CALL_WITH_OPTIONAL(ignore)},
-    {"demangle", CALL_WITH_OPTIONAL(ignore)},
-    {"no-demangle", IGNORE},
+    {"demangle", CALL_WITH_OPTIONAL(ask_to_demangle)},
+    {"no-demangle", SET(options.keeps_mangling, true)},
     {"color-diagnostics", CALL_WITH_OPTIONAL(ignore)},
     {"no-color-diagnostics", IGNORE},
     {"no-copy-dt-needed-entries", IGNORE},

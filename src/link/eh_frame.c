@@ -128,7 +128,7 @@ static void mark_records(Linker *linker, Worker *worker, ObjectFile *file) {
     (void)worker;
     uint32_t count = 0;
     VEC_EACH(record, &file->frames) {
-        if (!record->code || !section_is_live(&file->sections[record->code]))
+        if (!record->code || !section_is_written(&file->sections[record->code]))
             continue;
         record->is_kept = file->frames.items[record->cie].is_kept = true;
         count++;

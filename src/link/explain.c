@@ -10,31 +10,37 @@
 // One cause often has thousands of effects, and each message costs a search.
 enum { MOST_PER_ITEM = 3, MOST_SYMBOLS = 40, MOST_WITH_HINTS = 10, MOST_REFERENCES = 3 };
 
+static const char *shown(Linker *linker, const Symbol *symbol) {
+    return link_shown_name(linker, &linker->arena, symbol->name);
+}
+
 // ---- Places
 
 // "function 'main' of main.o"
-static const char *describe_place(Arena *arena, const ObjectFile *file, uint32_t section, uint64_t offset) {
+static const char *describe_place(const Linker *linker, Arena *arena, const ObjectFile *file, uint32_t section,
+                                  uint64_t offset) {
     for (uint32_t i = 1; i < file->symbols.count; i++) {
         const ElfSymbol *entry = &file->symbols.items[i];
         if (elf_symbol_section(&file->symbols, i) == section && offset - entry->st_value < entry->st_size)
-            return arena_format(arena, "%s '%s' of %s",
-                                ELF64_ST_TYPE(entry->st_info) == STT_FUNC ? "function" : "variable",
-                                elf_symbol_name(&file->symbols, i), object_file_describe(arena, file));
+            return arena_format(
+                arena, "%s '%s' of %s", ELF64_ST_TYPE(entry->st_info) == STT_FUNC ? "function" : "variable",
+                link_shown_name(linker, arena, elf_symbol_name(&file->symbols, i)), object_file_describe(arena, file));
     }
     return arena_format(arena, "%s+0x%" PRIx64 " of %s", elf_section_name(&file->elf, section), offset,
                         object_file_describe(arena, file));
 }
 
-static const char *describe_site(Arena *arena, const ObjectFile *file, const InputSection *section,
-                                 const ElfRelocation *relocation) {
-    return describe_place(arena, file, section_index(file, section), relocation->r_offset);
+static const char *describe_site(const Linker *linker, Arena *arena, const ObjectFile *file,
+                                 const InputSection *section, const ElfRelocation *relocation) {
+    return describe_place(linker, arena, file, section_index(file, section), relocation->r_offset);
 }
 
-static const char *referent_name(const ObjectFile *file, const ElfRelocation *relocation) {
+static const char *referent_name(const Linker *linker, Arena *arena, const ObjectFile *file,
+                                 const ElfRelocation *relocation) {
     uint32_t index = ELF64_R_SYM(relocation->r_info);
     if (ELF64_ST_TYPE(file->symbols.items[index].st_info) == STT_SECTION)
         return elf_section_name(&file->elf, elf_symbol_section(&file->symbols, index));
-    return elf_symbol_name(&file->symbols, index);
+    return link_shown_name(linker, arena, elf_symbol_name(&file->symbols, index));
 }
 
 static const char *definer_name(const Linker *linker, Arena *arena, const Symbol *symbol) {
@@ -71,9 +77,10 @@ void explain_relocation(const Linker *linker, Worker *worker, const ObjectFile *
                          : linker->is_shared               ? "cannot be used in a shared library"
                          : linker->is_position_independent ? "cannot be used in a position-independent executable"
                                                            : "cannot reach into a shared library";
-    const char *text = arena_format(
-        &scratch, "the %s relocation against '%s' in %s %s", x64_relocation_name(ELF64_R_TYPE(relocation->r_info)),
-        referent_name(file, relocation), describe_site(&scratch, file, section, relocation), reason);
+    const char *text = arena_format(&scratch, "the %s relocation against '%s' in %s %s",
+                                    x64_relocation_name(ELF64_R_TYPE(relocation->r_info)),
+                                    referent_name(linker, &worker->arena, file, relocation),
+                                    describe_site(linker, &scratch, file, section, relocation), reason);
     Diag *diag = problem == PROBLEM_TEXT_RELOCATION ? diag_warning(worker->diags, WARN_UNNAMED, NO_LOC, "%s", text)
                                                     : diag_error(worker->diags, NO_LOC, "%s", text);
     const Symbol *symbol = referent_of(linker, file, ELF64_R_SYM(relocation->r_info)).symbol;
@@ -92,8 +99,8 @@ void explain_overflow(const Linker *linker, Worker *worker, const ObjectFile *fi
     Diag *diag = diag_error(
         worker->diags, NO_LOC,
         "the %s relocation against '%s' in %s is out of range: %" PRId64 " does not fit into %d bits",
-        x64_relocation_name(type), referent_name(file, relocation), describe_site(&scratch, file, section, relocation),
-        (int64_t)value, 8 * x64_relocation_info(type).size);
+        x64_relocation_name(type), referent_name(linker, &worker->arena, file, relocation),
+        describe_site(linker, &scratch, file, section, relocation), (int64_t)value, 8 * x64_relocation_info(type).size);
     VEC_EACH(output, &linker->layout) {
         const Elf64_Shdr *header = &(*output)->header;
         if (header->sh_size >> 30 == 0 || !(header->sh_flags & SHF_ALLOC) || header->sh_flags & X64_SECTION_LARGE)
@@ -144,14 +151,16 @@ const char **explain_first_referrers(Linker *linker) {
 static void note_why_pulled(Linker *linker, Diag *diag, const ObjectFile *file) {
     if (file->pulled_by)
         diag_note(diag, NO_LOC, "%s is in the link because %s needs '%s'", object_file_name(&linker->arena, file),
-                  explain_first_referrers(linker)[file->pulled_by], link_symbol(linker, file->pulled_by)->name);
+                  explain_first_referrers(linker)[file->pulled_by],
+                  shown(linker, link_symbol(linker, file->pulled_by)));
 }
 
 void explain_backward_reference(Linker *linker, uint32_t id, const char *library_path) {
     if (linker->backward_references++ >= MOST_SYMBOLS)
         return;
-    Diag *diag = diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "%s needs '%s' from %s, which comes before it",
-                              explain_first_referrers(linker)[id], link_symbol(linker, id)->name, library_path);
+    Diag *diag =
+        diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "%s needs '%s' from %s, which comes before it",
+                     explain_first_referrers(linker)[id], shown(linker, link_symbol(linker, id)), library_path);
     diag_help(diag, "GNU ld would not look back: name each library after what uses it");
 }
 
@@ -164,7 +173,7 @@ void explain_duplicate(Linker *linker, const Symbol *symbol, const ObjectFile *f
         return;
     }
     const ObjectFile *first = linker->objects.items[symbol->file];
-    Diag *diag = diag_error(linker->diags, NO_LOC, "multiple definition of '%s'", symbol->name);
+    Diag *diag = diag_error(linker->diags, NO_LOC, "multiple definition of '%s'", shown(linker, symbol));
     diag_note(diag, NO_LOC, "it is defined in %s", object_file_describe(&linker->arena, first));
     diag_note(diag, NO_LOC, "and again in %s", object_file_describe(&linker->arena, file));
     if (linker->duplicates > MOST_WITH_HINTS)
@@ -179,12 +188,12 @@ void explain_duplicate(Linker *linker, const Symbol *symbol, const ObjectFile *f
         diag_help(
             diag,
             "if a header defines '%s', make it 'extern' there and define it in one .c file, or compile with -fcommon",
-            symbol->name);
+            shown(linker, symbol));
 }
 
 void explain_common(Linker *linker, const Symbol *symbol, const ObjectFile *file) {
     diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "the common symbol '%s' is defined in both %s and %s",
-                 symbol->name, definer_name(linker, &linker->arena, symbol),
+                 shown(linker, symbol), definer_name(linker, &linker->arena, symbol),
                  object_file_describe(&linker->arena, file));
 }
 
@@ -199,7 +208,7 @@ typedef struct {
 
 static Diag *report_missing(Linker *linker, const Symbol *symbol) {
     const char *text = arena_format(&linker->arena, "undefined reference to %s'%s'",
-                                    symbol->visibility == STV_DEFAULT ? "" : "hidden symbol ", symbol->name);
+                                    symbol->visibility == STV_DEFAULT ? "" : "hidden symbol ", shown(linker, symbol));
     return linker->options->warn_unresolved ? diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "%s", text)
                                             : diag_error(linker->diags, NO_LOC, "%s", text);
 }
@@ -210,7 +219,7 @@ static void note_reference(Linker *linker, Missing *missing, const ObjectFile *f
         missing->unshown++;
         return;
     }
-    const char *place = describe_place(&linker->arena, file, section, offset);
+    const char *place = describe_place(linker, &linker->arena, file, section, offset);
     if (missing->last_place && !strcmp(place, missing->last_place))
         return;
     diag_note(missing->diag, NO_LOC, "it is used in %s", place);

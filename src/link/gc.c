@@ -11,6 +11,8 @@ typedef struct {
     const Linker *linker;
     Arena *arena;
     SectionList unscanned;
+    const InputSection *scanned;   // NULL while the roots are marked
+    const InputSection ***keepers; // for --why-live; or NULL
 } Marking;
 
 static bool is_root(const Linker *linker, const ObjectFile *file, const InputSection *section) {
@@ -48,6 +50,9 @@ static ALWAYS_INLINE void mark(Marking *marking, InputSection *section) {
     if (!section || __atomic_load_n(&section->kind, __ATOMIC_RELAXED) != SECTION_UNUSED)
         return;
     __atomic_store_n(&section->kind, section->kind_if_used, __ATOMIC_RELAXED);
+    if (UNLIKELY(marking->keepers))
+        marking->keepers[section->file][section_index(marking->linker->objects.items[section->file], section)] =
+            marking->scanned;
     if (section->relocations || section->detail)
         VEC_PUSH(marking->arena, &marking->unscanned, section);
 }
@@ -63,7 +68,7 @@ static void mark_targets(Marking *marking, const ObjectFile *file, ElfRelocation
 }
 
 static void scan_one(Marking *marking) {
-    const InputSection *section = marking->unscanned.items[--marking->unscanned.count];
+    const InputSection *section = marking->scanned = marking->unscanned.items[--marking->unscanned.count];
     const ObjectFile *file = marking->linker->objects.items[section->file];
     mark_targets(marking, file, section_relocations(file, section));
     for (uint32_t number = section->detail; number;) {
@@ -77,7 +82,7 @@ static void scan_one(Marking *marking) {
 
 static void mark_from(Linker *linker, Worker *worker, size_t index, void *context) {
     Arena scratch = worker->arena;
-    Marking marking = {linker, &scratch, {0}};
+    Marking marking = {.linker = linker, .arena = &scratch};
     const SectionList *starts = context;
     for (size_t i = index * STARTS_PER_TASK; i < MIN((index + 1) * STARTS_PER_TASK, starts->count); i++)
         VEC_PUSH(&scratch, &marking.unscanned, starts->items[i]);
@@ -86,7 +91,7 @@ static void mark_from(Linker *linker, Worker *worker, size_t index, void *contex
 }
 
 static void mark_reachable(Linker *linker, Marking *marking) {
-    while (marking->unscanned.count && marking->unscanned.count < ENOUGH_STARTS)
+    while (marking->unscanned.count && (marking->keepers || marking->unscanned.count < ENOUGH_STARTS))
         scan_one(marking);
     link_for_each(linker, (marking->unscanned.count + STARTS_PER_TASK - 1) / STARTS_PER_TASK, mark_from,
                   &marking->unscanned);
@@ -100,7 +105,7 @@ static void mark_dependent_sections(Marking *marking) {
         for (uint32_t i = 1; file->has_linked_sections && i < file->elf.section_count; i++) {
             const ElfSection *header = &file->elf.sections[i];
             if (header->sh_flags & SHF_LINK_ORDER && header->sh_link < file->elf.section_count &&
-                section_is_live(&file->sections[header->sh_link]))
+                section_is_live(marking->scanned = &file->sections[header->sh_link]))
                 mark(marking, &file->sections[i]);
         }
     }
@@ -108,7 +113,13 @@ static void mark_dependent_sections(Marking *marking) {
 
 void gc_sections(Linker *linker) {
     link_for_each_object(linker, presume_unused);
-    Marking marking = {linker, &linker->arena, {0}};
+    Marking marking = {.linker = linker, .arena = &linker->arena};
+    if (linker->options->explained_symbols.count) {
+        marking.keepers = ARENA_ARRAY(&linker->arena, const InputSection **, linker->objects.count);
+        VEC_EACH(file, &linker->objects)
+            marking.keepers[(*file)->id] =
+                ARENA_ARRAY(&linker->arena, const InputSection *, (*file)->elf.section_count);
+    }
     VEC_EACH(symbol, &linker->roots)
         mark(&marking, (*symbol)->section);
     for (uint32_t id = 1; linker->is_dynamic && id < linker->symbols.count; id++)
@@ -123,4 +134,6 @@ void gc_sections(Linker *linker) {
     } while (marking.unscanned.count);
     if (linker->options->print_gc_sections)
         reports_unused_sections(linker);
+    if (marking.keepers)
+        reports_live_symbols(linker, marking.keepers);
 }

@@ -35,7 +35,8 @@ static bool hint_own_entry(Linker *linker, Diag *diag, const Symbol *symbol) {
             if (!elf_symbol_section(&file->symbols, i) || ELF64_ST_TYPE(entry->st_info) == STT_SECTION ||
                 strcmp(elf_symbol_name(&file->symbols, i), symbol->name) != 0)
                 continue;
-            diag_note(diag, NO_LOC, "%s defines '%s', but %s", object_file_describe(&linker->arena, file), symbol->name,
+            diag_note(diag, NO_LOC, "%s defines '%s', but %s", object_file_describe(&linker->arena, file),
+                      link_shown_name(linker, &linker->arena, symbol->name),
                       i < file->symbols.first_global
                           ? "as static, which other files cannot see"
                           : "in a group of sections that an earlier file also has, without it");
@@ -79,7 +80,8 @@ static bool hint_installed_library(Linker *linker, Diag *diag, Symbol *symbol) {
                 continue;
             if (!library_defines(&dynamic, symbol))
                 break;
-            diag_help(diag, "'%s' is in %s: add %s to the command", symbol->name, usual_libraries[i].file,
+            diag_help(diag, "'%s' is in %s: add %s to the command",
+                      link_shown_name(linker, &linker->arena, symbol->name), usual_libraries[i].file,
                       usual_libraries[i].option);
             return true;
         }
@@ -143,7 +145,7 @@ static void consider(Search *search, const char *candidate) {
     }
 }
 
-static void hint_similar_name(const Linker *linker, Diag *diag, const Symbol *symbol) {
+static void hint_similar_name(Linker *linker, Diag *diag, const Symbol *symbol) {
     Search search = {symbol_name(symbol), symbol->name_length < 4 ? 1 : symbol->name_length < 10 ? 2 : 3, NULL, NULL};
     for (uint32_t id = 1; id < linker->symbols.count; id++) {
         const Symbol *other = link_symbol(linker, id);
@@ -158,9 +160,10 @@ static void hint_similar_name(const Linker *linker, Diag *diag, const Symbol *sy
     }
     if (search.other_language)
         diag_help(diag, "'%s' is defined, which is the same name in %s: declare it 'extern \"C\"' in the C++ code",
-                  search.other_language, unmangled_name(symbol->name).length ? "C" : "C++");
+                  link_shown_name(linker, &linker->arena, search.other_language),
+                  unmangled_name(symbol->name).length ? "C" : "C++");
     else if (search.nearest)
-        diag_help(diag, "did you mean '%s'?", search.nearest);
+        diag_help(diag, "did you mean '%s'?", link_shown_name(linker, &linker->arena, search.nearest));
 }
 
 void hints_for_undefined(Linker *linker, Diag *diag, Symbol *symbol) {

@@ -395,6 +395,8 @@ void layout_image(Linker *linker) {
         layout_measure(linker, *output);
     place_unloaded(linker, place_segments(linker));
     place_members(linker, &ordered);
+    VEC_EACH(fold, &linker->folds)
+        fold->section->address = fold->kept->address;
     provided_place(linker);
     link_for_each_symbol(linker, place_symbol);
     VEC_EACH(symbol, &linker->promoted)

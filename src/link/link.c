@@ -7,6 +7,7 @@
 #include "link/eh_frame.h"
 #include "link/explain.h"
 #include "link/exports.h"
+#include "link/folding.h"
 #include "link/gc.h"
 #include "link/got.h"
 #include "link/inputs.h"
@@ -58,6 +59,11 @@ static void resolve_symbols(Linker *linker) {
 static void choose_contents(Linker *linker) {
     if (linker->options->gc_sections)
         gc_sections(linker);
+    else if (linker->options->explained_symbols.count)
+        diag_warning(linker->diags, WARN_UNNAMED, NO_LOC,
+                     "everything is live without '--gc-sections', so '--why-live' has nothing to say");
+    if (linker->options->folding)
+        fold_identical_code(linker);
     sections_collect(linker);
     merge_fill_pools(linker);
     eh_frame_select(linker);

@@ -61,7 +61,11 @@ typedef struct {
 
     // Contents and layout
     bool gc_sections, eh_frame_header, no_relro, separate_code, no_relax;
-    bool allows_mismatch; // of the types that two files give a name
+    bool allows_mismatch;                                 // of the types that two files give a name
+    enum { FOLD_NOTHING, FOLD_SAFELY, FOLD_ALL } folding; // --icf
+    bool print_folded_sections;
+    bool keeps_mangling;
+    StringList explained_symbols; // --why-live
     LinkChoice executable_stack;
     bool allows_executable_stack;     // with no warning
     uint8_t strip, discard, build_id; // a Strip, a Discard, a BuildIdKind

@@ -8,6 +8,7 @@
 
 #include <stdatomic.h>
 
+#include "base/demangle.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "base/output.h"
@@ -25,6 +26,7 @@ typedef enum {
     SECTION_DISCARDED, // its group was taken from another object
     SECTION_UNUSED,    // not reached, or not yet, under --gc-sections
     SECTION_PLAIN,
+    SECTION_FOLDED, // it has the address of an identical one; see folding.h
     SECTION_MERGED, // its pieces are in a SECTION_MERGE_POOL; `detail` indexes ObjectFile.merged
     SECTION_EH_FRAME,
     // Made by the linker
@@ -108,6 +110,11 @@ typedef enum { OUT_NONE, STANDARD_OUTPUTS(AS_OUTPUT_ENUM) STANDARD_OUTPUT_COUNT 
 #undef AS_OUTPUT_ENUM
 
 typedef VEC(InputSection *) SectionList;
+
+typedef struct {
+    InputSection *section;
+    const InputSection *kept;
+} Fold;
 
 typedef struct {
     Str name;
@@ -387,6 +394,7 @@ struct Linker {
     ObjectList queued_objects;
     VEC(ArchiveFile *) archives;
     VEC(SharedLibrary *) libraries, needed_libraries, dependencies;
+    VEC(Fold) folds;
     bool lacks_dependencies; // some were not found
     Map libraries_by_name;   // 1 + an index into `libraries`
     bool is_looking_back;    // all inputs have had their turn
@@ -478,6 +486,10 @@ static inline bool section_is_live(const InputSection *section) {
     return section->kind >= SECTION_PLAIN;
 }
 
+static inline bool section_is_written(const InputSection *section) {
+    return section_is_live(section) && section->kind != SECTION_FOLDED;
+}
+
 // These three are for sections that come from an object.
 static inline uint32_t section_index(const ObjectFile *file, const InputSection *section) {
     return (uint32_t)(section - file->sections);
@@ -518,6 +530,10 @@ static inline const char *link_init_name(const Linker *linker) {
 
 static inline const char *link_fini_name(const Linker *linker) {
     return linker->options->fini_function ? linker->options->fini_function : "_fini";
+}
+
+static inline const char *link_shown_name(const Linker *linker, Arena *arena, const char *name) {
+    return linker->options->keeps_mangling ? name : demangle(arena, name);
 }
 
 static inline bool link_has_failed(const Linker *linker) {

@@ -1,5 +1,6 @@
 #include "link/reports.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdarg.h>
 
@@ -48,6 +49,42 @@ void reports_unused_sections(Linker *linker) {
             if ((*file)->sections[i].kind == SECTION_UNUSED && (*file)->sections[i].size)
                 print(linker, &linker->report, "removing unused section '%s' in file '%s'\n",
                       elf_section_name(&(*file)->elf, i), name_of(linker, *file));
+}
+
+static const char *describe_section(Linker *linker, const InputSection *section) {
+    const ObjectFile *file = linker->objects.items[section->file];
+    return arena_format(&linker->arena, "'%s' in file '%s'", elf_section_name(&file->elf, section_index(file, section)),
+                        name_of(linker, file));
+}
+
+void reports_folded_sections(Linker *linker) {
+    VEC_EACH(fold, &linker->folds)
+        print(linker, &linker->report, "folding section %s into %s\n", describe_section(linker, fold->section),
+              describe_section(linker, fold->kept));
+}
+
+static void print_keepers(Linker *linker, const char *name, const InputSection *section,
+                          const InputSection **const *keepers) {
+    bool is_asked = false;
+    VEC_EACH(pattern, &linker->options->explained_symbols)
+        is_asked |= !fnmatch(*pattern, name, 0) || !fnmatch(*pattern, link_shown_name(linker, &linker->arena, name), 0);
+    if (!is_asked || !*name || !section || section->kind >= SECTION_MARKER)
+        return;
+    bool is_live = section_is_live(section);
+    print(linker, &linker->report, "%s is %s, in section %s\n", link_shown_name(linker, &linker->arena, name),
+          is_live ? "live" : "dropped", describe_section(linker, section));
+    while (is_live && (section = keepers[section->file][section_index(linker->objects.items[section->file], section)]))
+        print(linker, &linker->report, "  used by section %s\n", describe_section(linker, section));
+    if (is_live)
+        print(linker, &linker->report, "  which is a root: the entry, exported, named by an option, or always kept\n");
+}
+
+void reports_live_symbols(Linker *linker, const InputSection **const *keepers) {
+    for (uint32_t id = 1; id < linker->symbols.count; id++)
+        print_keepers(linker, link_symbol(linker, id)->name, link_symbol(linker, id)->section, keepers);
+    VEC_EACH(file, &linker->objects)
+        for (uint32_t i = 1; i < (*file)->symbols.first_global; i++)
+            print_keepers(linker, elf_symbol_name(&(*file)->symbols, i), object_symbol_section(*file, i), keepers);
 }
 
 static void print_extractions(Linker *linker, Bytes *text) {

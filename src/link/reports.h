@@ -5,6 +5,9 @@
 
 void reports_trace(Linker *linker, const Symbol *symbol, const char *file_name, bool defines);
 void reports_unused_sections(Linker *linker);
+void reports_folded_sections(Linker *linker);
+// For --why-live. `keepers` gives, by object and section, the section whose reference first reached it.
+void reports_live_symbols(Linker *linker, const InputSection **const *keepers);
 // After resolution: --trace and --why-extract.
 void reports_extractions(Linker *linker);
 // After the layout: -Map and --dependency-file.

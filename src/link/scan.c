@@ -199,7 +199,7 @@ static void scan_run(Scan *scan, ElfRelocations relocations) {
 static void scan_object(Linker *linker, Worker *worker, ObjectFile *file) {
     for (uint32_t i = 1; i < file->elf.section_count; i++) {
         const InputSection *section = &file->sections[i];
-        if (!section->relocations || !section_is_live(section) ||
+        if (!section->relocations || !section_is_written(section) ||
             !(link_output(linker, section->output)->header.sh_flags & SHF_ALLOC))
             continue;
         Scan scan = {linker, worker, file, section, elf_section_contents(&file->elf, i), NULL};

@@ -189,7 +189,7 @@ void sections_collect(Linker *linker) {
             InputSection *section = &file->sections[i];
             if (section->kind == SECTION_MERGED) {
                 merge_add_source(linker, file, section);
-            } else if (section_is_live(section)) {
+            } else if (section_is_written(section)) {
                 OutputSection *output = link_output(linker, section->output);
                 VEC_PUSH(&linker->arena, &output->members, section);
                 count_loaded(linker, output, section->size);

@@ -129,3 +129,11 @@ void x64_relax_got(char *field);
 void x64_relax_tls_to_constant(Formula formula, char *field, int32_t from_thread);
 // The same from the offset in a GOT entry, which lies `distance` bytes after the field.
 void x64_relax_tls_to_got(Formula formula, char *field, int32_t distance);
+
+// Whether it is the operand of a direct call or jump in `code`, and so takes no address that a program could see.
+static inline bool x64_relocation_is_branch(uint32_t type, Str code, uint64_t at) {
+    if ((type != R_X86_64_PLT32 && type != R_X86_64_PC32) || at < 1 || at > code.length)
+        return false;
+    uint8_t opcode = (uint8_t)code.data[at - 1];
+    return opcode == 0xe8 || opcode == 0xe9 || (opcode >> 4 == 8 && at >= 2 && code.data[at - 2] == 0x0f);
+}

@@ -46,4 +46,4 @@ g++ joined.o -o by-gnu && ./by-gnu # expect: 2
 
 ar rc libparts.a
 "$LD" -r -o empty.o libparts.a && nm empty.o 2>/dev/null | wc -l # expect: 0
-refused "$LD" -r fail.o fail.o | sed -n 1p # expect: error: multiple definition of '_Z4failv'
+refused "$LD" -r fail.o fail.o | sed -n 1p # expect: error: multiple definition of 'fail()'
