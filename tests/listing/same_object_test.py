@@ -16,7 +16,7 @@ WAYS = [[], ["-g", "-fPIC", "-ffunction-sections", "-fdata-sections"],
         ["-gdwarf-4", "-O2", "-fno-pie", "-fexceptions", "-fcf-protection", "-fstack-protector-all",
          "-fstack-clash-protection"]]
 # These depend on the length of jumps.
-LAID_OUT = re.compile(r"\.(text|eh_frame|debug_|gcc_except_table|rela|symtab|strtab|shstrtab)")
+LAID_OUT = re.compile(r"\.(text|eh_frame|debug_|gcc_except_table|lathe|rela|symtab|strtab|shstrtab)")
 
 
 def output(*command):
