@@ -1,21 +1,12 @@
 #include "link/exports.h"
 
-#include <fnmatch.h>
-
 #include "link/libraries.h"
 #include "link/object_file.h"
+#include "link/patterns.h"
 #include "link/resolve.h"
 #include "link/script.h"
 #include "link/symbols.h"
 #include "link/workers.h"
-
-// The usual pattern is a prefix and a star, which needs no general matcher. The name must end in its NUL.
-static bool matches(const char *pattern, const Symbol *symbol) {
-    size_t fixed = strcspn(pattern, "*?[\\");
-    if (!str_starts_with(symbol_name(symbol), (Str){pattern, fixed}))
-        return false;
-    return !strcmp(pattern + fixed, "*") || fnmatch(pattern, symbol->name, 0) == 0;
-}
 
 static bool has_own_version(const Symbol *symbol) {
     return symbol->has_version_suffix || symbol->name[symbol->name_length];
@@ -26,20 +17,13 @@ static void set_version(Symbol *symbol, uint16_t version) {
     symbol->is_localized = version == VER_NDX_LOCAL;
 }
 
-// As in GNU ld: an exact name beats a pattern, which beats a lone star; then global beats local.
-static int precedence(const SymbolPattern *pattern) {
-    return 2 * (strcmp(pattern->text, "*") != 0) + (pattern->version != VER_NDX_LOCAL);
-}
-
-static void apply_wildcards(Linker *linker, const SymbolPatterns *wildcards) {
-    for (uint32_t id = 1; wildcards->count && id < linker->symbols.count; id++) {
+static void apply_wildcards(Linker *linker, const SymbolPatterns *patterns) {
+    PatternIndex index = patterns_index(&linker->arena, patterns);
+    for (uint32_t id = 1; !index.is_empty && id < linker->symbols.count; id++) {
         Symbol *symbol = link_symbol(linker, id);
         if (!symbol_is_defined(symbol) || symbol_is_hidden(symbol) || has_own_version(symbol))
             continue;
-        const SymbolPattern *best = NULL;
-        VEC_EACH(pattern, wildcards)
-            if (matches(pattern->text, symbol) && (!best || precedence(pattern) >= precedence(best)))
-                best = pattern;
+        const SymbolPattern *best = patterns_best(&index, linker->arena, symbol_name(symbol));
         if (best)
             set_version(symbol, best->version);
     }
@@ -63,15 +47,12 @@ static void apply_exact_name(Linker *linker, const SymbolPattern *pattern) {
 }
 
 static void apply_version_scripts(Linker *linker) {
-    SymbolPatterns patterns = {0}, wildcards = {0};
+    SymbolPatterns patterns = {0};
     VEC_EACH(path, &linker->options->version_scripts)
         script_read_versions(linker, *path, &patterns);
-    VEC_EACH(pattern, &patterns)
-        if (!pattern->is_exact)
-            VEC_PUSH(&linker->arena, &wildcards, *pattern);
-    apply_wildcards(linker, &wildcards);
+    apply_wildcards(linker, &patterns);
     for (uint32_t i = patterns.count; i--;) // so that the first mention of a name wins
-        if (patterns.items[i].is_exact)
+        if (patterns.items[i].is_exact && !patterns.items[i].is_demangled)
             apply_exact_name(linker, &patterns.items[i]);
 }
 
@@ -114,13 +95,16 @@ static void apply_dynamic_lists(Linker *linker) {
     VEC_EACH(text, &linker->options->exported_patterns)
         VEC_PUSH(&linker->arena, &patterns, script_pattern(*text, VER_NDX_GLOBAL));
     VEC_EACH(pattern, &patterns) {
-        Symbol *symbol = pattern->is_exact ? symbols_find(linker, str_from(pattern->text)) : NULL;
+        Symbol *symbol =
+            pattern->is_exact && !pattern->is_demangled ? symbols_find(linker, str_from(pattern->text)) : NULL;
         if (symbol)
             symbol->is_listed = true;
-        for (uint32_t id = 1; !pattern->is_exact && id < linker->symbols.count; id++) {
-            symbol = link_symbol(linker, id);
-            symbol->is_listed |= matches(pattern->text, symbol);
-        }
+    }
+    PatternIndex index = patterns_index(&linker->arena, &patterns);
+    for (uint32_t id = 1; !index.is_empty && id < linker->symbols.count; id++) {
+        Symbol *symbol = link_symbol(linker, id);
+        if (symbol_is_defined(symbol) && patterns_best(&index, linker->arena, symbol_name(symbol)))
+            symbol->is_listed = true;
     }
 }
 

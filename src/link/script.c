@@ -198,7 +198,7 @@ InputScript script_read_inputs(Linker *linker, const char *path, Str text, LinkI
 // ---- Version scripts
 
 SymbolPattern script_pattern(const char *text, uint16_t version) {
-    return (SymbolPattern){text, version, !strpbrk(text, "*?[")};
+    return (SymbolPattern){text, version, !strpbrk(text, "*?[\\"), false};
 }
 
 static void read_pattern(Script *script, SymbolPatterns *patterns, uint16_t version) {
@@ -211,13 +211,20 @@ static void read_pattern(Script *script, SymbolPatterns *patterns, uint16_t vers
 }
 
 static void read_language_block(Script *script, SymbolPatterns *patterns, uint16_t version) {
-    if (!str_equal(script->token, STR("C")))
+    bool is_demangled = str_equal(script->token, STR("C++"));
+    if (!is_demangled && !str_equal(script->token, STR("C")))
         fail(script, "patterns for extern \"%.*s\" are not supported: write the mangled names",
              STR_ARGS(script->token));
     advance(script);
+    const char *punctuation = script->punctuation;
+    script->punctuation = "{};"; // colons are part of the names
     expect(script, "{");
-    while (!accept(script, "}"))
+    while (!is_at(script, "}")) {
         read_pattern(script, patterns, version);
+        VEC_LAST(patterns).is_demangled = is_demangled;
+    }
+    script->punctuation = punctuation;
+    advance(script);
     accept(script, ";");
 }
 

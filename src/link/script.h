@@ -13,6 +13,7 @@ typedef struct {
     const char *text;
     uint16_t version; // VER_NDX_LOCAL for what is to be hidden
     bool is_exact;
+    bool is_demangled; // it stands in extern "C++"
 } SymbolPattern;
 
 typedef VEC(SymbolPattern) SymbolPatterns;
