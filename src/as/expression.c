@@ -332,7 +332,10 @@ static Value parse_operations(Assembler *as, Value left, Rank rank, unsigned fir
         Value right = parse_above(as, infix.rank);
         if (as->address)
             scale_registers(as, infix.op, (Value[]){left, right}, first_register, middle, at);
+        bool joins_symbols = !is_constant(left) && !is_constant(right);
         left = as_apply(as, infix.op, left, right, as_loc(as, at));
+        if (as->address && joins_symbols && !is_constant(left))
+            as->address->joins_symbols = true;
     }
     return left;
 }

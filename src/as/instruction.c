@@ -251,6 +251,23 @@ static void place_intel_registers(Assembler *as, const IntelAddress *address, Wr
     }
 }
 
+// Whether it is a symbol plus a number, perhaps under other names. GNU as takes that alone for memory, and any other
+// formula for an immediate, whatever it comes to.
+static bool names_a_place(Value value) {
+    for (unsigned depth = 0; value.plus && !value.minus && depth < MAX_EXPRESSION_DEPTH; depth++) {
+        if (value.plus->kind != IS_FORMULA)
+            return value.plus->kind != IS_CONSTANT;
+        if (value.plus->formula->op != OP_NONE)
+            break;
+        value = value.plus->formula->left;
+    }
+    return false;
+}
+
+static bool is_call_or_jump(const Mnemonic *mnemonic) {
+    return strcmp(mnemonic->name, "call") == 0 || strcmp(mnemonic->name, "jmp") == 0;
+}
+
 static NOINLINE void parse_intel_operand(Assembler *as, Written *written, WrittenOperand *operand,
                                          OperandValue *value) {
     MachineRegister reg = as_take_register(as);
@@ -265,8 +282,9 @@ static NOINLINE void parse_intel_operand(Assembler *as, Written *written, Writte
     parse_value(as, operand, value);
     as->address = NULL;
 
-    bool is_address = value->value.plus && !value->value.minus;
-    if (!address.register_count && (address.is_offset || !(address.is_memory || is_address))) {
+    if (!address.register_count &&
+        (address.is_offset || !(address.is_memory || (!address.joins_symbols && names_a_place(value->value)) ||
+                                (address.size && is_call_or_jump(written->mnemonic))))) {
         finish_immediate(written, operand, value);
         operand->kinds |= BRANCH_TARGET_KINDS;
         return;
@@ -409,7 +427,24 @@ static NOINLINE void mark_descriptor_call(Assembler *as, WrittenOperand *operand
     as_add_fixup(as, 0, (Fixup){.value = value->value, .loc = as_loc(as, value->text), .modifier = MODIFIER_TLSCALL});
 }
 
+// A register without its `%` was read as a symbol.
+static void question_bare_registers(Assembler *as, const Instruction *instruction) {
+    const Written *written = &instruction->written;
+    for (unsigned i = 0; i < written->operand_count; i++) {
+        const OperandValue *value = &instruction->values[as->syntax == SYNTAX_ATT ? written->operand_count - 1 - i : i];
+        Str name = name_at(value->text + strspn(value->text, "*[( \t"));
+        if (!value->value.plus || !name.length || name.length > LONGEST_REGISTER_NAME ||
+            !x64_find_register(key_in_lower_case(name).low).kind)
+            continue;
+        as_fail(as, name.data, "here '%.*s' is a symbol: write '%%%.*s' for the register, or %s", STR_ARGS(name),
+                STR_ARGS(name),
+                as->syntax == SYNTAX_ATT ? "put '.intel_syntax noprefix' before text in Intel's syntax"
+                                         : "add 'noprefix' to '.intel_syntax'");
+    }
+}
+
 static COLD _Noreturn void fail_to_match(Assembler *as, const Instruction *instruction) {
+    question_bare_registers(as, instruction);
     int index;
     const char *problem = x64_explain_mismatch(&as->arena, &instruction->written, &index);
     as_fail(as, index < 0 ? as->statement : instruction->values[index].text, "%s", problem);

@@ -86,4 +86,5 @@ struct IntelAddress {
     unsigned register_count, open_brackets;
     uint8_t size, segment_prefix;
     bool is_memory, is_offset, is_broadcast, is_far;
+    bool joins_symbols; // an operation had one on each side, and did not give a number
 };

@@ -287,9 +287,28 @@ static int lone_misfit(const Written *written, const InstructionForm *form) {
     return misfit;
 }
 
+static bool differ_only_in_size(unsigned a, unsigned b) {
+    unsigned low = MIN(a, b), high = MAX(a, b);
+    return low != high && ((low >= KIND_GPR8 && high <= KIND_GPR64) || (low >= KIND_XMM && high <= KIND_ZMM));
+}
+
+// If the form only wants this register to be as large as another one.
+static const char *compare_sizes(Arena *arena, const Written *written, const InstructionForm *form, unsigned misfit) {
+    const WrittenOperand *operand = &written->operands[misfit];
+    if (operand->kinds != KIND_BIT(operand->reg.kind) || form->slots[misfit] >= SLOT_FIXED ||
+        !differ_only_in_size(operand->reg.kind, form->kinds[misfit]))
+        return NULL;
+    for (unsigned i = 0; i < written->operand_count; i++)
+        if (i != misfit && form->kinds[i] == form->kinds[misfit])
+            return arena_format(arena, "the operands of '%s' differ in size: this is %s, and another is %s",
+                                written->mnemonic->name, describe_kind(operand->reg.kind),
+                                describe_kind(form->kinds[i]));
+    return NULL;
+}
+
 const char *x64_explain_mismatch(Arena *arena, const Written *written, int *operand) {
     FormChoices choices = written->mnemonic->choices[written->syntax];
-    const char *name = written->mnemonic->name, *obstacle = NULL;
+    const char *name = written->mnemonic->name, *obstacle = NULL, *unequal[MAX_OPERANDS] = {0};
     StringList wanted[MAX_OPERANDS] = {0}, counts = {0};
     unsigned count_set = 0;
     for (*operand = 0; *operand < written->operand_count; ++*operand)
@@ -304,6 +323,8 @@ const char *x64_explain_mismatch(Arena *arena, const Written *written, int *oper
         else if (misfit >= 0)
             add_alternative(arena, &wanted[misfit],
                             describe_operand(arena, form, (unsigned)misfit, written->operands[misfit].size));
+        if (misfit >= 0 && !unequal[misfit])
+            unequal[misfit] = compare_sizes(arena, written, form, (unsigned)misfit);
     }
     *operand = -1;
     if (obstacle)
@@ -316,6 +337,9 @@ const char *x64_explain_mismatch(Arena *arena, const Written *written, int *oper
                             count_set == 2 ? "" : "s", written->operand_count);
     }
     // A source is more often wrong than a destination.
+    for (*operand = written->operand_count - 1; *operand >= 0; --*operand)
+        if (unequal[*operand])
+            return unequal[*operand];
     for (*operand = written->operand_count - 1; *operand >= 0; --*operand)
         if (wanted[*operand].count)
             return arena_format(arena, "here '%s' needs %s", name, list_alternatives(arena, &wanted[*operand]));

@@ -13,7 +13,15 @@ refused '.globel x'
 refused 'mov %rax, %rxb'
 # expect: bad.s:1:11: error: there is no register called '%rxb'
 refused 'addq %eax, %rbx'
-# expect: bad.s:1:6: error: here 'addq' needs a 64-bit register, memory or a signed 32-bit immediate
+# expect: bad.s:1:6: error: the operands of 'addq' differ in size: this is a 32-bit register, and another is a 64-bit register
+refused 'mov %eax,%rbx'
+# expect: bad.s:1:5: error: the operands of 'mov' differ in size: this is a 32-bit register, and another is a 64-bit register
+refused 'vaddps %xmm0, %ymm1, %ymm2'
+# expect: bad.s:1:8: error: the operands of 'vaddps' differ in size: this is an xmm register, and another is a ymm register
+refused 'mov eax, 1'
+# expect: bad.s:1:5: error: here 'eax' is a symbol: write '%eax' for the register, or put '.intel_syntax noprefix' before text in Intel's syntax
+refused '.intel_syntax\nmov eax, ebx'
+# expect: bad.s:2:5: error: here 'eax' is a symbol: write '%eax' for the register, or add 'noprefix' to '.intel_syntax'
 refused 'mov %rax'
 # expect: bad.s:1:1: error: 'mov' takes 2 operands, not 1
 refused 'addq $0x80000000, %rax'
