@@ -59,5 +59,8 @@ const Directive as_mode_directives[] = {
     {".sbttl", ignore, 0},
     {".psize", ignore, 0},
     {".eject", ignore, 0},
+    // These only add to stabs.
+    {".func", ignore, 0},
+    {".endfunc", ignore, 0},
     {"", NULL, 0},
 };
