@@ -34,8 +34,12 @@ void abi_add_bits(AbiShape *shape, uint64_t offset, uint64_t size) {
     merge(shape, offset + size - 1, CLASS_INTEGER);
 }
 
-void abi_add_vector(AbiShape *shape, uint64_t offset, uint64_t size) {
-    add_aligned(shape, offset, size, size < 8 ? CLASS_INTEGER : CLASS_SSE, CLASS_SSE_UPPER);
+void abi_add_vector(AbiShape *shape, uint64_t offset, uint64_t size, bool is_lone_float) {
+    add_aligned(shape, offset, size,
+                is_lone_float ? CLASS_MEMORY
+                : size < 8    ? CLASS_INTEGER
+                              : CLASS_SSE,
+                CLASS_SSE_UPPER);
 }
 
 AbiParts abi_result_parts(const AbiShape *shape) {

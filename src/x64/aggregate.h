@@ -20,7 +20,8 @@ typedef struct {
 AbiShape abi_shape(uint64_t size, uint32_t alignment);
 void abi_add_scalar(AbiShape *shape, uint64_t offset, IrType type);
 void abi_add_bits(AbiShape *shape, uint64_t offset, uint64_t size);
-void abi_add_vector(AbiShape *shape, uint64_t offset, uint64_t size);
+// A vector of one floating lane has no mode in gcc, and so travels in memory.
+void abi_add_vector(AbiShape *shape, uint64_t offset, uint64_t size, bool is_lone_float);
 
 // A part may reach up to the next multiple of four bytes, or of eight, past the end of the value.
 typedef struct {

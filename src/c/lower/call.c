@@ -17,7 +17,7 @@ static void add_fields(AbiShape *shape, const Type *type, uint64_t offset, uint3
     if (type_is(type, IS_IR_VALUE)) {
         abi_add_scalar(shape, offset, type->memory_ir);
     } else if (type_is(type, IS_VECTOR)) {
-        abi_add_vector(shape, offset, type->size);
+        abi_add_vector(shape, offset, type->size, is_lone_float(type));
     } else if (!type_is(type, IS_RECORD)) {
         for (uint64_t i = 0; i < type->length; i++)
             add_fields(shape, type->base, offset + i * type->base->size, visit);

@@ -57,6 +57,11 @@ static inline bool travels_as_scalar(const Type *type) {
     return type_is(type, IS_IR_VALUE) || (type_is(type, IS_VECTOR_VALUE) && type->size <= ABI_LARGEST_IN_REGISTERS);
 }
 
+// A vector of one floating lane.
+static inline bool is_lone_float(const Type *type) {
+    return type_is(type, IS_VECTOR) && type->length == 1 && type_is(type->base, IS_FLOAT);
+}
+
 // Places a label that only forward jumps lead to, if any do.
 static inline void place_if_used(Lowerer *l, Label label) {
     if (label.index && ir_label_is_used(l->func, label))

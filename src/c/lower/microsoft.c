@@ -6,15 +6,16 @@ static IrType scalar_of(const Type *type) {
 }
 
 static IrType argument_type(const Type *type) {
-    return abi_microsoft_argument(scalar_of(type), type->size);
+    return is_lone_float(type) ? IR_VOID : abi_microsoft_argument(scalar_of(type), type->size);
 }
 
 static IrType result_type(const Type *type) {
-    return abi_microsoft_result(scalar_of(type), type->size, type_is(type, IS_VECTOR));
+    return abi_microsoft_result(scalar_of(type), type->size, type_is(type, IS_VECTOR) && !is_lone_float(type));
 }
 
+// An empty structure is not returned at all.
 static bool returns_by_address(const Type *type) {
-    return type->kind != TYPE_VOID && result_type(type) == IR_VOID;
+    return type->kind != TYPE_VOID && type->size && result_type(type) == IR_VOID;
 }
 
 static Ref to_carrier(Lowerer *l, const Type *type, IrType carrier, Value value) {
@@ -48,9 +49,11 @@ Value lower_microsoft_call(Lowerer *l, const Expr *expr, Call *call, const Value
     call->is_microsoft = true;
     call->results[0] = expr->type->kind == TYPE_VOID ? IR_VOID : result_type(expr->type);
     Ref returned = ir_call(l->func, call).values[0];
-    return expr->type->kind == TYPE_VOID
-               ? (Value){0}
-               : from_carrier(l, expr->type, call->results[0], result.bits ? result : returned);
+    if (expr->type->kind == TYPE_VOID)
+        return (Value){0};
+    if (!expr->type->size)
+        return new_temporary(l, expr->type);
+    return from_carrier(l, expr->type, call->results[0], result.bits ? result : returned);
 }
 
 Value *take_microsoft_parameters(Lowerer *l) {
@@ -75,7 +78,7 @@ void emit_microsoft_return(Lowerer *l, bool has_value, Value value) {
             emit_store(l, (Lvalue){ir_at(l->result_address), type, NULL}, value);
         ir_return(l->func, IR_I64, l->result_address, IR_VOID, NO_REF);
     } else {
-        Ref ref = has_value ? to_carrier(l, type, carrier, value) : NO_REF;
+        Ref ref = carrier != IR_VOID ? to_carrier(l, type, carrier, value) : NO_REF;
         ir_return(l->func, ir_type_is_narrow(carrier) ? IR_I32 : carrier, ref, IR_VOID, NO_REF);
     }
 }

@@ -12,12 +12,22 @@ rng = random.Random(7)
 types = []  # each is a name, and the paths of its scalars
 header = ["#include <stdarg.h>", "#include <stdlib.h>"]
 
+# Short vectors, of which those with one floating lane travel in memory, and structures with nothing in them.
+ODD = [("struct Empty", []), ("struct NoElements", [])]
+header += ["struct Empty {};", "struct NoElements { int none[0]; };"]
+for lane, size, count in [("float", 4, 1), ("double", 8, 1), ("long double", 16, 1), ("_Float128", 16, 1),
+                          ("float", 4, 2), ("double", 8, 2), ("char", 1, 1), ("short", 2, 2), ("int", 4, 1),
+                          ("long", 8, 1)]:
+    header.append(f"typedef {lane} V{len(ODD)} __attribute__((vector_size({size * count})));")
+    ODD.append((f"V{len(ODD)}", [f"[{index}]" for index in range(count)]))
 
-def add_record():
+
+def add_record(choices=None):
     keyword = rng.choice(["struct"] * 4 + ["union"])
     members, paths = [], []
     for index in range(rng.randint(1, 3)):
         name, inner = rng.choice(types) if types and rng.random() < 0.2 else (rng.choice(SCALARS), [""])
+        name, inner = rng.choice(choices) if choices else (name, inner)
         shape, elements = rng.choice([("", [""])] * 4 + [("[2]", ["[0]", "[1]"])])
         if name == "int" and not shape and rng.random() < 0.5:
             shape = ": 9"
@@ -35,11 +45,14 @@ def each_scalar(form, variable, paths, salt):
 
 for _ in range(60):
     add_record()
+types += ODD * 3
+for _ in range(40):
+    add_record(ODD + [("float", [""]), ("int", [""])])
 types += [(name, [""]) for name in ["int", "long", "double", "long double", "__int128"] * 6]
 
 STORE, CHECK = "{} = {};", "if ({} != {}) abort();"
 callees, callers = [], []
-for number in range(240):
+for number in range(450):
     result, *parameters = rng.choices(types, k=rng.randint(2, 11))
     named = rng.choice([len(parameters), rng.randint(1, len(parameters))])
     listed = [f"{name} a{i}" for i, (name, _) in enumerate(parameters[:named])] + ["..."] * (named < len(parameters))
