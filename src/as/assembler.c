@@ -125,6 +125,12 @@ void assembler_spell(Assembler *as, SymbolId id, Str spelling) {
     named->id.index = 0;
 }
 
+void assembler_begin_frame(Assembler *as, SymbolId personality, SymbolId exception_table) {
+    bool cleans_up = exception_table.index;
+    Symbol *routine = cleans_up ? symbol_of(as, personality) : NULL;
+    as_begin_compiled_frame(as, routine, cleans_up ? symbol_of(as, exception_table) : NULL);
+}
+
 void assembler_set_in_function(Assembler *as, bool in_function) {
     as->is_in_function = in_function;
 }

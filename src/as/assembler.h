@@ -12,6 +12,14 @@
 #include "obj/object.h"
 
 typedef struct Assembler Assembler;
+typedef struct UnwindRule UnwindRule;
+
+// A part of the text that was added at `text`, and is written at a place of its own.
+typedef struct {
+    SrcLoc text, loc;
+    uint32_t line; // in the text, from 0, of its first word
+} TextPiece;
+typedef VEC(TextPiece) TextPieces;
 
 typedef struct {
     StringList include_paths; // for .include and .incbin, after the current folder
@@ -22,6 +30,7 @@ typedef struct {
     bool describe_source;     // unless the text has .loc directives, add a line table for the text itself
     uint8_t dwarf_version;    // 0: 5 if the text has `.file 0`, or else 3
     PrefixMap debug_prefixes;
+    const TextPieces *pieces; // for errors; may be NULL
 } AssemblerOptions;
 
 // The stream starts in .text. The pool's diagnostics must have a source map.
@@ -50,7 +59,15 @@ void assembler_define(Assembler *as, SymbolId symbol);
 void assembler_end_symbol(Assembler *as, SymbolId symbol);
 // From now on `spelling`, which is copied, means `symbol` in text. That may be a private or a nameless one.
 void assembler_spell(Assembler *as, SymbolId symbol, Str spelling);
-// While this is on, .cfi_ directives outside a .cfi_startproc of the text's own are accepted, and have no effect.
+
+// These four do what `.cfi_sections .debug_frame` and the other .cfi_ directives do, so text can add to the rules.
+void assembler_use_debug_frame(Assembler *as);
+// Without an exception table, the personality is not used.
+void assembler_begin_frame(Assembler *as, SymbolId personality, SymbolId exception_table);
+void assembler_add_rule(Assembler *as, const UnwindRule *rule);
+void assembler_end_frame(Assembler *as);
+// For a function that has no frame description. While this is on, .cfi_ directives outside a .cfi_startproc of the
+// text's own are accepted, and have no effect.
 void assembler_set_in_function(Assembler *as, bool in_function);
 
 // Sizes everything, and appends the streams to the Object's sections. Symbols then have their final values.

@@ -3,6 +3,7 @@
 #include "as/stream.h"
 #include "as/symbols.h"
 #include "base/leb128.h"
+#include "x64/unwind.h"
 
 enum {
     CFA_ADVANCE_1 = 0x02,
@@ -30,7 +31,7 @@ enum {
 };
 
 enum { DATA_ALIGNMENT = -8, STACK_POINTER = 7, RETURN_ADDRESS = 16 };
-enum { POINTER_RELATIVE = 0x10, POINTER_RELATIVE_32 = 0x1b, POINTER_OMITTED = 0xff };
+enum { POINTER_RELATIVE = 0x10, POINTER_OMITTED = 0xff };
 
 typedef struct {
     uint32_t fragment, offset; // in the frame's stream
@@ -151,10 +152,7 @@ static void add_saved_register(Assembler *as, Frame *frame, uint32_t reg, int64_
     bytes_append_uleb128(&as->arena, &frame->program, (uint64_t)(offset / DATA_ALIGNMENT));
 }
 
-static void start_frame(Assembler *as, int unused) {
-    (void)unused;
-    if (as->stream->frame)
-        as_fail(as, as->statement, "the last .cfi_startproc in this section has no .cfi_endproc");
+static Frame *new_frame(Assembler *as, bool is_simple, SrcLoc loc) {
     Frame *frame = as->stream->frame = arena_alloc(&as->arena, sizeof *frame);
     *frame = (Frame){.start = as_spot(as),
                      .latest = as_spot(as),
@@ -162,12 +160,20 @@ static void start_frame(Assembler *as, int unused) {
                      .personality.encoding = POINTER_OMITTED,
                      .data.encoding = POINTER_OMITTED,
                      .return_column = RETURN_ADDRESS,
-                     .loc = as_loc(as, as->statement)};
+                     .loc = loc};
     VEC_PUSH(&as->arena, &as->frames, frame);
-    if (as_at_end(as) || !as_take_keyword(as, "simple")) {
+    if (!is_simple) {
         add_definition(as, frame, STACK_POINTER, -DATA_ALIGNMENT);
         add_saved_register(as, frame, RETURN_ADDRESS, DATA_ALIGNMENT, false);
     }
+    return frame;
+}
+
+static void start_frame(Assembler *as, int unused) {
+    (void)unused;
+    if (as->stream->frame)
+        as_fail(as, as->statement, "the last .cfi_startproc in this section has no .cfi_endproc");
+    new_frame(as, !as_at_end(as) && as_take_keyword(as, "simple"), as_loc(as, as->statement));
 }
 
 static void end_frame(Assembler *as, int unused) {
@@ -186,11 +192,15 @@ static void define_frame_address(Assembler *as, int unused) {
     add_definition(as, frame, reg, parse_offset(as));
 }
 
+static void set_frame_offset(Assembler *as, Frame *frame, int64_t offset) {
+    frame->offset = offset;
+    add_byte(as, frame, offset < 0 ? CFA_DEFINE_OFFSET_SIGNED : CFA_DEFINE_OFFSET);
+    add_frame_offset(as, frame);
+}
+
 static void define_frame_offset(Assembler *as, int is_relative) {
     Frame *frame = advance_frame(as);
-    frame->offset = (int64_t)((uint64_t)parse_offset(as) + (is_relative ? (uint64_t)frame->offset : 0));
-    add_byte(as, frame, frame->offset < 0 ? CFA_DEFINE_OFFSET_SIGNED : CFA_DEFINE_OFFSET);
-    add_frame_offset(as, frame);
+    set_frame_offset(as, frame, (int64_t)((uint64_t)parse_offset(as) + (is_relative ? (uint64_t)frame->offset : 0)));
 }
 
 typedef enum { SAVED_FROM_FRAME, SAVED_FROM_REGISTER, IS_FRAME_PLUS } Saving;
@@ -314,6 +324,42 @@ const Directive as_frame_directives[] = {
     {"", NULL, 0},
 };
 
+// ---- Compiled code
+
+void assembler_use_debug_frame(Assembler *as) {
+    as->omits_eh_frame = as->wants_debug_frame = true;
+}
+
+// A frame that text left open is reported with the tables.
+void as_begin_compiled_frame(Assembler *as, Symbol *personality, Symbol *exception_table) {
+    Frame *frame = new_frame(as, false, NO_LOC);
+    if (exception_table) {
+        frame->personality = (Pointer){{.plus = personality}, POINTERS_INDIRECT_32};
+        frame->data = (Pointer){{.plus = exception_table}, POINTERS_RELATIVE_32};
+    }
+}
+
+void assembler_add_rule(Assembler *as, const UnwindRule *rule) {
+    if (!as->stream->frame)
+        return; // assembler_end_frame reports it
+    Frame *frame = advance_frame(as);
+    uint32_t reg = x64_dwarf_register(rule->reg);
+    switch (rule->kind) {
+    case UNWIND_CFA: add_definition(as, frame, reg, rule->offset); break;
+    case UNWIND_CFA_REGISTER: add_rule(as, frame, CFA_DEFINE_REGISTER, reg); break;
+    case UNWIND_CFA_OFFSET: set_frame_offset(as, frame, rule->offset); break;
+    case UNWIND_SAVED: add_saved_register(as, frame, reg, rule->offset, false); break;
+    }
+}
+
+void assembler_end_frame(Assembler *as) {
+    if (as->stream->frame)
+        end_frame(as, 0);
+    else
+        as_report(as, as->source.loc,
+                  "this function's assembly ends its unwind rules, and has no .cfi_startproc after");
+}
+
 // ---- Tables
 
 typedef struct {
@@ -362,7 +408,7 @@ static void put_common_entry(Assembler *as, const Table *table, const Frame *fra
         as_put_number(as, frame->personality.encoding, has_personality);
         put_pointer(as, frame->personality, frame->loc);
         as_put_number(as, frame->data.encoding, has_data);
-        as_put_number(as, POINTER_RELATIVE_32, 1);
+        as_put_number(as, POINTERS_RELATIVE_32, 1);
     }
     as_put_bytes(as, (Str){frame->program.items, frame->shared_size});
     end_entry(as, table, start, table->is_eh_frame ? 4 : 8);
@@ -420,7 +466,7 @@ static void put_entry(Assembler *as, Table *table, const Frame *frame, bool is_l
         spot.offset = common.offset;
         as_put_field(as, (Fixup){.value.plus = as_label_at(as, spot), .size = 4});
     }
-    put_pointer(as, (Pointer){{.plus = as_label_at(as, frame->start)}, table->is_eh_frame ? POINTER_RELATIVE_32 : 0},
+    put_pointer(as, (Pointer){{.plus = as_label_at(as, frame->start)}, table->is_eh_frame ? POINTERS_RELATIVE_32 : 0},
                 frame->loc);
     as_put_number(as, spot_address(frame->end) - spot_address(frame->start), table->is_eh_frame ? 4 : 8);
     if (table->is_eh_frame) {

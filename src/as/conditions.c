@@ -67,7 +67,7 @@ static bool passes(Assembler *as, Test test) {
 static void note_branch(Assembler *as, Branch branch) {
     if (as->conditions.count <= as->source.conditions)
         as_fail(as, as->statement, "there is no .if for this to belong to");
-    Condition *condition = &VEC_LAST(&as->conditions);
+    OpenCondition *condition = &VEC_LAST(&as->conditions);
     if (branch != BRANCH_END && condition->has_else)
         as_fail(as, as->statement, "this condition has had its .else");
     condition->has_else |= branch == BRANCH_ELSE;
@@ -94,7 +94,7 @@ static void skip_branches(Assembler *as, bool may_take) {
 }
 
 static void open_condition(Assembler *as, int test) {
-    VEC_PUSH(&as->arena, &as->conditions, (Condition){.loc = as_loc(as, as->statement)});
+    VEC_PUSH(&as->arena, &as->conditions, (OpenCondition){.loc = as_loc(as, as->statement)});
     if (passes(as, test) == (test & 1))
         skip_branches(as, true);
 }

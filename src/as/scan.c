@@ -57,6 +57,22 @@ static SrcLoc loc_in_body(const Source *source, const char *at, Str *expanded_li
     return (SrcLoc){source->body_loc.offset + (uint32_t)(original + column - source->body.data)};
 }
 
+// The first piece that starts in the line, or else the one that reaches into it.
+static SrcLoc loc_of_piece(const Assembler *as, const char *at) {
+    SrcLoc loc = as_loc(as, at);
+    if (!as->options.pieces || !as->source.is_flat || as->outer_sources.count)
+        return loc;
+    size_t line = count_lines(as->source.start, at);
+    VEC_EACH(piece, as->options.pieces) {
+        if (piece->text.offset != as->source.loc.offset || piece->line > line)
+            continue;
+        loc = piece->loc;
+        if (piece->line == line)
+            break;
+    }
+    return loc;
+}
+
 static void stop_if_too_many(Assembler *as) {
     if (as->diags->error_count >= MAX_ERRORS)
         diag_fatal(as->diags, NO_LOC, "stopping after %d errors", MAX_ERRORS);
@@ -67,7 +83,7 @@ static void complain(Assembler *as, bool is_error, const char *at, const char *f
     vsnprintf(text, sizeof text, format, arguments);
     const Source *source = &as->source;
     Str expanded = {0};
-    SrcLoc loc = source->body_loc.offset ? loc_in_body(source, at, &expanded) : as_loc(as, at);
+    SrcLoc loc = source->body_loc.offset ? loc_in_body(source, at, &expanded) : loc_of_piece(as, at);
     Diag *diag =
         is_error ? diag_error(as->diags, loc, "%s", text) : diag_warning(as->diags, WARN_UNNAMED, loc, "%s", text);
     if (source->body_loc.offset) {

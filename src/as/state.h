@@ -240,7 +240,7 @@ typedef struct {
 typedef struct {
     SrcLoc loc;
     bool has_else;
-} Condition;
+} OpenCondition;
 
 typedef struct {
     char name[24];
@@ -297,7 +297,7 @@ struct Assembler {
 
     // Reading
     VEC(Source) outer_sources;
-    VEC(Condition) conditions;
+    VEC(OpenCondition) conditions;
     jmp_buf recovery; // where as_fail goes on
     uint8_t syntax;
     bool has_bare_registers, has_zero_indices, has_register_symbols, has_alternate_macros, has_ended;
@@ -384,6 +384,8 @@ void as_parse_instruction(Assembler *as, Str name);
 
 // ---- cfi.c and lines.c
 
+// Both symbols may be NULL.
+void as_begin_compiled_frame(Assembler *as, Symbol *personality, Symbol *exception_table);
 // These two add to sections, and need the addresses of code.
 void as_emit_frames(Assembler *as);
 void as_emit_compilation_unit(Assembler *as);

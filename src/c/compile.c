@@ -53,10 +53,12 @@ static void translate(void *context) {
     if (options->debug_level && makes_code(c->goal))
         sources = dwarf_sources_new(pool, options->dwarf_version, &options->debug_prefixes, pp_working_folder(pp),
                                     pp_source_name(pp));
+    AssemblerOptions assembler = options->assembler;
+    assembler.pieces = &unit->assembly_pieces;
     c->codegen = codegen_new(pool, &(CodegenOptions){.code_model = options->code_model,
                                                      .unwind_tables = options->unwind_tables,
                                                      .sources = sources,
-                                                     .assembler = options->assembler});
+                                                     .assembler = assembler});
     if (c->goal == C_TO_ASSEMBLY)
         codegen_keep_instructions(c->codegen);
     c->describer = sources ? describer_new(unit, c->object, c->codegen, sources) : NULL;

@@ -19,7 +19,8 @@ typedef struct {
     Types types;
     // Those with something left to do at the end: tentative definitions, inline functions, aliases.
     VEC(Entity *) unfinished;
-    VEC(FileAsm) assembly;     // what has been read since the caller last emptied this
+    VEC(FileAsm) assembly; // what has been read since the caller last emptied this
+    TextPieces assembly_pieces;
     uint32_t global_registers; // as in FuncHeader
 
     // For debugging information. Only then do typedefs leave a trace in types, and are these lists kept.

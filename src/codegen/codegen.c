@@ -166,6 +166,14 @@ static void place_functions(Codegen *codegen, Object *object) {
     }
 }
 
+static bool has_unwind_tables(const Codegen *codegen) {
+    return codegen->options.unwind_tables || codegen->personality.index;
+}
+
+static bool describes_frames(const Codegen *codegen) {
+    return has_unwind_tables(codegen) || codegen->options.sources;
+}
+
 // ---- Through the assembler
 
 // The function whose records end where those of `function` start.
@@ -200,14 +208,18 @@ static void add_to_stream(Codegen *codegen, Stream *stream, const Function *func
     uint32_t label_count = function->labels_end - before->labels_end;
     map->templates = &codegen->code->templates.items[before->templates_end];
     map->count = function->templates_end - before->templates_end;
-    stream_function(stream, function->symbol, function->section, function->alignment, bytes_of(function), map,
-                    label_count ? &codegen->labels.items[before->labels_end] : NULL, label_count);
+    stream_function(stream, function->symbol, function->section, function->alignment, bytes_of(function),
+                    function->shape, map, label_count ? &codegen->labels.items[before->labels_end] : NULL, label_count);
 }
 
 // In the order of the source, so that what one text defines holds for the later ones.
 static NOINLINE void assemble(Codegen *codegen, Object *object) {
     Pool *pool = codegen->arena.pool;
     Stream stream = stream_new(pool, object, &codegen->options.assembler);
+    stream.describes_frames = describes_frames(codegen);
+    stream.personality = codegen->personality;
+    if (stream.describes_frames && !has_unwind_tables(codegen))
+        assembler_use_debug_frame(stream.assembler);
     Function *functions = codegen->functions.items;
     uint32_t count = codegen->functions.count;
     CodeMap *maps = ARENA_ARRAY(&codegen->arena, CodeMap, count);
@@ -252,13 +264,13 @@ void codegen_finish(Codegen *codegen, Object *object) {
         for (; relocation < function->relocations_end; relocation++)
             relocate(codegen, object, function, &codegen->code->relocations.items[relocation]);
 
-    bool is_loaded = codegen->options.unwind_tables || codegen->personality.index;
-    if ((is_loaded || codegen->options.sources) && codegen->functions.count) {
-        UnwindTable table = x64_begin_unwind_table(object, is_loaded);
+    if (describes_frames(codegen) && codegen->functions.count) {
+        UnwindTable table = x64_begin_unwind_table(object, has_unwind_tables(codegen));
         if (codegen->personality.index)
             x64_name_personality(&table, codegen->personality);
         VEC_EACH(function, &codegen->functions)
-            x64_describe_function(&table, function->section, function->offset, function->shape);
+            if (LIKELY(!function->has_templates)) // the assembler has described those
+                x64_describe_function(&table, function->section, function->offset, function->shape);
     }
 }
 
@@ -301,7 +313,7 @@ static void print_texts_before(const Codegen *codegen, ObjectPrinter *out, uint3
 
 void codegen_print(Codegen *codegen, ObjectPrinter *out) {
     Listing listing = {out, codegen->code, codegen->options.sources, codegen->personality,
-                       .has_unwind_tables = codegen->options.unwind_tables || codegen->personality.index};
+                       .has_unwind_tables = has_unwind_tables(codegen)};
     listing_begin(&listing);
     uint32_t label = 0, mark = 0, text = 0;
     VEC_EACH(function, &codegen->functions) {

@@ -5,7 +5,7 @@
 #include "x64/template.h"
 
 Stream stream_new(Pool *pool, Object *object, const AssemblerOptions *options) {
-    return (Stream){assembler_new(pool, object, options), object, arena_new(pool)};
+    return (Stream){.assembler = assembler_new(pool, object, options), .object = object, .arena = arena_new(pool)};
 }
 
 static Str name_for_assembler(void *context, SymbolId id) {
@@ -32,14 +32,36 @@ static int compare_offsets(const void *left, const void *right) {
     return (a->offset > b->offset) - (a->offset < b->offset);
 }
 
-static void add_bytes_until(Assembler *assembler, Str bytes, uint32_t *done, uint32_t end) {
-    if (end > *done)
-        assembler_add_bytes(assembler, (Str){bytes.data + *done, end - *done});
-    *done = end;
+// What is left of a function's code, and of the rules that unwind it.
+typedef struct {
+    Assembler *assembler;
+    Str bytes;
+    uint32_t done, next_rule;
+    uint32_t frame_end; // 0 if no frame is open
+    UnwindRules rules;
+} Feed;
+
+static void add_bytes_until(Feed *feed, uint32_t end) {
+    if (end > feed->done)
+        assembler_add_bytes(feed->assembler, (Str){feed->bytes.data + feed->done, end - feed->done});
+    feed->done = end;
 }
 
-void stream_function(Stream *stream, SymbolId symbol, SectionId section, uint32_t alignment, Str bytes, CodeMap *map,
-                     PlacedLabel *labels, uint32_t label_count) {
+static void add_code_until(Feed *feed, uint32_t end) {
+    for (; feed->next_rule < feed->rules.count && feed->rules.items[feed->next_rule].from <= end; feed->next_rule++) {
+        add_bytes_until(feed, feed->rules.items[feed->next_rule].from);
+        assembler_add_rule(feed->assembler, &feed->rules.items[feed->next_rule]);
+    }
+    if (feed->frame_end && feed->frame_end <= end) {
+        add_bytes_until(feed, feed->frame_end);
+        assembler_end_frame(feed->assembler);
+        feed->frame_end = 0;
+    }
+    add_bytes_until(feed, end);
+}
+
+void stream_function(Stream *stream, SymbolId symbol, SectionId section, uint32_t alignment, Str bytes, CodeShape shape,
+                     CodeMap *map, PlacedLabel *labels, uint32_t label_count) {
     Assembler *assembler = stream->assembler;
     if (label_count)
         qsort(labels, label_count, sizeof *labels, compare_offsets);
@@ -48,19 +70,25 @@ void stream_function(Stream *stream, SymbolId symbol, SectionId section, uint32_
     if (alignment)
         assembler_align(assembler, alignment);
     assembler_define(assembler, symbol);
-    assembler_set_in_function(assembler, true);
-    for (uint32_t i = 0, label = 0, done = 0; i <= map->count; i++) {
+    assembler_set_in_function(assembler, !stream->describes_frames);
+    Feed feed = {.assembler = assembler, .bytes = bytes};
+    if (stream->describes_frames) {
+        assembler_begin_frame(assembler, stream->personality, shape.exception_table);
+        x64_unwind_rules(shape, &feed.rules);
+        feed.frame_end = shape.size;
+    }
+    for (uint32_t i = 0, label = 0; i <= map->count; i++) {
         map->stretches[i] = object_private_symbol(stream->object, STR(""));
         assembler_define(assembler, map->stretches[i]);
         uint32_t end = i < map->count ? map->templates[i].offset : (uint32_t)bytes.length;
         for (; label < label_count && labels[label].offset <= end; label++) {
-            add_bytes_until(assembler, bytes, &done, labels[label].offset);
+            add_code_until(&feed, labels[label].offset);
             assembler_define(assembler, labels[label].symbol);
         }
-        add_bytes_until(assembler, bytes, &done, end);
+        add_code_until(&feed, end);
         if (i < map->count)
             add_template(stream, &map->templates[i], section);
-        done += TEMPLATE_PLACEHOLDER_SIZE;
+        feed.done += TEMPLATE_PLACEHOLDER_SIZE;
     }
     assembler_set_in_function(assembler, false);
 }

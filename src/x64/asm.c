@@ -317,9 +317,12 @@ static void emit_text(Selector *s, Str text) {
     size_t blanks = 0;
     while (blanks < text.length && isspace((unsigned char)text.data[blanks]))
         blanks++;
-    if (blanks < text.length)
-        x64_template(&s->code, (Str){arena_copy(&s->code.arena, text.data, text.length), text.length},
-                     s->insts[s->now].loc);
+    if (blanks == text.length)
+        return;
+    char *copy = arena_string(&s->code.arena, text);
+    if (!s->func->header.is_naked)
+        x64_erase_stack_rules(copy);
+    x64_template(&s->code, (Str){copy, text.length}, s->insts[s->now].loc);
 }
 
 static void emit_substituted(Selector *s, Str text, TemplateArguments arguments) {

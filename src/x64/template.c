@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "base/words.h"
+
 // No template holds one. The index of a symbol follows it.
 enum { SYMBOL_MARK = '\0' };
 
@@ -260,4 +262,20 @@ Str x64_spell_template(Arena *arena, Str text, Str (*name_of)(void *context, Sym
         return text;
     bytes_append(arena, &spelt, at, (size_t)(end - at));
     return bytes_text(&spelt);
+}
+
+void x64_erase_stack_rules(char *text) {
+    for (char *at = text; (at = strstr(at, ".cfi_"));) {
+        const char *before = at;
+        while (before > text && (before[-1] == ' ' || before[-1] == '\t'))
+            before--;
+        Str name = {at, strcspn(at, " \t\n;")};
+        at += name.length;
+        if (before > text && !strchr("\n;:", before[-1]))
+            continue;
+        if (word_is_among(".cfi_def_cfa .cfi_def_cfa_register .cfi_escape .cfi_startproc .cfi_endproc ", name))
+            return;
+        if (word_is_among(".cfi_adjust_cfa_offset .cfi_def_cfa_offset .cfi_rel_offset ", name))
+            memset(at - name.length, ' ', name.length + strcspn(at, "\n;#"));
+    }
 }

@@ -31,3 +31,8 @@ void x64_append_goto_label(Arena *arena, Bytes *out, uint32_t serial, uint32_t l
 
 // A substituted template, with each symbol as `name_of` spells it. It may be `text` itself.
 Str x64_spell_template(Arena *arena, Str text, Str (*name_of)(void *context, SymbolId symbol), void *context);
+
+// For a function with a frame pointer. Text that moves the stack pointer says so with `.cfi_adjust_cfa_offset` and the
+// like, for the frames of gcc -O1, which are found from that register. Ours stay right only without those directives,
+// so they become blanks, unless the text has chosen the register itself.
+void x64_erase_stack_rules(char *text);

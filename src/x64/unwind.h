@@ -11,7 +11,7 @@ typedef enum {
     UNWIND_SAVED,        // the caller's `reg` is at the CFA plus `offset`
 } UnwindRuleKind;
 
-typedef struct {
+typedef struct UnwindRule {
     uint32_t from; // the offset in the function of the first instruction that it holds for
     UnwindRuleKind kind;
     Register reg;

@@ -1,6 +1,7 @@
 // `asm` statements, and the variables that name a register.
 #include <ctype.h>
 
+#include "c/literal.h"
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
 #include "x64/constraint.h"
@@ -326,6 +327,29 @@ static void take_qualifier(Parser *p, bool *is_present) {
     *is_present = true;
 }
 
+// Notes where each of several literals is, so that the assembler's errors can point there.
+static Str parse_template(Parser *p, SrcLoc statement) {
+    if (!next_is(p, TOKEN_STRING) || p->at[1].kind != TOKEN_STRING)
+        return parse_string_text(p);
+    Arena scratch = p->trees;
+    Bytes text = {0};
+    for (uint32_t line = 0, done = 0; next_is(p, TOKEN_STRING);) {
+        Token piece = take(p);
+        Str spelling = name_text(p->unit->names, token_name(piece));
+        if (literal_encoding(p->dialect, spelling) > ENCODING_UTF8)
+            parse_fail(p, piece.loc, "a wide string cannot stand here");
+        literal_append_string(p->diags, piece.loc, spelling, ENCODING_PLAIN, &scratch, &text);
+        for (bool is_noted = false; done < text.count; done++) {
+            line += text.items[done] == '\n';
+            if (!is_noted && text.items[done] > ' ') {
+                VEC_PUSH(&p->unit->arena, &p->unit->assembly_pieces, (TextPiece){statement, piece.loc, line});
+                is_noted = true;
+            }
+        }
+    }
+    return str_from(arena_string(&p->unit->arena, bytes_text(&text)));
+}
+
 Stmt *parse_asm(Parser *p) {
     Reading r = {.loc = take(p).loc};
     bool is_goto = false, is_inline = false;
@@ -334,7 +358,7 @@ Stmt *parse_asm(Parser *p) {
                           : next_is(p, KEYWORD_GOTO)   ? &is_goto
                                                        : &is_inline);
     expect(p, TOKEN_LEFT_PAREN);
-    r.parts.text = parse_string_text(p);
+    r.parts.text = parse_template(p, r.loc);
     r.parts.is_basic = r.parts.clobbers_memory = !is_goto && !next_is(p, TOKEN_COLON);
     if (!r.parts.is_basic && !p->function)
         parse_fail(p, here(p), "an 'asm' outside a function cannot have operands");
