@@ -131,6 +131,7 @@ test-sanitized:
 # Debugging information names the compiler's own headers and the generated sources, which each stage has in another place.
 stage = BUILD=$1 CC=$(realpath $2)/bin/lathe-cc CPPFLAGS='-fdebug-prefix-map=$1= -fdebug-prefix-map=$(realpath $2)/='
 stage2: all
+	rm -rf $(BUILD)-stage2 $(BUILD)-stage3
 	$(MAKE) $(call stage,$(BUILD)-stage2,$(BUILD)) test
 bootstrap: stage2
 	$(MAKE) $(call stage,$(BUILD)-stage3,$(BUILD)-stage2)
