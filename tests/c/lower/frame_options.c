@@ -16,7 +16,7 @@ __attribute__((force_align_arg_pointer, used)) static void entered(void) {
     printf("%ld %ld\n", (long)address % 16, frame_offset());
 }
 void misaligned(void);
-__asm__(".text\nmisaligned: call entered\nret");
+__asm__(".pushsection .text.misaligned, \"ax\"\nmisaligned: call entered\nret\n.popsection");
 
 int main(void) {
     printf("%ld\n", leftovers(5) + leftovers(5)); // expect: 0
