@@ -175,7 +175,7 @@ lint-shell:
 lint-python:
 	@flake8 $(PYTHON)
 	@mypy --no-error-summary $(filter-out %_test.py,$(PYTHON))
-# SQLite's and Duktape's headers are there only after `make corpus`.
+# The headers of SQLite, Duktape and LLVM are there only for `make corpus` and `make bench`.
 $(filter-out tidy/bench/workloads/%-work.c,$(TIDY_TARGETS)): tidy/%:
 	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) -Itests 2>&1) || { echo "$$report"; false; }
 

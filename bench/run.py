@@ -19,6 +19,7 @@ from bench.assembling import race_assembling
 from bench.checking import race_warnings
 from bench.debugging import race_debugging
 from bench.embedding import race_embedding
+from bench.linking import race_linking
 from bench.vectors import race_vectors
 from tests.corpus import WORKLOADS, Program, programs
 from tests.run import TESTS, Failure, execute, is_picked, parse_arguments
@@ -168,6 +169,7 @@ def main() -> int:
             bench.compiling()
             bench.running()
             race_assembling(bench)
+            race_linking(bench)
             race_debugging(bench)
             race_vectors(bench)
             race_warnings(bench)
