@@ -212,13 +212,20 @@ typedef struct {
     bool is_cie, is_kept;
 } FrameRecord;
 
+enum { MERGE_BLOCK = 32 };
+
+// MERGE_BLOCK bytes of a merged section. The piece that holds a byte is found by counting the ends before it.
+typedef struct {
+    uint32_t ends; // a bit for each byte that is the last of its piece
+    uint32_t earlier_ends;
+} MergeBlock;
+
 typedef struct {
     InputSection *pool;
     uint32_t index; // of the input section
     uint32_t piece_count;
-    uint32_t *starts;    // of each piece in the input, and the end of the last
-    uint32_t *offsets;   // of each piece in the pool; at first, its hash
-    uint32_t *shortcuts; // the piece that holds every 2^MERGE_SHORTCUT_LOG2-th byte
+    MergeBlock *blocks;
+    uint32_t *shifts; // of each piece, from the input to the pool, modulo 2^32; at first an index into its pieces
 } MergedSection;
 
 typedef struct {
@@ -334,7 +341,10 @@ typedef struct {
     uint64_t entry_size;
     bool holds_strings;
     SectionList sources;
-    VEC(MergePiece) pieces; // the distinct ones
+    _Atomic uint64_t *buckets; // a hash in the upper half and 1 + an index into `pieces` in the lower; or 0
+    size_t bucket_mask;
+    MergePiece *pieces; // the distinct ones and some empty ones, in an order that depends on timing
+    atomic_uint piece_count;
 } MergePool;
 
 typedef struct {

@@ -1,3 +1,5 @@
+// Threads find the equal pieces through one table without locks, where whichever comes first stands for them all.
+// The places are then given out in the order of the inputs, so the timing leaves no trace.
 #include "link/merge.h"
 
 #include "base/hash.h"
@@ -5,7 +7,8 @@
 #include "link/sections.h"
 #include "link/workers.h"
 
-enum { PREFETCH_DISTANCE = 8 };
+enum { PREFETCH_DISTANCE = 16, PIECES_PER_BATCH = 64 };
+#define UNPLACED UINT32_MAX
 
 // What sources must agree in to share a pool.
 typedef struct {
@@ -35,124 +38,160 @@ void merge_add_source(Linker *linker, ObjectFile *file, InputSection *section) {
              (MergedSection){.pool = pool->section, .index = section_index(file, section)});
 }
 
+static MergePool *pool_of(const Linker *linker, const MergedSection *merged) {
+    return &linker->merge_pools.items[merged->pool->detail];
+}
+
+static MergedSection *merged_of(const Linker *linker, const InputSection *source) {
+    return &linker->objects.items[source->file]->merged.items[source->detail];
+}
+
+// ---- Cutting
+
 static bool is_zero(const char *bytes, size_t size) {
     return !bytes[0] && !memcmp(bytes, bytes + 1, size - 1);
 }
 
-static ALWAYS_INLINE uint32_t piece_size(const MergePool *pool, const char *start, const char *end) {
-    if (!pool->holds_strings)
-        return (uint32_t)pool->entry_size;
-    const char *last = start;
-    if (pool->entry_size == 1 && (last = memchr(start, '\0', (size_t)(end - start))))
-        return (uint32_t)(last + 1 - start);
-    while (last && last + pool->entry_size < end && !is_zero(last, pool->entry_size))
-        last += pool->entry_size;
-    return (uint32_t)((last ? last + pool->entry_size : end) - start);
-}
-
-// Eight bytes at a time: a byte's top bit stays clear only if the byte is zero.
-static uint32_t count_zeros(Str bytes) {
-    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f, ones = 0x0101010101010101;
-    uint32_t count = 0;
-    size_t i = 0;
-    for (; i + sizeof(uint64_t) <= bytes.length; i += sizeof(uint64_t)) {
-        uint64_t word = *(const ElfXword *)(bytes.data + i);
-        count += (uint32_t)((~(((word & low_bits) + low_bits) | word) >> 7 & ones) * ones >> 56);
+// A bit for each zero among MERGE_BLOCK bytes. The sum carries into the top bit of every other byte.
+static uint32_t find_zeros(const char *bytes) {
+    const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f, gather_top_bits = 0x0002040810204081;
+    uint32_t zeros = 0;
+    for (unsigned i = 0; i < MERGE_BLOCK; i += sizeof(uint64_t)) {
+        uint64_t word = *(const ElfXword *)(bytes + i);
+        zeros |= (uint32_t)(~(((word & low_bits) + low_bits) | word | low_bits) * gather_top_bits >> 56) << i;
     }
-    for (; i < bytes.length; i++)
-        count += !bytes.data[i];
-    return count;
+    return zeros;
 }
 
-static uint32_t count_pieces(const MergePool *pool, Str contents) {
+static void mark_end(MergeBlock *blocks, size_t last) {
+    blocks[last / MERGE_BLOCK].ends |= 1U << last % MERGE_BLOCK;
+}
+
+static void cut(Worker *worker, const MergePool *pool, Str contents, MergedSection *merged) {
+    size_t block_count = (contents.length + MERGE_BLOCK - 1) / MERGE_BLOCK, done = 0;
+    MergeBlock *blocks = merged->blocks = ARENA_ARRAY(&worker->arena, MergeBlock, block_count);
     if (pool->holds_strings && pool->entry_size == 1)
-        return count_zeros(contents) + (contents.data[contents.length - 1] != '\0');
-    uint32_t count = 0;
-    for (const char *at = contents.data, *end = at + contents.length; at < end; at += piece_size(pool, at, end))
-        count++;
-    return count;
-}
-
-static void split(Worker *worker, const MergePool *pool, Str contents, MergedSection *merged) {
-    uint32_t count = merged->piece_count = count_pieces(pool, contents), shortcut = 0, start = 0;
-    merged->starts = ARENA_ARRAY_UNSET(&worker->arena, uint32_t, count + 1);
-    merged->offsets = ARENA_ARRAY_UNSET(&worker->arena, uint32_t, count);
-    merged->shortcuts = ARENA_ARRAY_UNSET(&worker->arena, uint32_t, (contents.length >> MERGE_SHORTCUT_LOG2) + 1);
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t size = piece_size(pool, contents.data + start, contents.data + contents.length);
-        merged->starts[i] = start;
-        merged->offsets[i] = (uint32_t)hash_text((Str){contents.data + start, size});
-        for (start += size; shortcut << MERGE_SHORTCUT_LOG2 < start; shortcut++)
-            merged->shortcuts[shortcut] = i;
+        for (; done + MERGE_BLOCK <= contents.length; done += MERGE_BLOCK)
+            blocks[done / MERGE_BLOCK].ends = find_zeros(contents.data + done);
+    for (; done < contents.length; done += pool->entry_size)
+        if (!pool->holds_strings || is_zero(contents.data + done, pool->entry_size))
+            mark_end(blocks, done + pool->entry_size - 1);
+    mark_end(blocks, contents.length - 1);
+    for (size_t i = 0; i < block_count; i++) {
+        blocks[i].earlier_ends = merged->piece_count;
+        merged->piece_count += merge_count_bits(blocks[i].ends);
     }
-    merged->starts[count] = start;
+    merged->shifts = ARENA_ARRAY_UNSET(&worker->arena, uint32_t, merged->piece_count);
 }
 
-static void split_sources(Linker *linker, Worker *worker, ObjectFile *file) {
+static void cut_sources(Linker *linker, Worker *worker, ObjectFile *file) {
     VEC_EACH(merged, &file->merged)
-        split(worker, &linker->merge_pools.items[merged->pool->detail], elf_section_contents(&file->elf, merged->index),
-              merged);
+        cut(worker, pool_of(linker, merged), elf_section_contents(&file->elf, merged->index), merged);
 }
 
-typedef struct {
-    uint32_t hash, number; // 1 + an index into the pool's pieces, or 0
-} Bucket;
+// ---- Finding equal pieces
 
-typedef struct {
-    Bucket *buckets;
-    size_t mask;
-    uint64_t size;
-} PieceTable;
-
-static uint32_t place_piece(MergePool *pool, PieceTable *table, Str bytes, uint32_t hash) {
-    for (size_t i = hash;; i++) {
-        Bucket *bucket = &table->buckets[i & table->mask];
-        if (!bucket->number) {
-            uint64_t offset = align_up(table->size, (uint64_t)1 << pool->section->alignment_log2);
-            table->size = offset + bytes.length;
-            pool->pieces.items[pool->pieces.count++] =
-                (MergePiece){bytes.data, (uint32_t)bytes.length, (uint32_t)offset};
-            *bucket = (Bucket){hash, pool->pieces.count};
-            return (uint32_t)offset;
-        }
-        const MergePiece *piece = &pool->pieces.items[bucket->number - 1];
-        if (bucket->hash == hash && str_equal((Str){piece->data, piece->size}, bytes))
-            return piece->offset;
-    }
-}
-
-static void fill_pool(Linker *linker, Worker *worker, size_t index, void *context) {
-    (void)context;
-    MergePool *pool = &linker->merge_pools.items[index];
+// Room that stays unused is never touched, so it costs nothing.
+static void make_table(Linker *linker, MergePool *pool) {
     size_t total = 0, bucket_count = 4;
     VEC_EACH(source, &pool->sources)
-        total += linker->objects.items[(*source)->file]->merged.items[(*source)->detail].piece_count;
+        total += merged_of(linker, *source)->piece_count;
+    if (total >= UINT32_MAX)
+        diag_fatal(linker->diags, NO_LOC, "section '%.*s' would merge more than four billion strings",
+                   STR_ARGS(link_output(linker, pool->section->output)->name));
     while (bucket_count < total + total / 4 + 1)
         bucket_count *= 2;
-    VEC_RESERVE(&worker->arena, &pool->pieces, total);
-    Arena scratch = worker->arena;
-    PieceTable table = {ARENA_ARRAY(&scratch, Bucket, bucket_count), bucket_count - 1, 0};
+    pool->buckets = pool_alloc(linker->pool, bucket_count * sizeof *pool->buckets);
+    pool->bucket_mask = bucket_count - 1;
+    pool->pieces = pool_alloc(linker->pool, total * sizeof *pool->pieces);
+}
 
+// Entries of MergePool.pieces that one thread may fill.
+typedef struct {
+    uint32_t next, end;
+} Claim;
+
+// `left` counts this piece and those that follow it in its section, which bounds what is worth claiming.
+static ALWAYS_INLINE uint32_t intern_piece(MergePool *pool, Claim *claim, uint32_t left, Str bytes, uint32_t hash) {
+    for (size_t i = hash;; i++) {
+        _Atomic uint64_t *bucket = &pool->buckets[i & pool->bucket_mask];
+        uint64_t found = atomic_load_explicit(bucket, memory_order_acquire);
+        if (!found) {
+            if (claim->next == claim->end) {
+                uint32_t count = MIN(left, PIECES_PER_BATCH);
+                claim->next = atomic_fetch_add(&pool->piece_count, count);
+                claim->end = claim->next + count;
+            }
+            pool->pieces[claim->next] = (MergePiece){bytes.data, (uint32_t)bytes.length, UNPLACED};
+            if (atomic_compare_exchange_strong(bucket, &found, (uint64_t)hash << 32 | (claim->next + 1)))
+                return claim->next++;
+            pool->pieces[claim->next].size = 0;
+        }
+        uint32_t index = (uint32_t)found - 1;
+        if (found >> 32 == hash && str_equal((Str){pool->pieces[index].data, pool->pieces[index].size}, bytes))
+            return index;
+    }
+}
+
+static void intern_pieces(MergePool *pool, const char *contents, const MergedSection *merged) {
+    Claim claim = {0};
+    uint32_t start = 0, block = 0, ends = merged->blocks[0].ends;
+    for (uint32_t done = 0; done < merged->piece_count; done += PIECES_PER_BATCH) {
+        uint32_t count = MIN(merged->piece_count - done, PIECES_PER_BATCH), hashes[PIECES_PER_BATCH];
+        Str batch[PIECES_PER_BATCH];
+        for (uint32_t i = 0; i < count; i++, ends &= ends - 1) {
+            while (!ends)
+                ends = merged->blocks[++block].ends;
+            uint32_t end = block * MERGE_BLOCK + (uint32_t)__builtin_ctz(ends) + 1;
+            batch[i] = (Str){contents + start, end - start};
+            hashes[i] = (uint32_t)hash_text(batch[i]);
+            __builtin_prefetch((const void *)&pool->buckets[hashes[i] & pool->bucket_mask]);
+            start = end;
+        }
+        for (uint32_t i = 0; i < count; i++)
+            merged->shifts[done + i] = intern_piece(pool, &claim, merged->piece_count - done - i, batch[i], hashes[i]);
+    }
+}
+
+static void intern_sources(Linker *linker, Worker *worker, ObjectFile *file) {
+    (void)worker;
+    VEC_EACH(merged, &file->merged)
+        intern_pieces(pool_of(linker, merged), elf_section_contents(&file->elf, merged->index).data, merged);
+}
+
+// ---- Placing them
+
+static void place_pieces(Linker *linker, Worker *worker, size_t index, void *context) {
+    (void)context;
+    const MergePool *pool = &linker->merge_pools.items[index];
+    uint64_t size = 0, alignment = (uint64_t)1 << pool->section->alignment_log2;
     VEC_EACH(source, &pool->sources) {
-        const ObjectFile *file = linker->objects.items[(*source)->file];
-        const MergedSection *merged = &file->merged.items[(*source)->detail];
-        const char *contents = elf_section_contents(&file->elf, merged->index).data;
-        for (uint32_t i = 0; i < merged->piece_count; i++) {
+        const MergedSection *merged = merged_of(linker, *source);
+        for (uint32_t i = 0, start = 0; i < merged->piece_count; i++) {
             if (i + PREFETCH_DISTANCE < merged->piece_count)
-                __builtin_prefetch(&table.buckets[merged->offsets[i + PREFETCH_DISTANCE] & table.mask]);
-            Str bytes = {contents + merged->starts[i], merged->starts[i + 1] - merged->starts[i]};
-            merged->offsets[i] = place_piece(pool, &table, bytes, merged->offsets[i]);
+                __builtin_prefetch(&pool->pieces[merged->shifts[i + PREFETCH_DISTANCE]]);
+            MergePiece *piece = &pool->pieces[merged->shifts[i]];
+            if (piece->offset == UNPLACED) {
+                size = align_up(size, alignment);
+                piece->offset = (uint32_t)size;
+                size += piece->size;
+            }
+            merged->shifts[i] = piece->offset - start;
+            start += piece->size;
         }
     }
-    if (table.size > UINT32_MAX)
+    if (size > UINT32_MAX)
         diag_fatal(worker->diags, NO_LOC, "section '%.*s' would have more than 4 GB of distinct strings",
                    STR_ARGS(link_output(linker, pool->section->output)->name));
-    pool->section->size = table.size;
+    pool->section->size = size;
 }
 
 void merge_fill_pools(Linker *linker) {
-    link_for_each_object(linker, split_sources);
-    link_for_each(linker, linker->merge_pools.count, fill_pool, NULL);
+    link_for_each_object(linker, cut_sources);
+    VEC_EACH(pool, &linker->merge_pools)
+        make_table(linker, pool);
+    link_for_each_object(linker, intern_sources);
+    link_for_each(linker, linker->merge_pools.count, place_pieces, NULL);
     VEC_EACH(pool, &linker->merge_pools) {
         OutputSection *output = link_output(linker, pool->section->output);
         if (output->members.count > 1 || output->header.sh_flags)
@@ -163,11 +202,10 @@ void merge_fill_pools(Linker *linker) {
 }
 
 void merge_write_pool(const Linker *linker, const InputSection *section, char *out) {
-    uint32_t end = 0;
-    VEC_EACH(piece, &linker->merge_pools.items[section->detail].pieces) {
-        if (piece->offset != end)
-            memset(out + end, 0, piece->offset - end);
-        memcpy(out + piece->offset, piece->data, piece->size);
-        end = piece->offset + piece->size;
-    }
+    const MergePool *pool = &linker->merge_pools.items[section->detail];
+    if (section->alignment_log2)
+        memset(out, 0, section->size);
+    for (const MergePiece *piece = pool->pieces, *end = piece + pool->piece_count; piece < end; piece++)
+        if (piece->size)
+            memcpy(out + piece->offset, piece->data, piece->size);
 }

@@ -137,10 +137,58 @@ static uint64_t tombstone(const Linker *linker, const InputSection *section) {
     return str_equal(name, STR(".debug_ranges")) || str_equal(name, STR(".debug_loc"));
 }
 
+// A symbol that stands for the start of a live section, as nearly all do in debug information.
+typedef struct {
+    uint64_t address;            // of the section, or of its pool
+    uint64_t size;               // 0: the symbol is of another kind
+    const MergedSection *merged; // or NULL
+} Anchor;
+
+static Anchor find_anchor(const ObjectFile *file, uint32_t index) {
+    const InputSection *section = index < file->symbols.first_global ? object_symbol_section(file, index) : NULL;
+    if (!section || !section_is_live(section) || file->symbols.items[index].st_value ||
+        ELF64_ST_TYPE(file->symbols.items[index].st_info) != STT_SECTION)
+        return (Anchor){0};
+    const MergedSection *merged = section->kind == SECTION_MERGED ? &file->merged.items[section->detail] : NULL;
+    return (Anchor){(merged ? merged->pool : section)->address, section->size, merged};
+}
+
+enum { REMEMBERED_ANCHORS = 16 };
+
+typedef struct {
+    uint32_t indexes[REMEMBERED_ANCHORS]; // zeroed entries are right for the null symbol
+    Anchor anchors[REMEMBERED_ANCHORS];
+} AnchorCache;
+
+// Applies relocations for as long as they are plain words that point into a section. Returns the first that is not.
+static const ElfRelocation *relocate_words(const ObjectFile *file, AnchorCache *cache, const ElfRelocation *next,
+                                           const ElfRelocation *end, char *out, size_t size) {
+    for (; next < end; next++) {
+        uint32_t index = ELF64_R_SYM(next->r_info), slot = index % REMEMBERED_ANCHORS;
+        if (UNLIKELY(cache->indexes[slot] != index)) {
+            cache->indexes[slot] = index;
+            cache->anchors[slot] = find_anchor(file, index);
+        }
+        const Anchor *anchor = &cache->anchors[slot];
+        RelocationInfo info = x64_relocation_info(ELF64_R_TYPE(next->r_info));
+        uint64_t offset = (uint64_t)next->r_addend;
+        if (UNLIKELY(info.formula != FORMULA_ABSOLUTE || offset >= anchor->size || next->r_offset > size ||
+                     info.size > size - next->r_offset))
+            break;
+        if (anchor->merged)
+            offset = merge_offset_of(anchor->merged, (uint32_t)offset);
+        if (UNLIKELY(!x64_store_field(out + next->r_offset, info, anchor->address + offset)))
+            break;
+    }
+    return next;
+}
+
 static void relocate_unloaded(const Linker *linker, Worker *worker, const ObjectFile *file, const InputSection *section,
                               char *out, size_t size) {
     ElfRelocations relocations = section_relocations(file, section);
-    for (const ElfRelocation *relocation = relocations.items; relocations.count--; relocation++) {
+    AnchorCache cache = {0};
+    const ElfRelocation *relocation = relocations.items, *end = relocation + relocations.count;
+    for (; (relocation = relocate_words(file, &cache, relocation, end, out, size)) < end; relocation++) {
         RelocationInfo info = x64_relocation_info(ELF64_R_TYPE(relocation->r_info));
         if (UNLIKELY(!relocation_is_sound(file, relocation, info, size)))
             explain_unsound_relocation(worker, file, section, relocation);
