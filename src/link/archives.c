@@ -8,7 +8,7 @@
 #include "link/symbols.h"
 #include "link/workers.h"
 
-enum { KEYS_PER_BATCH = 32, WORTH_PARSING_AHEAD = 512 << 10 };
+enum { NAMES_AHEAD = 2048, WORTH_PARSING_AHEAD = 512 << 10 };
 
 static void check(Linker *linker, const ArchiveFile *file, const char *problem) {
     if (problem)
@@ -81,21 +81,23 @@ static void read_index(Linker *linker, ArchiveFile *file) {
         VEC_PUSH(&linker->arena, &linker->pending_offers, 0);
 
     size_t offset = 0;
-    for (uint32_t done = 0; done < archive->symbol_count; done += KEYS_PER_BATCH) {
-        uint32_t count = MIN(archive->symbol_count - done, KEYS_PER_BATCH);
-        const char *names[KEYS_PER_BATCH];
-        NameKey keys[KEYS_PER_BATCH];
+    for (uint32_t done = 0; done < archive->symbol_count; done += SYMBOLS_PER_BATCH) {
+        uint32_t count = MIN(archive->symbol_count - done, SYMBOLS_PER_BATCH);
+        const char *names[SYMBOLS_PER_BATCH];
+        NameKey keys[SYMBOLS_PER_BATCH];
         for (uint32_t i = 0; i < count; i++) {
             if (offset >= archive->symbol_names.length)
                 check(linker, file, "is corrupt: its index has too few names");
             names[i] = archive->symbol_names.data + offset;
             keys[i] = symbols_key(names[i]);
-            symbols_prefetch(linker, keys[i]);
+            __builtin_prefetch(names[i] + NAMES_AHEAD);
             const char *rest = names[i] + keys[i].length;
             offset += keys[i].length + (UNLIKELY(*rest) ? strlen(rest) : 0) + 1;
         }
+        uint32_t ids[SYMBOLS_PER_BATCH];
+        symbols_intern_batch(linker, names, keys, count, ids);
         for (uint32_t i = 0; i < count; i++)
-            add_offer(linker, symbols_intern_key(linker, names[i], keys[i]));
+            add_offer(linker, ids[i]);
     }
 }
 

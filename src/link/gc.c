@@ -1,11 +1,19 @@
 #include "link/gc.h"
 
 #include "link/eh_frame.h"
+#include "link/prefetch.h"
 #include "link/reports.h"
 #include "link/workers.h"
 
 // The marking starts on one thread, until it has found enough places for several to go on from.
 enum { ENOUGH_STARTS = 512, STARTS_PER_TASK = 16 };
+// The walk jumps from file to file, so every step misses the cache. Each is taken for a whole batch, to overlap them.
+enum { SECTIONS_PER_BATCH = 32, TARGETS_PER_BATCH = 128 };
+
+typedef struct {
+    const ObjectFile *file;
+    uint32_t index;
+} LocalTarget;
 
 typedef struct {
     const Linker *linker;
@@ -13,6 +21,9 @@ typedef struct {
     SectionList unscanned;
     const InputSection *scanned;   // NULL while the roots are marked
     const InputSection ***keepers; // for --why-live; or NULL
+    LocalTarget locals[TARGETS_PER_BATCH];
+    const Symbol *globals[TARGETS_PER_BATCH];
+    uint32_t local_count, global_count;
 } Marking;
 
 static bool is_root(const Linker *linker, const ObjectFile *file, const InputSection *section) {
@@ -33,6 +44,7 @@ static bool is_root(const Linker *linker, const ObjectFile *file, const InputSec
 
 // What is not loaded stays, and keeps nothing alive. Frame records follow their code.
 static void presume_unused(Linker *linker, Worker *worker, ObjectFile *file) {
+    prefetch_range(file->elf.sections, file->elf.section_count * sizeof *file->elf.sections);
     for (uint32_t i = 1; i < file->elf.section_count; i++) {
         InputSection *section = &file->sections[i];
         if (!section_is_live(section) || section->output == OUT_EH_FRAME ||
@@ -57,27 +69,66 @@ static ALWAYS_INLINE void mark(Marking *marking, InputSection *section) {
         VEC_PUSH(marking->arena, &marking->unscanned, section);
 }
 
-static void mark_targets(Marking *marking, const ObjectFile *file, ElfRelocations relocations) {
+static void mark_targets(Marking *marking) {
+    InputSection *sections[TARGETS_PER_BATCH];
+    uint32_t count = 0;
+    for (const LocalTarget *local = marking->locals; local < marking->locals + marking->local_count; local++)
+        __builtin_prefetch(sections[count++] = object_symbol_section(local->file, local->index));
+    for (uint32_t i = 0; i < marking->global_count; i++)
+        __builtin_prefetch(sections[count++] = marking->globals[i]->section);
+    for (uint32_t i = 0; i < count; i++)
+        mark(marking, sections[i]);
+    marking->local_count = marking->global_count = 0;
+}
+
+static void note_targets(Marking *marking, const ObjectFile *file, ElfRelocations relocations) {
     for (size_t i = 0; i < relocations.count; i++) {
         uint32_t index = ELF64_R_SYM(relocations.items[i].r_info);
-        if (index < file->symbols.first_global)
-            mark(marking, object_symbol_section(file, index));
-        else if (index < file->symbols.count)
-            mark(marking, object_global(marking->linker, file, index)->section);
+        if (index < file->symbols.first_global) {
+            __builtin_prefetch(&file->symbols.items[index].st_shndx);
+            marking->locals[marking->local_count++] = (LocalTarget){file, index};
+        } else if (index < file->symbols.count) {
+            __builtin_prefetch(marking->globals[marking->global_count++] = object_global(marking->linker, file, index));
+        }
+        if (marking->local_count + marking->global_count == TARGETS_PER_BATCH)
+            mark_targets(marking);
     }
 }
 
-static void scan_one(Marking *marking) {
-    const InputSection *section = marking->scanned = marking->unscanned.items[--marking->unscanned.count];
-    const ObjectFile *file = marking->linker->objects.items[section->file];
-    mark_targets(marking, file, section_relocations(file, section));
+static void note_frame_targets(Marking *marking, const ObjectFile *file, const InputSection *section) {
     for (uint32_t number = section->detail; number;) {
         const FrameRecord *record = &file->frames.items[number - 1];
         if (record->relocation_count > 1) // it has exception tables besides the code
-            mark_targets(marking, file, eh_frame_relocations(file, record));
-        mark_targets(marking, file, eh_frame_relocations(file, &file->frames.items[record->cie]));
+            note_targets(marking, file, eh_frame_relocations(file, record));
+        if (file->frames.items[record->cie].relocation_count)
+            note_targets(marking, file, eh_frame_relocations(file, &file->frames.items[record->cie]));
         number = record->next;
     }
+}
+
+static void scan_batch(Marking *marking) {
+    const InputSection *sections[SECTIONS_PER_BATCH];
+    const ObjectFile *files[SECTIONS_PER_BATCH];
+    ElfRelocations relocations[SECTIONS_PER_BATCH];
+    uint32_t count = marking->keepers ? 1 : MIN(marking->unscanned.count, SECTIONS_PER_BATCH);
+    for (uint32_t i = 0; i < count; i++) {
+        const InputSection *section = sections[i] = marking->unscanned.items[--marking->unscanned.count];
+        const ObjectFile *file = files[i] = marking->linker->objects.items[section->file];
+        __builtin_prefetch(&file->elf.sections[section->relocations].sh_type);
+        __builtin_prefetch(&file->elf.sections[section->relocations].sh_size);
+        if (section->detail)
+            __builtin_prefetch(&file->frames.items[section->detail - 1]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        relocations[i] = section_relocations(files[i], sections[i]);
+        prefetch_range(relocations[i].items, MIN(relocations[i].count, RELOCATIONS_AHEAD) * sizeof(ElfRelocation));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        marking->scanned = sections[i];
+        note_targets(marking, files[i], relocations[i]);
+        note_frame_targets(marking, files[i], sections[i]);
+    }
+    mark_targets(marking);
 }
 
 static void mark_from(Linker *linker, Worker *worker, size_t index, void *context) {
@@ -87,12 +138,12 @@ static void mark_from(Linker *linker, Worker *worker, size_t index, void *contex
     for (size_t i = index * STARTS_PER_TASK; i < MIN((index + 1) * STARTS_PER_TASK, starts->count); i++)
         VEC_PUSH(&scratch, &marking.unscanned, starts->items[i]);
     while (marking.unscanned.count)
-        scan_one(&marking);
+        scan_batch(&marking);
 }
 
 static void mark_reachable(Linker *linker, Marking *marking) {
     while (marking->unscanned.count && (marking->keepers || marking->unscanned.count < ENOUGH_STARTS))
-        scan_one(marking);
+        scan_batch(marking);
     link_for_each(linker, (marking->unscanned.count + STARTS_PER_TASK - 1) / STARTS_PER_TASK, mark_from,
                   &marking->unscanned);
     marking->unscanned.count = 0;

@@ -261,6 +261,7 @@ typedef struct {
     InputSection *sections; // by ELF index
     NameKey *keys;          // of each global symbol
     uint32_t *ids;          // the same, once the object is part of the link
+    uint64_t *addresses;    // of each symbol, for plain relocations; see relocate.h
     Symbol **promoted;      // NULL, or for each local symbol NULL or a record that it got because it needs slots
     Map *initialized_data;  // of an archive's member, by name; NULL until a common symbol asks
     VEC(uint32_t) groups;
@@ -377,7 +378,7 @@ typedef struct {
     Arena arena;
     Diags *diags;
     uint32_t complaints; // about relocations, in the current item
-    char *buffer;        // for a piece of the output
+    char *buffer;        // see worker_buffer
     size_t buffer_size;
 } Worker;
 

@@ -4,10 +4,11 @@
 
 #include "base/hash.h"
 #include "link/object_file.h"
+#include "link/prefetch.h"
 #include "link/sections.h"
 #include "link/workers.h"
 
-enum { PREFETCH_DISTANCE = 16, PIECES_PER_BATCH = 64 };
+enum { PREFETCH_DISTANCE = 16, PIECES_PER_BATCH = 64, TEXT_AHEAD = 2048 };
 #define UNPLACED UINT32_MAX
 
 // What sources must agree in to share a pool.
@@ -54,6 +55,7 @@ static bool is_zero(const char *bytes, size_t size) {
 
 // A bit for each zero among MERGE_BLOCK bytes. The sum carries into the top bit of every other byte.
 static uint32_t find_zeros(const char *bytes) {
+    __builtin_prefetch(bytes + TEXT_AHEAD);
     const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f, gather_top_bits = 0x0002040810204081;
     uint32_t zeros = 0;
     for (unsigned i = 0; i < MERGE_BLOCK; i += sizeof(uint64_t)) {
@@ -133,6 +135,21 @@ static ALWAYS_INLINE uint32_t intern_piece(MergePool *pool, Claim *claim, uint32
     }
 }
 
+// The piece that most likely equals the one with this hash, or NULL.
+static const MergePiece *likely_twin(const MergePool *pool, uint32_t hash) {
+    uint64_t found = atomic_load_explicit(&pool->buckets[hash & pool->bucket_mask], memory_order_acquire);
+    return found && found >> 32 == hash ? &pool->pieces[(uint32_t)found - 1] : NULL;
+}
+
+static void prefetch_twins(const MergePool *pool, const uint32_t *hashes, uint32_t count) {
+    const MergePiece *twins[PIECES_PER_BATCH];
+    for (uint32_t i = 0; i < count; i++)
+        __builtin_prefetch(twins[i] = likely_twin(pool, hashes[i]));
+    for (uint32_t i = 0; i < count; i++)
+        if (twins[i])
+            __builtin_prefetch(twins[i]->data);
+}
+
 static void intern_pieces(MergePool *pool, const char *contents, const MergedSection *merged) {
     Claim claim = {0};
     uint32_t start = 0, block = 0, ends = merged->blocks[0].ends;
@@ -146,8 +163,10 @@ static void intern_pieces(MergePool *pool, const char *contents, const MergedSec
             batch[i] = (Str){contents + start, end - start};
             hashes[i] = (uint32_t)hash_text(batch[i]);
             __builtin_prefetch((const void *)&pool->buckets[hashes[i] & pool->bucket_mask]);
+            __builtin_prefetch(contents + start + TEXT_AHEAD);
             start = end;
         }
+        prefetch_twins(pool, hashes, count);
         for (uint32_t i = 0; i < count; i++)
             merged->shifts[done + i] = intern_piece(pool, &claim, merged->piece_count - done - i, batch[i], hashes[i]);
     }
@@ -198,6 +217,17 @@ void merge_fill_pools(Linker *linker) {
             continue;
         output->header.sh_flags = SHF_MERGE | (pool->holds_strings ? SHF_STRINGS : 0);
         output->header.sh_entsize = pool->entry_size;
+    }
+}
+
+void merge_prefetch(const ObjectFile *file, size_t lookups) {
+    for (uint32_t i = 0; i < file->merged.count && i < lookups; i++) {
+        const MergedSection *merged = &file->merged.items[i];
+        if (merged->piece_count > lookups)
+            continue;
+        lookups -= merged->piece_count / 2;
+        prefetch_range(merged->blocks, file->sections[merged->index].size / MERGE_BLOCK * sizeof *merged->blocks);
+        prefetch_range(merged->shifts, merged->piece_count * sizeof *merged->shifts);
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "link/eh_frame.h"
 #include "link/explain.h"
+#include "link/prefetch.h"
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "link/workers.h"
@@ -126,6 +127,8 @@ static void read_section_header(const Linker *linker, Worker *worker, ObjectFile
     case SHT_GROUP: VEC_PUSH(&worker->arena, &file->groups, index); break;
     case SHT_SYMTAB: {
         const char *problem = elf_open_symbols(&file->elf, index, &file->symbols);
+        prefetch_range(file->symbols.items, file->symbols.count * sizeof *file->symbols.items);
+        prefetch_range(file->symbols.names.data, file->symbols.names.length);
         if (problem || (problem = elf_check_symbols(&file->elf, &file->symbols)))
             object_file_refuse(worker, file, problem);
         break;
@@ -184,6 +187,7 @@ void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file) {
     const char *problem = linker->options->strip ? NULL : elf_decompress(worker->arena.pool, &file->elf);
     if (problem)
         object_file_refuse(worker, file, problem);
+    prefetch_range(file->elf.section_names.data, file->elf.section_names.length);
     file->sections = ARENA_ARRAY(&worker->arena, InputSection, file->elf.section_count);
     for (uint32_t i = 1; i < file->elf.section_count; i++)
         read_section_header(linker, worker, file, i);

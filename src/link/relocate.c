@@ -3,8 +3,10 @@
 #include "link/explain.h"
 #include "link/got.h"
 #include "link/merge.h"
+#include "link/prefetch.h"
 #include "link/reference.h"
 #include "link/symbols.h"
+#include "link/workers.h"
 
 static ALWAYS_INLINE uint64_t target_of(const ObjectFile *file, Referent referent, const ElfRelocation *relocation) {
     uint64_t addend = (uint64_t)relocation->r_addend;
@@ -19,7 +21,62 @@ static ALWAYS_INLINE uint64_t target_of(const ObjectFile *file, Referent referen
     return section_address_of(file, referent.section, entry->st_value) + addend;
 }
 
+// ---- Plain relocations
+
+// In ObjectFile.addresses: this is the symbol's PLT entry, which serves only calls.
+#define CALLS_ONLY ((uint64_t)1 << 63)
+
+static uint64_t plain_local_address(const ObjectFile *file, uint32_t index) {
+    const ElfSymbol *entry = &file->symbols.items[index];
+    const InputSection *section = object_symbol_section(file, index);
+    if (!section || !section_is_live(section) || (file->promoted && file->promoted[index]) ||
+        (section->kind == SECTION_MERGED && ELF64_ST_TYPE(entry->st_info) == STT_SECTION))
+        return 0;
+    uint64_t address = section_address_of(file, section, entry->st_value);
+    return address & CALLS_ONLY ? 0 : address;
+}
+
+// The layout has given address 0 to what is in a dropped section.
+static uint64_t plain_global_address(const Linker *linker, const Symbol *symbol) {
+    if (!symbol->is_preemptible)
+        return symbol->section && !(symbol->value & CALLS_ONLY) ? symbol->value : 0;
+    if (!(symbol->needs & NEEDS_PLT) || !symbol->slots)
+        return 0;
+    uint64_t entry = got_plt_entry_address(linker, linker->slots.items[symbol->slots].plt);
+    return entry & CALLS_ONLY ? 0 : entry | CALLS_ONLY;
+}
+
+static void list_addresses(Linker *linker, Worker *worker, ObjectFile *file) {
+    const ElfSymbols *symbols = &file->symbols;
+    prefetch_symbols(linker, file);
+    file->addresses = ARENA_ARRAY_UNSET(&worker->arena, uint64_t, symbols->count);
+    for (uint32_t i = 0; i < symbols->first_global; i++)
+        file->addresses[i] = plain_local_address(file, i);
+    for (uint32_t i = symbols->first_global; i < symbols->count; i++)
+        file->addresses[i] = plain_global_address(linker, object_global(linker, file, i));
+}
+
+void relocate_prepare(Linker *linker) {
+    link_for_each_object(linker, list_addresses);
+}
+
+// False if it takes more than the table of addresses, or does not fit.
+static ALWAYS_INLINE bool relocate_plain(const Piece *piece, const ElfRelocation *relocation, RelocationInfo info) {
+    uint64_t address = piece->file->addresses[ELF64_R_SYM(relocation->r_info)];
+    address &= info.formula == FORMULA_PLT ? ~CALLS_ONLY : UINT64_MAX;
+    if ((int64_t)address <= 0 || info.formula < FORMULA_ABSOLUTE || info.formula > FORMULA_PLT)
+        return false;
+    uint64_t offset = relocation->r_offset - piece->offset;
+    uint64_t base = info.formula == FORMULA_ABSOLUTE ? 0 : piece->address + offset;
+    return x64_store_field(piece->out + offset, info, address + (uint64_t)relocation->r_addend - base);
+}
+
+// ---- The others
+
 uint64_t relocate_target(const Linker *linker, const ObjectFile *file, const ElfRelocation *relocation) {
+    uint64_t address = file->addresses[ELF64_R_SYM(relocation->r_info)];
+    if ((int64_t)address > 0)
+        return address + (uint64_t)relocation->r_addend;
     return target_of(file, referent_of(linker, file, ELF64_R_SYM(relocation->r_info)), relocation);
 }
 
@@ -107,6 +164,9 @@ void relocate_piece(const Linker *linker, Worker *worker, const Piece *piece) {
     for (size_t i = 0; i < piece->relocations.count; i++) {
         const ElfRelocation *relocation = &piece->relocations.items[i];
         RelocationInfo info = x64_relocation_table[ELF64_R_TYPE(relocation->r_info)];
+        prefetch_relocations_after(relocation);
+        if (LIKELY(relocate_plain(piece, relocation, info)))
+            continue;
         Referent referent = referent_of(linker, file, ELF64_R_SYM(relocation->r_info));
         if (UNLIKELY(!referent.symbol && referent_is_dropped(referent)))
             continue;
@@ -164,6 +224,7 @@ typedef struct {
 static const ElfRelocation *relocate_words(const ObjectFile *file, AnchorCache *cache, const ElfRelocation *next,
                                            const ElfRelocation *end, char *out, size_t size) {
     for (; next < end; next++) {
+        prefetch_relocations_after(next);
         uint32_t index = ELF64_R_SYM(next->r_info), slot = index % REMEMBERED_ANCHORS;
         if (UNLIKELY(cache->indexes[slot] != index)) {
             cache->indexes[slot] = index;
@@ -186,6 +247,7 @@ static const ElfRelocation *relocate_words(const ObjectFile *file, AnchorCache *
 static void relocate_unloaded(const Linker *linker, Worker *worker, const ObjectFile *file, const InputSection *section,
                               char *out, size_t size) {
     ElfRelocations relocations = section_relocations(file, section);
+    merge_prefetch(file, 2 * relocations.count);
     AnchorCache cache = {0};
     const ElfRelocation *relocation = relocations.items, *end = relocation + relocations.count;
     for (; (relocation = relocate_words(file, &cache, relocation, end, out, size)) < end; relocation++) {

@@ -3,6 +3,10 @@
 
 #include "link/linker.h"
 
+// After the layout, and before the rest of this header: gives each object a table of its symbols' addresses, with 0 for
+// those that need a closer look. Most relocations then read nothing else.
+void relocate_prepare(Linker *linker);
+
 // A loaded section, or a part of one that moves by itself, which has been scanned and copied to `out`.
 typedef struct {
     const ObjectFile *file;

@@ -4,12 +4,11 @@
 #include "link/explain.h"
 #include "link/libraries.h"
 #include "link/object_file.h"
+#include "link/prefetch.h"
 #include "link/reports.h"
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "x64/relocation.h"
-
-enum { PREFETCH_DISTANCE = 8 };
 
 bool resolve_allows_undefined(const Linker *linker) {
     LinkChoice choice = linker->options->allow_undefined;
@@ -63,9 +62,14 @@ static void intern_globals(Linker *linker, ObjectFile *file) {
     uint32_t first = file->symbols.first_global, count = file->symbols.count - first;
     file->ids = ARENA_ARRAY_UNSET(&linker->arena, uint32_t, count);
     symbols_reserve(linker, count);
-    for (uint32_t i = 0; i < count; i++) {
-        symbols_prefetch(linker, file->keys[MIN(i + PREFETCH_DISTANCE, count - 1)]);
-        file->ids[i] = symbols_intern_key(linker, elf_symbol_name(&file->symbols, first + i), file->keys[i]);
+    prefetch_range(file->keys, count * sizeof *file->keys);
+    prefetch_range(file->symbols.items + first, count * sizeof *file->symbols.items);
+    for (uint32_t done = 0; done < count; done += SYMBOLS_PER_BATCH) {
+        uint32_t batch = MIN(count - done, SYMBOLS_PER_BATCH);
+        const char *names[SYMBOLS_PER_BATCH];
+        for (uint32_t i = 0; i < batch; i++)
+            names[i] = elf_symbol_name(&file->symbols, first + done + i);
+        symbols_intern_batch(linker, names, file->keys + done, batch, file->ids + done);
     }
 }
 

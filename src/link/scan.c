@@ -2,8 +2,10 @@
 
 #include "link/eh_frame.h"
 #include "link/explain.h"
+#include "link/prefetch.h"
 #include "link/reference.h"
 #include "link/resolve.h"
+#include "link/symtab.h"
 #include "link/workers.h"
 
 typedef struct {
@@ -13,6 +15,7 @@ typedef struct {
     const InputSection *section;
     Str contents;
     const ElfRelocation *relocation;
+    const bool *is_settled; // for each symbol: a call of it, or another relative reference, needs nothing
 } Scan;
 
 static COLD void refuse(const Scan *scan, RelocationProblem problem) {
@@ -185,24 +188,42 @@ static void scan_run(Scan *scan, ElfRelocations relocations) {
         RelocationInfo info = x64_relocation_info(ELF64_R_TYPE(relocation->r_info));
         if (UNLIKELY(!relocation_is_sound(file, relocation, info, scan->contents.length)))
             explain_unsound_relocation(scan->worker, file, scan->section, relocation);
+        prefetch_relocations_after(relocation);
         uint32_t index = ELF64_R_SYM(relocation->r_info);
+        if (LIKELY((info.formula == FORMULA_RELATIVE || info.formula == FORMULA_PLT) && scan->is_settled[index]))
+            continue;
         Referent referent = referent_of(scan->linker, file, index);
         uint8_t type = referent.symbol ? referent.symbol->type : ELF64_ST_TYPE(file->symbols.items[index].st_info);
-        // Most are calls and references within the output, which need nothing.
-        if (LIKELY((info.formula == FORMULA_RELATIVE || info.formula == FORMULA_PLT) && referent.section &&
-                   type < STT_TLS && !referent_is_preemptible(referent) && section_is_live(referent.section)))
-            continue;
         i += scan_unusual(scan, referent, info, type);
     }
 }
 
+static const bool *find_settled_symbols(const Linker *linker, Worker *worker, const ObjectFile *file) {
+    bool *is_settled = (bool *)worker_buffer(worker, file->symbols.count);
+    for (uint32_t i = 0; i < file->symbols.first_global; i++) {
+        const InputSection *section = object_symbol_section(file, i);
+        is_settled[i] = section && section_is_live(section) && ELF64_ST_TYPE(file->symbols.items[i].st_info) < STT_TLS;
+    }
+    for (uint32_t i = file->symbols.first_global; i < file->symbols.count; i++) {
+        const Symbol *symbol = object_global(linker, file, i);
+        is_settled[i] =
+            !symbol->is_preemptible && symbol->section && symbol->type < STT_TLS && section_is_live(symbol->section);
+    }
+    return is_settled;
+}
+
 static void scan_object(Linker *linker, Worker *worker, ObjectFile *file) {
+    prefetch_symbols(linker, file);
+    prefetch_range(file->elf.sections, file->elf.section_count * sizeof *file->elf.sections);
+    const bool *is_settled = find_settled_symbols(linker, worker, file);
+    if (file->id && linker->options->strip != STRIP_ALL)
+        symtab_list(linker, worker, file); // while its symbols are in the cache
     for (uint32_t i = 1; i < file->elf.section_count; i++) {
         const InputSection *section = &file->sections[i];
         if (!section->relocations || !section_is_written(section) ||
             !(link_output(linker, section->output)->header.sh_flags & SHF_ALLOC))
             continue;
-        Scan scan = {linker, worker, file, section, elf_section_contents(&file->elf, i), NULL};
+        Scan scan = {linker, worker, file, section, elf_section_contents(&file->elf, i), NULL, is_settled};
         if (section->kind != SECTION_EH_FRAME) {
             scan_run(&scan, section_relocations(file, section));
             continue;

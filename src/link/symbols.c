@@ -1,6 +1,7 @@
 #include "link/symbols.h"
 
 #include "base/hash.h"
+#include "link/prefetch.h"
 
 enum { FIRST_BUCKET_COUNT = 2048 }; // enough for the start files and libgcc
 
@@ -55,7 +56,7 @@ void symbols_reserve(Linker *linker, size_t count) {
     table->bucket_count = (uint32_t)grown;
 }
 
-uint32_t symbols_intern_key(Linker *linker, const char *name, NameKey key) {
+static uint32_t intern_key(Linker *linker, const char *name, NameKey key) {
     SymbolBucket *bucket = find_bucket(linker, name, key);
     if (bucket->id)
         return bucket->id;
@@ -74,7 +75,31 @@ uint32_t symbols_intern_key(Linker *linker, const char *name, NameKey key) {
 }
 
 uint32_t symbols_intern(Linker *linker, const char *name) {
-    return symbols_intern_key(linker, name, symbols_key(name));
+    return intern_key(linker, name, symbols_key(name));
+}
+
+// A look-up goes from the bucket to the symbol to its name. Each step is fetched for all before the next is taken.
+void symbols_intern_batch(Linker *linker, const char *const *names, const NameKey *keys, uint32_t count,
+                          uint32_t *ids) {
+    assert(count <= SYMBOLS_PER_BATCH);
+    const SymbolBucket *buckets = linker->symbols.buckets;
+    uint32_t mask = linker->symbols.bucket_count - 1, known[SYMBOLS_PER_BATCH], known_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        __builtin_prefetch(&buckets[keys[i].hash & mask]);
+    for (uint32_t i = 0; i < count; i++) {
+        SymbolBucket bucket = buckets[keys[i].hash & mask];
+        ids[i] = bucket.id;
+        known[known_count] = i;
+        known_count += (bucket.hash == keys[i].hash) & (bucket.id != 0);
+    }
+    for (uint32_t i = 0; i < known_count; i++) {
+        __builtin_prefetch(link_symbol(linker, ids[known[i]]));
+        prefetch_name(names[known[i]], keys[known[i]].length);
+    }
+    for (uint32_t i = 0; i < known_count; i++)
+        prefetch_name(link_symbol(linker, ids[known[i]])->name, keys[known[i]].length);
+    for (uint32_t i = 0; i < count; i++)
+        ids[i] = intern_key(linker, names[i], keys[i]);
 }
 
 Symbol *symbols_find(const Linker *linker, Str name) {

@@ -8,16 +8,13 @@ void symbols_init(Linker *linker);
 // NAME@@VERSION has the key of NAME, since it is what a plain reference means. `name` ends in a NUL.
 NameKey symbols_key(const char *name);
 // These make the symbol, undefined, if it is new. `name` must outlast the link.
-uint32_t symbols_intern_key(Linker *linker, const char *name, NameKey key);
 uint32_t symbols_intern(Linker *linker, const char *name);
+enum { SYMBOLS_PER_BATCH = 64 };
+void symbols_intern_batch(Linker *linker, const char *const *names, const NameKey *keys, uint32_t count, uint32_t *ids);
 // NULL if the name has not been seen.
 Symbol *symbols_find(const Linker *linker, Str name);
 
-// Make room for `count` more names, and then fetch ahead what interning one will touch.
 void symbols_reserve(Linker *linker, size_t count);
-static inline void symbols_prefetch(const Linker *linker, NameKey key) {
-    __builtin_prefetch(&linker->symbols.buckets[key.hash & (linker->symbols.bucket_count - 1)]);
-}
 
 // The name that the dynamic linker knows, and what follows its @ or @@.
 Str symbol_base_name(const Symbol *symbol);

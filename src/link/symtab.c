@@ -4,7 +4,6 @@
 #include "link/merge.h"
 #include "link/sections.h"
 #include "link/symbols.h"
-#include "link/workers.h"
 
 static bool is_local_listed(const Linker *linker, const ObjectFile *file, uint32_t index) {
     const ElfSymbol *entry = &file->symbols.items[index];
@@ -23,7 +22,7 @@ static void list(Worker *worker, ObjectFile *file, bool is_local, Str name, uint
     *(is_local ? &file->local_names_size : &file->global_names_size) += name.length + 1;
 }
 
-static void list_symbols(Linker *linker, Worker *worker, ObjectFile *file) {
+void symtab_list(const Linker *linker, Worker *worker, ObjectFile *file) {
     for (uint32_t i = 1; linker->options->discard != DISCARD_LOCALS && i < file->symbols.first_global; i++)
         if (is_local_listed(linker, file, i))
             list(worker, file, true, str_from(elf_symbol_name(&file->symbols, i)), i);
@@ -59,7 +58,7 @@ static InputSection *add_share(Linker *linker, const ObjectFile *file, StandardO
 
 void symtab_allocate(Linker *linker) {
     adopt_remaining_symbols(linker);
-    link_for_each_object(linker, list_symbols);
+    symtab_list(linker, &linker->own_worker, linker->objects.items[0]);
     sections_add(linker, OUT_SYMTAB, SECTION_ZEROS, sizeof(Elf64_Sym), alignof(Elf64_Sym));
     sections_add(linker, OUT_STRTAB, SECTION_ZEROS, 1, 1);
     uint64_t local_count = 1, names_size = 1;

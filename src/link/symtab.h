@@ -3,6 +3,8 @@
 
 #include "link/linker.h"
 
+// Chooses the entries that an object brings. Every input must have had this before symtab_allocate.
+void symtab_list(const Linker *linker, Worker *worker, ObjectFile *file);
 void symtab_allocate(Linker *linker);
 // `share` is a SECTION_LOCAL_SYMBOLS or SECTION_GLOBAL_SYMBOLS.
 void symtab_write(const Linker *linker, const InputSection *share, char *out);

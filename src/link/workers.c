@@ -28,6 +28,14 @@ bool link_is_large(const Linker *linker) {
     return linker->object_bytes >= LARGE_LINK_BYTES;
 }
 
+char *worker_buffer(Worker *worker, size_t size) {
+    if (size >= worker->buffer_size) {
+        worker->buffer_size = MAX(size + 1, 2 * worker->buffer_size);
+        worker->buffer = pool_alloc(worker->arena.pool, worker->buffer_size);
+    }
+    return worker->buffer;
+}
+
 static void run_item(void *context) {
     Item *item = context;
     HelperState *state = item->state;

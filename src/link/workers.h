@@ -13,5 +13,8 @@ void link_for_each_object(Linker *linker, ObjectTask *task);
 typedef void SymbolTask(Linker *linker, Symbol *symbol);
 void link_for_each_symbol(Linker *linker, SymbolTask *task);
 
+// Room that lasts until the worker is next asked for it. It is not zeroed.
+char *worker_buffer(Worker *worker, size_t size);
+
 bool link_is_large(const Linker *linker);
 void link_release_workers(Linker *linker);

@@ -11,12 +11,14 @@
 #include "link/eh_frame.h"
 #include "link/got.h"
 #include "link/merge.h"
+#include "link/prefetch.h"
 #include "link/relocate.h"
 #include "link/symbols.h"
 #include "link/symtab.h"
 #include "link/workers.h"
 #include "x64/relocation.h"
 
+enum { MEMBERS_AHEAD = 3, CONTENTS_AHEAD = 1024 };
 enum { JOB_SIZE = 256 << 10, LARGEST_IMAGE_IN_MEMORY = 128 << 10 };
 
 // A run of members of one output, with the padding before each.
@@ -62,12 +64,41 @@ static void write_member(const Linker *linker, Worker *worker, const InputSectio
     }
 }
 
+// A member's headers say where its bytes are, so they are fetched a step before those.
+static void prefetch_headers(const Linker *linker, const InputSection *member) {
+    if (member->kind != SECTION_PLAIN)
+        return;
+    const ObjectFile *file = linker->objects.items[member->file];
+    __builtin_prefetch(&section_header(file, member)->sh_offset);
+    __builtin_prefetch(&file->elf.sections[member->relocations].sh_offset);
+}
+
+static void prefetch_contents(const Linker *linker, const InputSection *member) {
+    if (member->kind != SECTION_PLAIN)
+        return;
+    const ObjectFile *file = linker->objects.items[member->file];
+    Str contents = elf_section_contents(&file->elf, section_index(file, member));
+    ElfRelocations relocations = section_relocations(file, member);
+    prefetch_range(contents.data, MIN(contents.length, CONTENTS_AHEAD));
+    prefetch_range(relocations.items, MIN(relocations.count, RELOCATIONS_AHEAD) * sizeof *relocations.items);
+}
+
+static void prefetch_members(const Linker *linker, InputSection *const *members, uint32_t count) {
+    if (count > 3 * MEMBERS_AHEAD)
+        __builtin_prefetch(members[3 * MEMBERS_AHEAD]);
+    if (count > 2 * MEMBERS_AHEAD)
+        prefetch_headers(linker, members[2 * MEMBERS_AHEAD]);
+    if (count > MEMBERS_AHEAD)
+        prefetch_contents(linker, members[MEMBERS_AHEAD]);
+}
+
 static void fill_job(const Linker *linker, Worker *worker, const Job *job, char *out) {
     const Elf64_Shdr *header = &job->output->header;
     int padding = header->sh_flags & SHF_EXECINSTR ? X64_CODE_FILL : 0;
     uint64_t base = header->sh_addr + job->start, end = 0;
     for (uint32_t i = job->first; i < job->end; i++) {
         const InputSection *member = job->output->members.items[i];
+        prefetch_members(linker, &job->output->members.items[i], job->end - i);
         uint64_t offset = member->address - base;
         if (offset != end)
             memset(out + end, padding, offset - end);
@@ -98,21 +129,13 @@ static void emit(const Linker *linker, Writer *writer, size_t part, Str bytes, u
     put(linker, writer, bytes, offset);
 }
 
-static char *buffer_of(Worker *worker, size_t size) {
-    if (size > worker->buffer_size) {
-        worker->buffer_size = MAX(size, 2 * worker->buffer_size);
-        worker->buffer = pool_alloc(worker->arena.pool, worker->buffer_size);
-    }
-    return worker->buffer;
-}
-
 static void run_job(Linker *linker, Worker *worker, size_t index, void *context) {
     Writer *writer = context;
     const Job *job = &writer->jobs.items[index];
     uint64_t offset = job->output->header.sh_offset + job->start;
     if (writer->error)
         return;
-    char *out = writer->image ? writer->image + offset : buffer_of(worker, MAX(job->size, 1));
+    char *out = writer->image ? writer->image + offset : worker_buffer(worker, job->size);
     fill_job(linker, worker, job, out);
     emit(linker, writer, index, (Str){out, job->size}, offset);
 }
@@ -182,6 +205,7 @@ static Str section_headers(Linker *linker) {
 }
 
 static void write_parts(Linker *linker, Writer *writer) {
+    relocate_prepare(linker);
     VEC_EACH(output, &linker->layout)
         if ((*output)->header.sh_type != SHT_NOBITS)
             plan_jobs(linker, writer, *output);
