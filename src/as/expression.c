@@ -134,13 +134,14 @@ static Value parse_register_term(Assembler *as, MachineRegister reg, const char 
 static bool take_intel_term(Assembler *as, Value *value) {
     IntelAddress *address = as->address;
     const char *start = as->at;
-    MachineRegister reg = address ? as_take_register(as) : (MachineRegister){0};
+    Str word = name_at(start);
+    unsigned size = size_of_keyword(word);
+    MachineRegister reg = address && !size ? as_take_register(as) : (MachineRegister){0};
     if (reg.kind) {
         *value = parse_register_term(as, reg, start);
         return true;
     }
-    Str word = as_take_word(as);
-    unsigned size = size_of_keyword(word);
+    as->at = start + word.length;
     if (size) {
         bool is_broadcast = false;
         if (!address || !(as_take_keyword(as, "ptr") || (is_broadcast = as_take_keyword(as, "bcst")))) {

@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdarg.h>
-#include <strings.h>
 
 #include "as/symbols.h"
 
@@ -178,24 +177,6 @@ void as_skip_statement(Assembler *as) {
 
 // ---- Words
 
-bool word_is(Str word, const char *keyword) {
-    return strlen(keyword) == word.length && strncasecmp(word.data, keyword, word.length) == 0;
-}
-
-bool as_take_keyword(Assembler *as, const char *keyword) {
-    Str word = name_at(as_here(as));
-    bool is_there = word_is(word, keyword);
-    as->at += is_there ? word.length : 0;
-    return is_there;
-}
-
-ShortName key_in_lower_case(Str name) {
-    char lowered[SHORT_NAME] = {0};
-    for (size_t i = 0; i < MIN(name.length, SHORT_NAME); i++)
-        lowered[i] = (char)(name.data[i] >= 'A' && name.data[i] <= 'Z' ? name.data[i] | 0x20 : name.data[i]);
-    return short_name_load(lowered, SHORT_NAME);
-}
-
 Str as_parse_name(Assembler *as) {
     const char *start = as_here(as);
     if (*start != '"' && !starts_name(*start))
@@ -209,8 +190,9 @@ Str as_parse_name(Assembler *as) {
 }
 
 static MachineRegister register_named(Str name) {
-    return name.length && name.length <= LONGEST_REGISTER_NAME ? x64_find_register(key_in_lower_case(name).low)
-                                                               : (MachineRegister){0};
+    return starts_name(*name.data) && name.length <= LONGEST_REGISTER_NAME
+               ? x64_find_register(key_in_lower_case(name).low)
+               : (MachineRegister){0};
 }
 
 MachineRegister as_take_register_slowly(Assembler *as) {

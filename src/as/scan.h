@@ -4,6 +4,7 @@
 #pragma once
 
 #include <emmintrin.h>
+#include <strings.h>
 
 #include "as/state.h"
 #include "base/name_table.h"
@@ -86,9 +87,19 @@ static inline Str as_take_word(Assembler *as) {
     return word;
 }
 
-// Takes the next word only if it is `keyword`, in either case.
-bool as_take_keyword(Assembler *as, const char *keyword);
-bool word_is(Str word, const char *keyword);
+// In either case.
+static inline bool word_is(Str word, const char *keyword) {
+    return strlen(keyword) == word.length && strncasecmp(word.data, keyword, word.length) == 0;
+}
+
+// Takes the next word only if it is `keyword`.
+static inline bool as_take_keyword(Assembler *as, const char *keyword) {
+    Str word = name_at(as_here(as));
+    bool is_there = word_is(word, keyword);
+    as->at += is_there ? word.length : 0;
+    return is_there;
+}
+
 // A word, or any text in quotes.
 Str as_parse_name(Assembler *as);
 // Appends the bytes that a string in quotes stands for.
@@ -103,7 +114,17 @@ static inline ShortName key_of(Str name) {
     return short_name_load(name.data, MIN(name.length, SHORT_NAME));
 }
 
-ShortName key_in_lower_case(Str name);
+// A byte's top bit is set by the first sum from 'A' up, and by the second above 'Z'.
+static inline uint64_t bytes_in_lower_case(uint64_t bytes) {
+    const uint64_t each = 0x0101010101010101, ascii = bytes & 0x7f * each;
+    uint64_t capitals = (ascii + (0x80 - 'A') * each) & ~(ascii + (0x7f - 'Z') * each) & ~bytes & 0x80 * each;
+    return bytes | capitals >> 2;
+}
+
+static inline ShortName key_in_lower_case(Str name) {
+    ShortName key = key_of(name);
+    return (ShortName){bytes_in_lower_case(key.low), bytes_in_lower_case(key.high)};
+}
 
 MachineRegister as_take_register_slowly(Assembler *as);
 
@@ -117,5 +138,15 @@ static ALWAYS_INLINE MachineRegister as_take_register(Assembler *as) {
         as->at = name.data + name.length;
         return reg;
     }
-    return as->has_bare_registers || as->has_register_symbols ? as_take_register_slowly(as) : (MachineRegister){0};
+    if (as->has_bare_registers && starts_name(*as->at)) {
+        Str name = name_at(as->at);
+        MachineRegister reg = x64_find_register(bytes_in_lower_case(key_of(name).low));
+        if (reg.kind == KIND_X87 || reg.kind >= KIND_RIZ)
+            return as_take_register_slowly(as);
+        if (reg.kind) {
+            as->at += name.length;
+            return reg;
+        }
+    }
+    return as->has_register_symbols ? as_take_register_slowly(as) : (MachineRegister){0};
 }
