@@ -55,7 +55,8 @@ static int read_descriptor(Arena *arena, int descriptor, size_t limit, File *fil
         return EISDIR;
     *file = (File){.id = {status.st_dev, status.st_ino}, .modified = status.st_mtime};
     size_t size = S_ISREG(status.st_mode) ? MIN((size_t)status.st_size, limit) : 0;
-    if (size >= WORTH_MAPPING)
+    file->is_mapped = size >= WORTH_MAPPING;
+    if (file->is_mapped)
         return map_contents(arena->pool, descriptor, size, &file->contents);
     return read_contents(arena, descriptor, size, limit, &file->contents);
 }
@@ -75,4 +76,8 @@ int file_read_start(Arena *arena, const char *path, size_t limit, File *file) {
 
 int file_read(Arena *arena, const char *path, File *file) {
     return file_read_start(arena, path, SIZE_MAX, file);
+}
+
+void file_evict(Str contents) {
+    madvise((void *)contents.data, contents.length, MADV_DONTNEED);
 }

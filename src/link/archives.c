@@ -1,25 +1,45 @@
 #include "link/archives.h"
 
+#include "link/errands.h"
 #include "link/explain.h"
 #include "link/inputs.h"
 #include "link/libraries.h"
 #include "link/object_file.h"
+#include "link/prefetch.h"
 #include "link/resolve.h"
 #include "link/symbols.h"
 #include "link/workers.h"
 
-enum { NAMES_AHEAD = 2048, WORTH_PARSING_AHEAD = 512 << 10 };
+enum { NAMES_AHEAD = 2048 };
 
 static void check(Linker *linker, const ArchiveFile *file, const char *problem) {
     if (problem)
         diag_fatal(linker->diags, NO_LOC, "'%s' %s", file->path, problem);
 }
 
+static void hash_index(const Linker *linker, Worker *worker, void *subject) {
+    (void)linker;
+    ArchiveFile *file = subject;
+    const Archive *archive = &file->archive;
+    file->names = ARENA_ARRAY_UNSET(&worker->arena, const char *, archive->symbol_count);
+    file->keys = ARENA_ARRAY_UNSET(&worker->arena, NameKey, archive->symbol_count);
+    size_t offset = 0;
+    for (uint32_t i = 0; i < archive->symbol_count; i++) {
+        if (offset >= archive->symbol_names.length)
+            diag_fatal(worker->diags, NO_LOC, "'%s' is corrupt: its index has too few names", file->path);
+        const char *name = file->names[i] = archive->symbol_names.data + offset;
+        prefetch(name + NAMES_AHEAD);
+        NameKey key = file->keys[i] = symbols_key(name);
+        offset += key.length + (UNLIKELY(name[key.length]) ? strlen(name + key.length) : 0) + 1;
+    }
+}
+
 ArchiveFile *archives_open(Linker *linker, const char *path, Str image) {
     ArchiveFile *file = ARENA_NEW(&linker->arena, ArchiveFile);
     file->path = path;
+    file->hashing.task = hash_index;
+    file->hashing.subject = file;
     check(linker, file, archive_open(&file->archive, image));
-    VEC_PUSH(&linker->arena, &linker->archives, file);
     return file;
 }
 
@@ -80,22 +100,10 @@ static void read_index(Linker *linker, ArchiveFile *file) {
     while (linker->pending_offers.count <= ((size_t)file->first_offer + archive->symbol_count) / 64)
         VEC_PUSH(&linker->arena, &linker->pending_offers, 0);
 
-    size_t offset = 0;
+    errands_await(linker, &file->hashing);
     for (uint32_t done = 0; done < archive->symbol_count; done += SYMBOLS_PER_BATCH) {
-        uint32_t count = MIN(archive->symbol_count - done, SYMBOLS_PER_BATCH);
-        const char *names[SYMBOLS_PER_BATCH];
-        NameKey keys[SYMBOLS_PER_BATCH];
-        for (uint32_t i = 0; i < count; i++) {
-            if (offset >= archive->symbol_names.length)
-                check(linker, file, "is corrupt: its index has too few names");
-            names[i] = archive->symbol_names.data + offset;
-            keys[i] = symbols_key(names[i]);
-            __builtin_prefetch(names[i] + NAMES_AHEAD);
-            const char *rest = names[i] + keys[i].length;
-            offset += keys[i].length + (UNLIKELY(*rest) ? strlen(rest) : 0) + 1;
-        }
-        uint32_t ids[SYMBOLS_PER_BATCH];
-        symbols_intern_batch(linker, names, keys, count, ids);
+        uint32_t count = MIN(archive->symbol_count - done, SYMBOLS_PER_BATCH), ids[SYMBOLS_PER_BATCH];
+        symbols_intern_batch(linker, file->names + done, file->keys + done, count, ids);
         for (uint32_t i = 0; i < count; i++)
             add_offer(linker, ids[i]);
     }
@@ -143,8 +151,7 @@ static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
     uint32_t id = linker->offers.items[offer].symbol;
     const Symbol *symbol = link_symbol(linker, id);
     ObjectFile *member = member_of(linker, file, offer);
-    if (!member->is_parsed)
-        object_file_parse(linker, &linker->own_worker, member);
+    errands_await(linker, &member->parsing);
     if (member->id || (symbol->state == STATE_COMMON && !replaces_common(linker, member, symbol)))
         return false;
     if (linker->is_looking_back && linker->options->warn_backrefs)
@@ -156,20 +163,9 @@ static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
 
 // The members that are about to be taken can be parsed side by side, though they must be resolved in turn.
 static void parse_ahead(Linker *linker, ArchiveFile *file, uint32_t offer, uint32_t end) {
-    ObjectList members = {0};
-    size_t bytes = 0;
-    for (; offer < end; offer = next_pending(linker, offer + 1, end)) {
-        if (!is_due(linker, offer))
-            continue;
-        ObjectFile *member = member_of(linker, file, offer);
-        if (member->is_parsed || member->is_parsed_ahead)
-            continue;
-        member->is_parsed_ahead = true;
-        bytes += member->elf.image.length;
-        VEC_PUSH(&linker->arena, &members, member);
-    }
-    if (bytes >= WORTH_PARSING_AHEAD)
-        object_files_parse(linker, &members);
+    for (; offer < end; offer = next_pending(linker, offer + 1, end))
+        if (is_due(linker, offer))
+            errands_post(linker, &member_of(linker, file, offer)->parsing);
 }
 
 bool archives_search(Linker *linker, ArchiveFile *file) {

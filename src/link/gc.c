@@ -73,9 +73,9 @@ static void mark_targets(Marking *marking) {
     InputSection *sections[TARGETS_PER_BATCH];
     uint32_t count = 0;
     for (const LocalTarget *local = marking->locals; local < marking->locals + marking->local_count; local++)
-        __builtin_prefetch(sections[count++] = object_symbol_section(local->file, local->index));
+        prefetch(sections[count++] = object_symbol_section(local->file, local->index));
     for (uint32_t i = 0; i < marking->global_count; i++)
-        __builtin_prefetch(sections[count++] = marking->globals[i]->section);
+        prefetch(sections[count++] = marking->globals[i]->section);
     for (uint32_t i = 0; i < count; i++)
         mark(marking, sections[i]);
     marking->local_count = marking->global_count = 0;
@@ -85,10 +85,10 @@ static void note_targets(Marking *marking, const ObjectFile *file, ElfRelocation
     for (size_t i = 0; i < relocations.count; i++) {
         uint32_t index = ELF64_R_SYM(relocations.items[i].r_info);
         if (index < file->symbols.first_global) {
-            __builtin_prefetch(&file->symbols.items[index].st_shndx);
+            prefetch(&file->symbols.items[index].st_shndx);
             marking->locals[marking->local_count++] = (LocalTarget){file, index};
         } else if (index < file->symbols.count) {
-            __builtin_prefetch(marking->globals[marking->global_count++] = object_global(marking->linker, file, index));
+            prefetch(marking->globals[marking->global_count++] = object_global(marking->linker, file, index));
         }
         if (marking->local_count + marking->global_count == TARGETS_PER_BATCH)
             mark_targets(marking);
@@ -114,10 +114,10 @@ static void scan_batch(Marking *marking) {
     for (uint32_t i = 0; i < count; i++) {
         const InputSection *section = sections[i] = marking->unscanned.items[--marking->unscanned.count];
         const ObjectFile *file = files[i] = marking->linker->objects.items[section->file];
-        __builtin_prefetch(&file->elf.sections[section->relocations].sh_type);
-        __builtin_prefetch(&file->elf.sections[section->relocations].sh_size);
+        prefetch(&file->elf.sections[section->relocations].sh_type);
+        prefetch(&file->elf.sections[section->relocations].sh_size);
         if (section->detail)
-            __builtin_prefetch(&file->frames.items[section->detail - 1]);
+            prefetch(&file->frames.items[section->detail - 1]);
     }
     for (uint32_t i = 0; i < count; i++) {
         relocations[i] = section_relocations(files[i], sections[i]);

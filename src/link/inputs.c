@@ -6,11 +6,13 @@
 #include <sys/stat.h>
 
 #include "link/archives.h"
+#include "link/errands.h"
 #include "link/libraries.h"
 #include "link/object_file.h"
 #include "link/provided.h"
 #include "link/resolve.h"
 #include "link/script.h"
+#include "link/workers.h"
 
 enum { DEEPEST_SCRIPT = 64 };
 
@@ -51,7 +53,7 @@ static InputFile *open_file(Linker *linker, const char *path, int *error) {
     if ((*error = file_read(&linker->arena, path, &read)))
         return NULL;
     InputFile *file = ARENA_NEW(&linker->arena, InputFile);
-    *file = (InputFile){.path = path, .id = read.id, .contents = read.contents};
+    *file = (InputFile){.path = path, .id = read.id, .contents = read.contents, .is_mapped = read.is_mapped};
     uint32_t *number = map_slot(&linker->arena, &linker->files_by_id, (Str){(const char *)&file->id, sizeof file->id});
     if (!*number) {
         VEC_PUSH(&linker->arena, &linker->files, file);
@@ -187,12 +189,14 @@ void inputs_queue_object(Linker *linker, ObjectFile *file) {
     if (!file->id && !file->is_queued)
         VEC_PUSH(&linker->arena, &linker->queued_objects, file);
     file->is_queued = true;
+    errands_post(linker, &file->parsing);
 }
 
 static void resolve_queued_objects(Linker *linker) {
-    object_files_parse(linker, &linker->queued_objects);
-    VEC_EACH(file, &linker->queued_objects)
+    VEC_EACH(file, &linker->queued_objects) {
+        errands_await(linker, &(*file)->parsing);
         resolve_object(linker, *file);
+    }
     linker->queued_objects.count = 0;
 }
 
@@ -297,9 +301,29 @@ static void set_aside(Loader *loader, const LinkInput *input) {
     VEC_PUSH(&loader->linker->arena, &loader->reserves, *input);
 }
 
+// Has the indexes of archives that are yet to come hashed meanwhile. What is wrong with one is found in its turn.
+static void look_ahead(Linker *linker, const LinkInput *inputs, size_t count) {
+    for (const LinkInput *input = inputs; input < inputs + count; input++) {
+        if (input->is_library || input->is_reserve || input->image.length || input->state.whole_archive ||
+            !str_ends_with(str_from(input->name), STR(".a")))
+            continue;
+        int error;
+        InputFile *file = open_file(linker, input->name, &error);
+        if (!file || file->archive || !archive_has_magic(file->contents) || archive_open(&(Archive){0}, file->contents))
+            continue;
+        file->archive = archives_open(linker, file->path, file->contents);
+        errands_post(linker, &file->archive->hashing);
+    }
+}
+
 static void load_list(Loader *loader, const LinkInput *inputs, size_t count, const char *script_path) {
     uint32_t group_start = 0;
+    bool may_look_ahead = !script_path;
     for (size_t i = 0; i < count; i++) {
+        if (may_look_ahead && link_is_large(loader->linker)) {
+            look_ahead(loader->linker, inputs + i, count - i);
+            may_look_ahead = false;
+        }
         if (!i || inputs[i].group != inputs[i - 1].group)
             group_start = loader->searched.count;
         if (inputs[i].is_reserve)
@@ -355,5 +379,6 @@ void inputs_load(Linker *linker) {
     linker->is_looking_back = true;
     if (!resolve_allows_undefined(linker))
         search_again(&loader, 0);
+    errands_stop(linker);
     refuse_to_overwrite_input(linker);
 }

@@ -5,6 +5,7 @@
 #include "link/dependencies.h"
 #include "link/dynamic.h"
 #include "link/eh_frame.h"
+#include "link/errands.h"
 #include "link/explain.h"
 #include "link/exports.h"
 #include "link/folding.h"
@@ -128,6 +129,7 @@ Str link_program(Pool *pool, const LinkOptions *options) {
 
     diag_guard(diags, run_passes, &linker);
 
+    errands_release(&linker);
     if (linker.is_output_open)
         output_discard(&linker.output);
     reports_flush(&linker);

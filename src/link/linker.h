@@ -17,6 +17,18 @@
 #include "obj/elf_dynamic.h"
 
 typedef struct Linker Linker;
+typedef struct Worker Worker;
+
+// See errands.h.
+typedef struct Errand Errand;
+struct Errand {
+    void (*task)(const Linker *linker, Worker *worker, void *subject);
+    void *subject;
+    Errand *next;
+    Diags reports;
+    _Atomic uint8_t state;
+};
+typedef struct ErrandQueue ErrandQueue;
 
 // ---- Sections
 
@@ -274,9 +286,10 @@ typedef struct {
     ListedSymbols listed_locals, listed_globals;
     uint64_t local_names_size, global_names_size;
     const InputSection *symbol_names;
+    Errand parsing;
     Str declarations; // see obj/declarations.h
-    bool is_queued, is_parsed_ahead, is_parsed, has_other_outputs, has_linked_sections, has_link_once_sections,
-        wants_executable_stack, has_text_relocations;
+    bool is_queued, has_other_outputs, has_linked_sections, has_link_once_sections, wants_executable_stack,
+        has_text_relocations;
 } ObjectFile;
 
 typedef VEC(ObjectFile *) ObjectList;
@@ -300,6 +313,9 @@ typedef struct {
     uint32_t first_offer; // its index has the offers from here on; 0 until it is searched
     Map members;          // from a member's offset to 1 + an index into `opened`
     ObjectList opened;
+    const char **names; // of its index, once `hashing` is done
+    NameKey *keys;
+    Errand hashing;
 } ArchiveFile;
 
 // An entry in the index of an archive.
@@ -312,6 +328,7 @@ typedef struct {
     const char *path;
     FileId id;
     Str contents;
+    bool is_mapped;
     ArchiveFile *archive;
     SharedLibrary *library;
 } InputFile;
@@ -374,13 +391,13 @@ typedef struct {
 typedef VEC(Symbol *) SymbolList;
 
 // What one thread may allocate from and report to.
-typedef struct {
+struct Worker {
     Arena arena;
     Diags *diags;
     uint32_t complaints; // about relocations, in the current item
     char *buffer;        // see worker_buffer
     size_t buffer_size;
-} Worker;
+};
 
 typedef struct HelperState HelperState;
 
@@ -392,6 +409,7 @@ struct Linker {
     uint32_t earlier_errors; // that `diags` had before the link
     Worker own_worker;       // for the passes that stay on that thread
     HelperState *workers[MAX_WORKERS];
+    ErrandQueue *errands;  // NULL until the link is large
     uint64_t object_bytes; // the size of the job so far, which decides whether threads pay
 
     bool is_shared, is_position_independent, is_dynamic;
@@ -403,7 +421,6 @@ struct Linker {
     StringList library_folders;
     ObjectList objects; // the first stands for the linker itself
     ObjectList queued_objects;
-    VEC(ArchiveFile *) archives;
     VEC(SharedLibrary *) libraries, needed_libraries, dependencies;
     VEC(Fold) folds;
     bool lacks_dependencies; // some were not found

@@ -55,7 +55,7 @@ static bool is_zero(const char *bytes, size_t size) {
 
 // A bit for each zero among MERGE_BLOCK bytes. The sum carries into the top bit of every other byte.
 static uint32_t find_zeros(const char *bytes) {
-    __builtin_prefetch(bytes + TEXT_AHEAD);
+    prefetch(bytes + TEXT_AHEAD);
     const uint64_t low_bits = 0x7f7f7f7f7f7f7f7f, gather_top_bits = 0x0002040810204081;
     uint32_t zeros = 0;
     for (unsigned i = 0; i < MERGE_BLOCK; i += sizeof(uint64_t)) {
@@ -144,10 +144,10 @@ static const MergePiece *likely_twin(const MergePool *pool, uint32_t hash) {
 static void prefetch_twins(const MergePool *pool, const uint32_t *hashes, uint32_t count) {
     const MergePiece *twins[PIECES_PER_BATCH];
     for (uint32_t i = 0; i < count; i++)
-        __builtin_prefetch(twins[i] = likely_twin(pool, hashes[i]));
+        prefetch(twins[i] = likely_twin(pool, hashes[i]));
     for (uint32_t i = 0; i < count; i++)
         if (twins[i])
-            __builtin_prefetch(twins[i]->data);
+            prefetch(twins[i]->data);
 }
 
 static void intern_pieces(MergePool *pool, const char *contents, const MergedSection *merged) {
@@ -162,8 +162,8 @@ static void intern_pieces(MergePool *pool, const char *contents, const MergedSec
             uint32_t end = block * MERGE_BLOCK + (uint32_t)__builtin_ctz(ends) + 1;
             batch[i] = (Str){contents + start, end - start};
             hashes[i] = (uint32_t)hash_text(batch[i]);
-            __builtin_prefetch((const void *)&pool->buckets[hashes[i] & pool->bucket_mask]);
-            __builtin_prefetch(contents + start + TEXT_AHEAD);
+            prefetch((const void *)&pool->buckets[hashes[i] & pool->bucket_mask]);
+            prefetch(contents + start + TEXT_AHEAD);
             start = end;
         }
         prefetch_twins(pool, hashes, count);
@@ -188,7 +188,7 @@ static void place_pieces(Linker *linker, Worker *worker, size_t index, void *con
         const MergedSection *merged = merged_of(linker, *source);
         for (uint32_t i = 0, start = 0; i < merged->piece_count; i++) {
             if (i + PREFETCH_DISTANCE < merged->piece_count)
-                __builtin_prefetch(&pool->pieces[merged->shifts[i + PREFETCH_DISTANCE]]);
+                prefetch(&pool->pieces[merged->shifts[i + PREFETCH_DISTANCE]]);
             MergePiece *piece = &pool->pieces[merged->shifts[i]];
             if (piece->offset == UNPLACED) {
                 size = align_up(size, alignment);

@@ -5,21 +5,11 @@
 #include "link/prefetch.h"
 #include "link/sections.h"
 #include "link/symbols.h"
-#include "link/workers.h"
 #include "obj/declarations.h"
 #include "obj/elf_compressed.h"
 #include "x64/relocation.h"
 
 enum { LARGEST_ALIGNMENT_LOG2 = 32, LARGEST_SIZE_LOG2 = 47 };
-
-ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str image) {
-    ObjectFile *file = ARENA_NEW(&linker->arena, ObjectFile);
-    file->path = path;
-    file->member = member;
-    file->elf.image = image;
-    linker->object_bytes += image.length;
-    return file;
-}
 
 const char *object_file_name(Arena *arena, const ObjectFile *file) {
     return file->member.length ? arena_format(arena, "%s(%.*s)", file->path, STR_ARGS(file->member)) : file->path;
@@ -182,7 +172,8 @@ static void hash_globals(Worker *worker, ObjectFile *file) {
     }
 }
 
-void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file) {
+static void parse(const Linker *linker, Worker *worker, void *subject) {
+    ObjectFile *file = subject;
     open_elf(worker, file);
     const char *problem = linker->options->strip ? NULL : elf_decompress(worker->arena.pool, &file->elf);
     if (problem)
@@ -201,15 +192,15 @@ void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file) {
         else if (section->kind == SECTION_EH_FRAME)
             eh_frame_split(worker, file, section);
     }
-    file->is_parsed = true;
 }
 
-static void parse_one(Linker *linker, Worker *worker, size_t index, void *context) {
-    ObjectFile *file = ((ObjectList *)context)->items[index];
-    if (!file->is_parsed)
-        object_file_parse(linker, worker, file);
-}
-
-void object_files_parse(Linker *linker, ObjectList *files) {
-    link_for_each(linker, files->count, parse_one, files);
+ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str image) {
+    ObjectFile *file = ARENA_NEW(&linker->arena, ObjectFile);
+    file->path = path;
+    file->member = member;
+    file->elf.image = image;
+    file->parsing.task = parse;
+    file->parsing.subject = file;
+    linker->object_bytes += image.length;
+    return file;
 }

@@ -3,11 +3,8 @@
 
 #include "link/linker.h"
 
+// It is parsed by its errand, to which a corrupt or foreign file is fatal.
 ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str image);
-// A corrupt or foreign file is fatal.
-void object_file_parse(const Linker *linker, Worker *worker, ObjectFile *file);
-// Those that are not parsed yet, side by side.
-void object_files_parse(Linker *linker, ObjectList *files);
 
 static inline bool object_is_link_once(const char *section_name) {
     return !strncmp(section_name, ".gnu.linkonce.", strlen(".gnu.linkonce."));

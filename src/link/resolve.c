@@ -10,6 +10,8 @@
 #include "link/symbols.h"
 #include "x64/relocation.h"
 
+enum { USUAL_GROUP_SIZE = 3 * sizeof(ElfWord) }; // its flags, a section and its relocations
+
 bool resolve_allows_undefined(const Linker *linker) {
     LinkChoice choice = linker->options->allow_undefined;
     return choice == LINK_YES || (choice == LINK_DEFAULT && linker->is_shared);
@@ -206,9 +208,20 @@ static void add_global(Linker *linker, ObjectFile *file, uint32_t index) {
         add_definition(linker, symbol, file, index);
 }
 
+// Another thread may have parsed it.
+static void prefetch_sections(const ObjectFile *file) {
+    prefetch_range(file->sections, file->elf.section_count * sizeof *file->sections);
+    VEC_EACH(index, &file->groups)
+        prefetch_range(&file->elf.sections[*index], sizeof(ElfSection) + 1);
+    if (file->groups.count) // the others follow it
+        prefetch_range(elf_section_contents(&file->elf, file->groups.items[0]).data,
+                       (size_t)file->groups.count * USUAL_GROUP_SIZE);
+}
+
 void resolve_object(Linker *linker, ObjectFile *file) {
     file->id = linker->objects.count;
     VEC_PUSH(&linker->arena, &linker->objects, file);
+    prefetch_sections(file);
     intern_globals(linker, file);
     choose_groups(linker, file);
     if (file->has_link_once_sections)

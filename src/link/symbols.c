@@ -85,7 +85,7 @@ void symbols_intern_batch(Linker *linker, const char *const *names, const NameKe
     const SymbolBucket *buckets = linker->symbols.buckets;
     uint32_t mask = linker->symbols.bucket_count - 1, known[SYMBOLS_PER_BATCH], known_count = 0;
     for (uint32_t i = 0; i < count; i++)
-        __builtin_prefetch(&buckets[keys[i].hash & mask]);
+        prefetch(&buckets[keys[i].hash & mask]);
     for (uint32_t i = 0; i < count; i++) {
         SymbolBucket bucket = buckets[keys[i].hash & mask];
         ids[i] = bucket.id;
@@ -93,7 +93,7 @@ void symbols_intern_batch(Linker *linker, const char *const *names, const NameKe
         known_count += (bucket.hash == keys[i].hash) & (bucket.id != 0);
     }
     for (uint32_t i = 0; i < known_count; i++) {
-        __builtin_prefetch(link_symbol(linker, ids[known[i]]));
+        prefetch(link_symbol(linker, ids[known[i]]));
         prefetch_name(names[known[i]], keys[known[i]].length);
     }
     for (uint32_t i = 0; i < known_count; i++)

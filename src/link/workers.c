@@ -19,9 +19,11 @@ typedef struct {
 } Loop;
 
 typedef struct {
-    Loop *loop;
+    Linker *linker;
     HelperState *state;
+    LinkTask *task;
     size_t index;
+    void *context;
 } Item;
 
 bool link_is_large(const Linker *linker) {
@@ -44,19 +46,24 @@ static void run_item(void *context) {
         state->is_ready = true;
     }
     state->worker.complaints = 0;
-    item->loop->task(item->loop->linker, &state->worker, item->index, item->loop->context);
+    item->task(item->linker, &state->worker, item->index, item->context);
+}
+
+bool link_run_apart(Linker *linker, unsigned worker, LinkTask *task, size_t index, void *context, Diags *reports) {
+    HelperState *state = linker->workers[worker];
+    bool is_done = diag_guard(&state->diags, run_item, &(Item){linker, state, task, index, context});
+    diags_move(reports, &state->diags);
+    return is_done;
 }
 
 static void run_guarded_item(void *context, size_t index, unsigned worker) {
     Loop *loop = context;
-    HelperState *state = loop->linker->workers[worker];
-    if (!diag_guard(&state->diags, run_item, &(Item){loop, state, index}))
+    if (!link_run_apart(loop->linker, worker, loop->task, index, loop->context, &loop->reports[index]))
         loop->was_fatal = true;
-    diags_move(&loop->reports[index], &state->diags);
 }
 
-static void create_helpers(Linker *linker) {
-    for (unsigned i = 0; i < MAX_WORKERS; i++) {
+void link_prepare_workers(Linker *linker) {
+    for (unsigned i = 0; i < MAX_WORKERS && !linker->workers[i]; i++) {
         HelperState *state = linker->workers[i] = pool_alloc(linker->pool, sizeof *state);
         state->diags = diags_new(linker->diags->levels);
         state->pool = pool_new(&state->diags);
@@ -72,8 +79,7 @@ void link_for_each(Linker *linker, size_t count, LinkTask *task, void *context) 
         }
         return;
     }
-    if (!linker->workers[0])
-        create_helpers(linker);
+    link_prepare_workers(linker);
     Arena scratch = linker->arena;
     Loop loop = {linker, task, context, ARENA_ARRAY(&scratch, Diags, count), false};
     parallel_for(linker->options->threads, count, run_guarded_item, &loop);

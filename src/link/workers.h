@@ -13,6 +13,10 @@ void link_for_each_object(Linker *linker, ObjectTask *task);
 typedef void SymbolTask(Linker *linker, Symbol *symbol);
 void link_for_each_symbol(Linker *linker, SymbolTask *task);
 
+// For a thread that is started elsewhere: runs one item as the given worker, once those are prepared. False if fatal.
+void link_prepare_workers(Linker *linker);
+bool link_run_apart(Linker *linker, unsigned worker, LinkTask *task, size_t index, void *context, Diags *reports);
+
 // Room that lasts until the worker is next asked for it. It is not zeroed.
 char *worker_buffer(Worker *worker, size_t size);
 

@@ -69,8 +69,8 @@ static void prefetch_headers(const Linker *linker, const InputSection *member) {
     if (member->kind != SECTION_PLAIN)
         return;
     const ObjectFile *file = linker->objects.items[member->file];
-    __builtin_prefetch(&section_header(file, member)->sh_offset);
-    __builtin_prefetch(&file->elf.sections[member->relocations].sh_offset);
+    prefetch(&section_header(file, member)->sh_offset);
+    prefetch(&file->elf.sections[member->relocations].sh_offset);
 }
 
 static void prefetch_contents(const Linker *linker, const InputSection *member) {
@@ -85,7 +85,7 @@ static void prefetch_contents(const Linker *linker, const InputSection *member) 
 
 static void prefetch_members(const Linker *linker, InputSection *const *members, uint32_t count) {
     if (count > 3 * MEMBERS_AHEAD)
-        __builtin_prefetch(members[3 * MEMBERS_AHEAD]);
+        prefetch(members[3 * MEMBERS_AHEAD]);
     if (count > 2 * MEMBERS_AHEAD)
         prefetch_headers(linker, members[2 * MEMBERS_AHEAD]);
     if (count > MEMBERS_AHEAD)
@@ -219,6 +219,22 @@ static void write_parts(Linker *linker, Writer *writer) {
             link_output(linker, OUT_BUILD_ID)->header.sh_offset + BUILD_ID_OFFSET);
 }
 
+// Freeing the older output and unmapping the inputs each take a twentieth of a large link, and the end of the process
+// would do the second alone. The first item is the commit.
+static void finish(Linker *linker, Worker *worker, size_t index, void *is_committed) {
+    (void)worker;
+    if (!index)
+        *(bool *)is_committed = output_commit(&linker->output);
+    else if (linker->files.items[index - 1]->is_mapped)
+        file_evict(linker->files.items[index - 1]->contents);
+}
+
+static bool commit(Linker *linker) {
+    bool is_committed = false;
+    link_for_each(linker, 1 + (link_is_large(linker) ? linker->files.count : 0), finish, &is_committed);
+    return is_committed;
+}
+
 void write_output(Linker *linker) {
     const char *path = linker->options->output_path;
     Output *output = &linker->output;
@@ -236,6 +252,6 @@ void write_output(Linker *linker) {
     if (path && writer.image)
         output_write(output, image);
     linker->is_output_open = false;
-    if (!path || output_commit(output))
+    if (!path || commit(linker))
         linker->image = image;
 }
