@@ -28,5 +28,7 @@ int ld_main(int argc, char **argv) {
     Invocation invocation = {argc, argv, pool_new(&diags), {0}};
     diag_guard(&diags, run, &invocation);
     thread_budget_free(invocation.options.threads);
+    if (invocation.options.colour)
+        command.colour = invocation.options.colour == LINK_YES ? COLOUR_ALWAYS : COLOUR_NEVER;
     return report_diagnostics(&command, &diags, stderr) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -95,6 +95,10 @@ static uint64_t read_number(const Parser *parser, const char *text, int base) {
     return number;
 }
 
+static char hex_byte(const char *digits) {
+    return (char)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+}
+
 // ---- The options that take more than storing a value
 
 static void add_input(Parser *parser, const char *name, bool is_library) {
@@ -118,6 +122,23 @@ static void end_group(Parser *parser, const char *argument) {
         parser->group_depth--;
     else
         diag_error(parser->diags, NO_LOC, "'%s' has no '--start-group' before it", parser->spelling);
+}
+
+static void start_library(Parser *parser, const char *argument) {
+    parser->state.is_lazy = true;
+    start_group(parser, argument);
+}
+
+static void end_library(Parser *parser, const char *argument) {
+    if (parser->state.is_lazy)
+        end_group(parser, argument);
+    else
+        diag_error(parser->diags, NO_LOC, "'%s' has no '--start-lib' before it", parser->spelling);
+    parser->state.is_lazy = false;
+}
+
+static void set_input_format(Parser *parser, const char *name) {
+    parser->state.is_binary = choose(parser, name, "elf64-x86-64 binary default elf") == 1;
 }
 
 static void push_state(Parser *parser, const char *argument) {
@@ -151,8 +172,39 @@ static void check_format(Parser *parser, const char *name) {
     choose(parser, name, "elf64-x86-64 default elf");
 }
 
-static void check_compression(Parser *parser, const char *name) {
-    choose(parser, name, "none zlib zlib-gabi zlib-gnu zstd");
+static void set_compression(Parser *parser, const char *name) {
+    static const uint8_t methods[] = {COMPRESS_NOTHING, COMPRESS_ZLIB, COMPRESS_ZLIB, COMPRESS_ZLIB, COMPRESS_ZSTD};
+    parser->options.debug_compression = methods[choose(parser, name, "none zlib zlib-gabi zlib-gnu zstd")];
+}
+
+static void set_colour(Parser *parser, const char *when) {
+    parser->options.colour = when ? choose(parser, when, "auto always never") : LINK_DEFAULT;
+}
+
+static void set_cet_report(Parser *parser, const char *name) {
+    parser->options.cet_report = choose(parser, name, "none warning error");
+}
+
+// A driver cuts -Wl, at each comma, so GNU ld lets %HH and %[comma] stand for such characters.
+static void set_package_metadata(Parser *parser, const char *text) {
+    static const char *const escapes[] = {",%[comma]", "{%[lbrace]", "}%[rbrace]", "\"%[quot]", " %[space]"};
+    char *out = arena_string(parser->arena, str_from(text ? text : ""));
+    parser->options.package_metadata = out;
+    for (; text && *text; text++) {
+        char character = *text;
+        if (character == '%' && isxdigit((uint8_t)text[1]) && isxdigit((uint8_t)text[2])) {
+            character = hex_byte(text + 1);
+            text += 2;
+        }
+        for (size_t i = 0; *text == '%' && i < COUNT_OF(escapes); i++) {
+            if (strncmp(text, escapes[i] + 1, strlen(escapes[i] + 1)) != 0)
+                continue;
+            character = escapes[i][0];
+            text += strlen(escapes[i] + 2);
+        }
+        *out++ = character;
+    }
+    *out = '\0';
 }
 
 static void set_folding(Parser *parser, const char *name) {
@@ -181,7 +233,7 @@ static void set_given_build_id(Parser *parser, const char *digits) {
             reject(parser, digits);
             return;
         }
-        VEC_PUSH(parser->arena, &bytes, (char)strtoul((char[]){at[0], at[1], '\0'}, NULL, 16));
+        VEC_PUSH(parser->arena, &bytes, hex_byte(at));
     }
     parser->options.build_id = BUILD_ID_GIVEN;
     parser->options.build_id_bytes = bytes_text(&bytes);
@@ -262,13 +314,23 @@ static const Option keywords[] = {
     {"interpose", SET_BITS(dynamic_flags_1, DF_1_INTERPOSE)},
     {"loadfltr", SET_BITS(dynamic_flags_1, DF_1_LOADFLTR)},
     {"global", SET_BITS(dynamic_flags_1, DF_1_GLOBAL)},
+    {"ibt", SET_BITS(forced_features, GNU_PROPERTY_X86_FEATURE_1_IBT)},
+    {"shstk", SET_BITS(forced_features, GNU_PROPERTY_X86_FEATURE_1_SHSTK)},
+    {"ibtplt", SET(options.ibt_plt, true)},
+    {"cet-report", CALL_WITH(set_cet_report)},
+    {"x86-64-baseline", SET_BITS(needed_levels, GNU_PROPERTY_X86_ISA_1_BASELINE)},
+    {"x86-64-v2", SET_BITS(needed_levels, GNU_PROPERTY_X86_ISA_1_V2)},
+    {"x86-64-v3", SET_BITS(needed_levels, GNU_PROPERTY_X86_ISA_1_V3)},
+    {"x86-64-v4", SET_BITS(needed_levels, GNU_PROPERTY_X86_ISA_1_V4)},
+    {"globalaudit", SET_BITS(dynamic_flags_1, DF_1_GLOBAUDIT)},
+    {"dynamic-undefined-weak", SET(options.no_dynamic_weak, false)},
+    {"nodynamic-undefined-weak", SET(options.no_dynamic_weak, true)},
     {"max-page-size", STORE_NUMBER(page_size)},
     {"stack-size", STORE_NUMBER(stack_size)},
     {"common-page-size", IGNORE_WITH},
     {"combreloc", IGNORE},
     {"nocombreloc", IGNORE},
     {"nostart-stop-gc", IGNORE},
-    {"dynamic-undefined-weak", IGNORE},
     {"nokeep-text-section-prefix", IGNORE},
 };
 
@@ -311,8 +373,10 @@ static const Option options_table[] = {
     {")", CALL(end_group)},
     {"T", CALL_WITH(add_script)},
     {"script", CALL_WITH(add_script)},
-    {"b", CALL_WITH(check_format)},
-    {"format", CALL_WITH(check_format)},
+    {"b", CALL_WITH(set_input_format)},
+    {"format", CALL_WITH(set_input_format)},
+    {"start-lib", CALL(start_library)},
+    {"end-lib", CALL(end_library)},
 
     // The kind of output
     {"output", STORE(output_path)},
@@ -334,6 +398,7 @@ static const Option options_table[] = {
     {"fini", STORE(fini_function)},
     {"u", APPEND(undefined)},
     {"undefined", APPEND(undefined)},
+    {"undefined-glob", APPEND(undefined_patterns)},
     {"require-defined", APPEND(required)},
     {"wrap", APPEND(wrapped)},
     {"defsym", APPEND(definitions)},
@@ -369,6 +434,13 @@ static const Option options_table[] = {
     {"exclude-libs", CALL_WITH(exclude_archives)},
     {"Bsymbolic", SET(options.symbolic, SYMBOLIC_ALL)},
     {"Bsymbolic-functions", SET(options.symbolic, SYMBOLIC_FUNCTIONS)},
+    {"Bsymbolic-non-weak", SET(options.symbolic, SYMBOLIC_STRONG)},
+    {"Bsymbolic-non-weak-functions", SET(options.symbolic, SYMBOLIC_STRONG_FUNCTIONS)},
+    {"dynamic-list-data", SET(options.lists_data, true)},
+    {"default-symver", SET(options.default_version, true)},
+    {"audit", APPEND(auditors)},
+    {"P", APPEND(dependency_auditors)},
+    {"depaudit", APPEND(dependency_auditors)},
     {"Bno-symbolic", SET(options.symbolic, SYMBOLIC_NONE)},
     {"pack-dyn-relocs", CALL_WITH(set_packing)},
 
@@ -388,6 +460,13 @@ static const Option options_table[] = {
     {"X", SET(options.discard, DISCARD_LABELS)},
     {"discard-locals", SET(options.discard, DISCARD_LABELS)},
     {"discard-none", SET(options.discard, DISCARD_NONE)},
+    {"retain-symbols-file", STORE(retained_symbols_path)},
+    {"package-metadata", CALL_WITH_OPTIONAL(set_package_metadata)},
+    {"compress-debug-sections", CALL_WITH(set_compression)},
+    {"q", SET(options.emits_relocations, true)},
+    {"emit-relocs", SET(options.emits_relocations, true)},
+    {"gdb-index", SET(options.gdb_index, true)},
+    {"no-gdb-index", SET(options.gdb_index, false)},
     {"image-base", STORE_NUMBER(image_base)},
     {"Ttext-segment", CALL_WITH(set_text_segment)},
 
@@ -414,13 +493,14 @@ static const Option options_table[] = {
     {"why-live", APPEND(explained_symbols)},
     {"why-extract", STORE(why_extract_path)},
     {"dependency-file", STORE(dependency_path)},
+    {"color-diagnostics", CALL_WITH_OPTIONAL(set_colour)},
+    {"no-color-diagnostics", SET(options.colour, LINK_NO)},
     {"threads", CALL_WITH_OPTIONAL(set_threads)},
     {"thread-count", CALL_WITH(set_threads)},
     {"no-threads", SET(options.thread_limit, 1)},
 
     // These tune another linker, or ask for what we do anyway.
     {"O", IGNORE_WITH},
-    {"compress-debug-sections", CALL_WITH(check_compression)},
     {"warn-execstack", SET(options.allows_executable_stack, false)},
     {"icf", CALL_WITH(set_folding)},
     {"print-icf-sections", SET(options.print_folded_sections, true)},
@@ -430,8 +510,6 @@ static const Option options_table[] = {
     {"sort-common", CALL_WITH_OPTIONAL(ignore)},
     {"demangle", CALL_WITH_OPTIONAL(ask_to_demangle)},
     {"no-demangle", SET(options.keeps_mangling, true)},
-    {"color-diagnostics", CALL_WITH_OPTIONAL(ignore)},
-    {"no-color-diagnostics", IGNORE},
     {"no-copy-dt-needed-entries", IGNORE},
     {"no-add-needed", IGNORE},
     {"no-keep-memory", IGNORE},
@@ -445,16 +523,14 @@ static const Option options_table[] = {
     {"no-warn-rwx-segments", IGNORE},
     {"no-ld-generated-unwind-info", IGNORE},
     {"no-fork", IGNORE},
+    {"fuse-ld", IGNORE_WITH},
 
     // Known, so that the error can say that they are missing rather than misspelt.
-    {"q", REFUSE},
-    {"emit-relocs", REFUSE},
     {"n", REFUSE},
     {"nmagic", REFUSE},
     {"N", REFUSE},
     {"omagic", REFUSE},
     {"copy-dt-needed-entries", REFUSE},
-    {"default-symver", REFUSE},
     {"cref", REFUSE},
     {"Ttext", REFUSE_WITH},
     {"Tdata", REFUSE_WITH},
@@ -462,7 +538,6 @@ static const Option options_table[] = {
     {"section-start", REFUSE_WITH},
     {"sort-section", REFUSE_WITH},
     {"just-symbols", REFUSE_WITH},
-    {"retain-symbols-file", REFUSE_WITH},
 };
 
 // ---- Reading the words
@@ -571,6 +646,11 @@ static void finish(Parser *parser) {
                                               : LINK_FIXED_EXECUTABLE;
     if (parser->wants_relocatable && (parser->wants_shared || parser->wants_pie))
         diag_error(parser->diags, NO_LOC, "-r cannot be combined with -shared or -pie");
+    if (options->emits_relocations && options->strip == STRIP_ALL)
+        diag_error(parser->diags, NO_LOC, "--emit-relocs needs the symbols that -s removes");
+    if (!parser->wants_shared && (options->filters.count || options->auxiliary_filters.count))
+        diag_error(parser->diags, NO_LOC, "%s may not be used without -shared",
+                   options->filters.count ? "--filter" : "--auxiliary");
     VEC_EACH(input, &options->inputs)
         input->state.static_only |= parser->wants_relocatable && input->is_library;
     if (options->page_size && (!is_power_of_two(options->page_size) || options->page_size > LARGEST_PAGE))

@@ -34,12 +34,11 @@ static void hash_index(const Linker *linker, Worker *worker, void *subject) {
     }
 }
 
-ArchiveFile *archives_open(Linker *linker, const char *path, Str image) {
+static ArchiveFile *new_archive(Linker *linker, const char *path) {
     ArchiveFile *file = ARENA_NEW(&linker->arena, ArchiveFile);
     file->path = path;
     file->hashing.task = hash_index;
     file->hashing.subject = file;
-    check(linker, file, archive_open(&file->archive, image));
     return file;
 }
 
@@ -85,13 +84,64 @@ static void add_offer(Linker *linker, uint32_t id) {
     linker->pending_offers.items[offer / 64] |= (uint64_t)is_sought(symbol) << offer % 64;
 }
 
+typedef struct {
+    Bytes names;
+    VEC(uint64_t) offsets; // big-endian, as in an archive
+} MadeIndex;
+
+static void index_member(Linker *linker, MadeIndex *index, ObjectFile *member, uint64_t offset) {
+    errands_await(linker, &member->parsing);
+    for (uint32_t i = member->symbols.first_global; i < member->symbols.count; i++) {
+        if (member->symbols.items[i].st_shndx == SHN_UNDEF)
+            continue;
+        const char *name = elf_symbol_name(&member->symbols, i);
+        bytes_append(&linker->arena, &index->names, name, strlen(name) + 1);
+        VEC_PUSH(&linker->arena, &index->offsets, __builtin_bswap64(offset));
+    }
+}
+
+static void install_index(Archive *archive, const MadeIndex *index) {
+    archive->has_index = true;
+    archive->offset_size = sizeof(uint64_t);
+    archive->symbol_count = index->offsets.count;
+    archive->symbol_offsets = (const char *)index->offsets.items;
+    archive->symbol_names = bytes_text(&index->names);
+}
+
+// As ranlib would, this passes over members that are not objects.
+static COLD void make_index(Linker *linker, ArchiveFile *file) {
+    MadeIndex index = {0};
+    ArchiveMember member;
+    for (uint64_t offset = file->archive.first_member; offset < file->archive.image.length; offset = member.next) {
+        check(linker, file, archive_member(&file->archive, offset, &member));
+        ObjectFile *object = open_member(linker, file, offset);
+        if (elf_has_magic(object->elf.image))
+            index_member(linker, &index, object, offset);
+    }
+    install_index(&file->archive, &index);
+}
+
+ArchiveFile *archives_open(Linker *linker, const char *path, Str image) {
+    ArchiveFile *file = new_archive(linker, path);
+    check(linker, file, archive_open(&file->archive, image));
+    if (!file->archive.has_index)
+        make_index(linker, file);
+    return file;
+}
+
+ArchiveFile *archives_wrap_object(Linker *linker, ObjectFile *object) {
+    static const uint64_t offset = 0;
+    ArchiveFile *file = new_archive(linker, object->path);
+    VEC_PUSH(&linker->arena, &file->opened, object);
+    *map_slot(&linker->arena, &file->members, (Str){(const char *)&offset, sizeof offset}) = file->opened.count;
+    MadeIndex index = {0};
+    index_member(linker, &index, object, offset);
+    install_index(&file->archive, &index);
+    return file;
+}
+
 static void read_index(Linker *linker, ArchiveFile *file) {
     const Archive *archive = &file->archive;
-    if (!archive->has_index && archive->first_member < archive->image.length) {
-        Diag *diag = diag_error(linker->diags, NO_LOC, "the archive '%s' has no index", file->path);
-        diag_help(diag, "run 'ranlib %s'", file->path);
-        diag_abandon(linker->diags);
-    }
     if (!linker->offers.count)
         VEC_PUSH(&linker->arena, &linker->offers, (Offer){0});
     file->first_offer = linker->offers.count;
@@ -171,6 +221,8 @@ static void parse_ahead(Linker *linker, ArchiveFile *file, uint32_t offer, uint3
 bool archives_search(Linker *linker, ArchiveFile *file) {
     if (!file->first_offer)
         read_index(linker, file);
+    if (linker->options->undefined_patterns.count)
+        resolve_patterns(linker);
     uint32_t end = file->first_offer + file->archive.symbol_count;
     bool loaded = false;
     for (uint32_t offer; (offer = next_pending(linker, file->first_offer, end)) < end;) {

@@ -10,6 +10,8 @@
 ArchiveFile *archives_open(Linker *linker, const char *path, Str image);
 // True if it loaded a member.
 bool archives_search(Linker *linker, ArchiveFile *file);
+// An archive whose only member it is.
+ArchiveFile *archives_wrap_object(Linker *linker, ObjectFile *object);
 void archives_load_whole(Linker *linker, ArchiveFile *file);
 
 static inline void archives_note_wanted(Linker *linker, const Symbol *symbol) {

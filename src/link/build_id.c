@@ -19,6 +19,10 @@ void build_id_allocate(Linker *linker) {
         memcpy(contents, id.data, id.length);
     else if (linker->options->build_id == BUILD_ID_RANDOM && getentropy(contents, id.length) != 0)
         diag_fatal(linker->diags, NO_LOC, "cannot make a random build id: %s", strerror(errno));
+    if (linker->options->build_id == BUILD_ID_RANDOM) { // version 4, variant 1 (RFC 4122, 4.4)
+        contents[6] = (char)((contents[6] & 0x0f) | 0x40);
+        contents[8] = (char)((contents[8] & 0x3f) | 0x80);
+    }
     sections_add_bytes(linker, OUT_BUILD_ID, (Str){note, size}, sizeof(uint32_t));
 }
 

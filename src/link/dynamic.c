@@ -24,14 +24,27 @@ static uint32_t add_name(Linker *linker, int64_t tag, const char *text) {
     return offset;
 }
 
-static void add_run_path(Linker *linker) {
+// One entry, with colons between the distinct items.
+static void add_list(Linker *linker, int64_t tag, const StringList *items) {
     const char *joined = NULL;
     Map seen = {0};
-    VEC_EACH(path, &linker->options->run_paths)
-        if (!(*map_slot(&linker->arena, &seen, str_from(*path)))++)
-            joined = joined ? arena_format(&linker->arena, "%s:%s", joined, *path) : *path;
+    VEC_EACH(item, items)
+        if (!(*map_slot(&linker->arena, &seen, str_from(*item)))++)
+            joined = joined ? arena_format(&linker->arena, "%s:%s", joined, *item) : *item;
     if (joined)
-        add_name(linker, linker->options->old_run_path_tag ? DT_RPATH : DT_RUNPATH, joined);
+        add_name(linker, tag, joined);
+}
+
+// The dynamic linker looks only at the program, which therefore repeats what its libraries ask for.
+static void add_auditors(Linker *linker) {
+    StringList inherited = {0};
+    VEC_EACH(name, &linker->options->dependency_auditors)
+        VEC_PUSH(&linker->arena, &inherited, *name);
+    VEC_EACH(library, &linker->needed_libraries)
+        if ((*library)->dynamic.auditors)
+            VEC_PUSH(&linker->arena, &inherited, (*library)->dynamic.auditors);
+    add_list(linker, DT_AUDIT, &linker->options->auditors);
+    add_list(linker, DT_DEPAUDIT, &inherited);
 }
 
 static void add_names(Linker *linker) {
@@ -42,7 +55,8 @@ static void add_names(Linker *linker) {
             (*library)->name_offset = add_name(linker, DT_NEEDED, (*library)->needed_name);
     if (options->soname)
         add_name(linker, DT_SONAME, options->soname);
-    add_run_path(linker);
+    add_list(linker, options->old_run_path_tag ? DT_RPATH : DT_RUNPATH, &options->run_paths);
+    add_auditors(linker);
     VEC_EACH(name, &options->filters)
         add_name(linker, DT_FILTER, *name);
     VEC_EACH(name, &options->auxiliary_filters)

@@ -120,7 +120,7 @@ void dynamic_symbols_write(const Linker *linker, const InputSection *run, char *
         entry.st_name = linker->dynamic_name_offsets[i];
         if (got_is_indirect_function(symbol)) { // other modules must see the address that this one uses
             entry.st_info = ELF64_ST_INFO(ELF64_ST_BIND(entry.st_info), STT_FUNC);
-            entry.st_shndx = link_output(linker, OUT_PLT)->number;
+            entry.st_shndx = link_output(linker, linker->marks_branch_targets ? OUT_SECOND_PLT : OUT_PLT)->number;
             entry.st_value = symbol->value;
             entry.st_size = 0;
         }

@@ -6,6 +6,7 @@
 #include "link/resolve.h"
 #include "link/script.h"
 #include "link/symbols.h"
+#include "link/versions.h"
 #include "link/workers.h"
 
 static bool has_own_version(const Symbol *symbol) {
@@ -135,8 +136,9 @@ static bool binds_locally(const Linker *linker, const Symbol *symbol) {
     if (symbol->is_listed || symbol->binding == STB_GNU_UNIQUE)
         return false;
     bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
-    return options->symbolic == SYMBOLIC_ALL || (options->symbolic == SYMBOLIC_FUNCTIONS && is_function) ||
-           options->dynamic_lists.count;
+    Symbolic least = symbol->binding == STB_WEAK ? (is_function ? SYMBOLIC_FUNCTIONS : SYMBOLIC_ALL)
+                                                 : (is_function ? SYMBOLIC_STRONG_FUNCTIONS : SYMBOLIC_STRONG);
+    return (options->symbolic & least) == least || options->dynamic_lists.count || options->lists_data;
 }
 
 static void decide_symbol(Linker *linker, Symbol *symbol) {
@@ -146,10 +148,23 @@ static void decide_symbol(Linker *linker, Symbol *symbol) {
         // A static PIE has nobody to supply even a weak one.
         symbol->is_preemptible =
             symbol->visibility == STV_DEFAULT && (linker->is_shared || linker->options->interpreter);
+        if (UNLIKELY(linker->options->no_dynamic_weak) && !symbol->is_required)
+            symbol->is_preemptible = false;
     } else if (!symbol_is_hidden(symbol)) {
+        symbol->is_listed |= linker->options->lists_data && symbol->type == STT_OBJECT;
         symbol->is_exported =
             linker->is_shared || linker->options->export_all || symbol->is_listed || libraries_mention(linker, symbol);
         symbol->is_preemptible = symbol->is_exported && !binds_locally(linker, symbol);
+    }
+}
+
+// Whatever has no version yet gets one that is named after the file.
+static void apply_default_version(Linker *linker) {
+    VEC_PUSH(&linker->arena, &linker->versions, (Version){.name = versions_file_name(linker)});
+    for (uint32_t id = 1; id < linker->symbols.count; id++) {
+        Symbol *symbol = link_symbol(linker, id);
+        if (symbol_is_defined(symbol) && symbol->version == VER_NDX_GLOBAL)
+            symbol->version = (uint16_t)(FIRST_VERSION + linker->versions.count - 1);
     }
 }
 
@@ -157,6 +172,8 @@ void exports_decide(Linker *linker) {
     apply_version_scripts(linker);
     if (linker->has_versioned_names)
         apply_own_versions(linker);
+    if (linker->options->default_version)
+        apply_default_version(linker);
     apply_dynamic_lists(linker);
     for (uint32_t i = 1; linker->options->excluded_archives.count && i < linker->objects.count; i++)
         exclude_archive_member(linker, linker->objects.items[i]);

@@ -110,6 +110,9 @@ static void add_sections(Linker *linker) {
         sections_add(linker, OUT_GOT_PLT, SECTION_GOT_PLT, x64_plt_slot_offset(count), WORD);
     if (count) {
         sections_add(linker, OUT_PLT, SECTION_PLT, x64_plt_entry_offset(count), X64_PLT_ENTRY_SIZE);
+        if (linker->marks_branch_targets)
+            sections_add(linker, OUT_SECOND_PLT, SECTION_PLT, (uint64_t)count * X64_PLT_ENTRY_SIZE, X64_PLT_ENTRY_SIZE)
+                ->detail = true;
         sections_add(linker, OUT_RELA_PLT, SECTION_PLT_RELOCATIONS, count * sizeof(Elf64_Rela), WORD);
     }
     link_output(linker, OUT_GOT_PLT)->is_relro = linker->options->dynamic_flags_1 & DF_1_NOW;
@@ -171,11 +174,21 @@ void got_write(const Linker *linker, char *out) {
         *word++ = got_describe(linker, *entry).value;
 }
 
+void got_write_plt(const Linker *linker, const InputSection *table, char *out) {
+    uint64_t slots = link_output_address(linker, OUT_GOT_PLT);
+    if (table->detail)
+        x64_write_second_plt(out, table->address, slots, linker->plt.count);
+    else
+        x64_write_plt(out, table->address, slots, linker->plt.count, linker->marks_branch_targets);
+}
+
 void got_write_plt_slots(const Linker *linker, char *out) {
     ElfXword *word = memset(out, 0, x64_plt_slot_offset(0));
     word[0] = link_output_address(linker, OUT_DYNAMIC);
+    uint64_t unbound =
+        link_output_address(linker, OUT_PLT) + (linker->marks_branch_targets ? 0 : X64_PLT_UNBOUND_OFFSET);
     for (uint32_t i = 0; i < linker->plt.count; i++)
-        word[X64_PLT_RESERVED_SLOTS + i] = got_plt_entry_address(linker, i + 1) + X64_PLT_UNBOUND_OFFSET;
+        word[X64_PLT_RESERVED_SLOTS + i] = unbound + x64_plt_entry_offset(i);
 }
 
 void got_write_plt_relocations(const Linker *linker, char *out) {

@@ -19,6 +19,7 @@ typedef struct {
 GotWord got_describe(const Linker *linker, GotEntry entry);
 
 void got_write(const Linker *linker, char *out);
+void got_write_plt(const Linker *linker, const InputSection *table, char *out);
 void got_write_plt_slots(const Linker *linker, char *out);
 void got_write_plt_relocations(const Linker *linker, char *out);
 
@@ -30,6 +31,8 @@ static inline uint64_t got_entry_address(const Linker *linker, uint32_t entry) {
 
 static inline uint64_t got_plt_entry_address(const Linker *linker, uint32_t entry) {
     assert(entry);
+    if (UNLIKELY(linker->marks_branch_targets))
+        return link_output_address(linker, OUT_SECOND_PLT) + (uint64_t)(entry - 1) * X64_PLT_ENTRY_SIZE;
     return link_output_address(linker, OUT_PLT) + x64_plt_entry_offset(entry - 1);
 }
 

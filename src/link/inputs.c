@@ -10,6 +10,7 @@
 #include "link/libraries.h"
 #include "link/object_file.h"
 #include "link/provided.h"
+#include "link/raw_data.h"
 #include "link/resolve.h"
 #include "link/script.h"
 #include "link/workers.h"
@@ -137,6 +138,14 @@ static InputFile *search_folders(Linker *linker, const char *name, bool static_o
     return NULL;
 }
 
+Str inputs_read_script(Linker *linker, const char *path) {
+    int error;
+    InputFile *file = open_file(linker, path, &error);
+    if (!file && path[0] != '/')
+        file = search_folders(linker, arena_concat(&linker->arena, ":", path), false);
+    return file ? file->contents : inputs_read(linker, path);
+}
+
 static InputFile *find_library(Linker *linker, const char *name, bool static_only) {
     Map *found = &linker->files_by_library[static_only];
     uint32_t known = map_get(found, str_from(name));
@@ -229,6 +238,13 @@ static void load_archive(Loader *loader, InputFile *file, LinkInputState state) 
         search_and_remember(loader, (Searchable){file, false});
 }
 
+static void load_lazy_object(Loader *loader, const InputFile *file) {
+    Linker *linker = loader->linker;
+    InputFile *wrapper = ARENA_NEW(&linker->arena, InputFile);
+    wrapper->archive = archives_wrap_object(linker, object_file_new(linker, file->path, STR(""), file->contents));
+    search_and_remember(loader, (Searchable){wrapper, false});
+}
+
 static SharedLibrary *library_in(Linker *linker, InputFile *file, const char *default_name) {
     if (!file->library) {
         ElfFile elf;
@@ -285,7 +301,13 @@ static void load(Loader *loader, const LinkInput *input, const char *script_path
                       : script_path     ? find_for_script(linker, input->name, script_path)
                                         : open_or_fail(linker, input->name);
     Str contents = file->contents;
-    if (archive_has_magic(contents))
+    if (input->state.is_binary && !input->is_library)
+        inputs_queue_object(
+            linker, object_file_new(linker, file->path, STR(""), raw_data_object(linker, input->name, contents)));
+    else if (input->state.is_lazy && !input->state.whole_archive && elf_has_magic(contents) &&
+             !is_shared_library(contents))
+        load_lazy_object(loader, file);
+    else if (archive_has_magic(contents))
         load_archive(loader, file, input->state);
     else if (is_shared_library(contents))
         load_shared_library(loader, file, input);

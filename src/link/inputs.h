@@ -7,6 +7,8 @@ void inputs_load(Linker *linker);
 
 // A file that is named by another, or by an option. Failure is fatal.
 Str inputs_read(Linker *linker, const char *path);
+// The same, but it is also sought in the library folders.
+Str inputs_read_script(Linker *linker, const char *path);
 // Objects that join the link whatever happens are parsed in batches. They are resolved before the next search.
 void inputs_queue_object(Linker *linker, ObjectFile *file);
 // NULL unless the file is a shared library that can be read. It does not become part of the link.

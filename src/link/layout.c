@@ -216,6 +216,7 @@ static Spans plan_segments(Linker *linker, Span tls, Span relro) {
     add_notes(linker, &spans);
     if (tls.first < tls.end)
         VEC_PUSH(&linker->arena, &spans, tls);
+    add_single(linker, &spans, PT_GNU_PROPERTY, OUT_PROPERTIES);
     add_single(linker, &spans, PT_GNU_EH_FRAME, OUT_EH_FRAME_HEADER);
     VEC_PUSH(&linker->arena, &spans,
              (Span){PT_GNU_STACK, PF_R | PF_W | (needs_executable_stack(linker) ? PF_X : 0), 0, 0});
@@ -344,7 +345,7 @@ static uint64_t place_segments(Linker *linker) {
     return next.offset;
 }
 
-static void place_unloaded(Linker *linker, uint64_t offset) {
+void layout_place_unloaded(Linker *linker, uint64_t offset) {
     VEC_EACH(output, &linker->layout) {
         Elf64_Shdr *header = &(*output)->header;
         if (is_loaded(*output))
@@ -393,7 +394,7 @@ void layout_image(Linker *linker) {
     connect_headers(linker);
     VEC_EACH(output, &ordered)
         layout_measure(linker, *output);
-    place_unloaded(linker, place_segments(linker));
+    layout_place_unloaded(linker, place_segments(linker));
     place_members(linker, &ordered);
     VEC_EACH(fold, &linker->folds)
         fold->section->address = fold->kept->address;

@@ -12,18 +12,23 @@
 #include "link/gc.h"
 #include "link/got.h"
 #include "link/inputs.h"
+#include "link/late_sections.h"
 #include "link/layout.h"
 #include "link/libraries.h"
 #include "link/merge.h"
+#include "link/notes.h"
 #include "link/object_file.h"
+#include "link/properties.h"
 #include "link/provided.h"
 #include "link/relocatable.h"
+#include "link/relocate.h"
 #include "link/reports.h"
 #include "link/resolve.h"
 #include "link/scan.h"
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "link/symtab.h"
+#include "link/usage_warnings.h"
 #include "link/workers.h"
 #include "link/write.h"
 
@@ -67,6 +72,7 @@ static void choose_contents(Linker *linker) {
         fold_identical_code(linker);
     sections_collect(linker);
     merge_fill_pools(linker);
+    merge_mark_outputs(linker);
     eh_frame_select(linker);
 }
 
@@ -74,15 +80,20 @@ static void check_references(Linker *linker) {
     scan_relocations(linker);
     explain_undefined(linker);
     agreement_check(linker);
+    usage_warnings_report(linker);
     libraries_check_undefined(linker);
 }
 
 static void make_tables(Linker *linker) {
+    properties_allocate(linker);
+    if (linker->options->package_metadata)
+        notes_add_package(linker);
     got_allocate(linker);
     if (linker->is_dynamic)
         dynamic_allocate(linker);
     if (linker->options->build_id)
         build_id_allocate(linker);
+    late_sections_allocate(linker);
     if (linker->options->strip != STRIP_ALL)
         symtab_allocate(linker);
 }
@@ -113,6 +124,9 @@ static void run_passes(void *context) {
     stop_if_failed(linker);
     make_tables(linker);
     layout_image(linker);
+    relocate_prepare(linker);
+    if (late_sections_are_wanted(linker->options))
+        late_sections_finish(linker);
     reports_layout(linker);
     stop_if_failed(linker);
     write_output(linker);

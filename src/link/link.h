@@ -10,6 +10,8 @@ typedef enum { LINK_FIXED_EXECUTABLE, LINK_PIE, LINK_SHARED, LINK_RELOCATABLE } 
 // The options whose effect depends on their place among the inputs.
 typedef struct {
     bool as_needed, whole_archive, static_only;
+    bool is_lazy;   // after --start-lib, an object counts as an archive's member
+    bool is_binary; // after -b binary
 } LinkInputState;
 
 typedef struct {
@@ -26,9 +28,16 @@ typedef enum { LINK_DEFAULT, LINK_YES, LINK_NO } LinkChoice;
 
 typedef enum { BUILD_ID_NONE, BUILD_ID_HASH, BUILD_ID_RANDOM, BUILD_ID_GIVEN } BuildIdKind;
 typedef enum { HASH_STYLE_GNU, HASH_STYLE_SYSV, HASH_STYLE_BOTH } HashStyle;
-typedef enum { SYMBOLIC_NONE, SYMBOLIC_FUNCTIONS, SYMBOLIC_ALL } Symbolic;
+// Which definitions of a library bind to themselves.
+typedef enum {
+    SYMBOLIC_NONE,
+    SYMBOLIC_STRONG_FUNCTIONS = 1,
+    SYMBOLIC_FUNCTIONS = SYMBOLIC_STRONG_FUNCTIONS | 2,
+    SYMBOLIC_STRONG = SYMBOLIC_STRONG_FUNCTIONS | 4,
+    SYMBOLIC_ALL = 15,
+} Symbolic;
 typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } Strip;
-typedef enum { DISCARD_LABELS, DISCARD_NONE, DISCARD_LOCALS } Discard;
+typedef enum { DISCARD_MERGED_LABELS, DISCARD_LABELS, DISCARD_NONE, DISCARD_LOCALS } Discard;
 
 // Zero is the default of every field.
 typedef struct {
@@ -44,14 +53,17 @@ typedef struct {
     // Resolution
     const char *entry, *init_function, *fini_function;
     StringList undefined, required, wrapped; // -u, --require-defined, --wrap
+    StringList undefined_patterns;           // --undefined-glob
     StringList definitions;                  // --defsym's NAME=EXPRESSION
     LinkChoice allow_undefined, allow_library_undefined;
     bool warn_unresolved, allow_multiple_definitions, no_default_folders;
 
     // The dynamic interface
     const char *soname;
-    StringList run_paths, filters, auxiliary_filters;
+    StringList run_paths, filters, auxiliary_filters, auditors, dependency_auditors;
     StringList version_scripts, dynamic_lists, export_lists, exported_patterns, excluded_archives;
+    bool lists_data, default_version,
+        no_dynamic_weak; // --dynamic-list-data, --default-symver, -z nodynamic-undefined-weak
     bool export_all, old_run_path_tag, no_undefined_version;
     uint8_t symbolic;            // a Symbolic
     uint8_t hash_style;          // a HashStyle
@@ -72,8 +84,18 @@ typedef struct {
     Str build_id_bytes;               // only the length counts, unless it is given
     uint64_t page_size, stack_size, image_base;
 
+    // Notes and tables for other tools
+    uint64_t forced_features, needed_levels; // GNU_PROPERTY_X86_FEATURE_1_ and GNU_PROPERTY_X86_ISA_1_ bits
+    bool ibt_plt;
+    enum { CET_SILENT, CET_WARNING, CET_ERROR } cet_report;
+    const char *package_metadata;
+    const char *retained_symbols_path;
+    enum { COMPRESS_NOTHING, COMPRESS_ZLIB, COMPRESS_ZSTD } debug_compression;
+    bool gdb_index, emits_relocations;
+
     // Reports
     bool fatal_warnings, warn_backrefs, warn_common, print_gc_sections, trace_files;
+    LinkChoice colour; // for the caller to obey
     StringList traced_symbols;
     const char *map_path, *why_extract_path, *dependency_path; // "-" is standard output
 } LinkOptions;

@@ -49,7 +49,7 @@ typedef enum {
     SECTION_EH_FRAME_HEADER,
     SECTION_GOT,
     SECTION_GOT_PLT,
-    SECTION_PLT,
+    SECTION_PLT, // `detail` is true for the second table
     SECTION_PLT_RELOCATIONS,
     SECTION_GOT_RELOCATIONS,    // `detail` is a RelocationClass
     SECTION_OBJECT_RELOCATIONS, // the same, for those that `file` needs
@@ -79,6 +79,8 @@ static_assert(sizeof(InputSection) == 32, "a large link has a million of them");
 #define STANDARD_OUTPUTS(X)                                                              \
     /* id, name, type, flags, entry size, read-only after relocation */                  \
     X(INTERP, ".interp", PROGBITS, SHF_ALLOC, 0, false)                                  \
+    X(PROPERTIES, ".note.gnu.property", NOTE, SHF_ALLOC, 0, false)                       \
+    X(PACKAGE, ".note.package", NOTE, SHF_ALLOC, 0, false)                               \
     X(BUILD_ID, ".note.gnu.build-id", NOTE, SHF_ALLOC, 0, false)                         \
     X(HASH, ".hash", HASH, SHF_ALLOC, 4, false)                                          \
     X(GNU_HASH, ".gnu.hash", GNU_HASH, SHF_ALLOC, 0, false)                              \
@@ -96,6 +98,7 @@ static_assert(sizeof(InputSection) == 32, "a large link has a million of them");
     X(EXCEPT_TABLE, ".gcc_except_table", PROGBITS, SHF_ALLOC, 0, false)                  \
     X(INIT, ".init", PROGBITS, CODE_FLAGS, 0, false)                                     \
     X(PLT, ".plt", PROGBITS, CODE_FLAGS, 16, false)                                      \
+    X(SECOND_PLT, ".plt.sec", PROGBITS, CODE_FLAGS, 16, false)                           \
     X(TEXT, ".text", PROGBITS, CODE_FLAGS, 0, false)                                     \
     X(FINI, ".fini", PROGBITS, CODE_FLAGS, 0, false)                                     \
     X(TDATA, ".tdata", PROGBITS, DATA_FLAGS | SHF_TLS, 0, true)                          \
@@ -287,9 +290,10 @@ typedef struct {
     uint64_t local_names_size, global_names_size;
     const InputSection *symbol_names;
     Errand parsing;
+    Str properties;   // its .note.gnu.property
     Str declarations; // see obj/declarations.h
     bool is_queued, has_other_outputs, has_linked_sections, has_link_once_sections, wants_executable_stack,
-        has_text_relocations;
+        has_warnings, is_writable_copy, has_text_relocations;
 } ObjectFile;
 
 typedef VEC(ObjectFile *) ObjectList;
@@ -435,15 +439,19 @@ struct Linker {
     SymbolList commons;
     VEC(Marker) markers;
     VEC(Alias) aliases;
-    SymbolList roots;      // what the options name
-    VEC(Version) versions; // numbered from FIRST_VERSION
+    SymbolList roots;         // what the options name
+    uint32_t last_matched_id; // against --undefined-glob
+    VEC(Version) versions;    // numbered from FIRST_VERSION
     Map versions_by_name;
     bool has_versioned_names;
     uint32_t duplicates, backward_references, library_references; // that have been reported
 
     VEC(OutputSection) outputs;
     Map outputs_by_name;
-    uint64_t loaded_bytes; // roughly
+    uint64_t loaded_bytes;                                                 // roughly
+    uint32_t first_emitted_output, emitted_output_count, gdb_index_output; // see late_sections.h
+    uint32_t section_symbol_count;
+    Elf64_Sym *section_symbols; // of each section in the output, under --emit-relocs
     VEC(Str) blobs;
     VEC(MergePool) merge_pools;
     Map merge_pools_by_key;
@@ -456,6 +464,7 @@ struct Linker {
     uint32_t tls_module_pair; // 1 + its index in the GOT
     atomic_bool needs_tls_module_pair, needs_got_base;
     bool needs_static_tls;
+    bool marks_branch_targets; // in the PLT, for IBT
 
     SymbolList dynamic_symbols; // from index 1 of .dynsym
     uint32_t *dynamic_name_offsets;

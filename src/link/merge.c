@@ -239,3 +239,13 @@ void merge_write_pool(const Linker *linker, const InputSection *section, char *o
         if (piece->size)
             memcpy(out + piece->offset, piece->data, piece->size);
 }
+
+void merge_mark_outputs(Linker *linker) {
+    VEC_EACH(pool, &linker->merge_pools) {
+        OutputSection *output = link_output(linker, pool->section->output);
+        if (output->members.count != 1 || output->header.sh_flags & SHF_ALLOC)
+            continue;
+        output->header.sh_flags |= SHF_MERGE | (pool->holds_strings ? SHF_STRINGS : 0);
+        output->header.sh_entsize = pool->entry_size;
+    }
+}

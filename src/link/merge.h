@@ -9,6 +9,8 @@ void merge_add_source(Linker *linker, ObjectFile *file, InputSection *section);
 void merge_fill_pools(Linker *linker);
 // Fetches those of the file's tables that so many calls of merge_offset_of could read much of.
 void merge_prefetch(const ObjectFile *file, size_t lookups);
+// An output that is one pool and not loaded, such as .debug_str, says so in its flags.
+void merge_mark_outputs(Linker *linker);
 void merge_write_pool(const Linker *linker, const InputSection *section, char *out);
 
 // Not every x86-64 has an instruction for it, and the compiler's stand-in is a call.

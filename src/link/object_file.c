@@ -65,8 +65,15 @@ static bool is_for_linker_only(ObjectFile *file, const ElfSection *header, const
         file->wants_executable_stack = header->sh_flags & SHF_EXECINSTR;
         return true;
     }
-    return !strcmp(name, ".note.gnu.property") || !strcmp(name, ".note.gnu.build-id") ||
-           !strncmp(name, ".gnu.warning", 12) || !strncmp(name, ".gnu.glibc-stub.", 16) ||
+    if (!strcmp(name, ".note.gnu.property")) {
+        file->properties = elf_section_contents(&file->elf, (uint32_t)(header - file->elf.sections));
+        return true;
+    }
+    if (!strncmp(name, ".gnu.warning", 12)) {
+        file->has_warnings = true;
+        return true;
+    }
+    return !strcmp(name, ".note.gnu.build-id") || !strncmp(name, ".gnu.glibc-stub.", 16) ||
            !strncmp(name, ".gnu_debug", 10);
 }
 
@@ -203,4 +210,24 @@ ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str im
     file->parsing.subject = file;
     linker->object_bytes += image.length;
     return file;
+}
+
+void object_file_reverse_words(Linker *linker, ObjectFile *file, const InputSection *section) {
+    Str image = file->elf.image;
+    if (!file->is_writable_copy)
+        elf_open(&file->elf,
+                 (Str){memcpy(pool_alloc(linker->pool, image.length), image.data, image.length), image.length});
+    file->is_writable_copy = true;
+    Str contents = elf_section_contents(&file->elf, section_index(file, section));
+    if (contents.length % sizeof(uint64_t))
+        refuse_section(&linker->own_worker, file, section_index(file, section), "is not a table of addresses");
+    ElfXword *words = (ElfXword *)contents.data;
+    for (size_t low = 0, high = contents.length / sizeof *words; low + 1 < high; low++) {
+        uint64_t word = words[--high];
+        words[high] = words[low];
+        words[low] = word;
+    }
+    ElfRelocations relocations = section_relocations(file, section);
+    for (ElfRelocation *relocation = (ElfRelocation *)relocations.items; relocations.count--; relocation++)
+        relocation->r_offset = contents.length - sizeof *words - relocation->r_offset;
 }

@@ -6,6 +6,9 @@
 // It is parsed by its errand, to which a corrupt or foreign file is fatal.
 ObjectFile *object_file_new(Linker *linker, const char *path, Str member, Str image);
 
+// Turns a table of addresses around, with its relocations.
+void object_file_reverse_words(Linker *linker, ObjectFile *file, const InputSection *section);
+
 static inline bool object_is_link_once(const char *section_name) {
     return !strncmp(section_name, ".gnu.linkonce.", strlen(".gnu.linkonce."));
 }

@@ -1,5 +1,7 @@
 #include "link/resolve.h"
 
+#include <fnmatch.h>
+
 #include "link/archives.h"
 #include "link/explain.h"
 #include "link/libraries.h"
@@ -58,6 +60,15 @@ void resolve_options(Linker *linker) {
         add_root(linker, *name, true);
     VEC_EACH(name, &options->required)
         add_root(linker, *name, true);
+}
+
+void resolve_patterns(Linker *linker) {
+    for (; linker->last_matched_id + 1 < linker->symbols.count; linker->last_matched_id++) {
+        const char *name = link_symbol(linker, linker->last_matched_id + 1)->name;
+        VEC_EACH(pattern, &linker->options->undefined_patterns)
+            if (fnmatch(*pattern, name, 0) == 0)
+                add_root(linker, name, true);
+    }
 }
 
 static void intern_globals(Linker *linker, ObjectFile *file) {
@@ -263,6 +274,8 @@ static void bind_to_default_versions(Linker *linker) {
 }
 
 void resolve_finish(Linker *linker) {
+    if (linker->options->undefined_patterns.count)
+        resolve_patterns(linker);
     allocate_commons(linker);
     if (linker->has_versioned_names)
         bind_to_default_versions(linker);

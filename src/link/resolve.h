@@ -8,6 +8,8 @@
 
 // Acts on -u, --entry, --wrap and the like, before the first input.
 void resolve_options(Linker *linker);
+// Applies --undefined-glob to the names that are new since the last call.
+void resolve_patterns(Linker *linker);
 // Makes a parsed object part of the link.
 void resolve_object(Linker *linker, ObjectFile *file);
 // From now on the symbol pulls in archive members and --as-needed libraries.

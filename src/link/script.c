@@ -270,7 +270,7 @@ static void read_named_version(Script *script, SymbolPatterns *patterns) {
 }
 
 void script_read_versions(Linker *linker, const char *path, SymbolPatterns *patterns) {
-    Script script = script_open(linker, path, inputs_read(linker, path), "{};:");
+    Script script = script_open(linker, path, inputs_read_script(linker, path), "{};:");
     while (!at_end(&script)) {
         if (is_at(&script, "{"))
             read_version_body(&script, patterns, VER_NDX_GLOBAL);

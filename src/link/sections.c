@@ -153,13 +153,11 @@ void sections_name_outputs(Linker *linker) {
 static uint32_t constructor_priority(Linker *linker, const InputSection *section) {
     if (section->kind != SECTION_PLAIN)
         return LAST_PRIORITY + 1;
-    const ObjectFile *file = linker->objects.items[section->file];
+    ObjectFile *file = linker->objects.items[section->file];
     const char *name = elf_section_name(&file->elf, section_index(file, section)), *dot = strchr(name + 1, '.');
     bool is_old_style = has_stem(name, STR(".ctors")) || has_stem(name, STR(".dtors"));
-    if (is_old_style && section->size > sizeof(uint64_t))
-        diag_error(linker->diags, NO_LOC,
-                   "section '%s' of '%s' lists several functions, which only .init_array and .fini_array may", name,
-                   object_file_name(&linker->arena, file));
+    if (is_old_style && section->size > sizeof(uint64_t)) // it was run from the other end
+        object_file_reverse_words(linker, file, section);
     if (!dot)
         return LAST_PRIORITY + 1;
     unsigned long number = strtoul(dot + 1, NULL, 10);

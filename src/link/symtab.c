@@ -1,6 +1,7 @@
 #include "link/symtab.h"
 
 #include "link/got.h"
+#include "link/inputs.h"
 #include "link/merge.h"
 #include "link/sections.h"
 #include "link/symbols.h"
@@ -13,7 +14,10 @@ static bool is_local_listed(const Linker *linker, const ObjectFile *file, uint32
     if (section && !section_is_live(section))
         return false;
     const char *name = elf_symbol_name(&file->symbols, index);
-    return linker->options->discard == DISCARD_NONE || name[0] != '.' || name[1] != 'L';
+    if (linker->options->discard == DISCARD_NONE || name[0] != '.' || name[1] != 'L')
+        return true;
+    return linker->options->discard == DISCARD_MERGED_LABELS && section &&
+           !(section_header(file, section)->sh_flags & SHF_MERGE);
 }
 
 static void list(Worker *worker, ObjectFile *file, bool is_local, Str name, uint32_t index) {
@@ -36,12 +40,38 @@ void symtab_list(const Linker *linker, Worker *worker, ObjectFile *file) {
     }
 }
 
+static void retain(const Map *names, ListedSymbols *symbols, uint64_t *names_size) {
+    uint32_t kept = 0;
+    VEC_EACH(listed, symbols) {
+        if (map_get(names, (Str){listed->name, listed->length}))
+            symbols->items[kept++] = *listed;
+        else
+            *names_size -= listed->length + 1;
+    }
+    symbols->count = kept;
+}
+
+static void retain_named_symbols(Linker *linker) {
+    Str text = inputs_read(linker, linker->options->retained_symbols_path);
+    char *rest = arena_string(&linker->arena, text);
+    rest += str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0;
+    Map names = {0};
+    for (const char *name; (name = strsep(&rest, " \t\r\n"));)
+        *map_slot(&linker->arena, &names, str_from(name)) = *name != '\0';
+    VEC_EACH(file, &linker->objects) {
+        retain(&names, &(*file)->listed_locals, &(*file)->local_names_size);
+        retain(&names, &(*file)->listed_globals, &(*file)->global_names_size);
+    }
+}
+
 // The linker's own object lists what no other defines.
 static void adopt_remaining_symbols(Linker *linker) {
     VEC(uint32_t) ids = {0};
     for (uint32_t id = 1; id < linker->symbols.count; id++) {
         const Symbol *symbol = link_symbol(linker, id);
-        if (symbol_is_defined(symbol) ? !symbol->file : symbol->dynamic_index != 0)
+        if (symbol_is_defined(symbol)
+                ? !symbol->file
+                : symbol->dynamic_index || (linker->options->emits_relocations && symbol->is_referenced))
             VEC_PUSH(&linker->arena, &ids, id);
     }
     linker->objects.items[0]->ids = ids.items;
@@ -56,12 +86,25 @@ static InputSection *add_share(Linker *linker, const ObjectFile *file, StandardO
     return share;
 }
 
+// The tables of symbols and names come last, and get none.
+static uint32_t add_section_symbols(Linker *linker) {
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < linker->outputs.count; i++)
+        count += link_has_output(linker, i) && i != OUT_SYMTAB && i != OUT_STRTAB && i != OUT_SHSTRTAB;
+    linker->section_symbols = ARENA_ARRAY(&linker->arena, Elf64_Sym, count);
+    linker->section_symbol_count = count;
+    sections_add_bytes(linker, OUT_SYMTAB, (Str){(const char *)linker->section_symbols, count * sizeof(Elf64_Sym)}, 1);
+    return count;
+}
+
 void symtab_allocate(Linker *linker) {
     adopt_remaining_symbols(linker);
     symtab_list(linker, &linker->own_worker, linker->objects.items[0]);
+    if (linker->options->retained_symbols_path)
+        retain_named_symbols(linker);
     sections_add(linker, OUT_SYMTAB, SECTION_ZEROS, sizeof(Elf64_Sym), alignof(Elf64_Sym));
     sections_add(linker, OUT_STRTAB, SECTION_ZEROS, 1, 1);
-    uint64_t local_count = 1, names_size = 1;
+    uint64_t local_count = 1 + (linker->options->emits_relocations ? add_section_symbols(linker) : 0), names_size = 1;
     VEC_EACH(item, &linker->objects) {
         ObjectFile *file = *item;
         uint64_t size = file->local_names_size + file->global_names_size;
@@ -75,6 +118,28 @@ void symtab_allocate(Linker *linker) {
     if (names_size > UINT32_MAX)
         diag_fatal(linker->diags, NO_LOC, "the names of the symbols take more than 4 GB; link with -s or -x");
     link_output(linker, OUT_SYMTAB)->header.sh_info = (uint32_t)local_count;
+}
+
+SymbolNumbers symtab_number_symbols(Linker *linker) {
+    for (uint32_t i = 0; i < MIN(linker->section_symbol_count, linker->layout.count); i++)
+        linker->section_symbols[i] = (Elf64_Sym){.st_info = ELF64_ST_INFO(STB_LOCAL, STT_SECTION),
+                                                 .st_shndx = (uint16_t)(i + 1),
+                                                 .st_value = linker->layout.items[i]->header.sh_addr};
+    SymbolNumbers numbers = {ARENA_ARRAY(&linker->arena, uint32_t, linker->symbols.count),
+                             ARENA_ARRAY(&linker->arena, uint32_t *, linker->objects.count)};
+    VEC_EACH(file, &linker->objects)
+        numbers.locals[(*file)->id] = ARENA_ARRAY(&linker->arena, uint32_t, (*file)->symbols.first_global + 1);
+    VEC_EACH(item, &link_output(linker, OUT_SYMTAB)->members) {
+        const InputSection *share = *item;
+        if (share->kind != SECTION_LOCAL_SYMBOLS && share->kind != SECTION_GLOBAL_SYMBOLS)
+            continue;
+        const ObjectFile *file = linker->objects.items[share->file];
+        uint32_t number = (uint32_t)(share->address / sizeof(Elf64_Sym)), first = file->symbols.first_global;
+        VEC_EACH(listed, share->kind == SECTION_LOCAL_SYMBOLS ? &file->listed_locals : &file->listed_globals)
+            *(listed->index < first ? &numbers.locals[file->id][listed->index]
+                                    : &numbers.globals[file->ids[listed->index - first]]) = number++;
+    }
+    return numbers;
 }
 
 static void place_entry(const Linker *linker, Elf64_Sym *entry, const InputSection *section, uint64_t address) {

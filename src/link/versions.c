@@ -22,10 +22,14 @@ static void append_definition(Linker *linker, Bytes *table, const Version *versi
     }
 }
 
+const char *versions_file_name(const Linker *linker) {
+    const LinkOptions *options = linker->options;
+    return options->soname ? options->soname : options->output_path ? basename(options->output_path) : "";
+}
+
 // The first definition names the file itself.
 static void add_definitions(Linker *linker) {
-    const char *path = linker->options->output_path ? linker->options->output_path : "", *slash = strrchr(path, '/');
-    Version base = {.name = linker->options->soname ? linker->options->soname : slash ? slash + 1 : path};
+    Version base = {.name = versions_file_name(linker)};
     Bytes table = {0};
     append_definition(linker, &table, &base, VER_NDX_GLOBAL, false);
     for (uint32_t i = 0; i < linker->versions.count; i++)

@@ -4,5 +4,6 @@
 
 #include "link/linker.h"
 
+const char *versions_file_name(const Linker *linker);
 // Needs the dynamic symbols in their order.
 void versions_allocate(Linker *linker);

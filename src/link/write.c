@@ -47,9 +47,7 @@ static void write_member(const Linker *linker, Worker *worker, const InputSectio
     case SECTION_EH_FRAME_HEADER: eh_frame_write_header(linker, worker, member, out); break;
     case SECTION_GOT: got_write(linker, out); break;
     case SECTION_GOT_PLT: got_write_plt_slots(linker, out); break;
-    case SECTION_PLT:
-        x64_write_plt(out, member->address, link_output_address(linker, OUT_GOT_PLT), linker->plt.count);
-        break;
+    case SECTION_PLT: got_write_plt(linker, member, out); break;
     case SECTION_PLT_RELOCATIONS: got_write_plt_relocations(linker, out); break;
     case SECTION_GOT_RELOCATIONS: dynamic_relocations_write_for_got(linker, member->detail, out); break;
     case SECTION_OBJECT_RELOCATIONS: dynamic_relocations_write_for_object(linker, file, member->detail, out); break;
@@ -152,6 +150,18 @@ static void plan_jobs(Linker *linker, Writer *writer, const OutputSection *outpu
     }
 }
 
+static void fill_in_memory(Linker *linker, Worker *worker, size_t index, void *context) {
+    const Writer *writer = context;
+    fill_job(linker, worker, &writer->jobs.items[index], writer->image + writer->jobs.items[index].start);
+}
+
+Str write_to_memory(Linker *linker, const OutputSection *output) {
+    Writer writer = {.image = pool_alloc(linker->pool, MAX(output->header.sh_size, 1))};
+    plan_jobs(linker, &writer, output);
+    link_for_each(linker, writer.jobs.count, fill_in_memory, &writer);
+    return (Str){writer.image, output->header.sh_size};
+}
+
 static uint64_t entry_address(Linker *linker) {
     const char *name = link_entry_name(linker);
     const Symbol *symbol = symbols_find(linker, str_from(name));
@@ -205,7 +215,6 @@ static Str section_headers(Linker *linker) {
 }
 
 static void write_parts(Linker *linker, Writer *writer) {
-    relocate_prepare(linker);
     VEC_EACH(output, &linker->layout)
         if ((*output)->header.sh_type != SHT_NOBITS)
             plan_jobs(linker, writer, *output);

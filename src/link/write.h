@@ -7,4 +7,6 @@
 #include "link/linker.h"
 
 // Sets `linker->image`.
+// The finished contents of one output, after the layout.
+Str write_to_memory(Linker *linker, const OutputSection *output);
 void write_output(Linker *linker);

@@ -37,6 +37,8 @@ static const char *read_entries(Arena *arena, const ElfFile *file, uint32_t inde
             VEC_PUSH(arena, &dynamic->needed, elf_string(strings, entries[i].d_un.d_val));
         else if (entries[i].d_tag == DT_RUNPATH || (entries[i].d_tag == DT_RPATH && !dynamic->run_path))
             dynamic->run_path = elf_string(strings, entries[i].d_un.d_val);
+        else if (entries[i].d_tag == DT_AUDIT)
+            dynamic->auditors = elf_string(strings, entries[i].d_un.d_val);
         else if (entries[i].d_tag == DT_FLAGS_1)
             dynamic->is_program = entries[i].d_un.d_val & DF_1_PIE;
     }

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     ElfSymbols symbols;
-    const char *soname, *run_path; // or NULL
+    const char *soname, *run_path, *auditors; // or NULL
     StringList needed;
     const ElfHalf *versions;  // one for each symbol, or NULL
     StringList version_names; // of the versions that it defines, by number; NULL for the others

@@ -2,6 +2,7 @@
 //
 // An entry jumps through its slot in .got.plt. Until the function is bound, the slot leads back into the entry,
 // which pushes its number and goes by way of the header to the dynamic linker.
+// Under IBT both of those places start with endbr64, so the jumps move to a second table, which has no header.
 #pragma once
 
 #include "base/core.h"
@@ -22,4 +23,5 @@ static inline uint64_t x64_plt_slot_offset(uint32_t number) {
 }
 
 // Writes the header and `count` entries of a table at `address`, whose slots are at `slots`.
-void x64_write_plt(char *out, uint64_t address, uint64_t slots, uint32_t count);
+void x64_write_plt(char *out, uint64_t address, uint64_t slots, uint32_t count, bool has_second);
+void x64_write_second_plt(char *out, uint64_t address, uint64_t slots, uint32_t count);

@@ -8,10 +8,6 @@ refused "$CC" short.o # expect: error: 'short.o' is truncated: it ends before it
 ar rcs whole.a main.o
 head -c 300 whole.a >short.a
 refused "$CC" short.a # expect: error: 'short.a' is truncated: it ends inside a member
-ar rcS plain.a main.o
-refused "$CC" plain.a
-# expect: error: the archive 'plain.a' has no index
-# expect: help: run 'ranlib plain.a'
 echo nop | as --32 -o narrow.o
 refused "$CC" narrow.o # expect: error: 'narrow.o' is a 32-bit file, and only 64-bit ones are supported
 gcc -flto -c main.c -o lto.o

@@ -9,5 +9,5 @@ readelf --wide --sections main.o | grep -c 'debug_str .* MSC ' # expect: 1
 run main.o -Wl,--compress-debug-sections=zlib # expect: 1
 addr2line -s -e program "$(nm program | awk '$3 == "main" { print $1 }')" # expect: main.c:3
 objcopy --compress-debug-sections=zstd main.o other.o
-refused "$CC" other.o
-# expect: error: 'other.o' has a section that is not compressed with zlib, the only method that is supported
+link program other.o
+readelf --debug-dump=info program | grep -c "DW_AT_name.*main.c" # expect: 1
