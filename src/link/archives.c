@@ -211,11 +211,17 @@ static bool take_offer(Linker *linker, ArchiveFile *file, uint32_t offer) {
     return true;
 }
 
-// The members that are about to be taken can be parsed side by side, though they must be resolved in turn.
-static void parse_ahead(Linker *linker, ArchiveFile *file, uint32_t offer, uint32_t end) {
-    for (; offer < end; offer = next_pending(linker, offer + 1, end))
-        if (is_due(linker, offer))
-            errands_post(linker, &member_of(linker, file, offer)->parsing);
+// A member that is about to be taken can be parsed meanwhile, though it must be resolved in its turn.
+static void parse_ahead(Linker *linker, ArchiveFile *file, uint32_t offer) {
+    if (link_is_large(linker) && is_due(linker, offer))
+        errands_post(linker, &member_of(linker, file, offer)->parsing);
+}
+
+static void parse_fresh_offers_ahead(Linker *linker, ArchiveFile *file) {
+    VEC_EACH(offer, &linker->fresh_offers)
+        if (*offer - file->first_offer < file->archive.symbol_count)
+            parse_ahead(linker, file, *offer);
+    linker->fresh_offers.count = 0;
 }
 
 bool archives_search(Linker *linker, ArchiveFile *file) {
@@ -223,14 +229,16 @@ bool archives_search(Linker *linker, ArchiveFile *file) {
         read_index(linker, file);
     if (linker->options->undefined_patterns.count)
         resolve_patterns(linker);
-    uint32_t end = file->first_offer + file->archive.symbol_count;
+    uint32_t first = file->first_offer, end = first + file->archive.symbol_count;
+    linker->fresh_offers.count = 0;
+    for (uint32_t offer = first; (offer = next_pending(linker, offer, end)) < end; offer++)
+        parse_ahead(linker, file, offer);
     bool loaded = false;
-    for (uint32_t offer; (offer = next_pending(linker, file->first_offer, end)) < end;) {
-        if (link_is_large(linker))
-            parse_ahead(linker, file, offer, end);
+    for (uint32_t offer; (offer = next_pending(linker, first, end)) < end;) {
         for (; offer < end; offer = next_pending(linker, offer + 1, end)) {
             linker->pending_offers.items[offer / 64] &= ~((uint64_t)1 << offer % 64);
             loaded |= take_offer(linker, file, offer);
+            parse_fresh_offers_ahead(linker, file);
         }
     }
     return loaded;

@@ -15,6 +15,8 @@ ArchiveFile *archives_wrap_object(Linker *linker, ObjectFile *object);
 void archives_load_whole(Linker *linker, ArchiveFile *file);
 
 static inline void archives_note_wanted(Linker *linker, const Symbol *symbol) {
-    for (uint32_t offer = symbol->offers; offer; offer = linker->offers.items[offer].previous)
+    for (uint32_t offer = symbol->offers; offer; offer = linker->offers.items[offer].previous) {
         linker->pending_offers.items[offer / 64] |= (uint64_t)1 << offer % 64;
+        VEC_PUSH(&linker->arena, &linker->fresh_offers, offer);
+    }
 }

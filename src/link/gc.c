@@ -5,8 +5,9 @@
 #include "link/reports.h"
 #include "link/workers.h"
 
-// The marking starts on one thread, until it has found enough places for several to go on from.
-enum { ENOUGH_STARTS = 512, STARTS_PER_TASK = 16 };
+// The marking starts on one thread, until it has found enough places for several to go on from. One place may lead to
+// most of the program, so a task stops after a while, and what it has left is shared out again.
+enum { ENOUGH_STARTS = 256, STARTS_PER_TASK = 64, BATCHES_PER_TASK = 64 };
 // The walk jumps from file to file, so every step misses the cache. Each is taken for a whole batch, to overlap them.
 enum { SECTIONS_PER_BATCH = 32, TARGETS_PER_BATCH = 128 };
 
@@ -131,22 +132,34 @@ static void scan_batch(Marking *marking) {
     mark_targets(marking);
 }
 
+// Leaves in the task's list what is still to be scanned.
 static void mark_from(Linker *linker, Worker *worker, size_t index, void *context) {
-    Arena scratch = worker->arena;
-    Marking marking = {.linker = linker, .arena = &scratch};
-    const SectionList *starts = context;
-    for (size_t i = index * STARTS_PER_TASK; i < MIN((index + 1) * STARTS_PER_TASK, starts->count); i++)
-        VEC_PUSH(&scratch, &marking.unscanned, starts->items[i]);
-    while (marking.unscanned.count)
+    SectionList *list = (SectionList *)context + index;
+    Marking marking = {.linker = linker, .arena = &worker->arena, .unscanned = *list};
+    for (unsigned i = 0; i < BATCHES_PER_TASK && marking.unscanned.count; i++)
         scan_batch(&marking);
+    *list = marking.unscanned;
+}
+
+static void share_out(Linker *linker, SectionList *unscanned) {
+    uint32_t task_count = (unscanned->count + STARTS_PER_TASK - 1) / STARTS_PER_TASK;
+    SectionList *lists = ARENA_ARRAY(&linker->arena, SectionList, task_count);
+    for (uint32_t i = 0; i < unscanned->count; i++)
+        VEC_PUSH(&linker->arena, &lists[i / STARTS_PER_TASK], unscanned->items[i]);
+    link_for_each(linker, task_count, mark_from, lists);
+    unscanned->count = 0;
+    for (uint32_t i = 0; i < task_count; i++)
+        VEC_EACH(section, &lists[i])
+            VEC_PUSH(&linker->arena, unscanned, *section);
 }
 
 static void mark_reachable(Linker *linker, Marking *marking) {
-    while (marking->unscanned.count && (marking->keepers || marking->unscanned.count < ENOUGH_STARTS))
-        scan_batch(marking);
-    link_for_each(linker, (marking->unscanned.count + STARTS_PER_TASK - 1) / STARTS_PER_TASK, mark_from,
-                  &marking->unscanned);
-    marking->unscanned.count = 0;
+    while (marking->unscanned.count) {
+        if (marking->keepers || marking->unscanned.count < ENOUGH_STARTS || !link_is_large(linker))
+            scan_batch(marking);
+        else
+            share_out(linker, &marking->unscanned);
+    }
 }
 
 // A section with SHF_LINK_ORDER says something about another, and lives if that one does.

@@ -435,6 +435,7 @@ struct Linker {
     VEC(uint32_t) unresolved; // wanted symbols that were undefined when last looked at
     VEC(Offer) offers;
     VEC(uint64_t) pending_offers; // a bit for each offer whose symbol is wanted
+    VEC(uint32_t) fresh_offers;   // those that became so since the search last looked ahead
     Map redirections;             // from a name to the id that references to it mean
     SymbolList commons;
     VEC(Marker) markers;
