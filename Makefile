@@ -11,7 +11,7 @@
 # make compat           gcc's suite for the calling convention, with each side ours in turn; takes ONLY too
 # make csmith           1,000 random programs, compared with gcc's builds; takes ONLY too
 # make intrinsics       every intrinsic on seeded operands, compared with gcc; takes ONLY too
-# make bench            races the compiler against tcc, and its code against gcc -O0's; takes ONLY too
+# make bench            races each tool against its fastest peers, and Lathe's code against gcc -O0's; takes ONLY too
 #
 # `scripts/need TARGET` installs the Debian packages that a target needs.
 

@@ -15,6 +15,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from bench.link_shapes import SHAPES, Workshop
 from tests.corpus import WORKLOADS
 from tests.run import TESTS, Failure, execute, is_picked
 
@@ -145,3 +146,21 @@ def race_linking(bench: Bench) -> None:
                         f"{min(cost.processor for cost in theirs) / ours.processor:.1f}x")
         for entry in entries:
             shutil.rmtree(entry.folder)
+
+
+def enter_shape(bench: Bench, write_inputs: Callable[[Workshop, int], list[str]], size: int) -> Entry:
+    from bench.run import Entry, expect_output
+
+    lathe, folder = str(Path(bench.lathe).with_name("lathe")), bench.new_folder()
+    words = write_inputs(Workshop(lathe, folder), size)
+    return Entry([[lathe, "ld", *words, "-o", "out"]], folder, lambda: expect_output(folder / "out", ""))
+
+
+def grow_links(bench: Bench) -> bool:
+    bench.start_table("Generated links", "N", "Lathe at N / 10", "Lathe at N", "Growth")
+    linear = True
+    for name, (write_inputs, size) in SHAPES.items():
+        if is_picked(f"grow link of {name}", bench.filters):
+            entries = [enter_shape(bench, write_inputs, count) for count in (size // 10, size)]
+            linear &= bench.report_growth(f"grow link of {name}", size, entries)
+    return linear

@@ -19,7 +19,7 @@ from bench.assembling import race_assembling
 from bench.checking import race_warnings
 from bench.debugging import race_debugging
 from bench.embedding import race_embedding
-from bench.linking import race_linking
+from bench.linking import grow_links, race_linking
 from bench.vectors import race_vectors
 from tests.corpus import WORKLOADS, Program, programs
 from tests.run import TESTS, Failure, execute, is_picked, parse_arguments
@@ -147,12 +147,16 @@ class Bench:
                 source = self.new_folder() / "main.c"
                 source.write_text(shape.source(size))
                 entries.append(self.build_executable(source, expected_output(size), self.lathe))
-            small, large = self.race(entries, seconds=0)
-            growth = large.processor / small.processor
-            too_steep = growth > STEEPEST_GROWTH and large.processor > NOISE_FLOOR
-            self.print_row(f"grow {name}", shape.size, small, large, f"{growth:.1f}x{', too steep' * too_steep}")
-            linear &= not too_steep
+            linear &= self.report_growth(f"grow {name}", shape.size, entries)
         return linear
+
+    def report_growth(self, name: str, size: int, entries: list[Entry]) -> bool:
+        """The entries are one job at a tenth of the size and at the whole. False if its time grows faster."""
+        small, large = self.race(entries, seconds=0)
+        growth = large.processor / small.processor
+        too_steep = growth > STEEPEST_GROWTH and large.processor > NOISE_FLOOR
+        self.print_row(name, size, small, large, f"{growth:.1f}x{', too steep' * too_steep}")
+        return not too_steep
 
 
 def describe_machine() -> str:
@@ -174,7 +178,7 @@ def main() -> int:
             race_vectors(bench)
             race_warnings(bench)
             race_embedding(bench)
-            return 0 if bench.growing() else 1
+            return 0 if grow_links(bench) & bench.growing() else 1
         except Failure as failure:
             sys.exit(str(failure))
 

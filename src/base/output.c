@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -89,6 +91,13 @@ bool output_open(Output *output, Diags *diags, const char *path, bool executable
     output->descriptor = output->in_place ? open(path, O_WRONLY | O_TRUNC | O_CLOEXEC)
                                           : create_beside_target(output, executable ? 0777 : 0666);
     return output->descriptor >= 0 || fail(output, errno);
+}
+
+// On ext4 the writes then take a tenth less time. Elsewhere it can cost: btrfs would not compress the file.
+void output_reserve(const Output *output, uint64_t size) {
+    struct statfs system;
+    if (fstatfs(output->descriptor, &system) == 0 && system.f_type == EXT4_SUPER_MAGIC)
+        fallocate(output->descriptor, 0, 0, (off_t)size);
 }
 
 static void write_pieces(Output *output, const Str *pieces, size_t count) {

@@ -17,6 +17,8 @@ typedef struct {
 } Output;
 
 bool output_open(Output *output, Diags *diags, const char *path, bool executable);
+// Only advice: the file will grow to this size.
+void output_reserve(const Output *output, uint64_t size);
 // Appends, with no buffering. After a failure it does nothing, and output_commit returns false.
 void output_write(Output *output, Str bytes);
 // One of these two ends every opened output.

@@ -1,6 +1,7 @@
 #include "link/libraries.h"
 
 #include "link/explain.h"
+#include "link/library_index.h"
 #include "link/reports.h"
 #include "link/resolve.h"
 #include "link/symbols.h"
@@ -22,6 +23,7 @@ SharedLibrary *libraries_open(Linker *linker, const char *path, const char *defa
             diag_fatal(linker->diags, NO_LOC, "the link has more than %d shared libraries", UINT16_MAX);
         VEC_PUSH(&linker->arena, &linker->libraries, library);
         *known = linker->libraries.count;
+        library_index_update(linker);
     }
     return linker->libraries.items[*known - 1];
 }
@@ -31,7 +33,19 @@ static uint32_t find(const SharedLibrary *library, Symbol *symbol) {
     return elf_find_dynamic(&library->dynamic, symbol_base_name(symbol), symbol_gnu_hash(symbol), version);
 }
 
+// The turn of the first needed library that defines it, or the number of those libraries.
+static uint32_t first_turn(const Linker *linker, Symbol *symbol) {
+    uint32_t turn = linker->needed_libraries.count, cursor = 0;
+    for (const SharedLibrary *library; (library = library_index_next(linker, symbol_gnu_hash(symbol), &cursor));)
+        if (library->is_needed && library->turn < turn && find(library, symbol))
+            turn = library->turn;
+    return turn;
+}
+
 void libraries_search(const Linker *linker, Symbol *symbol) {
+    if (symbol->state == STATE_UNDEFINED && symbol->visibility == STV_DEFAULT && library_index_exists(linker) &&
+        symbol->libraries_searched + 1U < linker->needed_libraries.count)
+        symbol->libraries_searched = (uint16_t)first_turn(linker, symbol);
     while (symbol->state == STATE_UNDEFINED && symbol->visibility == STV_DEFAULT &&
            symbol->libraries_searched < linker->needed_libraries.count) {
         const SharedLibrary *library = linker->needed_libraries.items[symbol->libraries_searched++];
@@ -46,16 +60,26 @@ void libraries_search(const Linker *linker, Symbol *symbol) {
     }
 }
 
-bool libraries_mention(const Linker *linker, Symbol *symbol) {
-    if (symbol->is_in_library)
-        return true;
-    VEC_EACH(library, &linker->needed_libraries)
-        if (find(*library, symbol))
-            return true;
-    VEC_EACH(library, &linker->dependencies)
-        if (find(*library, symbol))
+static bool is_defined_in(const SharedLibrary *library, Symbol *symbol, bool must_be_loaded) {
+    return (!must_be_loaded || library->is_needed || library->is_dependency) && find(library, symbol);
+}
+
+static bool is_in_any_library(const Linker *linker, Symbol *symbol, bool must_be_loaded) {
+    if (!library_index_exists(linker)) {
+        VEC_EACH(library, &linker->libraries)
+            if (is_defined_in(*library, symbol, must_be_loaded))
+                return true;
+        return false;
+    }
+    uint32_t cursor = 0;
+    for (const SharedLibrary *library; (library = library_index_next(linker, symbol_gnu_hash(symbol), &cursor));)
+        if (is_defined_in(library, symbol, must_be_loaded))
             return true;
     return false;
+}
+
+bool libraries_mention(const Linker *linker, Symbol *symbol) {
+    return symbol->is_in_library || is_in_any_library(linker, symbol, true);
 }
 
 // A reference with a version was bound when its library was linked, and a weak one may stay unbound.
@@ -90,17 +114,22 @@ void libraries_add_dependency(Linker *linker, SharedLibrary *library) {
     note_references(linker, library);
 }
 
-static bool is_loaded_by_another(const Linker *linker, const SharedLibrary *library) {
-    VEC_EACH(other, &linker->needed_libraries)
-        VEC_EACH(name, &(*other)->dynamic.needed)
-            if (!strcmp(*name, library->needed_name))
-                return true;
-    return false;
+// Whether an --as-needed library is needed for the sake of this symbol, which may be NULL.
+static bool supplies(Linker *linker, const SharedLibrary *library, Symbol *symbol, bool serves_libraries) {
+    if (!symbol || !symbol->is_wanted)
+        return false;
+    libraries_search(linker, symbol);
+    if (symbol->state != STATE_UNDEFINED || symbol->visibility != STV_DEFAULT ||
+        !(symbol_looks_back(symbol) || serves_libraries) || !find(library, symbol))
+        return false;
+    if (linker->is_looking_back && linker->options->warn_backrefs)
+        explain_backward_reference(linker, symbols_intern(linker, symbol->name), library->path);
+    return true;
 }
 
 // Also drops from the list of unresolved symbols those that no longer are.
-static bool supplies_something(Linker *linker, const SharedLibrary *library) {
-    bool serves_libraries = !linker->is_looking_back && !is_loaded_by_another(linker, library), supplies = false;
+static bool supplies_an_unresolved_symbol(Linker *linker, const SharedLibrary *library, bool serves_libraries) {
+    bool is_needed = false;
     uint32_t kept = 0;
     VEC_EACH(id, &linker->unresolved) {
         Symbol *symbol = link_symbol(linker, *id);
@@ -108,22 +137,45 @@ static bool supplies_something(Linker *linker, const SharedLibrary *library) {
         if (symbol->state != STATE_UNDEFINED)
             continue;
         linker->unresolved.items[kept++] = *id;
-        if (supplies || symbol->visibility != STV_DEFAULT || !(symbol_looks_back(symbol) || serves_libraries) ||
-            !find(library, symbol))
-            continue;
-        supplies = true;
-        if (linker->is_looking_back && linker->options->warn_backrefs)
-            explain_backward_reference(linker, *id, library->path);
+        is_needed = is_needed || supplies(linker, library, symbol, serves_libraries);
     }
     linker->unresolved.count = kept;
-    return supplies;
+    return is_needed;
+}
+
+static bool supplies_an_own_name(Linker *linker, const SharedLibrary *library, bool serves_libraries) {
+    const ElfDynamic *dynamic = &library->dynamic;
+    for (uint32_t i = dynamic->symbols.first_global; i < dynamic->symbols.count; i++) {
+        const char *name = elf_symbol_name(&dynamic->symbols, i);
+        if (supplies(linker, library, symbols_find(linker, str_from(name)), serves_libraries))
+            return true;
+        const char *version = linker->seeks_versions ? elf_version_name(dynamic, i) : NULL;
+        if (!version)
+            continue;
+        Arena scratch = linker->own_worker.arena;
+        Symbol *versioned = symbols_find(linker, str_from(arena_format(&scratch, "%s@%s", name, version)));
+        if (supplies(linker, library, versioned, serves_libraries))
+            return true;
+    }
+    return false;
+}
+
+// Goes through the shorter of the two lists, so that no library takes longer than its size warrants.
+static bool supplies_something(Linker *linker, const SharedLibrary *library) {
+    bool serves_libraries = !linker->is_looking_back && !map_get(&linker->loaded_names, str_from(library->needed_name));
+    return linker->unresolved.count <= library->dynamic.symbols.count
+               ? supplies_an_unresolved_symbol(linker, library, serves_libraries)
+               : supplies_an_own_name(linker, library, serves_libraries);
 }
 
 bool libraries_consider(Linker *linker, SharedLibrary *library, bool as_needed) {
     if (library->is_needed || (as_needed && !supplies_something(linker, library)))
         return false;
     library->is_needed = true;
+    library->turn = linker->needed_libraries.count;
     VEC_PUSH(&linker->arena, &linker->needed_libraries, library);
+    VEC_EACH(name, &library->dynamic.needed)
+        *map_slot(&linker->arena, &linker->loaded_names, str_from(*name)) = true;
     note_references(linker, library);
     return true;
 }
@@ -142,13 +194,6 @@ void libraries_bind_remaining(Linker *linker) {
     }
 }
 
-static bool is_in_any_library(const Linker *linker, Symbol *symbol) {
-    VEC_EACH(library, &linker->libraries)
-        if (find(*library, symbol))
-            return true;
-    return false;
-}
-
 void libraries_check_undefined(Linker *linker) {
     LinkChoice allowed = linker->options->allow_library_undefined;
     if (allowed == LINK_YES || (allowed == LINK_DEFAULT && linker->is_shared))
@@ -163,7 +208,7 @@ void libraries_check_undefined(Linker *linker) {
                 continue;
             Symbol *symbol = link_symbol(linker, symbols_intern(linker, elf_symbol_name(&dynamic->symbols, i)));
             bool is_supplied = symbol->state == STATE_SHARED || symbol->is_exported;
-            if (!is_supplied && !is_in_any_library(linker, symbol))
+            if (!is_supplied && !is_in_any_library(linker, symbol, false))
                 explain_library_undefined(linker, symbol, *item);
         }
     }

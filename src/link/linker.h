@@ -305,11 +305,24 @@ typedef struct {
     ElfDynamic dynamic;
     uint32_t id;               // into Linker.libraries
     uint32_t name_offset;      // of `needed_name` in .dynstr
+    uint32_t turn;             // into Linker.needed_libraries, if it is there
     bool is_needed;            // until then, an --as-needed library defines nothing
     bool is_dependency;        // not needed, but loaded for one that is
     Map copies;                // from a variable's address in it to 1 + an index into Linker.copies
     uint16_t *output_versions; // by its own version numbers, for those that the output uses
 } SharedLibrary;
+
+typedef struct {
+    uint32_t hash, library;
+    uint32_t next; // 1 + an index into the entries, or 0
+} LibraryName;
+
+typedef struct {
+    VEC(LibraryName) entries;
+    uint32_t *heads; // of the chains, as LibraryName.next
+    size_t head_count;
+    uint32_t library_count;
+} LibraryIndex;
 
 typedef struct {
     const char *path;
@@ -429,7 +442,10 @@ struct Linker {
     VEC(Fold) folds;
     bool lacks_dependencies; // some were not found
     Map libraries_by_name;   // 1 + an index into `libraries`
-    bool is_looking_back;    // all inputs have had their turn
+    Map loaded_names;        // what the needed libraries need
+    LibraryIndex library_index;
+    bool seeks_versions;  // some NAME@VERSION is wanted
+    bool is_looking_back; // all inputs have had their turn
 
     SymbolTable symbols;
     VEC(uint32_t) unresolved; // wanted symbols that were undefined when last looked at

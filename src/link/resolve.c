@@ -21,6 +21,7 @@ bool resolve_allows_undefined(const Linker *linker) {
 
 static void seek(Linker *linker, uint32_t id) {
     VEC_PUSH(&linker->arena, &linker->unresolved, id);
+    linker->seeks_versions |= link_symbol(linker, id)->has_version_suffix;
     archives_note_wanted(linker, link_symbol(linker, id));
 }
 

@@ -19,7 +19,7 @@
 #include "x64/relocation.h"
 
 enum { MEMBERS_AHEAD = 3, CONTENTS_AHEAD = 1024 };
-enum { JOB_SIZE = 256 << 10, LARGEST_IMAGE_IN_MEMORY = 128 << 10 };
+enum { JOB_SIZE = 512 << 10, LARGEST_IMAGE_IN_MEMORY = 128 << 10 };
 
 // A run of members of one output, with the padding before each.
 typedef struct {
@@ -214,11 +214,21 @@ static Str section_headers(Linker *linker) {
     return (Str){(const char *)headers, (linker->layout.count + 1) * sizeof *headers};
 }
 
+// Large gaps between sections stay holes in the file.
+static bool is_dense(const Linker *linker, const Writer *writer) {
+    uint64_t size = 0;
+    VEC_EACH(job, &writer->jobs)
+        size += job->size;
+    return size >= linker->file_size / 2;
+}
+
 static void write_parts(Linker *linker, Writer *writer) {
     VEC_EACH(output, &linker->layout)
         if ((*output)->header.sh_type != SHT_NOBITS)
             plan_jobs(linker, writer, *output);
     size_t count = writer->jobs.count;
+    if (!writer->image && link_is_large(linker) && is_dense(linker, writer))
+        output_reserve(&linker->output, linker->file_size);
     writer->digests = ARENA_ARRAY(&linker->arena, Digest, count + 2);
     link_for_each(linker, count, run_job, writer);
     emit(linker, writer, count, file_and_program_headers(linker), 0);

@@ -24,3 +24,20 @@ done
 # expect: ran
 # expect: ran
 agree "refused $CC part?.o" -Wl,--threads=1 -Wl,--threads=7 | grep -c error: # expect: 2
+
+# Members are parsed and indexes hashed ahead of their turn. One that is then not taken must have no effect.
+echo 'int first(void) { return 1; } int second(void) { return 2; }' | compile both
+echo 'int second(void) { return 3; }' | compile damaged
+ar rc first.a both.o
+ar rc unused.a damaged.o
+ar rc parts.a part?.o
+ar rc mixed.a both.o damaged.o
+printf X | dd of=mixed.a bs=1 conv=notrunc status=none seek=$(($(wc -c <mixed.a) - $(wc -c <damaged.o) + 4))
+echo 'int value, first(void), second(void); int main(void) { show(first() + second()); }' | compile user
+for archive in first.a mixed.a; do
+    agree "run user.o -Wl,--whole-archive parts.a -Wl,--no-whole-archive $archive unused.a" -Wl,--threads=1 -Wl,--threads=7
+done
+# expect: 3
+# expect: 3
+agree "refused $CC main.o part?.o -Wl,--whole-archive mixed.a -Wl,--no-whole-archive" -Wl,--threads=1 -Wl,--threads=7
+# expect: error: 'mixed.a(damaged.o)' is not a 64-bit little-endian ELF file
