@@ -207,6 +207,26 @@ static void set_package_metadata(Parser *parser, const char *text) {
     *out = '\0';
 }
 
+static void add_unique_pattern(Parser *parser, const char *pattern) {
+    VEC_PUSH(parser->arena, &parser->options.unique_patterns, pattern ? pattern : "");
+}
+
+static void set_section_order(Parser *parser, const char *name) {
+    parser->options.section_order = SORT_BY_NAME + choose(parser, name, "name alignment");
+}
+
+static void list_allocators(Parser *parser, const char *argument) {
+    (void)argument;
+    VEC_PUSH(parser->arena, &parser->options.listed_cxx_patterns, "operator new*");
+    VEC_PUSH(parser->arena, &parser->options.listed_cxx_patterns, "operator delete*");
+}
+
+static void list_type_information(Parser *parser, const char *argument) {
+    (void)argument;
+    VEC_PUSH(parser->arena, &parser->options.listed_cxx_patterns, "typeinfo for*");
+    VEC_PUSH(parser->arena, &parser->options.listed_cxx_patterns, "typeinfo name for*");
+}
+
 static void set_folding(Parser *parser, const char *name) {
     parser->options.folding = choose(parser, name, "none safe all");
 }
@@ -325,13 +345,18 @@ static const Option keywords[] = {
     {"globalaudit", SET_BITS(dynamic_flags_1, DF_1_GLOBAUDIT)},
     {"dynamic-undefined-weak", SET(options.no_dynamic_weak, false)},
     {"nodynamic-undefined-weak", SET(options.no_dynamic_weak, true)},
+    {"keep-text-section-prefix", SET(options.keeps_text_prefixes, true)},
+    {"nokeep-text-section-prefix", SET(options.keeps_text_prefixes, false)},
+    {"sectionheader", SET(options.no_section_table, false)},
+    {"nosectionheader", SET(options.no_section_table, true)},
     {"max-page-size", STORE_NUMBER(page_size)},
     {"stack-size", STORE_NUMBER(stack_size)},
     {"common-page-size", IGNORE_WITH},
     {"combreloc", IGNORE},
     {"nocombreloc", IGNORE},
     {"nostart-stop-gc", IGNORE},
-    {"nokeep-text-section-prefix", IGNORE},
+    {"noextern-protected-data", IGNORE},
+    {"nounique-symbol", IGNORE},
 };
 
 // A long name may follow one dash or two. Those that every link has come first.
@@ -367,6 +392,10 @@ static const Option options_table[] = {
     {"Bdynamic", SET(state.static_only, false)},
     {"dy", SET(state.static_only, false)},
     {"call_shared", SET(state.static_only, false)},
+    {"copy-dt-needed-entries", SET(state.copies_needed, true)},
+    {"no-copy-dt-needed-entries", SET(state.copies_needed, false)},
+    {"add-needed", SET(state.copies_needed, true)},
+    {"no-add-needed", SET(state.copies_needed, false)},
     {"start-group", CALL(start_group)},
     {"(", CALL(start_group)},
     {"end-group", CALL(end_group)},
@@ -437,6 +466,9 @@ static const Option options_table[] = {
     {"Bsymbolic-non-weak", SET(options.symbolic, SYMBOLIC_STRONG)},
     {"Bsymbolic-non-weak-functions", SET(options.symbolic, SYMBOLIC_STRONG_FUNCTIONS)},
     {"dynamic-list-data", SET(options.lists_data, true)},
+    {"dynamic-list-cpp-new", CALL(list_allocators)},
+    {"dynamic-list-cpp-typeinfo", CALL(list_type_information)},
+    {"spare-dynamic-tags", STORE_NUMBER(spare_dynamic_tags)},
     {"default-symver", SET(options.default_version, true)},
     {"audit", APPEND(auditors)},
     {"P", APPEND(dependency_auditors)},
@@ -467,6 +499,10 @@ static const Option options_table[] = {
     {"emit-relocs", SET(options.emits_relocations, true)},
     {"gdb-index", SET(options.gdb_index, true)},
     {"no-gdb-index", SET(options.gdb_index, false)},
+    {"unique", CALL_WITH_OPTIONAL(add_unique_pattern)},
+    {"sort-section", CALL_WITH(set_section_order)},
+    {"symbol-ordering-file", STORE(ordering_path)},
+    {"force-group-allocation", SET(options.dissolves_groups, true)},
     {"image-base", STORE_NUMBER(image_base)},
     {"Ttext-segment", CALL_WITH(set_text_segment)},
 
@@ -475,6 +511,8 @@ static const Option options_table[] = {
     {"V", SET(shows_version, true)},
     {"version", SET(only_shows_version, true)},
     {"help", SET(shows_help, true)},
+    {"w", SET(options.no_warnings, true)},
+    {"no-warnings", SET(options.no_warnings, true)},
     {"fatal-warnings", SET(options.fatal_warnings, true)},
     {"no-fatal-warnings", SET(options.fatal_warnings, false)},
     {"warn-backrefs", SET(options.warn_backrefs, true)},
@@ -510,8 +548,12 @@ static const Option options_table[] = {
     {"sort-common", CALL_WITH_OPTIONAL(ignore)},
     {"demangle", CALL_WITH_OPTIONAL(ask_to_demangle)},
     {"no-demangle", SET(options.keeps_mangling, true)},
-    {"no-copy-dt-needed-entries", IGNORE},
-    {"no-add-needed", IGNORE},
+    {"Qy", IGNORE},
+    {"flto", CALL_WITH_OPTIONAL(ignore)},
+    {"flto-partition", IGNORE_WITH},
+    {"rosegment", IGNORE},
+    {"check-sections", IGNORE},
+    {"no-warn-search-mismatch", IGNORE},
     {"no-keep-memory", IGNORE},
     {"reduce-memory-overheads", IGNORE},
     {"hash-size", IGNORE_WITH},
@@ -530,13 +572,11 @@ static const Option options_table[] = {
     {"nmagic", REFUSE},
     {"N", REFUSE},
     {"omagic", REFUSE},
-    {"copy-dt-needed-entries", REFUSE},
     {"cref", REFUSE},
     {"Ttext", REFUSE_WITH},
     {"Tdata", REFUSE_WITH},
     {"Tbss", REFUSE_WITH},
     {"section-start", REFUSE_WITH},
-    {"sort-section", REFUSE_WITH},
     {"just-symbols", REFUSE_WITH},
 };
 
@@ -646,6 +686,12 @@ static void finish(Parser *parser) {
                                               : LINK_FIXED_EXECUTABLE;
     if (parser->wants_relocatable && (parser->wants_shared || parser->wants_pie))
         diag_error(parser->diags, NO_LOC, "-r cannot be combined with -shared or -pie");
+    if (options->no_section_table && parser->wants_relocatable)
+        diag_error(parser->diags, NO_LOC, "-r cannot do without a section table");
+    else if (options->no_section_table)
+        options->strip = STRIP_ALL;
+    if (options->spare_dynamic_tags > UINT16_MAX)
+        diag_error(parser->diags, NO_LOC, "there can be at most %d spare dynamic tags", UINT16_MAX);
     if (options->emits_relocations && options->strip == STRIP_ALL)
         diag_error(parser->diags, NO_LOC, "--emit-relocs needs the symbols that -s removes");
     if (!parser->wants_shared && (options->filters.count || options->auxiliary_filters.count))
@@ -655,6 +701,8 @@ static void finish(Parser *parser) {
         input->state.static_only |= parser->wants_relocatable && input->is_library;
     if (options->page_size && (!is_power_of_two(options->page_size) || options->page_size > LARGEST_PAGE))
         diag_error(parser->diags, NO_LOC, "the page size must be a power of two, up to 1 GB");
+    if (options->no_warnings)
+        return;
     VEC_EACH(word, &parser->unknown_keywords) {
         if (options->fatal_warnings)
             diag_error(parser->diags, NO_LOC, "-z %s is not supported", *word);

@@ -33,7 +33,7 @@ static void try_folders(Search *search, const char *folders) {
 }
 
 // In GNU ld's order. The -L folders come last, where it would give up.
-static SharedLibrary *find_dependency(Linker *linker, const SharedLibrary *user, const char *name) {
+SharedLibrary *dependencies_find(Linker *linker, const SharedLibrary *user, const char *name) {
     uint32_t known = map_get(&linker->libraries_by_name, str_from(name));
     if (known)
         return linker->libraries.items[known - 1];
@@ -56,7 +56,7 @@ static SharedLibrary *find_dependency(Linker *linker, const SharedLibrary *user,
 
 static void load_dependencies_of(Linker *linker, const SharedLibrary *user) {
     VEC_EACH(name, &user->dynamic.needed) {
-        SharedLibrary *library = find_dependency(linker, user, *name);
+        SharedLibrary *library = dependencies_find(linker, user, *name);
         if (library)
             libraries_add_dependency(linker, library);
         else

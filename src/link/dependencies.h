@@ -5,5 +5,7 @@
 
 #include "link/linker.h"
 
+// NULL if it is nowhere.
+SharedLibrary *dependencies_find(Linker *linker, const SharedLibrary *user, const char *name);
 // After the inputs. One that cannot be found is no error, since it may be there when the program runs.
 void dependencies_load(Linker *linker);

@@ -134,7 +134,8 @@ static Table build_table(const Linker *linker, Arena *arena) {
     if (add_section(&table, OUT_VERNEED, DT_VERNEED, DT_NULL))
         add(&table, DT_VERNEEDNUM, link_output(linker, OUT_VERNEED)->header.sh_info);
     add_flags(&table);
-    add(&table, DT_NULL, 0);
+    for (uint64_t i = 0; i <= linker->options->spare_dynamic_tags; i++)
+        add(&table, DT_NULL, 0);
     return table;
 }
 

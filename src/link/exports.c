@@ -93,6 +93,8 @@ static void apply_dynamic_lists(Linker *linker) {
         script_read_versions(linker, *path, &patterns);
     VEC_EACH(path, &linker->options->export_lists)
         script_read_versions(linker, *path, &patterns);
+    VEC_EACH(text, &linker->options->listed_cxx_patterns)
+        VEC_PUSH(&linker->arena, &patterns, (SymbolPattern){*text, VER_NDX_GLOBAL, .is_demangled = true});
     VEC_EACH(text, &linker->options->exported_patterns)
         VEC_PUSH(&linker->arena, &patterns, script_pattern(*text, VER_NDX_GLOBAL));
     VEC_EACH(pattern, &patterns) {
@@ -138,7 +140,8 @@ static bool binds_locally(const Linker *linker, const Symbol *symbol) {
     bool is_function = symbol->type == STT_FUNC || symbol->type == STT_GNU_IFUNC;
     Symbolic least = symbol->binding == STB_WEAK ? (is_function ? SYMBOLIC_FUNCTIONS : SYMBOLIC_ALL)
                                                  : (is_function ? SYMBOLIC_STRONG_FUNCTIONS : SYMBOLIC_STRONG);
-    return (options->symbolic & least) == least || options->dynamic_lists.count || options->lists_data;
+    return (options->symbolic & least) == least || options->dynamic_lists.count || options->lists_data ||
+           options->listed_cxx_patterns.count;
 }
 
 static void decide_symbol(Linker *linker, Symbol *symbol) {

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "link/archives.h"
+#include "link/dependencies.h"
 #include "link/errands.h"
 #include "link/libraries.h"
 #include "link/object_file.h"
@@ -74,6 +75,18 @@ static InputFile *open_or_fail(Linker *linker, const char *path) {
 
 Str inputs_read(Linker *linker, const char *path) {
     return open_or_fail(linker, path)->contents;
+}
+
+Map inputs_read_names(Linker *linker, const char *path) {
+    Str text = inputs_read(linker, path);
+    char *rest = arena_string(&linker->arena, text) + (str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0);
+    Map names = {0};
+    for (const char *name; (name = strsep(&rest, " \t\r\n"));) {
+        uint32_t *place = *name ? map_slot(&linker->arena, &names, str_from(name)) : NULL;
+        if (place && !*place)
+            *place = names.count;
+    }
+    return names;
 }
 
 static const char *join(Arena *arena, const Str *parts, size_t count) {
@@ -256,12 +269,29 @@ static SharedLibrary *library_in(Linker *linker, InputFile *file, const char *de
     return file->library;
 }
 
+// Each of them, however indirect, counts as if it had been named after --as-needed.
+static void offer_dependencies(Loader *loader, const SharedLibrary *user) {
+    Linker *linker = loader->linker;
+    VEC_EACH(name, &user->dynamic.needed) {
+        SharedLibrary *library = dependencies_find(linker, user, *name);
+        if (!library || library->is_offered)
+            continue;
+        library->is_offered = true;
+        InputFile *wrapper = ARENA_NEW(&linker->arena, InputFile);
+        wrapper->library = library;
+        search_and_remember(loader, (Searchable){wrapper, true});
+        offer_dependencies(loader, library);
+    }
+}
+
 static void load_shared_library(Loader *loader, InputFile *file, const LinkInput *input) {
     Linker *linker = loader->linker;
     if (input->state.static_only)
         diag_fatal(linker->diags, NO_LOC, "'%s' is a shared library, which a static link cannot use", file->path);
     library_in(linker, file, input->is_library ? basename(file->path) : input->name);
     search_and_remember(loader, (Searchable){file, input->state.as_needed});
+    if (input->state.copies_needed)
+        offer_dependencies(loader, file->library);
 }
 
 static bool is_shared_library(Str contents) {

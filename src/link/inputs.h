@@ -9,6 +9,8 @@ void inputs_load(Linker *linker);
 Str inputs_read(Linker *linker, const char *path);
 // The same, but it is also sought in the library folders.
 Str inputs_read_script(Linker *linker, const char *path);
+// The words of a file, each with its place among them, counted from 1.
+Map inputs_read_names(Linker *linker, const char *path);
 // Objects that join the link whatever happens are parsed in batches. They are resolved before the next search.
 void inputs_queue_object(Linker *linker, ObjectFile *file);
 // NULL unless the file is a shared library that can be read. It does not become part of the link.

@@ -24,11 +24,9 @@ void late_sections_allocate(Linker *linker) {
 }
 
 uint32_t late_sections_add(Linker *linker, const char *name, Elf64_Shdr header, uint64_t alignment) {
-    if (linker->outputs.count == SHN_LORESERVE)
-        diag_fatal(linker->diags, NO_LOC, "the output would have more than %d sections", SHN_LORESERVE);
-    VEC_PUSH(&linker->arena, &linker->outputs, (OutputSection){.name = str_from(name), .header = header});
-    sections_add(linker, linker->outputs.count - 1, SECTION_ZEROS, 0, alignment);
-    return linker->outputs.count - 1;
+    uint16_t output = sections_add_output(linker, str_from(name), header);
+    sections_add(linker, output, SECTION_ZEROS, 0, alignment);
+    return output;
 }
 
 // The old members keep their offsets, which other sections still refer to.

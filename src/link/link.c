@@ -1,6 +1,7 @@
 #include "link/link.h"
 
 #include "link/agreement.h"
+#include "link/arrangement.h"
 #include "link/build_id.h"
 #include "link/dependencies.h"
 #include "link/dynamic.h"
@@ -59,6 +60,8 @@ static void resolve_symbols(Linker *linker) {
     linker->is_dynamic = linker->is_position_independent || linker->needed_libraries.count;
     sections_name_outputs(linker);
     provided_define(linker);
+    if (linker->options->unique_patterns.count || linker->options->keeps_text_prefixes)
+        arrangement_separate(linker);
     exports_decide(linker);
 }
 
@@ -71,6 +74,8 @@ static void choose_contents(Linker *linker) {
     if (linker->options->folding)
         fold_identical_code(linker);
     sections_collect(linker);
+    if (linker->options->section_order || linker->options->ordering_path)
+        arrangement_sort(linker);
     merge_fill_pools(linker);
     merge_mark_outputs(linker);
     eh_frame_select(linker);
@@ -138,7 +143,9 @@ Str link_program(Pool *pool, const LinkOptions *options) {
     // A compiler's -w and -Werror do not reach the linker.
     const WarningLevels *callers_levels = diags->levels;
     WarningLevels levels = {0};
-    levels.severity[WARN_UNNAMED] = options->fatal_warnings ? SEVERITY_ERROR : SEVERITY_WARNING;
+    levels.severity[WARN_UNNAMED] = options->no_warnings      ? SEVERITY_IGNORED
+                                    : options->fatal_warnings ? SEVERITY_ERROR
+                                                              : SEVERITY_WARNING;
     diags->levels = &levels;
 
     diag_guard(diags, run_passes, &linker);

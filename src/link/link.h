@@ -10,8 +10,9 @@ typedef enum { LINK_FIXED_EXECUTABLE, LINK_PIE, LINK_SHARED, LINK_RELOCATABLE } 
 // The options whose effect depends on their place among the inputs.
 typedef struct {
     bool as_needed, whole_archive, static_only;
-    bool is_lazy;   // after --start-lib, an object counts as an archive's member
-    bool is_binary; // after -b binary
+    bool is_lazy;       // after --start-lib, an object counts as an archive's member
+    bool copies_needed; // a library's own dependencies may supply names
+    bool is_binary;     // after -b binary
 } LinkInputState;
 
 typedef struct {
@@ -63,7 +64,9 @@ typedef struct {
     StringList run_paths, filters, auxiliary_filters, auditors, dependency_auditors;
     StringList version_scripts, dynamic_lists, export_lists, exported_patterns, excluded_archives;
     bool lists_data, default_version,
-        no_dynamic_weak; // --dynamic-list-data, --default-symver, -z nodynamic-undefined-weak
+        no_dynamic_weak;            // --dynamic-list-data, --default-symver, -z nodynamic-undefined-weak
+    StringList listed_cxx_patterns; // --dynamic-list-cpp-new and its kin
+    uint64_t spare_dynamic_tags;
     bool export_all, old_run_path_tag, no_undefined_version;
     uint8_t symbolic;            // a Symbolic
     uint8_t hash_style;          // a HashStyle
@@ -84,6 +87,11 @@ typedef struct {
     Str build_id_bytes;               // only the length counts, unless it is given
     uint64_t page_size, stack_size, image_base;
 
+    StringList unique_patterns; // --unique
+    bool keeps_text_prefixes, no_section_table, dissolves_groups;
+    enum { SORT_NOTHING, SORT_BY_NAME, SORT_BY_ALIGNMENT } section_order;
+    const char *ordering_path; // --symbol-ordering-file
+
     // Notes and tables for other tools
     uint64_t forced_features, needed_levels; // GNU_PROPERTY_X86_FEATURE_1_ and GNU_PROPERTY_X86_ISA_1_ bits
     bool ibt_plt;
@@ -94,7 +102,7 @@ typedef struct {
     bool gdb_index, emits_relocations;
 
     // Reports
-    bool fatal_warnings, warn_backrefs, warn_common, print_gc_sections, trace_files;
+    bool no_warnings, fatal_warnings, warn_backrefs, warn_common, print_gc_sections, trace_files;
     LinkChoice colour; // for the caller to obey
     StringList traced_symbols;
     const char *map_path, *why_extract_path, *dependency_path; // "-" is standard output

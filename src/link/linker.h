@@ -307,6 +307,7 @@ typedef struct {
     uint32_t name_offset;      // of `needed_name` in .dynstr
     uint32_t turn;             // into Linker.needed_libraries, if it is there
     bool is_needed;            // until then, an --as-needed library defines nothing
+    bool is_offered;           // by --copy-dt-needed-entries
     bool is_dependency;        // not needed, but loaded for one that is
     Map copies;                // from a variable's address in it to 1 + an index into Linker.copies
     uint16_t *output_versions; // by its own version numbers, for those that the output uses

@@ -179,7 +179,8 @@ static void place_sections(Joiner *joiner, Source *source) {
         Elf64_Shdr header = {.sh_type = SHT_GROUP, .sh_link = SYMBOLS, .sh_addralign = 4, .sh_entsize = 4};
         size_t count;
         const ElfWord *words = group_words(file, *group, &count);
-        if (count > 1 && file->sections[words[1]].kind == SECTION_DISCARDED)
+        if (joiner->linker->options->dissolves_groups ||
+            (count > 1 && file->sections[words[1]].kind == SECTION_DISCARDED))
             continue;
         places[*group].part = add_part(joiner, ".group", header);
         for (size_t i = 1; i < count; i++)

@@ -102,15 +102,19 @@ static Str other_output_name(const char *name) {
     return str_from(name);
 }
 
+uint16_t sections_add_output(Linker *linker, Str name, Elf64_Shdr header) {
+    if (linker->outputs.count == SHN_LORESERVE)
+        diag_fatal(linker->diags, NO_LOC, "the output would have more than %d sections", SHN_LORESERVE);
+    VEC_PUSH(&linker->arena, &linker->outputs, (OutputSection){.name = name, .header = header});
+    return (uint16_t)(linker->outputs.count - 1);
+}
+
 static uint16_t find_other_output(Linker *linker, Str name, const ElfSection *header) {
     uint32_t *known = map_slot(&linker->arena, &linker->outputs_by_name, name);
     if (*known)
         return (uint16_t)*known;
-    if (linker->outputs.count == SHN_LORESERVE)
-        diag_fatal(linker->diags, NO_LOC, "the output would have more than %d sections", SHN_LORESERVE);
-    *known = linker->outputs.count;
     uint32_t type = header->sh_type == SHT_X86_64_UNWIND ? SHT_PROGBITS : header->sh_type;
-    VEC_PUSH(&linker->arena, &linker->outputs, (OutputSection){.name = name, .header = {.sh_type = type}});
+    *known = sections_add_output(linker, name, (Elf64_Shdr){.sh_type = type});
     return (uint16_t)*known;
 }
 

@@ -6,6 +6,8 @@
 void sections_init(Linker *linker);
 // OUT_NONE unless both the name and the flags are those of a standard output.
 uint16_t sections_standard_output(const char *name, const ElfSection *header);
+// A new output, even if another has that name. The others may move.
+uint16_t sections_add_output(Linker *linker, Str name, Elf64_Shdr header);
 // Gives the other sections their outputs, by name.
 void sections_name_outputs(Linker *linker);
 // Makes the live sections members of their outputs.

@@ -52,12 +52,7 @@ static void retain(const Map *names, ListedSymbols *symbols, uint64_t *names_siz
 }
 
 static void retain_named_symbols(Linker *linker) {
-    Str text = inputs_read(linker, linker->options->retained_symbols_path);
-    char *rest = arena_string(&linker->arena, text);
-    rest += str_starts_with(text, STR("\xef\xbb\xbf")) ? 3 : 0;
-    Map names = {0};
-    for (const char *name; (name = strsep(&rest, " \t\r\n"));)
-        *map_slot(&linker->arena, &names, str_from(name)) = *name != '\0';
+    Map names = inputs_read_names(linker, linker->options->retained_symbols_path);
     VEC_EACH(file, &linker->objects) {
         retain(&names, &(*file)->listed_locals, &(*file)->local_names_size);
         retain(&names, &(*file)->listed_globals, &(*file)->global_names_size);

@@ -201,6 +201,8 @@ static Str file_and_program_headers(Linker *linker) {
         .e_shnum = (uint16_t)(linker->layout.count + 1),
         .e_shstrndx = link_output(linker, OUT_SHSTRTAB)->number,
     };
+    if (linker->options->no_section_table)
+        header.e_shoff = header.e_shentsize = header.e_shnum = header.e_shstrndx = 0;
     Bytes bytes = {0};
     bytes_append(&linker->arena, &bytes, &header, sizeof header);
     bytes_append(&linker->arena, &bytes, linker->segments.items, linker->segments.count * sizeof(Elf64_Phdr));
@@ -232,7 +234,8 @@ static void write_parts(Linker *linker, Writer *writer) {
     writer->digests = ARENA_ARRAY(&linker->arena, Digest, count + 2);
     link_for_each(linker, count, run_job, writer);
     emit(linker, writer, count, file_and_program_headers(linker), 0);
-    emit(linker, writer, count + 1, section_headers(linker), linker->section_table_offset);
+    if (!linker->options->no_section_table)
+        emit(linker, writer, count + 1, section_headers(linker), linker->section_table_offset);
     if (linker->options->build_id == BUILD_ID_HASH)
         put(linker, writer, build_id_combine(linker, writer->digests, count + 2),
             link_output(linker, OUT_BUILD_ID)->header.sh_offset + BUILD_ID_OFFSET);
@@ -257,6 +260,10 @@ static bool commit(Linker *linker) {
 void write_output(Linker *linker) {
     const char *path = linker->options->output_path;
     Output *output = &linker->output;
+    if (linker->options->no_section_table) {
+        const Elf64_Shdr *last = &VEC_LAST(&linker->layout)->header;
+        linker->file_size = last->sh_offset + last->sh_size;
+    }
     if (path && !(linker->is_output_open = output_open(output, linker->diags, path, true)))
         return;
     Writer writer = {0};

@@ -18,3 +18,8 @@ echo 'int main(void) {}' | compile main
 echo '{ extern "C++" { *::open?char*; }; };' >list
 link program main.o library.o -Wl,--dynamic-list=list
 exported program # expect: _ZN3api4openEc
+
+echo 'struct A { virtual ~A(); }; A::~A() {} void *operator new(unsigned long) { throw; }' >runtime.cc
+g++ -c runtime.cc
+link program main.o runtime.o -lstdc++ -Wl,--dynamic-list-cpp-typeinfo
+exported program | grep -o '_ZT.1A' | xargs # expect: _ZTI1A _ZTS1A

@@ -31,3 +31,16 @@ echo '{ global: use; local: *; };' >folder/found.map
 link library.so -shared library.o -Lfolder -Wl,--version-script=found.map
 exported library.so # expect: use
 refused "$LD" main.o -f other.so # expect: error: --auxiliary may not be used without -shared
+
+"$CC" main.o library.so -Wl,-w,--fatal-warnings,-z,unknown,--spare-dynamic-tags=3
+size_of_dynamic() {
+    size -A a.out | awk '$1 == ".dynamic" { print $2 }'
+}
+larger=$(size_of_dynamic)
+"$CC" main.o library.so
+echo $((larger - $(size_of_dynamic))) # expect: 48
+
+echo 'int spare;' | compile spare
+link middle.so -shared -Wl,--no-as-needed spare.o library.so
+link program main.o -Wl,--as-needed,--copy-dt-needed-entries middle.so
+needed program # expect: library.so libc.so.6

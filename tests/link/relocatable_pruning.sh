@@ -12,6 +12,9 @@ readelf --debug-dump=frames joined.o | grep -c FDE # expect: 3
 run joined.o -lstdc++ # expect: 1
 g++ joined.o -o by-gnu
 ./by-gnu # expect: 1
+"$LD" -r --force-group-allocation one.o two.o -o joined.o
+readelf --section-groups joined.o | xargs # expect: There are no section groups in this file.
+run joined.o -lstdc++ # expect: 1
 
 compile main -ffunction-sections -fcf-protection <<'END'
 __attribute__((used)) static void lost(void) {}

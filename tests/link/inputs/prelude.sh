@@ -19,13 +19,34 @@ assemble() {
     as --noexecstack -o "$1.o"
 }
 
-# link OUTPUT ARGUMENTS: links, and has two other readers of ELF check the result.
+# link OUTPUT ARGUMENTS: links, and checks the result.
 link() {
     "$CC" -o "$@"
+    check_elf "$1"
+}
+
+# Has two other readers of ELF check a file.
+check_elf() {
     { eu-elflint --gnu-ld --quiet "$1" || true; } >complaints 2>&1
     readelf --all --wide "$1" >listing 2>>complaints
-    # GNU ld's outputs draw these two as well.
-    ! grep -v -e '(__ehdr_start): st_value out of bounds' -e "owner name 'stapsdt'" complaints >&2
+    # GNU ld's outputs draw these as well.
+    ! grep -v -e '(__ehdr_start): st_value out of bounds' -e "owner name 'stapsdt'" \
+        -e 'unique symbol not of object type' -e "'.debug_gdb_scripts' has wrong flags" complaints >&2
+}
+
+# rewrite_and_run PROGRAM FILE...: runs the program after objcopy and strip have been over it and the files.
+rewrite_and_run() {
+    for file; do
+        objcopy "$file"
+        check_elf "$file"
+        strip "$file"
+    done
+    "./$1"
+}
+
+# backtrace PROGRAM BREAKPOINT PATTERN: the matches among gdb's frames there.
+backtrace() {
+    gdb -nx -batch -ex 'set breakpoint pending on' -ex "break $2" -ex run -ex bt "$1" 2>&1 | grep '^#' | grep -Eo "$3" | xargs
 }
 
 # run ARGUMENTS: links a program, and runs it.
