@@ -53,6 +53,9 @@ static uint32_t find_cie(Worker *worker, const ObjectFile *file, uint64_t offset
 
 // Relocations come in the order of their places, so each record takes a run of them.
 static void take_relocations(Worker *worker, const ObjectFile *file, ElfRelocations all, FrameRecord *record) {
+    // Under -r, GNU ld leaves blank ones for the records that it dropped.
+    while (record->first_relocation < all.count && !all.items[record->first_relocation].r_info)
+        record->first_relocation++;
     for (size_t i = record->first_relocation; i < all.count && all.items[i].r_offset < record->offset + record->size;
          i++) {
         const ElfRelocation *relocation = &all.items[i];
@@ -85,8 +88,6 @@ void eh_frame_split(Worker *worker, ObjectFile *file, InputSection *section) {
         section->alignment_log2 = 0;
         return;
     }
-    if (file->frames.count)
-        object_file_refuse(worker, file, "has more than one .eh_frame section, which is not supported");
     if (file->eh_frame)
         file->eh_frame->kind = SECTION_PLAIN;
     file->eh_frame = section;

@@ -194,22 +194,26 @@ void libraries_bind_remaining(Linker *linker) {
     }
 }
 
+static void check_references_of(Linker *linker, const SharedLibrary *library) {
+    const ElfDynamic *dynamic = &library->dynamic;
+    for (uint32_t i = dynamic->symbols.first_global; i < dynamic->first_hashed; i++) {
+        if (!is_open_reference(dynamic, i))
+            continue;
+        Symbol *symbol = link_symbol(linker, symbols_intern(linker, elf_symbol_name(&dynamic->symbols, i)));
+        bool is_supplied = symbol->state == STATE_SHARED || symbol->is_exported;
+        if (!is_supplied && !is_in_any_library(linker, symbol, false))
+            explain_library_undefined(linker, symbol, library);
+    }
+}
+
 void libraries_check_undefined(Linker *linker) {
     LinkChoice allowed = linker->options->allow_library_undefined;
     if (allowed == LINK_YES || (allowed == LINK_DEFAULT && linker->is_shared))
         return;
     if (linker->lacks_dependencies) // they could define anything
         return;
-    VEC_EACH(item, &linker->needed_libraries) {
-        const ElfDynamic *dynamic = &(*item)->dynamic;
-
-        for (uint32_t i = dynamic->symbols.first_global; i < dynamic->first_hashed; i++) {
-            if (!is_open_reference(dynamic, i))
-                continue;
-            Symbol *symbol = link_symbol(linker, symbols_intern(linker, elf_symbol_name(&dynamic->symbols, i)));
-            bool is_supplied = symbol->state == STATE_SHARED || symbol->is_exported;
-            if (!is_supplied && !is_in_any_library(linker, symbol, false))
-                explain_library_undefined(linker, symbol, *item);
-        }
-    }
+    VEC_EACH(library, &linker->needed_libraries)
+        check_references_of(linker, *library);
+    VEC_EACH(library, &linker->dependencies)
+        check_references_of(linker, *library);
 }

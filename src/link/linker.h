@@ -290,6 +290,7 @@ typedef struct {
     uint64_t local_names_size, global_names_size;
     const InputSection *symbol_names;
     Errand parsing;
+    uint32_t frame_section_count;
     Str properties;   // its .note.gnu.property
     Str declarations; // see obj/declarations.h
     bool is_queued, has_other_outputs, has_linked_sections, has_link_once_sections, wants_executable_stack,

@@ -7,6 +7,7 @@
 #include "link/symbols.h"
 #include "obj/declarations.h"
 #include "obj/elf_compressed.h"
+#include "link/frame_sections.h"
 #include "x64/relocation.h"
 
 enum { LARGEST_ALIGNMENT_LOG2 = 32, LARGEST_SIZE_LOG2 = 47 };
@@ -106,8 +107,10 @@ static void read_contents_header(const Linker *linker, Worker *worker, ObjectFil
     section->alignment_log2 = (uint8_t)__builtin_ctzll(alignment);
     section->output = sections_standard_output(name, header);
     section->kind = is_mergeable(header) ? SECTION_MERGED : SECTION_PLAIN;
-    if (section->output == OUT_EH_FRAME)
+    if (section->output == OUT_EH_FRAME) {
         section->kind = SECTION_EH_FRAME;
+        file->frame_section_count += header->sh_size != 0;
+    }
     file->has_other_outputs |= !section->output;
     file->has_link_once_sections |= !section->output && object_is_link_once(name);
     file->has_linked_sections |= !!(header->sh_flags & SHF_LINK_ORDER);
@@ -189,6 +192,8 @@ static void parse(const Linker *linker, Worker *worker, void *subject) {
     file->sections = ARENA_ARRAY(&worker->arena, InputSection, file->elf.section_count);
     for (uint32_t i = 1; i < file->elf.section_count; i++)
         read_section_header(linker, worker, file, i);
+    if (file->frame_section_count > 1)
+        frame_sections_join(worker, file);
     check_groups(worker, file);
     hash_globals(worker, file);
 

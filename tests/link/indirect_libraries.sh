@@ -17,3 +17,12 @@ exported program # expect: callback
 echo 'int inner(void); int direct(void) { return inner(); }' | compile direct
 refused "$CC" main.o direct.o lib/libouter.so -Wl,-rpath-link,lib/private | grep help
 # expect: help: it is in lib/private/libinner.so, which only another library names: add it to the command
+
+# What an indirect library needs must be somewhere too.
+echo 'void nowhere(void); void deep(void) { nowhere(); }' | compile deep -fPIC
+echo 'void deep(void); void near(void) { deep(); }' | compile near -fPIC
+echo 'void near(void); int main(void) { near(); }' | compile top
+link libdeep.so -shared deep.o
+link libnear.so -shared near.o -L. -ldeep
+rm -f a.out
+refused "$CC" top.o -L. -lnear | head -n 1 # expect: error: undefined reference to 'nowhere'
