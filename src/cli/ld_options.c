@@ -168,10 +168,6 @@ static void check_emulation(Parser *parser, const char *name) {
     choose(parser, name, "elf_x86_64");
 }
 
-static void check_format(Parser *parser, const char *name) {
-    choose(parser, name, "elf64-x86-64 default elf");
-}
-
 static void set_compression(Parser *parser, const char *name) {
     static const uint8_t methods[] = {COMPRESS_NOTHING, COMPRESS_ZLIB, COMPRESS_ZLIB, COMPRESS_ZLIB, COMPRESS_ZSTD};
     parser->options.debug_compression = methods[choose(parser, name, "none zlib zlib-gabi zlib-gnu zstd")];
@@ -296,6 +292,35 @@ static void set_packing(Parser *parser, const char *name) {
 
 static void add_script(Parser *parser, const char *path) {
     add_input(parser, path, false);
+    VEC_LAST(&parser->options.inputs).is_script = true;
+}
+
+static void start_section(Parser *parser, const char *name, const char *address, bool is_segment) {
+    VEC_PUSH(parser->arena, &parser->options.section_starts,
+             (SectionStart){name, read_number(parser, address, 16), is_segment});
+}
+
+// -Ttext, -Tdata and -Tbss
+static void start_segment(Parser *parser, const char *address) {
+    const char *name = strchr(parser->spelling, 'T') + 1;
+    start_section(parser, arena_format(parser->arena, ".%.*s", (int)strcspn(name, "="), name), address, true);
+}
+
+static void start_named_section(Parser *parser, const char *setting) {
+    const char *equals = strchr(setting, '=');
+    if (equals)
+        start_section(parser, arena_string(parser->arena, (Str){setting, (size_t)(equals - setting)}), equals + 1,
+                      false);
+    else
+        diag_error(parser->diags, NO_LOC, "'--section-start' takes SECTION=ADDRESS, not '%s'", setting);
+}
+
+static void set_output_format(Parser *parser, const char *name) {
+    parser->options.is_raw_binary = choose(parser, name, "elf64-x86-64 binary default elf") == 1;
+}
+
+static void set_orphan_handling(Parser *parser, const char *name) {
+    parser->options.orphan_handling = (uint8_t)choose(parser, name, "place discard warn error");
 }
 
 static void ignore(Parser *parser, const char *argument) {
@@ -409,7 +434,7 @@ static const Option options_table[] = {
 
     // The kind of output
     {"output", STORE(output_path)},
-    {"oformat", CALL_WITH(check_format)},
+    {"oformat", CALL_WITH(set_output_format)},
     {"pic-executable", SET(wants_pie, true)},
     {"no-pie", SET(wants_pie, false)},
     {"shared", SET(wants_shared, true)},
@@ -505,6 +530,19 @@ static const Option options_table[] = {
     {"force-group-allocation", SET(options.dissolves_groups, true)},
     {"image-base", STORE_NUMBER(image_base)},
     {"Ttext-segment", CALL_WITH(set_text_segment)},
+    {"Ttext", CALL_WITH(start_segment)},
+    {"Tdata", CALL_WITH(start_segment)},
+    {"Tbss", CALL_WITH(start_segment)},
+    {"section-start", CALL_WITH(start_named_section)},
+    {"n", SET(options.paging, PAGING_NONE)},
+    {"nmagic", SET(options.paging, PAGING_NONE)},
+    {"N", SET(options.paging, PAGING_NONE_WRITABLE)},
+    {"omagic", SET(options.paging, PAGING_NONE_WRITABLE)},
+    {"no-omagic", SET(options.paging, PAGING_USUAL)},
+    {"orphan-handling", CALL_WITH(set_orphan_handling)},
+    {"check-sections", SET(options.allows_overlaps, false)},
+    {"no-check-sections", SET(options.allows_overlaps, true)},
+    {"print-memory-usage", SET(options.print_memory_usage, true)},
 
     // Reports
     {"v", SET(shows_version, true)},
@@ -568,15 +606,7 @@ static const Option options_table[] = {
     {"fuse-ld", IGNORE_WITH},
 
     // Known, so that the error can say that they are missing rather than misspelt.
-    {"n", REFUSE},
-    {"nmagic", REFUSE},
-    {"N", REFUSE},
-    {"omagic", REFUSE},
     {"cref", REFUSE},
-    {"Ttext", REFUSE_WITH},
-    {"Tdata", REFUSE_WITH},
-    {"Tbss", REFUSE_WITH},
-    {"section-start", REFUSE_WITH},
     {"just-symbols", REFUSE_WITH},
 };
 

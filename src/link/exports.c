@@ -48,7 +48,7 @@ static void apply_exact_name(Linker *linker, const SymbolPattern *pattern) {
 }
 
 static void apply_version_scripts(Linker *linker) {
-    SymbolPatterns patterns = {0};
+    SymbolPatterns patterns = script_version_patterns(linker);
     VEC_EACH(path, &linker->options->version_scripts)
         script_read_versions(linker, *path, &patterns);
     apply_wildcards(linker, &patterns);

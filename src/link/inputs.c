@@ -40,7 +40,10 @@ typedef struct {
     Linker *linker;
     VEC(Searchable) searched; // the archives and libraries so far, which a group goes through again
     VEC(LinkInput) reserves;
-    uint32_t first_after_reserve; // into `searched`
+    uint32_t first_after_reserve;  // into `searched`
+    VEC(InputScript) main_scripts; // of -T
+    uint32_t main_scripts_loaded;
+    Map brought_forward; // by FileId
     unsigned script_depth;
 } Loader;
 
@@ -151,14 +154,6 @@ static InputFile *search_folders(Linker *linker, const char *name, bool static_o
     return NULL;
 }
 
-Str inputs_read_script(Linker *linker, const char *path) {
-    int error;
-    InputFile *file = open_file(linker, path, &error);
-    if (!file && path[0] != '/')
-        file = search_folders(linker, arena_concat(&linker->arena, ":", path), false);
-    return file ? file->contents : inputs_read(linker, path);
-}
-
 static InputFile *find_library(Linker *linker, const char *name, bool static_only) {
     Map *found = &linker->files_by_library[static_only];
     uint32_t known = map_get(found, str_from(name));
@@ -203,6 +198,24 @@ static InputFile *find_for_script(Linker *linker, const char *name, const char *
     if ((file = search_folders(linker, join(&linker->arena, (Str[]){STR(":"), str_from(name)}, 2), false)))
         return file;
     diag_fatal(linker->diags, NO_LOC, "cannot find '%s', which the script '%s' names", name, script);
+}
+
+const InputFile *inputs_find_script(Linker *linker, const char *name, const char *user) {
+    const char *slash = user ? strrchr(user, '/') : NULL;
+    int error;
+    const InputFile *file = open_file(linker, expand_sysroot(linker, name), &error);
+    if (!file && name[0] != '/')
+        file = search_folders(linker, arena_concat(&linker->arena, ":", name), false);
+    return file || !slash ? file : try_folder(linker, (Str){user, (size_t)(slash - user)}, STR(""), name, STR(""));
+}
+
+Str inputs_read_script(Linker *linker, const char *path) {
+    const InputFile *file = inputs_find_script(linker, path, NULL);
+    return file ? file->contents : inputs_read(linker, path);
+}
+
+void inputs_add_folder(Linker *linker, const char *folder) {
+    VEC_PUSH(&linker->arena, &linker->library_folders, expand_sysroot(linker, folder));
 }
 
 // ---- Loading them
@@ -314,22 +327,28 @@ static void load_script(Loader *loader, const InputFile *file, LinkInputState st
     Linker *linker = loader->linker;
     if (++loader->script_depth > DEEPEST_SCRIPT)
         diag_fatal(linker->diags, NO_LOC, "the script '%s' includes itself, or scripts nest too deeply", file->path);
-    InputScript script = script_read_inputs(linker, file->path, file->contents, state);
-    VEC_EACH(folder, &script.folders)
-        VEC_PUSH(&linker->arena, &linker->library_folders, expand_sysroot(linker, *folder));
+    InputScript script = script_read(linker, file, state, false);
     load_list(loader, script.inputs.items, script.inputs.count, file->path);
     loader->script_depth--;
 }
 
 static void load(Loader *loader, const LinkInput *input, const char *script_path) {
     Linker *linker = loader->linker;
+    if (input->is_script) {
+        InputScript script = loader->main_scripts.items[loader->main_scripts_loaded++];
+        load_list(loader, script.inputs.items, script.inputs.count, script.path);
+        return;
+    }
     if (input->image.length) {
         inputs_queue_object(linker, object_file_new(linker, input->name, STR(""), input->image));
         return;
     }
     InputFile *file = input->is_library ? find_library(linker, input->name, input->state.static_only)
-                      : script_path     ? find_for_script(linker, input->name, script_path)
-                                        : open_or_fail(linker, input->name);
+                      : script_path && !input->is_brought_forward ? find_for_script(linker, input->name, script_path)
+                                                                  : open_or_fail(linker, input->name);
+    if (loader->brought_forward.count && !input->is_brought_forward &&
+        map_get(&loader->brought_forward, (Str){(const char *)&file->id, sizeof file->id}))
+        return;
     Str contents = file->contents;
     if (input->state.is_binary && !input->is_library)
         inputs_queue_object(
@@ -356,8 +375,8 @@ static void set_aside(Loader *loader, const LinkInput *input) {
 // Has the indexes of archives that are yet to come hashed meanwhile. What is wrong with one is found in its turn.
 static void look_ahead(Linker *linker, const LinkInput *inputs, size_t count) {
     for (const LinkInput *input = inputs; input < inputs + count; input++) {
-        if (input->is_library || input->is_reserve || input->image.length || input->state.whole_archive ||
-            !str_ends_with(str_from(input->name), STR(".a")))
+        if (input->is_library || input->is_script || input->is_reserve || input->image.length ||
+            input->state.whole_archive || !str_ends_with(str_from(input->name), STR(".a")))
             continue;
         int error;
         InputFile *file = open_file(linker, input->name, &error);
@@ -416,14 +435,48 @@ static void refuse_to_overwrite_input(Linker *linker) {
         diag_fatal(linker->diags, NO_LOC, "the output '%s' is also an input", path);
 }
 
+// As in GNU ld, a file that a rule names joins the link where the script does, unless it has come before.
+static void bring_forward(Linker *linker, InputScript *script, Map *seen, Map *moved, LinkInputState state) {
+    VEC_EACH(input, &script->inputs)
+        *map_slot(&linker->arena, seen, str_from(input->name)) = true;
+    VEC_EACH(name, &script->placed_files) {
+        int error;
+        const InputFile *file = map_get(seen, str_from(*name)) ? NULL : open_file(linker, *name, &error);
+        if (!file || !elf_has_magic(file->contents) || map_get(seen, str_from(file->path)))
+            continue;
+        *map_slot(&linker->arena, seen, str_from(*name)) = true;
+        *map_slot(&linker->arena, moved, (Str){(const char *)&file->id, sizeof file->id}) = true;
+        VEC_PUSH(&linker->arena, &script->inputs,
+                 (LinkInput){.name = *name, .state = state, .is_brought_forward = true});
+    }
+}
+
+// Their ENTRY, EXTERN and assignments bear on all inputs, also on those that come before them.
+static void read_main_scripts(Loader *loader) {
+    Linker *linker = loader->linker;
+    const LinkInput *listed = linker->options->inputs.items;
+    Map seen = {0};
+    VEC_EACH(input, &linker->options->inputs) {
+        if (!input->is_script)
+            continue;
+        for (; listed < input; listed++)
+            *map_slot(&linker->arena, &seen, str_from(listed->name)) = true;
+        const InputFile *file = inputs_find_script(linker, input->name, NULL);
+        InputScript script = script_read(linker, file ? file : open_or_fail(linker, input->name), input->state, true);
+        bring_forward(linker, &script, &seen, &loader->brought_forward, input->state);
+        VEC_PUSH(&linker->arena, &loader->main_scripts, script);
+    }
+}
+
 void inputs_load(Linker *linker) {
     const LinkOptions *options = linker->options;
     VEC_EACH(folder, &options->library_folders)
-        VEC_PUSH(&linker->arena, &linker->library_folders, expand_sysroot(linker, *folder));
+        inputs_add_folder(linker, *folder);
     for (size_t i = 0; i < COUNT_OF(default_folders) && !options->no_default_folders; i++)
-        VEC_PUSH(&linker->arena, &linker->library_folders, expand_sysroot(linker, default_folders[i]));
+        inputs_add_folder(linker, default_folders[i]);
 
     Loader loader = {.linker = linker};
+    read_main_scripts(&loader);
     load_list(&loader, options->inputs.items, options->inputs.count, NULL);
     resolve_queued_objects(linker);
     load_reserves(&loader);

@@ -11,6 +11,9 @@ Str inputs_read(Linker *linker, const char *path);
 Str inputs_read_script(Linker *linker, const char *path);
 // The words of a file, each with its place among them, counted from 1.
 Map inputs_read_names(Linker *linker, const char *path);
+// What -T or INCLUDE names: here, in the library folders, or beside `user` unless that is NULL. NULL if nowhere.
+const InputFile *inputs_find_script(Linker *linker, const char *name, const char *user);
+void inputs_add_folder(Linker *linker, const char *folder);
 // Objects that join the link whatever happens are parsed in batches. They are resolved before the next search.
 void inputs_queue_object(Linker *linker, ObjectFile *file);
 // NULL unless the file is a shared library that can be read. It does not become part of the link.

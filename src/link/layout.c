@@ -2,62 +2,29 @@
 
 #include "link/got.h"
 #include "link/merge.h"
-#include "link/object_file.h"
 #include "link/provided.h"
+#include "link/script.h"
 #include "link/sections.h"
+#include "link/segments.h"
 #include "link/sort.h"
 #include "link/workers.h"
 #include "x64/relocation.h"
 
 #define ADDRESS_LIMIT ((uint64_t)1 << 47)
 
-// A program header that covers the outputs from `first` to before `end` of Linker.layout.
-typedef struct {
-    uint32_t type, flags;
-    uint32_t first, end;
-} Span;
-
-typedef VEC(Span) Spans;
-
-static bool is_loaded(const OutputSection *output) {
-    return output->header.sh_flags & SHF_ALLOC;
-}
-
-static bool is_thread_local(const OutputSection *output) {
-    return is_loaded(output) && output->header.sh_flags & SHF_TLS;
-}
-
-static bool is_zeros(const OutputSection *output) {
-    return output->header.sh_type == SHT_NOBITS;
-}
-
-// .tbss is only a size: each thread has the memory, and the image has none for it.
-static bool takes_addresses(const OutputSection *output) {
-    return !(is_zeros(output) && is_thread_local(output));
-}
-
-static uint32_t permissions(const OutputSection *output) {
-    uint64_t flags = output->header.sh_flags;
-    return PF_R | (flags & SHF_WRITE || flags & SHF_TLS ? PF_W : 0) | (flags & SHF_EXECINSTR ? PF_X : 0);
-}
-
-static uint64_t page_size(const Linker *linker) {
-    return MAX(linker->options->page_size, X64_PAGE_SIZE);
-}
-
 // ---- Order
 
 // The standard output that another one follows.
 static StandardOutput anchor_of(const OutputSection *output) {
     uint64_t flags = output->header.sh_flags;
-    if (!is_loaded(output))
+    if (!output_is_loaded(output))
         return OUT_COMMENT;
     if (flags & SHF_TLS)
-        return is_zeros(output) ? OUT_TBSS : OUT_TDATA;
-    if (flags & X64_SECTION_LARGE || permissions(output) == (PF_R | PF_W | PF_X))
+        return output_is_zeros(output) ? OUT_TBSS : OUT_TDATA;
+    if (flags & X64_SECTION_LARGE || output_permissions(output) == (PF_R | PF_W | PF_X))
         return flags & X64_SECTION_LARGE ? OUT_LARGE_BSS : OUT_BSS;
     if (flags & SHF_WRITE)
-        return is_zeros(output) ? OUT_BSS : OUT_DATA;
+        return output_is_zeros(output) ? OUT_BSS : OUT_DATA;
     if (flags & SHF_EXECINSTR)
         return OUT_TEXT;
     return output->header.sh_type == SHT_NOTE ? OUT_BUILD_ID : OUT_RODATA;
@@ -79,21 +46,14 @@ static OutputList order_outputs(Linker *linker) {
     return ordered;
 }
 
-static void number_and_name(Linker *linker, const OutputList *ordered) {
+void layout_number(Linker *linker, const OutputList *ordered) {
     link_output(linker, OUT_SHSTRTAB)->is_present = true;
-    Bytes names = {0};
-    bytes_append(&linker->arena, &names, "", 1);
-    VEC_EACH(item, ordered) {
-        OutputSection *output = *item;
-        if (output->is_present) {
-            VEC_PUSH(&linker->arena, &linker->layout, output);
-            output->header.sh_name = names.count;
-            bytes_append(&linker->arena, &names, output->name.data, output->name.length);
-            bytes_append(&linker->arena, &names, "", 1);
-        }
-        output->number = (uint16_t)MAX(linker->layout.count, 1);
+    linker->layout.count = 0;
+    VEC_EACH(output, ordered) {
+        if ((*output)->is_present)
+            VEC_PUSH(&linker->arena, &linker->layout, *output);
+        (*output)->number = (uint16_t)MAX(linker->layout.count, 1);
     }
-    sections_add_bytes(linker, OUT_SHSTRTAB, bytes_text(&names), 1);
 }
 
 static void connect_headers(Linker *linker) {
@@ -110,6 +70,18 @@ static void connect_headers(Linker *linker) {
     plt_relocations->sh_info = link_output(linker, OUT_GOT_PLT)->number;
     if (!linker->is_dynamic)
         plt_relocations->sh_link = link_output(linker, OUT_SYMTAB)->number;
+}
+
+void layout_name_and_connect(Linker *linker) {
+    Bytes names = {0};
+    bytes_append(&linker->arena, &names, "", 1);
+    VEC_EACH(output, &linker->layout) {
+        (*output)->header.sh_name = names.count;
+        bytes_append(&linker->arena, &names, (*output)->name.data, (*output)->name.length);
+        bytes_append(&linker->arena, &names, "", 1);
+    }
+    sections_add_bytes(linker, OUT_SHSTRTAB, bytes_text(&names), 1);
+    connect_headers(linker);
 }
 
 static void check_address(Diags *diags, const OutputSection *output, uint64_t end) {
@@ -133,98 +105,17 @@ void layout_measure(Linker *linker, OutputSection *output) {
 
 // ---- Segments
 
-static OutputSection *output_at(const Linker *linker, uint32_t index) {
-    return linker->layout.items[index];
-}
-
-static void add_single(Linker *linker, Spans *spans, uint32_t type, StandardOutput index) {
-    const OutputSection *output = link_output(linker, index);
-    if (output->is_present)
-        VEC_PUSH(&linker->arena, spans, (Span){type, permissions(output), output->number - 1U, output->number});
-}
-
 // The first one also holds the file's headers, so it is there even without sections.
 static void add_loads(Linker *linker, Spans *spans) {
     VEC_PUSH(&linker->arena, spans, (Span){PT_LOAD, PF_R, 0, 0});
     bool after_zeros = false;
-    for (uint32_t i = 0; i < linker->layout.count && is_loaded(output_at(linker, i)); i++) {
+    for (uint32_t i = 0; i < linker->layout.count && output_is_loaded(output_at(linker, i)); i++) {
         const OutputSection *output = output_at(linker, i);
-        if (VEC_LAST(spans).flags != permissions(output) || (after_zeros && !is_zeros(output)))
-            VEC_PUSH(&linker->arena, spans, (Span){PT_LOAD, permissions(output), i, i});
+        if (VEC_LAST(spans).flags != output_permissions(output) || (after_zeros && !output_is_zeros(output)))
+            VEC_PUSH(&linker->arena, spans, (Span){PT_LOAD, output_permissions(output), i, i});
         VEC_LAST(spans).end = i + 1;
-        after_zeros = is_zeros(output) && takes_addresses(output);
+        after_zeros = output_is_zeros(output) && output_takes_addresses(output);
     }
-}
-
-// Notes of different alignments are laid out differently, so they cannot share a segment.
-static void add_notes(Linker *linker, Spans *spans) {
-    for (uint32_t i = 0; i < linker->layout.count && is_loaded(output_at(linker, i)); i++) {
-        const Elf64_Shdr *header = &output_at(linker, i)->header;
-        if (header->sh_type != SHT_NOTE)
-            continue;
-        const Span *last = &VEC_LAST(spans);
-        if (last->type != PT_NOTE || last->end != i ||
-            output_at(linker, i - 1)->header.sh_addralign != header->sh_addralign)
-            VEC_PUSH(&linker->arena, spans, (Span){PT_NOTE, PF_R, i, i});
-        VEC_LAST(spans).end = i + 1;
-    }
-}
-
-static bool is_relro(const OutputSection *output) {
-    return output->is_relro;
-}
-
-// The first run of outputs that pass the test; it may be empty.
-static Span find_run(const Linker *linker, uint32_t type, bool (*belongs)(const OutputSection *)) {
-    Span span = {type, PF_R, 0, 0};
-    while (span.first < linker->layout.count && !belongs(output_at(linker, span.first)))
-        span.first++;
-    for (span.end = span.first; span.end < linker->layout.count && belongs(output_at(linker, span.end));)
-        span.end++;
-    return span;
-}
-
-static uint64_t span_alignment(const Linker *linker, Span span) {
-    uint64_t alignment = 1;
-    for (uint32_t i = span.first; i < span.end; i++)
-        alignment = MAX(alignment, output_at(linker, i)->header.sh_addralign);
-    return alignment;
-}
-
-static bool needs_executable_stack(Linker *linker) {
-    if (linker->options->executable_stack != LINK_DEFAULT)
-        return linker->options->executable_stack == LINK_YES;
-    VEC_EACH(file, &linker->objects) {
-        if (!(*file)->wants_executable_stack)
-            continue;
-        if (!linker->options->allows_executable_stack)
-            diag_help(diag_warning(linker->diags, WARN_UNNAMED, NO_LOC, "'%s' requires an executable stack",
-                                   object_file_name(&linker->arena, *file)),
-                      "in C, taking the address of a nested function does that; -Wtrampolines shows where");
-        return true;
-    }
-    return false;
-}
-
-static Spans plan_segments(Linker *linker, Span tls, Span relro) {
-    Spans spans = {0};
-    if (link_has_output(linker, OUT_INTERP))
-        VEC_PUSH(&linker->arena, &spans, (Span){PT_PHDR, PF_R, 0, 0});
-    add_single(linker, &spans, PT_INTERP, OUT_INTERP);
-    add_loads(linker, &spans);
-    add_single(linker, &spans, PT_DYNAMIC, OUT_DYNAMIC);
-    add_notes(linker, &spans);
-    if (tls.first < tls.end)
-        VEC_PUSH(&linker->arena, &spans, tls);
-    add_single(linker, &spans, PT_GNU_PROPERTY, OUT_PROPERTIES);
-    add_single(linker, &spans, PT_GNU_EH_FRAME, OUT_EH_FRAME_HEADER);
-    VEC_PUSH(&linker->arena, &spans,
-             (Span){PT_GNU_STACK, PF_R | PF_W | (needs_executable_stack(linker) ? PF_X : 0), 0, 0});
-    if (relro.first < relro.end)
-        VEC_PUSH(&linker->arena, &spans, relro);
-    if (spans.count >= PN_XNUM)
-        diag_fatal(linker->diags, NO_LOC, "the output would have more than %d segments", PN_XNUM);
-    return spans;
 }
 
 // ---- Addresses
@@ -235,8 +126,9 @@ static uint64_t place_outputs(Linker *linker, uint32_t first, uint32_t end, uint
     for (uint32_t i = first; i < end; i++) {
         OutputSection *output = output_at(linker, i);
         Elf64_Shdr *header = &output->header;
-        header->sh_addr = align_up(takes_addresses(output) ? address : MAX(address, tls_end), header->sh_addralign);
-        *(takes_addresses(output) ? &address : &tls_end) = header->sh_addr + header->sh_size;
+        header->sh_addr =
+            align_up(output_takes_addresses(output) ? address : MAX(address, tls_end), header->sh_addralign);
+        *(output_takes_addresses(output) ? &address : &tls_end) = header->sh_addr + header->sh_size;
         check_address(linker->diags, output, header->sh_addr + header->sh_size);
     }
     return address;
@@ -244,7 +136,7 @@ static uint64_t place_outputs(Linker *linker, uint32_t first, uint32_t end, uint
 
 // Only whole pages can be protected, so the part that is moves up until it ends as near to a boundary as it can.
 static uint64_t shift_for_relro(Linker *linker, Span relro, uint64_t address) {
-    uint64_t alignment = span_alignment(linker, relro), start = align_up(address, alignment);
+    uint64_t alignment = segments_alignment(linker->layout.items, relro), start = align_up(address, alignment);
     uint64_t end = place_outputs(linker, relro.first, relro.end, start);
     return start + ((align_up(end, X64_PAGE_SIZE) - end) & ~(alignment - 1));
 }
@@ -255,7 +147,7 @@ typedef struct {
 
 // `headers_size` is 0 for all but the first segment.
 static Elf64_Phdr place_load(Linker *linker, Span span, Span relro, Position *next, uint64_t headers_size) {
-    uint64_t alignment = MAX(span_alignment(linker, span), page_size(linker));
+    uint64_t alignment = MAX(segments_alignment(linker->layout.items, span), layout_page_size(linker));
     uint64_t start = align_up(next->address, alignment) + next->offset % alignment, bias = start - next->offset;
     uint64_t address = start + headers_size;
     uint32_t first = span.first;
@@ -271,51 +163,22 @@ static Elf64_Phdr place_load(Linker *linker, Span span, Span relro, Position *ne
     for (uint32_t i = span.first; i < span.end; i++) {
         OutputSection *output = output_at(linker, i);
         output->header.sh_offset = output->header.sh_addr - bias;
-        if (!is_zeros(output))
+        if (!output_is_zeros(output))
             file_end = MAX(file_end, output->header.sh_addr + output->header.sh_size);
     }
     *next = (Position){address, file_end - bias};
     return (Elf64_Phdr){PT_LOAD, span.flags, start - bias, start, start, file_end - start, address - start, alignment};
 }
 
-static Elf64_Phdr describe_span(const Linker *linker, Span span, size_t header_count) {
-    Elf64_Phdr segment = {.p_type = span.type, .p_flags = span.flags, .p_align = span_alignment(linker, span)};
-    if (span.type == PT_GNU_STACK) {
-        segment.p_memsz = linker->options->stack_size;
-        segment.p_align = 16;
-    } else if (span.type == PT_PHDR) {
-        segment.p_offset = sizeof(Elf64_Ehdr);
-        segment.p_vaddr = linker->image_base + segment.p_offset;
-        segment.p_filesz = segment.p_memsz = header_count * sizeof(Elf64_Phdr);
-        segment.p_align = alignof(Elf64_Phdr);
-    } else {
-        segment.p_offset = output_at(linker, span.first)->header.sh_offset;
-        segment.p_vaddr = output_at(linker, span.first)->header.sh_addr;
-    }
-    for (uint32_t i = span.first; i < span.end; i++) {
-        const OutputSection *output = output_at(linker, i);
-        if (span.type == PT_TLS || takes_addresses(output))
-            segment.p_memsz = output->header.sh_addr + output->header.sh_size - segment.p_vaddr;
-        if (!is_zeros(output))
-            segment.p_filesz = segment.p_memsz;
-    }
-    if (span.type == PT_GNU_RELRO) {
-        segment.p_filesz = segment.p_memsz =
-            align_up(segment.p_vaddr + segment.p_memsz, X64_PAGE_SIZE) - segment.p_vaddr;
-        segment.p_align = 1;
-    }
-    segment.p_paddr = segment.p_vaddr;
-    return segment;
-}
-
 // Returns the offset in the file after the loaded part.
 static uint64_t place_segments(Linker *linker) {
     const LinkOptions *options = linker->options;
-    Span tls = find_run(linker, PT_TLS, is_thread_local);
-    Span relro = options->no_relro ? (Span){0} : find_run(linker, PT_GNU_RELRO, is_relro);
+    Span tls = segments_thread_locals(linker), relro = segments_relro(linker);
     if (tls.first < tls.end)
-        output_at(linker, tls.first)->header.sh_addralign = span_alignment(linker, tls);
-    Spans spans = plan_segments(linker, tls, relro);
+        output_at(linker, tls.first)->header.sh_addralign = segments_alignment(linker->layout.items, tls);
+    Spans loads = {0};
+    add_loads(linker, &loads);
+    Spans spans = segments_plan(linker, &loads);
     VEC_RESERVE(&linker->arena, &linker->segments, spans.count);
     linker->segments.count = spans.count;
 
@@ -326,9 +189,9 @@ static uint64_t place_segments(Linker *linker) {
         if (span.type != PT_LOAD)
             continue;
         bool is_padded = options->separate_code && span.flags & PF_X;
-        next.offset = align_up(next.offset, is_padded ? page_size(linker) : 1);
+        next.offset = align_up(next.offset, is_padded ? layout_page_size(linker) : 1);
         linker->segments.items[i] = place_load(linker, span, relro, &next, headers_size);
-        next.offset = align_up(next.offset, is_padded ? page_size(linker) : 1);
+        next.offset = align_up(next.offset, is_padded ? layout_page_size(linker) : 1);
         if (headers_size)
             linker->image_base = linker->segments.items[i].p_vaddr;
         headers_size = 0;
@@ -336,22 +199,19 @@ static uint64_t place_segments(Linker *linker) {
     for (uint32_t i = 0; i < spans.count; i++) {
         Elf64_Phdr *segment = &linker->segments.items[i];
         if (spans.items[i].type != PT_LOAD)
-            *segment = describe_span(linker, spans.items[i], spans.count);
-        if (segment->p_type == PT_TLS) {
-            linker->tls_start = segment->p_vaddr;
-            linker->thread_pointer = align_up(segment->p_vaddr + segment->p_memsz, segment->p_align);
-        }
+            *segment = segments_describe(linker, linker->layout.items, spans.items[i], spans.count);
     }
+    segments_locate_thread_locals(linker);
     return next.offset;
 }
 
 void layout_place_unloaded(Linker *linker, uint64_t offset) {
     VEC_EACH(output, &linker->layout) {
         Elf64_Shdr *header = &(*output)->header;
-        if (is_loaded(*output))
+        if (output_is_loaded(*output))
             continue;
         header->sh_offset = align_up(offset, header->sh_addralign);
-        offset = header->sh_offset + (is_zeros(*output) ? 0 : header->sh_size);
+        offset = header->sh_offset + (output_is_zeros(*output) ? 0 : header->sh_size);
     }
     linker->section_table_offset = align_up(offset, alignof(Elf64_Shdr));
     linker->file_size = linker->section_table_offset + (linker->layout.count + 1) * sizeof(Elf64_Shdr);
@@ -362,11 +222,11 @@ static void place_members(Linker *linker, const OutputList *ordered) {
     uint64_t end = linker->image_base;
     VEC_EACH(item, ordered) {
         OutputSection *output = *item;
-        if (!is_loaded(output))
+        if (!output_is_loaded(output))
             return;
         if (!output->is_present)
             output->header.sh_addr = end;
-        else if (takes_addresses(output))
+        else if (output_takes_addresses(output))
             end = output->header.sh_addr + output->header.sh_size;
         VEC_EACH(member, &output->members)
             (*member)->address += output->header.sh_addr;
@@ -388,17 +248,32 @@ static void place_symbol(Linker *linker, Symbol *symbol) {
     }
 }
 
-void layout_image(Linker *linker) {
+void layout_place_dependents(Linker *linker) {
+    VEC_EACH(fold, &linker->folds) {
+        fold->section->address = fold->kept->address;
+        fold->section->output = fold->kept->output;
+    }
+    provided_place(linker);
+}
+
+static void lay_out_by_default(Linker *linker) {
     OutputList ordered = order_outputs(linker);
-    number_and_name(linker, &ordered);
-    connect_headers(linker);
+    layout_number(linker, &ordered);
+    layout_name_and_connect(linker);
     VEC_EACH(output, &ordered)
         layout_measure(linker, *output);
     layout_place_unloaded(linker, place_segments(linker));
     place_members(linker, &ordered);
-    VEC_EACH(fold, &linker->folds)
-        fold->section->address = fold->kept->address;
-    provided_place(linker);
+    layout_place_dependents(linker);
+    if (linker->script)
+        script_assign(linker);
+}
+
+void layout_image(Linker *linker) {
+    if (linker->has_scripted_layout)
+        script_lay_out(linker);
+    else
+        lay_out_by_default(linker);
     link_for_each_symbol(linker, place_symbol);
     VEC_EACH(symbol, &linker->promoted)
         place_symbol(linker, *symbol);

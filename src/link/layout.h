@@ -1,7 +1,7 @@
 // link/layout.h: gives every section its address and its place in the file, and so every symbol its value.
 //
-// The image has up to three segments: read-only, code, and data, whose first pages become read-only after
-// relocation. They share no page in memory, but follow one another in the file without padding.
+// Unless a script says otherwise, the image has up to three segments: read-only, code, and data, whose first pages
+// become read-only after relocation. They share no page in memory, but follow one another in the file without padding.
 #pragma once
 
 #include "link/linker.h"
@@ -10,4 +10,12 @@
 void layout_measure(Linker *linker, OutputSection *output);
 void layout_image(Linker *linker);
 // Gives the sections that are not loaded their places in the file, from `offset` on.
+void layout_place_unloaded(Linker *linker, uint64_t offset);
+
+// The steps that a scripted layout shares.
+// Makes Linker.layout of those that are present.
+void layout_number(Linker *linker, const OutputList *ordered);
+void layout_name_and_connect(Linker *linker);
+// What takes no room, but has its address from what does: folded sections and markers.
+void layout_place_dependents(Linker *linker);
 void layout_place_unloaded(Linker *linker, uint64_t offset);

@@ -26,6 +26,7 @@
 #include "link/reports.h"
 #include "link/resolve.h"
 #include "link/scan.h"
+#include "link/script.h"
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "link/symtab.h"
@@ -53,12 +54,15 @@ static void start(Linker *linker) {
 
 static void resolve_symbols(Linker *linker) {
     resolve_options(linker);
-    provided_read_definitions(linker);
+    script_read_definitions(linker);
     inputs_load(linker);
     dependencies_load(linker);
     resolve_finish(linker);
     linker->is_dynamic = linker->is_position_independent || linker->needed_libraries.count;
+    script_complete(linker);
     sections_name_outputs(linker);
+    if (linker->script)
+        script_define_symbols(linker);
     provided_define(linker);
     if (linker->options->unique_patterns.count || linker->options->keeps_text_prefixes)
         arrangement_separate(linker);
@@ -79,6 +83,8 @@ static void choose_contents(Linker *linker) {
     merge_fill_pools(linker);
     merge_mark_outputs(linker);
     eh_frame_select(linker);
+    if (linker->script)
+        script_prepare(linker);
 }
 
 static void check_references(Linker *linker) {
@@ -108,6 +114,8 @@ static void join_objects(Linker *linker) {
         diag_fatal(linker->diags, NO_LOC, "'--defsym' is not supported with '-r'");
     resolve_options(linker);
     inputs_load(linker);
+    if (linker->script && script_places_or_defines(linker))
+        diag_error(linker->diags, NO_LOC, "a script's SECTIONS and assignments are not supported with '-r'");
     if (linker->libraries.count)
         diag_error(linker->diags, NO_LOC, "'-r' cannot take the shared library '%s'", linker->libraries.items[0]->path);
     reports_extractions(linker);

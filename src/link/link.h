@@ -16,10 +16,12 @@ typedef struct {
 } LinkInputState;
 
 typedef struct {
-    const char *name; // a path, what follows -l, or what messages call `image`
-    Str image;        // an object that is already in memory, aligned to 16 bytes; or empty
-    bool is_library;  // -l
-    bool is_reserve;  // it waits until the others are in, and is not even opened unless a name is missing then
+    const char *name;        // a path, what follows -l, or what messages call `image`
+    Str image;               // an object that is already in memory, aligned to 16 bytes; or empty
+    bool is_library;         // -l
+    bool is_script;          // -T
+    bool is_brought_forward; // by a script that places its sections
+    bool is_reserve;         // it waits until the others are in, and is not even opened unless a name is missing then
     LinkInputState state;
     uint32_t group; // the same non-zero number for all inputs between --start-group and --end-group
 } LinkInput;
@@ -39,6 +41,15 @@ typedef enum {
 } Symbolic;
 typedef enum { STRIP_NONE, STRIP_DEBUG, STRIP_ALL } Strip;
 typedef enum { DISCARD_MERGED_LABELS, DISCARD_LABELS, DISCARD_NONE, DISCARD_LOCALS } Discard;
+
+typedef enum { PAGING_USUAL, PAGING_NONE, PAGING_NONE_WRITABLE } Paging; // -n and -N
+typedef enum { ORPHANS_PLACE, ORPHANS_DISCARD, ORPHANS_WARN, ORPHANS_ERROR } OrphanHandling;
+
+typedef struct {
+    const char *name;
+    uint64_t address;
+    bool is_segment; // -Ttext, -Tdata and -Tbss also set what SEGMENT_START gives
+} SectionStart;
 
 // Zero is the default of every field.
 typedef struct {
@@ -100,8 +111,12 @@ typedef struct {
     const char *retained_symbols_path;
     enum { COMPRESS_NOTHING, COMPRESS_ZLIB, COMPRESS_ZSTD } debug_compression;
     bool gdb_index, emits_relocations;
+    VEC(SectionStart) section_starts;
+    uint8_t paging, orphan_handling; // a Paging, an OrphanHandling
+    bool is_raw_binary, allows_overlaps;
 
     // Reports
+    bool print_memory_usage;
     bool no_warnings, fatal_warnings, warn_backrefs, warn_common, print_gc_sections, trace_files;
     LinkChoice colour; // for the caller to obey
     StringList traced_symbols;

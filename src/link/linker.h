@@ -17,6 +17,7 @@
 #include "obj/elf_dynamic.h"
 
 typedef struct Linker Linker;
+typedef struct Script Script;
 typedef struct Worker Worker;
 
 // See errands.h.
@@ -135,8 +136,9 @@ typedef struct {
     Str name;
     Elf64_Shdr header;
     SectionList members;
-    uint16_t number; // in the output's section table; for one that is left out, that of a neighbour
-    bool is_present; // it is not empty
+    uint64_t load_distance; // from its address to its load address
+    uint16_t number;        // in the output's section table; for one that is left out, that of a neighbour
+    bool is_present;        // it is not empty
     bool is_relro;
     bool is_bracketed; // __start_NAME or __stop_NAME is used
 } OutputSection;
@@ -402,11 +404,6 @@ typedef struct {
     uint16_t output; // for the places that need one
 } Marker;
 
-typedef struct {
-    Symbol *symbol, *target; // no target: the addend is the value
-    uint64_t addend;
-} Alias;
-
 typedef VEC(Symbol *) SymbolList;
 
 // What one thread may allocate from and report to.
@@ -457,7 +454,6 @@ struct Linker {
     Map redirections;             // from a name to the id that references to it mean
     SymbolList commons;
     VEC(Marker) markers;
-    VEC(Alias) aliases;
     SymbolList roots;         // what the options name
     uint32_t last_matched_id; // against --undefined-glob
     VEC(Version) versions;    // numbered from FIRST_VERSION
@@ -494,6 +490,9 @@ struct Linker {
     uint32_t needed_version_count;
     bool has_text_relocations;
 
+    Script *script; // NULL unless a script or --defsym does more than name inputs
+    bool has_scripted_layout;
+    uint32_t stack_flags;
     OutputList layout; // those that are present, in the order of the file
     VEC(Elf64_Phdr) segments;
     uint64_t image_base, tls_start, thread_pointer, section_table_offset, file_size;

@@ -1,9 +1,5 @@
 #include "link/provided.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-
-#include "link/resolve.h"
 #include "link/symbols.h"
 #include "x64/relocation.h"
 
@@ -48,84 +44,13 @@ static const StandardSymbol standard_symbols[] = {
     {"__rela_iplt_end", AT_END, OUT_RELA_PLT, STV_HIDDEN},
 };
 
-static void define(Symbol *symbol, InputSection *section, uint64_t value) {
+void provided_set_definition(Symbol *symbol, InputSection *section, uint64_t value) {
     symbol->state = STATE_DEFINED;
     symbol->binding = STB_GLOBAL;
     symbol->file = symbol->index = 0;
     symbol->section = section;
     symbol->value = value;
 }
-
-// ---- --defsym
-
-static const char *skip_blanks(const char *text) {
-    return text + strspn(text, " \t");
-}
-
-// A sum of numbers and at most one symbol.
-static bool read_expression(Linker *linker, const char *text, Alias *alias) {
-    for (bool is_first = true; *(text = skip_blanks(text)) || is_first; is_first = false) {
-        bool is_negative = *text == '-';
-        if (is_negative || *text == '+')
-            text = skip_blanks(text + 1);
-        else if (!is_first)
-            return false;
-        size_t length = strcspn(text, " \t+-*/()<>&|~");
-        if (isdigit((uint8_t)*text)) {
-            char *end;
-            uint64_t number = strtoull(text, &end, 0);
-            alias->addend += is_negative ? -number : number;
-            if (end != text + length)
-                return false;
-        } else if (length && !is_negative && !alias->target) {
-            uint32_t id = symbols_intern(linker, arena_string(&linker->arena, (Str){text, length}));
-            alias->target = link_symbol(linker, id);
-            alias->target->is_referenced = alias->target->is_required = true;
-            resolve_want(linker, id);
-        } else {
-            return false;
-        }
-        text += length;
-    }
-    return true;
-}
-
-void provided_read_definitions(Linker *linker) {
-    VEC_EACH(text, &linker->options->definitions) {
-        const char *equals = strchr(*text, '=');
-        Alias alias = {0};
-        if (!equals || equals == *text || !read_expression(linker, equals + 1, &alias))
-            diag_fatal(linker->diags, NO_LOC, "--defsym takes NAME=NUMBER, NAME=SYMBOL or NAME=SYMBOL+NUMBER, not '%s'",
-                       *text);
-        Str name = {*text, strcspn(*text, " \t=")};
-        alias.symbol = link_symbol(linker, symbols_intern(linker, arena_string(&linker->arena, name)));
-        define(alias.symbol, NULL, 0);
-        VEC_PUSH(&linker->arena, &linker->aliases, alias);
-    }
-}
-
-static void define_aliases(Linker *linker) {
-    // One may be based on a later one, so each round settles at least one more link of a chain.
-    bool changed = true;
-    for (uint32_t round = 0; changed && round < linker->aliases.count; round++) {
-        changed = false;
-        VEC_EACH(alias, &linker->aliases) {
-            Symbol *symbol = alias->symbol, *target = alias->target;
-            if (target && !symbol_is_defined(target))
-                diag_fatal(linker->diags, NO_LOC, "--defsym bases '%s' on '%s', which no object defines", symbol->name,
-                           target->name);
-            InputSection *section = target ? target->section : NULL;
-            uint64_t value = (target ? target->value : 0) + alias->addend;
-            changed |= symbol->section != section || symbol->value != value;
-            define(symbol, section, value);
-            symbol->type = target ? target->type : STT_NOTYPE;
-        }
-    }
-    VEC_EACH(alias, &linker->aliases)
-        VEC_PUSH(&linker->arena, &linker->roots, alias->symbol);
-}
-
-// ---- The standard names
 
 bool provided_is_standard(const Symbol *symbol) {
     for (size_t i = 0; i < COUNT_OF(standard_symbols); i++)
@@ -140,7 +65,7 @@ static bool provide(Linker *linker, Str name, MarkerPlace place, uint16_t output
         return false;
     InputSection *section = ARENA_NEW(&linker->arena, InputSection);
     section->kind = SECTION_MARKER;
-    define(symbol, section, 0);
+    provided_set_definition(symbol, section, 0);
     symbol->type = place == AT_TLS_START ? STT_TLS : STT_NOTYPE;
     if (symbol->visibility == STV_DEFAULT)
         symbol->visibility = visibility;
@@ -176,7 +101,6 @@ void provided_define(Linker *linker) {
     }
     for (uint32_t i = STANDARD_OUTPUT_COUNT; i < linker->outputs.count; i++)
         provide_brackets(linker, (uint16_t)i);
-    define_aliases(linker);
 }
 
 static bool bounds(MarkerPlace place, const Elf64_Shdr *header) {
@@ -205,7 +129,8 @@ void provided_place(Linker *linker) {
     VEC_EACH(marker, &linker->markers) {
         MarkerPlace place = marker->place;
         const OutputSection *anchor = place > AT_END ? find_anchor(linker, place) : link_output(linker, marker->output);
-        if (!anchor || !anchor->members.count) { // any place will do for both ends of what is not there
+        if (!anchor ||
+            !(anchor->members.count || anchor->is_present)) { // any place will do for both ends of what is not there
             anchor = find_anchor(linker, AT_IMAGE_START);
             place = anchor ? AT_START : AT_IMAGE_START;
         }

@@ -6,9 +6,10 @@
 
 #include "link/explain.h"
 #include "link/object_file.h"
+#include "link/script.h"
 #include "link/symbols.h"
 
-static PRINTF_LIKE(3) void print(Linker *linker, Bytes *text, const char *format, ...) {
+void reports_print(Linker *linker, Bytes *text, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
@@ -39,16 +40,16 @@ static const char *name_of(Linker *linker, const ObjectFile *file) {
 }
 
 void reports_trace(Linker *linker, const Symbol *symbol, const char *file_name, bool defines) {
-    print(linker, &linker->report, "%s: %s %.*s\n", file_name, defines ? "definition of" : "reference to",
-          STR_ARGS(symbol_name(symbol)));
+    reports_print(linker, &linker->report, "%s: %s %.*s\n", file_name, defines ? "definition of" : "reference to",
+                  STR_ARGS(symbol_name(symbol)));
 }
 
 void reports_unused_sections(Linker *linker) {
     VEC_EACH(file, &linker->objects)
         for (uint32_t i = 1; i < (*file)->elf.section_count; i++)
             if ((*file)->sections[i].kind == SECTION_UNUSED && (*file)->sections[i].size)
-                print(linker, &linker->report, "removing unused section '%s' in file '%s'\n",
-                      elf_section_name(&(*file)->elf, i), name_of(linker, *file));
+                reports_print(linker, &linker->report, "removing unused section '%s' in file '%s'\n",
+                              elf_section_name(&(*file)->elf, i), name_of(linker, *file));
 }
 
 static const char *describe_section(Linker *linker, const InputSection *section) {
@@ -59,8 +60,8 @@ static const char *describe_section(Linker *linker, const InputSection *section)
 
 void reports_folded_sections(Linker *linker) {
     VEC_EACH(fold, &linker->folds)
-        print(linker, &linker->report, "folding section %s into %s\n", describe_section(linker, fold->section),
-              describe_section(linker, fold->kept));
+        reports_print(linker, &linker->report, "folding section %s into %s\n", describe_section(linker, fold->section),
+                      describe_section(linker, fold->kept));
 }
 
 static void print_keepers(Linker *linker, const char *name, const InputSection *section,
@@ -71,12 +72,13 @@ static void print_keepers(Linker *linker, const char *name, const InputSection *
     if (!is_asked || !*name || !section || section->kind >= SECTION_MARKER)
         return;
     bool is_live = section_is_live(section);
-    print(linker, &linker->report, "%s is %s, in section %s\n", link_shown_name(linker, &linker->arena, name),
-          is_live ? "live" : "dropped", describe_section(linker, section));
+    reports_print(linker, &linker->report, "%s is %s, in section %s\n", link_shown_name(linker, &linker->arena, name),
+                  is_live ? "live" : "dropped", describe_section(linker, section));
     while (is_live && (section = keepers[section->file][section_index(linker->objects.items[section->file], section)]))
-        print(linker, &linker->report, "  used by section %s\n", describe_section(linker, section));
+        reports_print(linker, &linker->report, "  used by section %s\n", describe_section(linker, section));
     if (is_live)
-        print(linker, &linker->report, "  which is a root: the entry, exported, named by an option, or always kept\n");
+        reports_print(linker, &linker->report,
+                      "  which is a root: the entry, exported, named by an option, or always kept\n");
 }
 
 void reports_live_symbols(Linker *linker, const InputSection **const *keepers) {
@@ -89,21 +91,21 @@ void reports_live_symbols(Linker *linker, const InputSection **const *keepers) {
 
 static void print_extractions(Linker *linker, Bytes *text) {
     const char **referrers = explain_first_referrers(linker);
-    print(linker, text, "reference\textracted\tsymbol\n");
+    reports_print(linker, text, "reference\textracted\tsymbol\n");
     VEC_EACH(item, &linker->objects) {
         const ObjectFile *file = *item;
         if (file->pulled_by)
-            print(linker, text, "%s\t%s\t%.*s\n", referrers[file->pulled_by], name_of(linker, file),
-                  STR_ARGS(symbol_name(link_symbol(linker, file->pulled_by))));
+            reports_print(linker, text, "%s\t%s\t%.*s\n", referrers[file->pulled_by], name_of(linker, file),
+                          STR_ARGS(symbol_name(link_symbol(linker, file->pulled_by))));
     }
 }
 
 void reports_extractions(Linker *linker) {
     if (linker->options->trace_files) {
         for (uint32_t i = 1; i < linker->objects.count; i++)
-            print(linker, &linker->report, "%s\n", name_of(linker, linker->objects.items[i]));
+            reports_print(linker, &linker->report, "%s\n", name_of(linker, linker->objects.items[i]));
         VEC_EACH(library, &linker->needed_libraries)
-            print(linker, &linker->report, "%s\n", (*library)->path);
+            reports_print(linker, &linker->report, "%s\n", (*library)->path);
     }
     if (linker->options->why_extract_path) {
         Bytes text = {0};
@@ -122,11 +124,11 @@ static void print_member(Linker *linker, Bytes *text, const InputSection *member
     const ObjectFile *file = linker->objects.items[member->file];
     bool is_input = member->kind == SECTION_PLAIN || member->kind == SECTION_EH_FRAME;
     if (is_input || member->kind == SECTION_MERGE_POOL || member->kind == SECTION_ZEROS)
-        print(linker, text, " %-15s 0x%016" PRIx64 " %#10" PRIx64 " %s\n",
-              is_input                        ? elf_section_name(&file->elf, section_index(file, member))
-              : member->kind == SECTION_ZEROS ? "*zeros*"
-                                              : "*merged*",
-              member->address, (uint64_t)member->size, is_input ? name_of(linker, file) : "");
+        reports_print(linker, text, " %-15s 0x%016" PRIx64 " %#10" PRIx64 " %s\n",
+                      is_input                        ? elf_section_name(&file->elf, section_index(file, member))
+                      : member->kind == SECTION_ZEROS ? "*zeros*"
+                                                      : "*merged*",
+                      member->address, (uint64_t)member->size, is_input ? name_of(linker, file) : "");
 }
 
 // In the shape of GNU ld's "memory map".
@@ -142,20 +144,25 @@ static void print_map(Linker *linker, Bytes *text) {
         next_symbols[id] = *first;
         *first = id;
     }
-    print(linker, text, "Archive members included to satisfy references\n\n");
+    reports_print(linker, text, "Archive members included to satisfy references\n\n");
     print_extractions(linker, text);
-    print(linker, text, "\nLinker script and memory map\n");
+    if (linker->script)
+        script_print_map(linker, text);
+    reports_print(linker, text, "\nLinker script and memory map\n");
     VEC_EACH(item, &linker->layout) {
         const OutputSection *output = *item;
-        print(linker, text, "\n%-16.*s 0x%016" PRIx64 " %#10" PRIx64 "\n", STR_ARGS(output->name),
-              output->header.sh_addr, output->header.sh_size);
+        reports_print(linker, text, "\n%-16.*s 0x%016" PRIx64 " %#10" PRIx64, STR_ARGS(output->name),
+                      output->header.sh_addr, output->header.sh_size);
+        if (output->load_distance)
+            reports_print(linker, text, " load address 0x%016" PRIx64, output->header.sh_addr + output->load_distance);
+        reports_print(linker, text, "\n");
         VEC_EACH(member, &output->members) {
             if ((*member)->size)
                 print_member(linker, text, *member);
             for (uint32_t id = map_get(&first_symbols, key_of((const InputSection *const *)member)); id;
                  id = next_symbols[id])
-                print(linker, text, "%16s 0x%016" PRIx64 " %15s%s\n", "", link_symbol(linker, id)->value, "",
-                      link_symbol(linker, id)->name);
+                reports_print(linker, text, "%16s 0x%016" PRIx64 " %15s%s\n", "", link_symbol(linker, id)->value, "",
+                              link_symbol(linker, id)->name);
         }
     }
 }
@@ -172,20 +179,22 @@ static void print_make_word(Linker *linker, Bytes *text, const char *path) {
 
 static void print_dependencies(Linker *linker, Bytes *text) {
     print_make_word(linker, text, linker->options->output_path ? linker->options->output_path : "");
-    print(linker, text, ":");
+    reports_print(linker, text, ":");
     VEC_EACH(file, &linker->files) {
-        print(linker, text, " \\\n  ");
+        reports_print(linker, text, " \\\n  ");
         print_make_word(linker, text, (*file)->path);
     }
-    print(linker, text, "\n");
+    reports_print(linker, text, "\n");
     VEC_EACH(file, &linker->files) {
-        print(linker, text, "\n");
+        reports_print(linker, text, "\n");
         print_make_word(linker, text, (*file)->path);
-        print(linker, text, ":\n");
+        reports_print(linker, text, ":\n");
     }
 }
 
 void reports_layout(Linker *linker) {
+    if (linker->options->print_memory_usage)
+        script_print_memory_usage(linker);
     if (linker->options->map_path) {
         Bytes text = {0};
         print_map(linker, &text);

@@ -3,6 +3,7 @@
 
 #include "link/linker.h"
 
+void reports_print(Linker *linker, Bytes *text, const char *format, ...) PRINTF_LIKE(3);
 void reports_trace(Linker *linker, const Symbol *symbol, const char *file_name, bool defines);
 void reports_unused_sections(Linker *linker);
 void reports_folded_sections(Linker *linker);

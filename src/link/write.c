@@ -233,8 +233,9 @@ static void write_parts(Linker *linker, Writer *writer) {
         output_reserve(&linker->output, linker->file_size);
     writer->digests = ARENA_ARRAY(&linker->arena, Digest, count + 2);
     link_for_each(linker, count, run_job, writer);
-    emit(linker, writer, count, file_and_program_headers(linker), 0);
-    if (!linker->options->no_section_table)
+    if (!linker->options->is_raw_binary)
+        emit(linker, writer, count, file_and_program_headers(linker), 0);
+    if (!linker->options->no_section_table && !linker->options->is_raw_binary)
         emit(linker, writer, count + 1, section_headers(linker), linker->section_table_offset);
     if (linker->options->build_id == BUILD_ID_HASH)
         put(linker, writer, build_id_combine(linker, writer->digests, count + 2),

@@ -23,5 +23,3 @@ echo 'INPUT(loop.ld)' >loop.ld
 refused "$CC" main.o loop.ld # expect: error: the script 'loop.ld' includes itself, or scripts nest too deeply
 echo 'INPUT(absent.o)' >absent.ld
 refused "$CC" main.o absent.ld # expect: error: cannot find 'absent.o', which the script 'absent.ld' names
-echo 'SECTIONS { }' >layout.ld
-refused "$CC" main.o -T layout.ld # expect: error: layout.ld:1: the linker script command SECTIONS is not supported
