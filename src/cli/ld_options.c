@@ -223,6 +223,10 @@ static void list_type_information(Parser *parser, const char *argument) {
     VEC_PUSH(parser->arena, &parser->options.listed_cxx_patterns, "typeinfo name for*");
 }
 
+static void set_bracket_visibility(Parser *parser, const char *name) {
+    parser->options.bracket_visibility = (uint8_t)(1 + choose(parser, name, "default internal hidden protected"));
+}
+
 static void set_folding(Parser *parser, const char *name) {
     parser->options.folding = choose(parser, name, "none safe all");
 }
@@ -374,12 +378,14 @@ static const Option keywords[] = {
     {"nokeep-text-section-prefix", SET(options.keeps_text_prefixes, false)},
     {"sectionheader", SET(options.no_section_table, false)},
     {"nosectionheader", SET(options.no_section_table, true)},
+    {"start-stop-gc", SET(options.collects_bracketed, true)},
+    {"nostart-stop-gc", SET(options.collects_bracketed, false)},
+    {"start-stop-visibility", CALL_WITH(set_bracket_visibility)},
     {"max-page-size", STORE_NUMBER(page_size)},
     {"stack-size", STORE_NUMBER(stack_size)},
     {"common-page-size", IGNORE_WITH},
     {"combreloc", IGNORE},
     {"nocombreloc", IGNORE},
-    {"nostart-stop-gc", IGNORE},
     {"noextern-protected-data", IGNORE},
     {"nounique-symbol", IGNORE},
 };
@@ -528,6 +534,9 @@ static const Option options_table[] = {
     {"sort-section", CALL_WITH(set_section_order)},
     {"symbol-ordering-file", STORE(ordering_path)},
     {"force-group-allocation", SET(options.dissolves_groups, true)},
+    {"rosegment", SET(options.no_read_only_segment, false)},
+    {"no-rosegment", SET(options.no_read_only_segment, true)},
+    {"gc-keep-exported", SET(options.keeps_exported, true)},
     {"image-base", STORE_NUMBER(image_base)},
     {"Ttext-segment", CALL_WITH(set_text_segment)},
     {"Ttext", CALL_WITH(start_segment)},
@@ -566,6 +575,7 @@ static const Option options_table[] = {
     {"Map", STORE(map_path)},
     {"M", CALL(map_to_standard_output)},
     {"print-map", CALL(map_to_standard_output)},
+    {"cref", SET(options.cross_references, true)},
     {"why-live", APPEND(explained_symbols)},
     {"why-extract", STORE(why_extract_path)},
     {"dependency-file", STORE(dependency_path)},
@@ -589,7 +599,6 @@ static const Option options_table[] = {
     {"Qy", IGNORE},
     {"flto", CALL_WITH_OPTIONAL(ignore)},
     {"flto-partition", IGNORE_WITH},
-    {"rosegment", IGNORE},
     {"check-sections", IGNORE},
     {"no-warn-search-mismatch", IGNORE},
     {"no-keep-memory", IGNORE},
@@ -606,7 +615,7 @@ static const Option options_table[] = {
     {"fuse-ld", IGNORE_WITH},
 
     // Known, so that the error can say that they are missing rather than misspelt.
-    {"cref", REFUSE},
+    {"noinhibit-exec", REFUSE},
     {"just-symbols", REFUSE_WITH},
 };
 

@@ -37,7 +37,7 @@ static bool is_root(const Linker *linker, const ObjectFile *file, const InputSec
     case OUT_INTERP: return true;
     default: {
         const OutputSection *output = link_output(linker, section->output);
-        return output->is_bracketed || output->header.sh_type == SHT_NOTE ||
+        return (output->is_bracketed && !linker->options->collects_bracketed) || output->header.sh_type == SHT_NOTE ||
                section_header(file, section)->sh_flags & SHF_GNU_RETAIN;
     }
     }
@@ -188,6 +188,9 @@ void gc_sections(Linker *linker) {
         mark(&marking, (*symbol)->section);
     for (uint32_t id = 1; linker->is_dynamic && id < linker->symbols.count; id++)
         if (link_symbol(linker, id)->is_exported)
+            mark(&marking, link_symbol(linker, id)->section);
+    for (uint32_t id = 1; linker->options->keeps_exported && id < linker->symbols.count; id++)
+        if (!symbol_is_hidden(link_symbol(linker, id)))
             mark(&marking, link_symbol(linker, id)->section);
     VEC_EACH(file, &linker->objects)
         VEC_EACH(root, &(*file)->roots)

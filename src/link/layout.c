@@ -107,12 +107,14 @@ void layout_measure(Linker *linker, OutputSection *output) {
 
 // The first one also holds the file's headers, so it is there even without sections.
 static void add_loads(Linker *linker, Spans *spans) {
-    VEC_PUSH(&linker->arena, spans, (Span){PT_LOAD, PF_R, 0, 0});
+    uint32_t read_only = linker->options->no_read_only_segment && !linker->options->separate_code ? PF_R | PF_X : PF_R;
+    VEC_PUSH(&linker->arena, spans, (Span){PT_LOAD, read_only, 0, 0});
     bool after_zeros = false;
     for (uint32_t i = 0; i < linker->layout.count && output_is_loaded(output_at(linker, i)); i++) {
         const OutputSection *output = output_at(linker, i);
-        if (VEC_LAST(spans).flags != output_permissions(output) || (after_zeros && !output_is_zeros(output)))
-            VEC_PUSH(&linker->arena, spans, (Span){PT_LOAD, output_permissions(output), i, i});
+        uint32_t flags = output_permissions(output) == PF_R ? read_only : output_permissions(output);
+        if (VEC_LAST(spans).flags != flags || (after_zeros && !output_is_zeros(output)))
+            VEC_PUSH(&linker->arena, spans, (Span){PT_LOAD, flags, i, i});
         VEC_LAST(spans).end = i + 1;
         after_zeros = output_is_zeros(output) && output_takes_addresses(output);
     }

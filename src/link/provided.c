@@ -88,8 +88,9 @@ static void provide_brackets(Linker *linker, uint16_t index) {
         return;
     Str start = str_from(arena_format(&linker->arena, "__start_%.*s", STR_ARGS(output->name)));
     Str stop = str_from(arena_format(&linker->arena, "__stop_%.*s", STR_ARGS(output->name)));
-    output->is_bracketed |= provide(linker, start, AT_START, index, STV_PROTECTED);
-    output->is_bracketed |= provide(linker, stop, AT_END, index, STV_PROTECTED);
+    uint8_t visibility = linker->options->bracket_visibility ? linker->options->bracket_visibility - 1 : STV_PROTECTED;
+    output->is_bracketed |= provide(linker, start, AT_START, index, visibility);
+    output->is_bracketed |= provide(linker, stop, AT_END, index, visibility);
 }
 
 void provided_define(Linker *linker) {

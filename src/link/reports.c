@@ -7,6 +7,7 @@
 #include "link/explain.h"
 #include "link/object_file.h"
 #include "link/script.h"
+#include "link/cross_references.h"
 #include "link/symbols.h"
 
 void reports_print(Linker *linker, Bytes *text, const char *format, ...) {
@@ -198,7 +199,11 @@ void reports_layout(Linker *linker) {
     if (linker->options->map_path) {
         Bytes text = {0};
         print_map(linker, &text);
+        if (linker->options->cross_references)
+            cross_references_print(linker, &text);
         save(linker, linker->options->map_path, &text);
+    } else if (linker->options->cross_references) {
+        cross_references_print(linker, &linker->report);
     }
     if (linker->options->dependency_path) {
         Bytes text = {0};

@@ -29,7 +29,8 @@ int part(void), outside;
 int _start(void) { return part() + data + local; }
 void *__tls_get_addr(void *pair) { return pair; }
 """
-LINKS = [["-pie"], ["--gc-sections"], ["-pie", "-z", "pack-relative-relocs", "--build-id", "-E"], ["-shared"]]
+LINKS = [["-pie"], ["--gc-sections"], ["-pie", "-z", "pack-relative-relocs", "--build-id", "-E"], ["-shared"],
+         ["-q", "--gdb-index", "--compress-debug-sections=zstd", "--cref", "--sort-section=name", "--unique"]]
 
 
 def build() -> None:
@@ -37,7 +38,7 @@ def build() -> None:
     Path("main.c").write_text(MAIN)
     Path("versions").write_text("ONE { global: data; local; }; TWO { *; } ONE;")
     Path("script").write_text('/* a library */ OUTPUT_FORMAT(elf64-x86-64) GROUP ( part.a AS_NEEDED ( "part.so" ) )')
-    for command in ("gcc -O1 -g3 -fPIC -fcommon -ffunction-sections -c part.c -o debug.o",
+    for command in ("gcc -O1 -g3 -ggnu-pubnames -fcf-protection -fPIC -fcommon -ffunction-sections -c part.c -o debug.o",
                     "gcc -O1 -fPIC -fcommon -c part.c", "gcc -O1 -fPIC -c main.c -o a_long_name_for_a_member.o",
                     "$CC -fPIC -c main.c", "ar rcs part.a part.o a_long_name_for_a_member.o",
                     "$LATHE ld -shared part.o --version-script versions -soname part.so -o part.so",
@@ -83,3 +84,6 @@ for name in "main.o", "part.o", "debug.o", "part.a", "part.so", "sysv.so", "scri
         outcomes.add(link([*LINKS[seed % len(LINKS)], other, damaged.name]))
         damaged.unlink()
     assert False in outcomes, f"no damage to {name} was noticed"
+for seed in range(ROUNDS):
+    Path("damaged.o").write_bytes(damage(Path("debug.o").read_bytes(), random.Random(seed)))
+    link(["-r", *["--gc-sections"] * (seed % 2), "main.o", "damaged.o"])
