@@ -139,9 +139,11 @@ bootstrap: stage2
 
 # Outside programs are fetched and unpacked in here.
 OUTSIDE ?= build-outside
+# What corpus, torture, compat and csmith compile with.
+OPT ?= -O0
 
 corpus projects torture compat csmith: all
-	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
+	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) --opt='$(OPT)' $(ONLY)
 
 intrinsics: all
 	python3 -m tests.intrinsics.compare --build $(BUILD) $(ONLY)

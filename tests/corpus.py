@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from tests.run import TESTS, Failure, Test, execute, parse_arguments, run_tests
+from tests.run import TESTS, Failure, Test, compiler_of, execute, parse_arguments, run_tests
 
 WORKLOADS = TESTS.parent / "bench/workloads"
 DUKTAPE = Path("/usr/share/duktape")
@@ -27,7 +27,7 @@ class Program:
     def link(self, compiler: list[str], inputs: list[Path], product: Path) -> Path:
         """`inputs` are its sources, or the objects made from them."""
         files = [str(path) for path in inputs + self.driver]
-        command = [*compiler, "-O0", "-w", *self.options, *files, "-lm", "-o", str(product)]
+        command = [*compiler, "-w", *self.options, *files, "-lm", "-o", str(product)]
         execute(command, product.parent).require_success(compiler[0])
         return product
 
@@ -90,7 +90,7 @@ def main() -> int:
     arguments = parse_arguments(__doc__)
 
     def check(program: Program, options: list[str], scratch: Path) -> None:
-        compiler = [str(arguments.build / "bin/lathe-cc"), *options]
+        compiler = [*compiler_of(arguments), *options]
         program.check(program.link(compiler, program.sources, scratch / program.name), arguments.outside)
 
     tests: dict[str, Test] = {}

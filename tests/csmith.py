@@ -1,13 +1,14 @@
 """Builds random programs from Csmith, and compares the checksums that they print with those of gcc's builds."""
 
+import os
 import subprocess
 import sys
 from functools import partial
 from pathlib import Path
 
-from tests.run import Failure, execute, parse_arguments, run_tests
+from tests.run import Failure, compiler_of, execute, parse_arguments, run_tests
 
-PROGRAMS = 1000
+PROGRAMS = int(os.environ.get("PROGRAMS", "1000"))
 OPTIONS = ["-w", "-I/usr/include/csmith"]
 
 
@@ -22,8 +23,8 @@ def prepare(folder: Path, seed: int) -> bool:
     return checksum.stat().st_size > 0
 
 
-def check(compiler: Path, source: Path, scratch: Path) -> None:
-    execute([str(compiler), *OPTIONS, str(source), "-o", "test"], scratch).require_success("cc")
+def check(compiler: list[str], source: Path, scratch: Path) -> None:
+    execute([*compiler, *OPTIONS, str(source), "-o", "test"], scratch).require_success("cc")
     actual, expected = execute(["./test"], scratch, seconds=10).output, source.with_suffix(".txt").read_text()
     if actual != expected:
         raise Failure(f"it printed {actual!r}, but gcc's build prints {expected!r}")
@@ -38,7 +39,7 @@ def main() -> int:
     while len(sources) < PROGRAMS:
         if prepare(folder, seed := seed + 1):
             sources.append(folder / f"{seed}.c")
-    return run_tests({source.name: partial(check, arguments.build / "bin/lathe-cc", source) for source in sources},
+    return run_tests({source.name: partial(check, compiler_of(arguments), source) for source in sources},
                      arguments.filters)
 
 

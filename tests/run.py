@@ -173,8 +173,13 @@ def parse_arguments(description: str) -> argparse.Namespace:
     parser.add_argument("--build", type=folder, default=TESTS.parent / "build", help="the folder that make built")
     parser.add_argument("--outside", type=folder, default=TESTS.parent / "build-outside",
                         help="where outside programs are unpacked")
+    parser.add_argument("--opt", type=str.split, default=["-O0"], help="how the outside suites are optimized")
     parser.add_argument("filters", nargs="*", metavar="TEXT", help="run only what has one of these in its name")
     return parser.parse_args()
+
+
+def compiler_of(arguments: argparse.Namespace) -> list[str]:
+    return [str(arguments.build / "bin/lathe-cc"), *arguments.opt]
 
 
 def main() -> int:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.corpus import unpack_once
-from tests.run import execute, parse_arguments, run_tests
+from tests.run import compiler_of, execute, parse_arguments, run_tests
 
 ARCHIVE = Path("/usr/src/gcc-12/gcc-12.2.0-dfsg.tar.xz")
 SUITE = "gcc.c-torture/execute"
@@ -35,9 +35,9 @@ def options_of(test: Path) -> list[str]:
     return " ".join(OPTIONS.findall(test.read_text(errors="replace"))).split()
 
 
-def check(compiler: Path, test: Path, scratch: Path) -> None:
+def check(compiler: list[str], test: Path, scratch: Path) -> None:
     options = options_of(test)
-    built = execute([str(compiler), "-O0", "-w", *options, str(test), "-lm", "-o", "test"], scratch)
+    built = execute([*compiler, "-w", *options, str(test), "-lm", "-o", "test"], scratch)
     if test.name in REFUSED and built.status == 1:
         return
     built.require_success("cc")
@@ -49,8 +49,8 @@ def main() -> int:
     suite = suite_folder(arguments.outside) / SUITE
     paths = sorted([*suite.glob("*.c"), *suite.glob("ieee/*.c")])
     print(f"{len(REFUSED)} of the programs pass by being refused.")
-    return run_tests({str(path.relative_to(suite)): partial(check, arguments.build / "bin/lathe-cc", path)
-                      for path in paths}, arguments.filters)
+    return run_tests({str(path.relative_to(suite)): partial(check, compiler_of(arguments), path) for path in paths},
+                     arguments.filters)
 
 
 if __name__ == "__main__":

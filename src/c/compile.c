@@ -4,6 +4,7 @@
 #include "c/parse/parse.h"
 #include "codegen/codegen.h"
 #include "ir/text.h"
+#include "opt/passes.h"
 
 const PpFeatures c_features = {
     .has_builtin = parse_has_builtin, .has_attribute = attribute_is_supported, .has_bracket_attributes = true};
@@ -18,6 +19,7 @@ typedef struct {
     Codegen *codegen;
     Describer *describer;
     Bytes text;
+    Arena graphs, scratch;
 } Compilation;
 
 static bool makes_code(CGoal goal) {
@@ -26,6 +28,15 @@ static bool makes_code(CGoal goal) {
 
 static Func *take_function(void *context, Func *func) {
     Compilation *c = context;
+    if (UNLIKELY(func->header.is_optimized) && !c->describer && graph_can_read(func)) {
+        Arena arena = c->graphs;
+        Program program = {.options = c->unit.options->optimizer};
+        Graph *graph = graph_read(&arena, func, c->scratch);
+        graph_verify(graph, "reading", c->scratch);
+        opt_clean_up(graph, &program, c->scratch);
+        opt_finish(graph, &program, c->scratch);
+        graph_write(graph, func, c->scratch);
+    }
     if (c->goal == C_TO_IR_TEXT)
         ir_print(func, c->object, &c->unit.arena, &c->text);
     else if (makes_code(c->goal))
@@ -46,6 +57,10 @@ static void translate(void *context) {
     const COptions *options = unit->options;
     unit->arena = arena_new(pool);
     types_init(&unit->types, &unit->arena, options->dialect.unsigned_char);
+    if (options->optimizer.level) {
+        c->graphs = arena_new(pool);
+        c->scratch = arena_new(pool);
+    }
     c->object = object_new(pool);
     const Preprocessor *pp = token_stream_source(c->tokens);
     Parser *parser = parser_new(unit, c->tokens); // the first tokens settle the name of the source

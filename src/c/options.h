@@ -9,6 +9,7 @@
 #include "base/vec.h"
 #include "ir/hardening.h"
 #include "obj/code_model.h"
+#include "opt/program.h"
 #include "x64/processors.h"
 
 typedef enum { C89, C94, C99, C11, C17, C23 } CStandard;
@@ -84,6 +85,8 @@ typedef struct {
     bool exceptions;                // cleanups run when the stack is unwound
     bool clears_locals;
     bool instruments_functions;
+    OptOptions optimizer;
+    bool tries_optimizer;
     bool optimizes;      // -O1 and up, but not -Og
     uint8_t debug_level; // of -g: 1 for lines and functions, 2 for variables and types too
     uint8_t dwarf_version;

@@ -157,6 +157,14 @@ static void set_hosting(Parser *parser, Use use) {
 static void set_optimization(Parser *parser, Use use) {
     parser->has_ofast = strcmp(use.value, "fast") == 0;
     parser->command.c.optimizes = !gcc_names_have("0 g ", use.value);
+    const char *name = use.value;
+    unsigned long number = *name ? strtoul(name, NULL, 10) : 1;
+    parser->command.c.optimizer.level = *name == 'g'                   ? OPT_DEBUGGING
+                                        : *name == 's' || *name == 'z' ? OPT_SIZE
+                                        : *name == 'f' || number > 2   ? OPT_MOST
+                                        : number == 2                  ? OPT_SPEED
+                                        : number                       ? OPT_BASIC
+                                                                       : OPT_NONE;
     if (use.value[strspn(use.value, "0123456789")] && !gcc_names_have("fast g s z ", use.value))
         diag_error(parser->diags, NO_LOC, "'-O' takes a number, 'g', 's', 'z' or 'fast', not '%s'", use.value);
 }
@@ -331,6 +339,7 @@ static const Option options[] = {
     {"-E", BARE, set_goal, GOAL_PREPROCESSED},
     {"-fsyntax-only", BARE, set_goal, GOAL_CHECK},
     {"--emit-ir", BARE, set_goal, GOAL_IR_TEXT},
+    {"--optimizer", BARE, set_flag, FIELD(command.c.tries_optimizer)},
     {"-x", EITHER, set_language, 0},
     {"-v", BARE, set_flag, FIELD(command.verbose)},
     {"-save-temps", BARE, save_temps, TEMPORARIES_BY_OUTPUT},

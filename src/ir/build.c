@@ -172,6 +172,12 @@ NOINLINE Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, 
     return ref_make(REF_INST, index);
 }
 
+void ir_hint(Func *func, uint32_t hint) {
+    IrOp last = VEC_LAST(&func->insts).op;
+    if (func->header.is_optimized && hint && (ir_takes_hint(last) || last == IR_SECOND_RESULT))
+        ir_append(func, IR_HINT, IR_VOID, 0, (Ref){hint}, NO_REF);
+}
+
 // ---- Operands
 
 static bool is_immediate(Ref ref) {
@@ -506,6 +512,8 @@ CallResults ir_call(Func *func, const Call *call) {
     int flags = (call->is_variadic ? CALL_VARIADIC : 0) | (call->returns_twice ? CALL_RETURNS_TWICE : 0) |
                 (call->is_microsoft ? CALL_MICROSOFT : 0);
     CallResults results = {{append(func, IR_CALL, call->results[0], flags, call->callee, NO_REF)}};
+    if (UNLIKELY(func->header.is_optimized) && func->reachable)
+        VEC_LAST(&func->insts).args[1].bits = func->newest_live_slot;
     if (call->results[1] != IR_VOID)
         results.values[1] = ir_append(func, IR_SECOND_RESULT, call->results[1], 0, NO_REF, NO_REF);
     if (UNLIKELY(call->on_unwind.index))

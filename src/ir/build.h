@@ -13,6 +13,9 @@ void ir_begin(Func *func, const FuncHeader *header);
 // Appends one instruction as it is, and notes what it uses. Front ends call the functions below instead.
 Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second);
 
+// Describes the last instruction, or call, if that takes a hint and the function will be optimized.
+void ir_hint(Func *func, uint32_t hint);
+
 // ---- Operands
 
 // `value` is cut to the width of `type`; an I128 is sign-extended.

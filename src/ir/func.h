@@ -13,6 +13,7 @@
 
 #include "ir/asm.h"
 #include "ir/hardening.h"
+#include "ir/hints.h"
 #include "obj/object.h"
 
 // The narrow types describe memory, arguments and conversions. As a value, each is an I32, extended as it says.
@@ -166,12 +167,19 @@ enum {
     /* op               text               args            detail     traits */                          \
     X(NOP,              "nop",             NONE,   NONE,   NONE,      0)                                 \
     X(OPERAND,          "operand",         TYPED,  NONE,   NONE,      0)                                 \
+    X(HINT,             "hint",            BITS,   NONE,   NONE,      0)                                 \
+    X(PHI,              "phi",             NONE,   NONE,   NONE,      OP_VALUE)                          \
+    X(REPLACED,         "replaced",        NONE,   NONE,   NONE,      0)                                 \
+    X(MOVE,             "move",            TYPED,  NONE,   NONE,      OP_VALUE)                          \
+    X(SELECT,           "select",          I32,    TYPED,  NONE,      OP_VALUE | OP_EXTENDED)            \
     X(CONSTANT,         "constant",        BITS,   BITS,   NONE,      OP_VALUE)                          \
     X(PAIR,             "pair",            I64,    I64,    NONE,      OP_VALUE)                          \
     X(THREAD_LOCAL,     "thread_local",    I64,    NONE,   NUMBER,    OP_VALUE)                          \
     X(ADD,              "add",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
     X(SUB,              "sub",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
     X(MUL,              "mul",             TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
+    X(SMUL_HIGH,        "smul_high",       TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
+    X(UMUL_HIGH,        "umul_high",       TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER | OP_COMMUTES) \
     X(SDIV,             "sdiv",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
     X(UDIV,             "udiv",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
     X(SREM,             "srem",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_INTEGER)             \
@@ -182,6 +190,7 @@ enum {
     X(SHL,              "shl",             TYPED,  I32,    NONE,      OP_VALUE | OP_INTEGER)             \
     X(LSHR,             "lshr",            TYPED,  I32,    NONE,      OP_VALUE | OP_INTEGER)             \
     X(ASHR,             "ashr",            TYPED,  I32,    NONE,      OP_VALUE | OP_INTEGER)             \
+    X(ROTATE_LEFT,      "rotate_left",     TYPED,  I32,    NONE,      OP_VALUE | OP_INTEGER)             \
     X(NEG,              "neg",             TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
     X(NOT,              "not",             TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
     X(CLZ,              "clz",             TYPED,  NONE,   NONE,      OP_VALUE | OP_INTEGER)             \
@@ -195,6 +204,7 @@ enum {
     X(FDIV,             "fdiv",            TYPED,  TYPED,  NONE,      OP_VALUE | OP_FLOAT)               \
     X(FNEG,             "fneg",            TYPED,  NONE,   NONE,      OP_VALUE | OP_FLOAT)               \
     X(FABS,             "fabs",            TYPED,  NONE,   NONE,      OP_VALUE | OP_FLOAT)               \
+    X(FSQRT,            "fsqrt",           TYPED,  NONE,   NONE,      OP_VALUE | OP_FLOAT)               \
     X(COMPARE,          "compare",         TYPED,  TYPED,  CONDITION, OP_VALUE)                          \
     X(NARROW,           "narrow",          I32,    NONE,   NONE,      OP_VALUE)                          \
     X(TRUNCATE,         "truncate",        SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
@@ -205,6 +215,7 @@ enum {
     X(TO_SIGNED,        "to_signed",       SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
     X(TO_UNSIGNED,      "to_unsigned",     SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
     X(FCONVERT,         "fconvert",        SECOND, NONE,   TYPE,      OP_VALUE | OP_FLOAT)               \
+    X(BITCAST,          "bitcast",         SECOND, NONE,   TYPE,      OP_VALUE)                          \
     X(LOAD,             "load",            I64,    NONE,   NUMBER,    OP_VALUE)                          \
     X(STORE,            "store",           I64,    TYPED,  NUMBER,    OP_EFFECT)                         \
     X(LOAD_VOLATILE,    "load_volatile",   I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
@@ -235,7 +246,7 @@ enum {
     X(ARGUMENT,         "argument",        TYPED,  NONE,   NUMBER,    OP_EFFECT)                         \
     X(BLOCK_ARGUMENT,   "block_argument",  I64,    BITS,   NUMBER,    OP_EFFECT)                         \
     X(CHAIN_ARGUMENT,   "chain_argument",  I64,    NONE,   NONE,      OP_EFFECT)                         \
-    X(CALL,             "call",            I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
+    X(CALL,             "call",            I64,    BITS,   NUMBER,    OP_VALUE | OP_EFFECT)              \
     X(SECOND_RESULT,    "second_result",   NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
     X(ON_UNWIND,        "on_unwind",       LABEL,  NONE,   NONE,      OP_EFFECT)                         \
     X(EXCEPTION,        "exception",       NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
@@ -264,6 +275,16 @@ static inline OpInfo ir_op_info(IrOp op) {
     return info[op];
 }
 
+static inline bool ir_takes_hint(IrOp op) {
+    return op == IR_LOAD || op == IR_STORE || op == IR_CALL || op == IR_BRANCH || op == IR_ADD || op == IR_SUB ||
+           op == IR_MUL;
+}
+
+// Of the OPERAND that follows an extended operation.
+static inline IrType ir_third_type(IrOp op, IrType type) {
+    return op == IR_COPY ? IR_I64 : type;
+}
+
 // The `detail` of a CALL.
 enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2, CALL_MICROSOFT = 4 };
 
@@ -289,6 +310,7 @@ typedef struct {
     uint32_t global_registers; // those of the first bank that hold a variable of the whole program
     uint64_t features;         // the extensions of the instruction set that it may use, as the machine numbers them
     bool is_debugged;          // each slot stays in the frame, and stop points count
+    bool is_optimized;         // hints are kept, and each call numbers the newest slot that is alive
     SrcLoc loc;
     SrcLoc entry, exit; // of the prologue and the epilogue; the prologue lasts while instructions are at `entry`
 } FuncHeader;

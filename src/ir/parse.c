@@ -233,7 +233,7 @@ static void parse_arguments(Parser *parser, IrOp op, Ref args[2]) {
     OpInfo info = ir_op_info(op);
     for (int position = 0; position < 2; position++) {
         ArgRole role = info.args[position];
-        if (role == ARG_NONE || ((role == ARG_TYPED || role == ARG_SECOND) && op == IR_RETURN && at_line_end(parser)))
+        if (role == ARG_NONE || ((op == IR_RETURN || (op == IR_CALL && position)) && at_line_end(parser)))
             continue;
         if (position && info.args[0] != ARG_NONE)
             expect(parser, ",");

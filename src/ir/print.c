@@ -137,7 +137,7 @@ static void print_arguments(Printer *printer, const Inst *inst) {
     for (int position = 0; position < 2; position++) {
         ArgRole role = ir_op_info(inst->op).args[position];
         Ref arg = inst->args[position];
-        if (role != ARG_BITS && !arg.bits)
+        if ((role != ARG_BITS || inst->op == IR_CALL) && !arg.bits)
             continue;
         print(printer, "%s", separator);
         separator = ", ";

@@ -67,8 +67,16 @@ static bool has_right_types(const Inst *inst) {
     case IR_CTZ:
     case IR_POPCOUNT:
     case IR_BSWAP:
+    case IR_ROTATE_LEFT:
+    case IR_SMUL_HIGH:
+    case IR_UMUL_HIGH:
     case IR_SWITCH: return type == IR_I32 || type == IR_I64;
     case IR_COMPARE: return ir_type_is_float(type) || (is_wide_integer(type) && inst->detail != COND_UNORDERED);
+    case IR_PHI:
+    case IR_REPLACED: return false;
+    case IR_SELECT: return type == IR_I32 || type == IR_I64 || type == IR_F32 || type == IR_F64;
+    case IR_FSQRT: return type == IR_F32 || type == IR_F64;
+    case IR_BITCAST: return ir_type_size(source) == ir_type_size(type) && source != type && !ir_type_is_narrow(type);
     case IR_NARROW: return ir_type_is_narrow(type);
     case IR_TRUNCATE: return is_wide_integer(source) && ir_type_size(source) > ir_type_size(type);
     case IR_SIGN_EXTEND:
@@ -319,7 +327,7 @@ static IrFault check_dominance(const Func *func, Arena scratch) {
     return (IrFault){0};
 }
 
-IrFault ir_verify(const Func *func, Arena scratch) {
+IrFault ir_verify_instructions(const Func *func) {
     uint32_t last = func->insts.count - 1;
     if (!(ir_op_info(func->insts.items[last].op).traits & OP_ENDS_FLOW))
         return (IrFault){"is the last, but falls through", last};
@@ -328,7 +336,12 @@ IrFault ir_verify(const Func *func, Arena scratch) {
         if (fault)
             return (IrFault){fault, i};
     }
-    return check_dominance(func, scratch);
+    return (IrFault){0};
+}
+
+IrFault ir_verify(const Func *func, Arena scratch) {
+    IrFault fault = ir_verify_instructions(func);
+    return fault.text ? fault : check_dominance(func, scratch);
 }
 
 void ir_assert_valid(const Func *func, Arena scratch) {

@@ -45,7 +45,8 @@ void frame_sections_join(Worker *worker, ObjectFile *file) {
     }
     append_area(&image, arena, table + first * sizeof(ElfSection), records.items, records.count);
     if (first_relocations)
-        append_area(&image, arena, table + first_relocations * sizeof(ElfSection), moved.items, moved.count * sizeof(Elf64_Rela));
+        append_area(&image, arena, table + first_relocations * sizeof(ElfSection), moved.items,
+                    moved.count * sizeof(Elf64_Rela));
     file->sections[first].size = records.count;
     file->sections[first].relocations = first_relocations;
     const char *problem = elf_open(&file->elf, bytes_text(&image));

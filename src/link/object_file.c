@@ -2,12 +2,12 @@
 
 #include "link/eh_frame.h"
 #include "link/explain.h"
+#include "link/frame_sections.h"
 #include "link/prefetch.h"
 #include "link/sections.h"
 #include "link/symbols.h"
 #include "obj/declarations.h"
 #include "obj/elf_compressed.h"
-#include "link/frame_sections.h"
 #include "x64/relocation.h"
 
 enum { LARGEST_ALIGNMENT_LOG2 = 32, LARGEST_SIZE_LOG2 = 47 };

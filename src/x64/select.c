@@ -24,6 +24,7 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     switch ((IrOp)inst->op) {
     case IR_NOP:
     case IR_OPERAND:
+    case IR_HINT:
     case IR_ASM_INPUT: break;
     case IR_CONSTANT: x64_select_constant(s, inst); break;
     case IR_PAIR: x64_select_pair(s, inst); break;
@@ -114,6 +115,8 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
 
     case IR_SECOND_RESULT: // taken with its call
     case IR_ASM_OUTPUT:    // likewise
+    case IR_PHI:
+    case IR_REPLACED:
     case IR_OP_COUNT:
     default: UNREACHABLE();
     }

@@ -185,6 +185,7 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
                                     .hardening = hardening_of(l, function),
                                     .is_debugged = l->unit->describes_types && !l->options->optimizes &&
                                                    !entity_has(function, ATTRIBUTE_NAKED),
+                                    .is_optimized = l->options->tries_optimizer && l->options->optimizer.level,
                                     .loc = body->loc,
                                     .entry = body->block->loc,
                                     .exit = body->end});

@@ -1,0 +1,22 @@
+// ir/hints.h: what a front end may tell the optimizer about the instruction that it has just appended.
+//
+// 0 always means that nothing is known, and dropping a hint is always right.
+#pragma once
+
+// Of an ADD, SUB or MUL. It only lets a loop's counter be taken not to overflow.
+enum { HINT_NO_SIGNED_WRAP = 1 };
+
+// Of a BRANCH: what its value usually is.
+enum { HINT_USUALLY_TRUE = 1, HINT_USUALLY_FALSE = 2 };
+
+// Of a CALL.
+enum {
+    HINT_NEVER_RETURNS = 1,
+    HINT_WRITES_NOTHING = 2, // and it has no other effect, so it may go if its result is unused
+    HINT_READS_NOTHING = 4,  // and it writes nothing either
+    HINT_COLD = 8,
+    HINT_FRESH_RESULT = 16, // what it returns points at nothing that any other pointer does
+    HINT_TAIL = 32,         // the optimizer's own: the caller's frame is no longer needed, and its results are returned
+};
+
+// That of a LOAD or a STORE is an alias class: two accesses whose classes differ, and are not 0, do not overlap.

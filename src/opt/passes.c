@@ -1,0 +1,35 @@
+// Which passes run, and in what order.
+#include "opt/passes.h"
+
+static const struct {
+    const char *name;
+    bool (*run)(Graph *graph, const Program *program, Arena scratch);
+} passes[] = {
+#define AS_PASS_ROW(pass, text, function) {text, function},
+    OPT_PASSES(AS_PASS_ROW)
+#undef AS_PASS_ROW
+};
+
+const char *opt_pass_name(Pass pass) {
+    return passes[pass].name;
+}
+
+bool opt_run(Pass pass, Graph *graph, const Program *program, Arena scratch) {
+    if (!passes[pass].run(graph, program, scratch))
+        return false;
+    graph_find_order(graph, scratch);
+    graph_settle(graph);
+    graph_verify(graph, passes[pass].name, scratch);
+    return true;
+}
+
+#define RUN(pass) opt_run(PASS_##pass, graph, program, scratch)
+
+void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
+    RUN(PROMOTE);
+    RUN(DEAD_CODE);
+}
+
+void opt_finish(Graph *graph, const Program *program, Arena scratch) {
+    RUN(DEAD_CODE);
+}

@@ -1,0 +1,32 @@
+// opt/passes.h: the passes over one function. None of them knows a language or a machine.
+//
+// Each takes a settled graph that has no unreachable block, and says whether it changed anything. opt_run puts both
+// right again afterwards. `scratch` comes by value, so returning releases what the pass took; it is never the graph's
+// own arena.
+#pragma once
+
+#include "ir/flow.h"
+#include "opt/program.h"
+
+// clang-format off
+#define OPT_PASSES(X)                        \
+    X(PROMOTE, "promote", opt_promote_slots) \
+    X(DEAD_CODE, "dead_code", opt_remove_dead_code)
+// clang-format on
+
+#define AS_PASS_ENUM(pass, ...) PASS_##pass,
+typedef enum { OPT_PASSES(AS_PASS_ENUM) PASS_COUNT } Pass;
+#undef AS_PASS_ENUM
+
+#define AS_PASS_FUNCTION(pass, text, function) bool function(Graph *graph, const Program *program, Arena scratch);
+OPT_PASSES(AS_PASS_FUNCTION)
+#undef AS_PASS_FUNCTION
+
+const char *opt_pass_name(Pass pass);
+// In a debug build, it also verifies the result.
+bool opt_run(Pass pass, Graph *graph, const Program *program, Arena scratch);
+
+// What is worth doing before a function is copied into its callers, and again after its callees were copied into it.
+void opt_clean_up(Graph *graph, const Program *program, Arena scratch);
+// All the rest.
+void opt_finish(Graph *graph, const Program *program, Arena scratch);

@@ -1,0 +1,50 @@
+// opt/program.h: what the passes may know of the program around a function. It does not change while they run.
+#pragma once
+
+#include "ir/graph.h"
+
+typedef enum { OPT_NONE, OPT_DEBUGGING, OPT_BASIC, OPT_SIZE, OPT_SPEED, OPT_MOST } OptLevel; // -O0 -Og -O1 -Os -O2 -O3
+
+typedef struct {
+    OptLevel level;
+    bool rounding_is_dynamic;              // so an inexact float operation is not folded
+    bool may_reassociate;                  // float sums and products
+    bool keeps_frame_pointer, keeps_calls; // the second: none becomes a jump
+} OptOptions;
+
+// The functions of the C library that any front end may name, and that passes know.
+typedef enum {
+    ROUTINE_NONE,
+    ROUTINE_MEMCPY,
+    ROUTINE_MEMMOVE,
+    ROUTINE_MEMSET,
+    ROUTINE_MEMCMP,
+    ROUTINE_STRLEN,
+    ROUTINE_COUNT
+} Routine;
+
+// All zeros: nothing is known.
+typedef struct {
+    bool is_distinct; // no other symbol names its memory
+    bool is_present;  // its address is not null
+    bool is_constant; // nothing writes it
+    bool is_private;  // its address is only used for direct loads and stores, so no pointer reaches it
+    uint8_t routine;
+    uint64_t size; // of data that may be read anywhere
+} SymbolFacts;
+
+typedef struct {
+    OptOptions options;
+    const SymbolFacts *symbols; // by index
+    uint32_t symbol_count;
+    // What a LOAD at that place always gives; or NO_REF. May be NULL.
+    Ref (*read_constant)(const void *context, Graph *graph, SymbolId symbol, int64_t offset, IrType type);
+    const void *context;
+} Program;
+
+// `ref` may be of any kind.
+static inline const SymbolFacts *program_facts(const Program *program, Ref ref) {
+    static const SymbolFacts unknown;
+    bool is_known = ref_kind(ref) == REF_SYMBOL && ref_symbol(ref).index < program->symbol_count;
+    return is_known ? &program->symbols[ref_symbol(ref).index] : &unknown;
+}
