@@ -7,18 +7,26 @@
 #include <unistd.h>
 
 // Copying into a page that is already there beats mapping: mapping from 96 KB up slowed a small link by 5%.
-enum { ALIGNMENT = 16, WORTH_MAPPING = 256 << 10, FIRST_STREAM_BUFFER = 64 << 10 };
+enum { WORTH_MAPPING = 256 << 10, WORTH_MAPPING_AMONG_MANY = 32 << 10 };
+enum { ALIGNMENT = 16, SMALLEST_PAGE = 4096, FIRST_STREAM_BUFFER = 64 << 10 };
 // An endless device must be refused, not read until memory runs out.
 #define LONGEST_STREAM ((size_t)1 << 30)
 
 static int map_contents(Pool *pool, int descriptor, size_t size, Str *contents) {
-    // The file goes over an anonymous mapping, whose tail is the padding.
-    char *start = mmap(NULL, size + FILE_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // The rest of the last page reads as zeros. If that is too little, the file goes over a longer anonymous mapping.
+    char *start = NULL;
+    if (-size % SMALLEST_PAGE < FILE_PADDING) {
+        start = mmap(NULL, size + FILE_PADDING, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (start == MAP_FAILED)
+            return errno;
+        pool_adopt(pool, start, size + FILE_PADDING);
+    }
+    bool is_overlaid = start;
+    start = mmap(start, size, PROT_READ, MAP_PRIVATE | (is_overlaid ? MAP_FIXED : 0), descriptor, 0);
     if (start == MAP_FAILED)
         return errno;
-    pool_adopt(pool, start, size + FILE_PADDING);
-    if (mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor, 0) == MAP_FAILED)
-        return errno;
+    if (!is_overlaid)
+        pool_adopt(pool, start, size);
     *contents = (Str){start, size};
     return 0;
 }
@@ -47,7 +55,7 @@ static int read_contents(Arena *arena, int descriptor, size_t known_size, size_t
     return 0;
 }
 
-static int read_descriptor(Arena *arena, int descriptor, size_t limit, File *file) {
+static int read_descriptor(Arena *arena, int descriptor, size_t limit, size_t worth_mapping, File *file) {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
         return errno;
@@ -55,27 +63,35 @@ static int read_descriptor(Arena *arena, int descriptor, size_t limit, File *fil
         return EISDIR;
     *file = (File){.id = {status.st_dev, status.st_ino}, .modified = status.st_mtime};
     size_t size = S_ISREG(status.st_mode) ? MIN((size_t)status.st_size, limit) : 0;
-    file->is_mapped = size >= WORTH_MAPPING;
+    file->is_mapped = size >= worth_mapping;
     if (file->is_mapped)
         return map_contents(arena->pool, descriptor, size, &file->contents);
     return read_contents(arena, descriptor, size, limit, &file->contents);
 }
 
 int file_read_descriptor(Arena *arena, int descriptor, File *file) {
-    return read_descriptor(arena, descriptor, SIZE_MAX, file);
+    return read_descriptor(arena, descriptor, SIZE_MAX, WORTH_MAPPING, file);
 }
 
-int file_read_start(Arena *arena, const char *path, size_t limit, File *file) {
+static int read_path(Arena *arena, const char *path, size_t limit, size_t worth_mapping, File *file) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
-    int error = read_descriptor(arena, descriptor, limit, file);
+    int error = read_descriptor(arena, descriptor, limit, worth_mapping, file);
     close(descriptor);
     return error;
 }
 
+int file_read_start(Arena *arena, const char *path, size_t limit, File *file) {
+    return read_path(arena, path, limit, WORTH_MAPPING, file);
+}
+
 int file_read(Arena *arena, const char *path, File *file) {
-    return file_read_start(arena, path, SIZE_MAX, file);
+    return read_path(arena, path, SIZE_MAX, WORTH_MAPPING, file);
+}
+
+int file_read_among_many(Arena *arena, const char *path, File *file) {
+    return read_path(arena, path, SIZE_MAX, WORTH_MAPPING_AMONG_MANY, file);
 }
 
 void file_evict(Str contents) {

@@ -20,6 +20,8 @@ typedef struct {
 
 // These return 0 or an errno value, which is EISDIR for a folder. Pipes and devices are read to their end.
 int file_read(Arena *arena, const char *path, File *file);
+// Maps smaller files too, which saves memory, and leaves the page faults to the threads that read them.
+int file_read_among_many(Arena *arena, const char *path, File *file);
 // Only the first `limit` bytes, so an endless device will do. They have no padding.
 int file_read_start(Arena *arena, const char *path, size_t limit, File *file);
 int file_read_descriptor(Arena *arena, int descriptor, File *file);

@@ -1,12 +1,14 @@
 #include "link/dynamic_symbols.h"
 
 #include "link/got.h"
+#include "link/prefetch.h"
 #include "link/sections.h"
 #include "link/sort.h"
 #include "link/symbols.h"
 #include "link/symtab.h"
 #include "link/workers.h"
 
+enum { SYMBOLS_AHEAD = 16 };
 enum { SYMBOLS_PER_RUN = 4096, SYMBOLS_PER_BUCKET = 2, BLOOM_BITS_PER_SYMBOL = 12, BLOOM_SHIFT = 26 };
 
 // Whether other modules can find it here: so they can a copy, and a PLT entry that stands for a function's address.
@@ -112,10 +114,18 @@ void dynamic_symbols_allocate(Linker *linker) {
         diag_fatal(linker->diags, NO_LOC, "the names of the dynamic symbols take more than 4 GB");
 }
 
+// The order of the hash table scatters them over all the inputs, so each is fetched some turns ahead.
+static const Symbol *symbol_ahead(const Linker *linker, uint32_t index, uint32_t distance) {
+    return linker->dynamic_symbols.items[MIN(index + distance, linker->dynamic_symbols.count - 1)];
+}
+
 void dynamic_symbols_write(const Linker *linker, const InputSection *run, char *out) {
     ElfSymbol *next = (ElfSymbol *)out;
     for (uint32_t i = run->detail; i < run_end(linker, run->detail); i++) {
         const Symbol *symbol = linker->dynamic_symbols.items[i];
+        prefetch(symbol_ahead(linker, i, 2 * SYMBOLS_AHEAD));
+        prefetch(symbol_ahead(linker, i, SYMBOLS_AHEAD)->section);
+        prefetch(symbol_entry(linker, symbol_ahead(linker, i, SYMBOLS_AHEAD)));
         Elf64_Sym entry = symtab_describe(linker, symbol);
         entry.st_name = linker->dynamic_name_offsets[i];
         if (got_is_indirect_function(symbol)) { // other modules must see the address that this one uses
@@ -130,6 +140,9 @@ void dynamic_symbols_write(const Linker *linker, const InputSection *run, char *
 
 void dynamic_symbols_write_names(const Linker *linker, const InputSection *run, char *out) {
     for (uint32_t i = run->detail; i < run_end(linker, run->detail); i++) {
+        prefetch(symbol_ahead(linker, i, 2 * SYMBOLS_AHEAD));
+        const Symbol *later = symbol_ahead(linker, i, SYMBOLS_AHEAD);
+        prefetch_name(later->name, later->name_length);
         Str name = symbol_base_name(linker->dynamic_symbols.items[i]);
         out = mempcpy(out, name.data, name.length);
         *out++ = '\0';

@@ -17,6 +17,7 @@
 #include "link/workers.h"
 
 enum { DEEPEST_SCRIPT = 64 };
+enum { MOST_SMALL_MAPPINGS = 16384 }; // a process may have only 65,530 in all
 
 // Searched after the -L folders, as by Debian's GNU ld.
 static const char *const default_folders[] = {
@@ -55,7 +56,8 @@ static InputFile *open_file(Linker *linker, const char *path, int *error) {
     if (known)
         return linker->files.items[known - 1];
     File read;
-    if ((*error = file_read(&linker->arena, path, &read)))
+    bool prefers_mapping = link_is_large(linker) && linker->files.count < MOST_SMALL_MAPPINGS;
+    if ((*error = (prefers_mapping ? file_read_among_many : file_read)(&linker->arena, path, &read)))
         return NULL;
     InputFile *file = ARENA_NEW(&linker->arena, InputFile);
     *file = (InputFile){.path = path, .id = read.id, .contents = read.contents, .is_mapped = read.is_mapped};
