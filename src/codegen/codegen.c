@@ -7,6 +7,7 @@
 #include "codegen/frame_plan.h"
 #include "codegen/listing.h"
 #include "codegen/stream.h"
+#include "ir/build.h"
 #include "ir/verify.h"
 #include "x64/unwind.h"
 
@@ -39,6 +40,7 @@ struct Codegen {
     VEC(PlacedLabel) labels;
     VEC(LooseText) texts; // assembly outside of functions
     CodeMarks marks;
+    Func *written;
     SymbolId personality; // if any function has an exception table
 };
 
@@ -97,6 +99,25 @@ void codegen_function(Codegen *codegen, Func *func) {
                         .first_call_site = codegen->labels.count - 2 * sites->count,
                         .call_site_count = sites->count,
                         .bytes = code->start});
+}
+
+struct PlannedFunc {
+    Graph *graph;
+};
+
+PlannedFunc *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena scratch) {
+    (void)options;
+    PlannedFunc *planned = ARENA_NEW(arena, PlannedFunc);
+    planned->graph = graph_compact(arena, graph, scratch);
+    return planned;
+}
+
+void codegen_planned_function(Codegen *codegen, PlannedFunc *planned) {
+    if (!codegen->written)
+        codegen->written = ir_func_new(codegen->arena.pool);
+    planned->graph->arena = &codegen->arena;
+    graph_write(planned->graph, codegen->written, codegen->scratch);
+    codegen_function(codegen, codegen->written);
 }
 
 void codegen_assembly(Codegen *codegen, Str text, SrcLoc loc) {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "as/assembler.h"
-#include "ir/func.h"
+#include "ir/graph.h"
 #include "obj/code_model.h"
 #include "obj/dwarf_info.h"
 #include "obj/dwarf_sources.h"
@@ -23,6 +23,15 @@ typedef struct Codegen Codegen;
 Codegen *codegen_new(Pool *pool, const CodegenOptions *options);
 // `func` may be changed, and is free for reuse afterwards.
 void codegen_function(Codegen *codegen, Func *func);
+// The full path has two steps. The first may run on any thread; it spoils the graph, and its result is in `arena`.
+typedef struct PlannedFunc PlannedFunc;
+typedef struct {
+    bool keeps_frame_pointer;
+    bool keeps_calls; // none becomes a jump
+    bool prefers_size;
+} PlanOptions;
+PlannedFunc *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena scratch);
+void codegen_planned_function(Codegen *codegen, PlannedFunc *planned);
 // Assembly that stands between the functions. The text must last until codegen_finish.
 void codegen_assembly(Codegen *codegen, Str text, SrcLoc loc);
 // Puts all the code into `object`, and defines the symbols of the functions and of their named labels.
