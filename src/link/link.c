@@ -110,9 +110,8 @@ static void make_tables(Linker *linker) {
 }
 
 static void join_objects(Linker *linker) {
-    if (linker->options->definitions.count)
-        diag_fatal(linker->diags, NO_LOC, "'--defsym' is not supported with '-r'");
     resolve_options(linker);
+    Aliases aliases = relocatable_read_aliases(linker);
     inputs_load(linker);
     if (linker->script && script_places_or_defines(linker))
         diag_error(linker->diags, NO_LOC, "a script's SECTIONS and assignments are not supported with '-r'");
@@ -120,7 +119,7 @@ static void join_objects(Linker *linker) {
         diag_error(linker->diags, NO_LOC, "'-r' cannot take the shared library '%s'", linker->libraries.items[0]->path);
     reports_extractions(linker);
     stop_if_failed(linker);
-    relocatable_write(linker);
+    relocatable_write(linker, &aliases);
 }
 
 static void run_passes(void *context) {

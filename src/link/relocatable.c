@@ -8,6 +8,8 @@
 #include "link/object_file.h"
 #include "link/properties.h"
 #include "link/sections.h"
+#include "link/provided.h"
+#include "link/resolve.h"
 #include "link/symbols.h"
 
 // A section of the output.
@@ -38,6 +40,7 @@ typedef struct {
     VEC(Source) sources;
     VEC(Part) parts;
     Map parts_by_kind;
+    const Aliases *aliases;
     VEC(uint32_t) symbol_parts; // of each symbol of the output, if its entry cannot hold the number
     uint32_t *globals;          // the number in the output of each Symbol, by id
 } Joiner;
@@ -226,6 +229,22 @@ static void add_locals(Joiner *joiner, Source *source) {
     }
 }
 
+static void add_alias(Joiner *joiner, uint32_t id) {
+    const Symbol *symbol = link_symbol(joiner->linker, id), *target = symbol;
+    uint64_t addend = 0;
+    for (uint32_t steps = 0; target && target->state == STATE_DEFINED && !target->file && steps < joiner->aliases->count; steps++) {
+        const Alias *alias = &joiner->aliases->items[target->value];
+        addend += alias->addend;
+        target = alias->target ? link_symbol(joiner->linker, alias->target) : NULL;
+    }
+    if (target && (target->state != STATE_DEFINED || !target->file))
+        diag_fatal(joiner->linker->diags, NO_LOC, "--defsym bases '%s' on '%s', which no object defines", symbol->name, target->name);
+    const Source *source = target ? &joiner->sources.items[target->file - 1] : NULL;
+    Elf64_Sym entry = {.st_info = ELF64_ST_INFO(STB_GLOBAL, target ? target->type : STT_NOTYPE), .st_other = symbol->visibility,
+                       .st_shndx = SHN_ABS, .st_value = addend + (target ? moved_entry(source, target->index).st_value : 0)};
+    joiner->globals[id] = add_symbol(joiner, symbol->name, entry, target ? landing_of(source, target->index).part : 0);
+}
+
 static void add_global(Joiner *joiner, uint32_t id) {
     const Symbol *symbol = link_symbol(joiner->linker, id);
     Elf64_Sym entry = {.st_info = ELF64_ST_INFO(symbol->is_wanted ? STB_GLOBAL : STB_WEAK, symbol->type)};
@@ -253,8 +272,13 @@ static void add_symbols(Joiner *joiner) {
         add_locals(joiner, source);
     part_at(joiner, SYMBOLS)->header.sh_info = part_at(joiner, SYMBOLS)->contents.count / sizeof(Elf64_Sym);
     joiner->globals = ARENA_ARRAY(joiner->arena, uint32_t, joiner->linker->symbols.count);
-    for (uint32_t id = 1; id < joiner->linker->symbols.count; id++)
-        add_global(joiner, id);
+    for (uint32_t id = 1; id < joiner->linker->symbols.count; id++) {
+        const Symbol *symbol = link_symbol(joiner->linker, id);
+        if (symbol_is_defined(symbol) && !symbol->file)
+            add_alias(joiner, id);
+        else
+            add_global(joiner, id);
+    }
 }
 
 static uint32_t symbol_number(Joiner *joiner, const Source *source, uint64_t index) {
@@ -403,10 +427,23 @@ static void drop_unused_sections(Linker *linker) {
     gc_sections(linker);
 }
 
-void relocatable_write(Linker *linker) {
+// Such a symbol is in no file, and its value is its place in the list.
+Aliases relocatable_read_aliases(Linker *linker) {
+    Aliases aliases = script_read_aliases(linker);
+    VEC_EACH(alias, &aliases) {
+        provided_set_definition(alias->symbol, NULL, (uint64_t)(alias - aliases.items));
+        if (!alias->target)
+            continue;
+        resolve_want(linker, alias->target);
+        VEC_PUSH(&linker->arena, &linker->roots, link_symbol(linker, alias->target));
+    }
+    return aliases;
+}
+
+void relocatable_write(Linker *linker, const Aliases *aliases) {
     if (linker->options->gc_sections)
         drop_unused_sections(linker);
-    Joiner joiner = {.linker = linker, .arena = &linker->arena};
+    Joiner joiner = {.linker = linker, .arena = &linker->arena, .aliases = aliases};
     for (uint32_t i = 1; i < linker->objects.count; i++)
         VEC_PUSH(joiner.arena, &joiner.sources, (Source){.file = linker->objects.items[i]});
     add_tables(&joiner);

@@ -23,6 +23,14 @@ typedef VEC(SymbolPattern) SymbolPatterns;
 InputScript script_read(Linker *linker, const InputFile *file, LinkInputState state, bool is_main);
 // Before the inputs, so that --defsym overrides them and pulls in what it refers to.
 void script_read_definitions(Linker *linker);
+// The same for -r, where nothing has an address yet.
+typedef struct {
+    Symbol *symbol;
+    uint32_t target; // an id; or 0, and the addend is the value
+    uint64_t addend;
+} Alias;
+typedef VEC(Alias) Aliases;
+Aliases script_read_aliases(Linker *linker);
 // A version script, whose versions are added to the linker's. A dynamic list has the same form.
 void script_read_versions(Linker *linker, const char *path, SymbolPatterns *patterns);
 SymbolPattern script_pattern(const char *text, uint16_t version);

@@ -30,6 +30,13 @@ functions -u main # expect: main
 readelf --notes joined.o | grep -o 'IBT.*' # expect: IBT, SHSTK
 run joined.o # expect: 2
 
+echo 'int pair[] = {3, 4};' | compile pair
+echo 'extern int second; int main(void) { show(second); }' | compile reader
+"$LD" -r --gc-sections -u main reader.o pair.o --defsym second=last-4 --defsym last=pair+8 --defsym seven=7 -o joined.o
+run joined.o # expect: 4
+nm joined.o | grep seven # expect: 0000000000000007 A seven
+refused "$LD" -r pair.o --defsym one=absent # expect: error: --defsym bases 'one' on 'absent', which no object defines
+
 seq 66000 | sed 's/.*/.section .data.&,"aw"; .globl v&; v&: .long &/' | assemble many
 echo 'extern int v65999; int main(void) { show(v65999); }' | compile user
 "$LD" -r many.o user.o -o joined.o

@@ -305,7 +305,7 @@ InputScript script_read(Linker *linker, const InputFile *file, LinkInputState st
     return reading.result;
 }
 
-void script_read_definitions(Linker *linker) {
+static Statements parse_definitions(Linker *linker) {
     Statements statements = {0};
     VEC_EACH(text, &linker->options->definitions) {
         ScriptLexer lexer = lexer_open(linker, NULL, str_from(*text));
@@ -316,5 +316,39 @@ void script_read_definitions(Linker *linker) {
             lexer_fail_expecting(&lexer, "an operator");
         VEC_PUSH(&linker->arena, &statements, statement);
     }
+    return statements;
+}
+
+void script_read_definitions(Linker *linker) {
+    Statements statements = parse_definitions(linker);
     adopt(linker, &statements);
+}
+
+// Adds the expression to the alias, or takes it away. False if that takes more than a symbol and a number.
+static bool add_terms(Alias *alias, const Expression *expression, bool is_negative) {
+    ScriptOperator operation = expression->operation;
+    if (operation == OP_ADD || operation == OP_SUBTRACT)
+        return add_terms(alias, expression->operands[0], is_negative) &&
+               add_terms(alias, expression->operands[1], is_negative != (operation == OP_SUBTRACT));
+    if (operation == OP_NEGATE)
+        return add_terms(alias, expression->operands[0], !is_negative);
+    if (operation == OP_NUMBER)
+        alias->addend += is_negative ? -expression->number : expression->number;
+    else if (operation == OP_SYMBOL && !is_negative && !alias->target)
+        alias->target = expression->symbol->id;
+    else
+        return false;
+    return true;
+}
+
+Aliases script_read_aliases(Linker *linker) {
+    Statements statements = parse_definitions(linker);
+    Aliases aliases = {0};
+    VEC_EACH(statement, &statements) {
+        Alias alias = {.symbol = (*statement)->symbol->symbol};
+        if (!add_terms(&alias, (*statement)->expression, false))
+            diag_fatal(linker->diags, NO_LOC, "with '-r', --defsym can only give '%s' a sum of numbers and at most one symbol", alias.symbol->name);
+        VEC_PUSH(&linker->arena, &aliases, alias);
+    }
+    return aliases;
 }
