@@ -65,8 +65,8 @@ static Value symbol_value(Walk *walk, const Expression *node) {
     else if (value.is_unknown)
         return COMPLAIN(walk, node, "'%s' has no value, since its definition depends on itself or on what is undefined",
                         symbol->symbol->name);
-    if (value.kind == VALUE_ABSOLUTE && walk->output && !value.is_from_dot)
-        value.kind = VALUE_NUMBER;
+    if (value.kind == VALUE_ABSOLUTE && walk->output)
+        return (Value){.offset = value.offset, .is_unknown = value.is_unknown};
     return value;
 }
 
@@ -118,10 +118,10 @@ static Value evaluate_binary(Walk *walk, const Expression *node) {
         return COMPLAIN(walk, node, "division by zero");
     Value result = left.kind == VALUE_NUMBER || (are_addresses && !moves_with_image(left)) ? right : left;
     result.offset = compute(operation, left.offset, right.offset);
+    Value plain = walk->output ? number(result.offset) : absolute(result.offset);
     if (operation >= OP_EQUAL && operation <= OP_EITHER) {
-        result = number(result.offset);
+        result = plain;
     } else if (operation <= OP_XOR && left.kind == right.kind) {
-        Value plain = walk->output ? number(result.offset) : absolute(result.offset);
         bool is_distance = operation == OP_SUBTRACT && moves_with_image(right);
         result = walk->output || left.kind != VALUE_ABSOLUTE || is_distance ? plain : result;
     }
@@ -188,7 +188,7 @@ static Value evaluate_data_segment(Walk *walk, const Expression *node) {
     }
     data->page_size = MAX(second, 1);
     if (data->mode == DATA_UNADJUSTED)
-        data->start = round_up(walk->dot, first) + (walk->dot & (first - 1));
+        data->start = round_up(walk->dot, first) + (walk->linker->options->no_relro ? walk->dot & (first - 1) : 0);
     else if (data->mode == DATA_SAVES_PAGE)
         data->start = round_up(walk->dot, first) + (second < first ? (walk->dot + second - 1) & (first - second) : 0);
     return like_dot(walk, data->start);

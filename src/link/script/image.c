@@ -1,9 +1,11 @@
 // The order of the work once the inputs are in, and the walks that repeat until no value changes.
+#include <inttypes.h>
+
 #include "link/layout.h"
-#include "link/provided.h"
 #include "link/script/parse.h"
 #include "link/script/steps.h"
 #include "link/segments.h"
+#include "link/symbols.h"
 
 enum { MOST_WALKS = 100, WALKS_THAT_MAY_SHRINK_HEADERS = 4 };
 
@@ -43,7 +45,7 @@ void script_complete(Linker *linker) {
         return;
     Script *script = script_of(linker);
     linker->has_scripted_layout =
-        script->has_sections || script->segments.count || options_place_sections(linker->options);
+        script->has_sections || script->replaces_default || options_place_sections(linker->options);
     if (linker->has_scripted_layout && !script->replaces_default) {
         Statements statements = {0};
         ScriptLexer lexer = lexer_open(linker, "the default script", script_default_text(linker));
@@ -115,6 +117,7 @@ static void settle_header(Linker *linker, OutputStatement *output) {
     bool has_data = false, moves_dot = false;
     VEC_EACH(item, &output->body) {
         const Statement *statement = *item;
+        output->has_symbols |= statement->symbol && !statement->is_idle;
         has_data |= statement->kind == STATEMENT_DATA;
         moves_dot |= statement->kind == STATEMENT_ASSIGN && !statement->symbol && keeps_section(statement->expression);
     }
@@ -122,9 +125,10 @@ static void settle_header(Linker *linker, OutputStatement *output) {
     OutputSection *section = script_output(linker, output);
     bool has_inputs = output->has_inputs;
     if (has_data || (moves_dot && !has_inputs)) {
-        uint32_t flags = has_inputs ? (uint32_t)section->header.sh_flags & SHF_ALLOC
-                         : has_data ? SHF_ALLOC
-                                    : DATA_FLAGS;
+        bool starts_with_data = output->body.items[0]->kind == STATEMENT_DATA;
+        uint32_t flags = has_inputs         ? (uint32_t)section->header.sh_flags & SHF_ALLOC
+                         : starts_with_data ? SHF_ALLOC
+                                            : DATA_FLAGS;
         script_absorb(linker, output, &(ScriptInput){.type = has_data ? SHT_PROGBITS : SHT_NOBITS, .flags = flags});
         output->has_inputs = has_inputs;
     }
@@ -326,6 +330,16 @@ static void lay_out_raw_binary(Linker *linker) {
     locate_tables(linker);
 }
 
+// It is GNU ld's default script that names _start, so a script without ENTRY starts elsewhere.
+static void choose_entry(Linker *linker) {
+    const Symbol *start = symbols_find(linker, STR("start"));
+    linker->script->options.entry =
+        start && symbol_is_defined(start)
+            ? "start"
+            : arena_format(&linker->arena, "%" PRIu64,
+                           link_has_output(linker, OUT_TEXT) ? link_output_address(linker, OUT_TEXT) : 0);
+}
+
 void script_lay_out(Linker *linker) {
     Script *script = linker->script;
     settle_outputs(linker);
@@ -347,6 +361,8 @@ void script_lay_out(Linker *linker) {
     for (uint32_t i = script->outputs.count; i < ordered.count; i++)
         layout_measure(linker, ordered.items[i]);
     layout_place_unloaded(linker, end);
+    if (script->replaces_default && !linker->options->entry && !linker->is_shared)
+        choose_entry(linker);
     if (linker->options->is_raw_binary)
         lay_out_raw_binary(linker);
 }

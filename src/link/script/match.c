@@ -170,6 +170,17 @@ static bool stays_for_now(const InputSection *section, const OutputStatement *ou
            (section->output == OUT_TEXT && section->kind == SECTION_PLAIN && !strcmp(output->name, ".text"));
 }
 
+// No reference leads to unwind tables, so GNU ld collects them unless they are kept. An index of them asks for them
+// too.
+static bool is_discarded(const Linker *linker, const ObjectFile *file, const InputSection *section,
+                         const InputRule *rule) {
+    const LinkOptions *options = linker->options;
+    if (rule ? rule->output->type == OUTPUT_DISCARDED : options->orphan_handling == ORPHANS_DISCARD)
+        return true;
+    return section == file->eh_frame && file->frames.count && options->gc_sections && !options->eh_frame_header &&
+           !(rule && rule->keeps);
+}
+
 static void match_object(Linker *linker, ObjectFile *file) {
     for (uint32_t i = 1; i < file->elf.section_count; i++) {
         InputSection *section = &file->sections[i];
@@ -177,7 +188,7 @@ static void match_object(Linker *linker, ObjectFile *file) {
             continue;
         ScriptInput input = describe(file, i);
         const InputRule *rule = offer(linker, input);
-        if (rule ? rule->output->type == OUTPUT_DISCARDED : linker->options->orphan_handling == ORPHANS_DISCARD)
+        if (is_discarded(linker, file, section, rule))
             discard(file, section);
         if (!rule || !section_is_live(section))
             continue;

@@ -300,8 +300,9 @@ InputScript script_read(Linker *linker, const InputFile *file, LinkInputState st
     parse_items(&lexer, parse_command, &reading);
     adopt(linker, &reading.statements);
     list_placed_files(linker, &reading.statements, &reading.result.placed_files);
-    if (is_main && !reading.is_inserted && linker->script)
-        linker->script->replaces_default |= linker->script->has_sections;
+    Script *script = linker->script;
+    if (is_main && !reading.is_inserted && script)
+        script->replaces_default |= script->has_sections || script->regions.count || script->segments.count;
     return reading.result;
 }
 

@@ -66,6 +66,8 @@ static void parse_flag_conditions(ScriptLexer *lexer, InputRule *rule) {
 
 // --sort-section orders what the script leaves open, but for the code that must stay in the order of the files.
 static SectionPattern sorted_by_option(const Linker *linker, SectionPattern pattern) {
+    if (pattern.sort[1] == pattern.sort[0])
+        pattern.sort[1] = SORT_NOT;
     uint8_t *open = &pattern.sort[pattern.sort[0] != SORT_NOT];
     if (linker->options->section_order && *open == SORT_NOT && !pattern.is_never_sorted &&
         strcmp(pattern.text, ".init") != 0 && strcmp(pattern.text, ".fini") != 0)

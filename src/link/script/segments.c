@@ -70,12 +70,25 @@ static Segments group_loads(Linker *linker) {
     return loads;
 }
 
+// The headers are no code, so if that comes first they get a segment of their own in the page before.
+static void set_headers_apart(Linker *linker, Segment *first, Segments *all) {
+    const OutputSection *code = first->outputs.items[0];
+    uint64_t page = code->header.sh_addr & -layout_page_size(linker);
+    if (!first->has_headers || !(code->header.sh_flags & SHF_EXECINSTR) || !page)
+        return;
+    first->has_headers = false;
+    VEC_PUSH(&linker->arena, all,
+             (Segment){{PT_LOAD, .p_vaddr = page, .p_paddr = page + code->load_distance}, .has_headers = true});
+}
+
 static Segments choose_segments(Linker *linker) {
     Segments loads = group_loads(linker), all = {0};
     Spans spans = segments_plan(linker, &(Spans){&(Span){.type = PT_LOAD}, 1, 1});
     VEC_EACH(span, &spans) {
         OutputList outputs = {linker->layout.items + span->first, span->end - span->first, 0};
         if (span->type == PT_LOAD) {
+            if (loads.count)
+                set_headers_apart(linker, loads.items, &all);
             VEC_EACH(load, &loads)
                 VEC_PUSH(&linker->arena, &all, *load);
         } else if (span->type != PT_PHDR || (loads.count && loads.items[0].has_headers)) {
@@ -136,11 +149,14 @@ static COLD _Noreturn void refuse(Linker *linker, const Segment *segment, const 
                 STR_ARGS(output->name), problem);
 }
 
-// Returns the offset after it. `lowest` is the lowest address of any section.
+// Returns the offset after it. `lowest` is the lowest address of any section, which headers alone in a segment come
+// before.
 static uint64_t place_load(const Walk *walk, Segment *segment, uint64_t offset, uint64_t lowest) {
     Linker *linker = walk->linker;
     Elf64_Phdr *header = &segment->header;
-    uint64_t page = linker->options->paging ? 1 : layout_page_size(linker), start = lowest, distance = 0;
+    uint64_t page = linker->options->paging ? 1 : layout_page_size(linker),
+             start = header->p_vaddr ? header->p_vaddr : lowest;
+    uint64_t distance = header->p_paddr - header->p_vaddr;
     header->p_align = page;
     VEC_EACH(output, &segment->outputs) {
         header->p_align = MAX(header->p_align, (*output)->header.sh_addralign);

@@ -149,7 +149,7 @@ struct OutputStatement {
     uint16_t index; // into Linker.outputs
     Region *region, *load_region;
     InputRule *orphans;
-    bool has_inputs, is_kept_if_empty, is_orphan, is_inserted;
+    bool has_inputs, has_symbols, is_kept_if_empty, is_orphan, is_inserted;
 };
 
 typedef struct {

@@ -172,7 +172,7 @@ static uint64_t choose_load_address(Walk *walk, const OutputStatement *output, u
     if (output->load_region)
         return align_up(output->load_region->next,
                         output->load_region == output->region ? alignment : alignment_of(walk, output->alignment, 1));
-    if (!output->region->last || !(header->sh_flags & SHF_ALLOC) || output->address)
+    if (!output->region->last || !(header->sh_flags & SHF_ALLOC))
         return header->sh_addr;
     const OutputSection *last = script_output(walk->linker, output->region->last);
     if (header->sh_size && header->sh_addr + header->sh_size <= last->header.sh_addr)
@@ -206,20 +206,23 @@ static void place_output(Walk *walk, Statement *statement) {
     walk->dot = header->sh_addr = align_up(start, alignment);
     run_body(walk, output);
     header->sh_size = walk->dot - header->sh_addr;
-    section->is_present = header->sh_size || output->is_kept_if_empty;
+    section->is_present = header->sh_size || (output->is_kept_if_empty && output->has_inputs);
 
     uint64_t load_address = choose_load_address(walk, output, alignment, header->sh_addr - start);
     section->load_distance = load_address - header->sh_addr;
     record(walk, statement, header->sh_addr + 3 * header->sh_size + 5 * section->load_distance);
     uint64_t size = header->sh_type == SHT_NOBITS && header->sh_flags & SHF_TLS ? 0 : header->sh_size;
-    if (is_allocated &&
+    if (is_allocated && !output->load_region &&
         (size || (region->last ? header->sh_addr >= script_output(walk->linker, region->last)->header.sh_addr
                                : section->load_distance != 0)))
         region->last = output;
-    walk->dot = section->is_present && is_allocated ? header->sh_addr + size : dot_before;
-    if (!section->is_present || !is_allocated)
+    bool takes_place = section->is_present
+                           ? is_allocated
+                           : (output->has_symbols || output->is_kept_if_empty) && (is_allocated || !output->has_inputs);
+    walk->dot = takes_place ? header->sh_addr + size : dot_before;
+    if (!takes_place || !is_allocated)
         return;
-    walk->neighbour = output->index;
+    walk->neighbour = section->is_present ? output->index : walk->neighbour;
     advance_region(region, output, header->sh_addr, size);
     if (output->load_region && output->load_region != region &&
         (header->sh_type != SHT_NOBITS || output->aligns_load_with_input))
