@@ -33,7 +33,8 @@ void cross_references_print(Linker *linker, Bytes *text) {
         const char *name = object_file_name(arena, file);
         for (uint32_t i = file->symbols.first_global; i < file->symbols.count; i++) {
             const Symbol *symbol = object_global(linker, file, i);
-            VEC_PUSH(arena, &mentions, (Mention){symbol, name, symbol_is_defined(symbol) && symbol->file == id ? 0 : id});
+            VEC_PUSH(arena, &mentions,
+                     (Mention){symbol, name, symbol_is_defined(symbol) && symbol->file == id ? 0 : id});
         }
     }
     if (mentions.count)

@@ -9,8 +9,6 @@
 // Gives the members of an output their offsets in it, and it its size.
 void layout_measure(Linker *linker, OutputSection *output);
 void layout_image(Linker *linker);
-// Gives the sections that are not loaded their places in the file, from `offset` on.
-void layout_place_unloaded(Linker *linker, uint64_t offset);
 
 // The steps that a scripted layout shares.
 // Makes Linker.layout of those that are present.

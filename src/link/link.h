@@ -99,7 +99,8 @@ typedef struct {
     uint64_t page_size, stack_size, image_base;
 
     StringList unique_patterns; // --unique
-    bool collects_bracketed, keeps_exported, no_read_only_segment; // -z start-stop-gc, --gc-keep-exported, --no-rosegment
+    bool collects_bracketed, keeps_exported,
+        no_read_only_segment;   // -z start-stop-gc, --gc-keep-exported, --no-rosegment
     uint8_t bracket_visibility; // 1 + the STV_ value of __start_NAME and __stop_NAME
     bool keeps_text_prefixes, no_section_table, dissolves_groups;
     enum { SORT_NOTHING, SORT_BY_NAME, SORT_BY_ALIGNMENT } section_order;

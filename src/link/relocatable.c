@@ -7,9 +7,9 @@
 #include "link/gc.h"
 #include "link/object_file.h"
 #include "link/properties.h"
-#include "link/sections.h"
 #include "link/provided.h"
 #include "link/resolve.h"
+#include "link/sections.h"
 #include "link/symbols.h"
 
 // A section of the output.
@@ -232,16 +232,20 @@ static void add_locals(Joiner *joiner, Source *source) {
 static void add_alias(Joiner *joiner, uint32_t id) {
     const Symbol *symbol = link_symbol(joiner->linker, id), *target = symbol;
     uint64_t addend = 0;
-    for (uint32_t steps = 0; target && target->state == STATE_DEFINED && !target->file && steps < joiner->aliases->count; steps++) {
+    for (uint32_t steps = 0;
+         target && target->state == STATE_DEFINED && !target->file && steps < joiner->aliases->count; steps++) {
         const Alias *alias = &joiner->aliases->items[target->value];
         addend += alias->addend;
         target = alias->target ? link_symbol(joiner->linker, alias->target) : NULL;
     }
     if (target && (target->state != STATE_DEFINED || !target->file))
-        diag_fatal(joiner->linker->diags, NO_LOC, "--defsym bases '%s' on '%s', which no object defines", symbol->name, target->name);
+        diag_fatal(joiner->linker->diags, NO_LOC, "--defsym bases '%s' on '%s', which no object defines", symbol->name,
+                   target->name);
     const Source *source = target ? &joiner->sources.items[target->file - 1] : NULL;
-    Elf64_Sym entry = {.st_info = ELF64_ST_INFO(STB_GLOBAL, target ? target->type : STT_NOTYPE), .st_other = symbol->visibility,
-                       .st_shndx = SHN_ABS, .st_value = addend + (target ? moved_entry(source, target->index).st_value : 0)};
+    Elf64_Sym entry = {.st_info = ELF64_ST_INFO(STB_GLOBAL, target ? target->type : STT_NOTYPE),
+                       .st_other = symbol->visibility,
+                       .st_shndx = SHN_ABS,
+                       .st_value = addend + (target ? moved_entry(source, target->index).st_value : 0)};
     joiner->globals[id] = add_symbol(joiner, symbol->name, entry, target ? landing_of(source, target->index).part : 0);
 }
 

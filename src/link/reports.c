@@ -4,10 +4,10 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "link/cross_references.h"
 #include "link/explain.h"
 #include "link/object_file.h"
 #include "link/script.h"
-#include "link/cross_references.h"
 #include "link/symbols.h"
 
 void reports_print(Linker *linker, Bytes *text, const char *format, ...) {

@@ -38,7 +38,8 @@ def build() -> None:
     Path("main.c").write_text(MAIN)
     Path("versions").write_text("ONE { global: data; local; }; TWO { *; } ONE;")
     Path("script").write_text('/* a library */ OUTPUT_FORMAT(elf64-x86-64) GROUP ( part.a AS_NEEDED ( "part.so" ) )')
-    for command in ("gcc -O1 -g3 -ggnu-pubnames -fcf-protection -fPIC -fcommon -ffunction-sections -c part.c -o debug.o",
+    for command in ("gcc -O1 -g3 -ggnu-pubnames -fcf-protection -fPIC -fcommon -ffunction-sections "
+                    "-c part.c -o debug.o",
                     "gcc -O1 -fPIC -fcommon -c part.c", "gcc -O1 -fPIC -c main.c -o a_long_name_for_a_member.o",
                     "$CC -fPIC -c main.c", "ar rcs part.a part.o a_long_name_for_a_member.o",
                     "$LATHE ld -shared part.o --version-script versions -soname part.so -o part.so",

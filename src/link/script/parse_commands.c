@@ -348,7 +348,9 @@ Aliases script_read_aliases(Linker *linker) {
     VEC_EACH(statement, &statements) {
         Alias alias = {.symbol = (*statement)->symbol->symbol};
         if (!add_terms(&alias, (*statement)->expression, false))
-            diag_fatal(linker->diags, NO_LOC, "with '-r', --defsym can only give '%s' a sum of numbers and at most one symbol", alias.symbol->name);
+            diag_fatal(linker->diags, NO_LOC,
+                       "with '-r', --defsym can only give '%s' a sum of numbers and at most one symbol",
+                       alias.symbol->name);
         VEC_PUSH(&linker->arena, &aliases, alias);
     }
     return aliases;
