@@ -16,4 +16,5 @@ void layout_number(Linker *linker, const OutputList *ordered);
 void layout_name_and_connect(Linker *linker);
 // What takes no room, but has its address from what does: folded sections and markers.
 void layout_place_dependents(Linker *linker);
+// Gives the sections that are not loaded their places in the file, from `offset` on.
 void layout_place_unloaded(Linker *linker, uint64_t offset);
