@@ -333,11 +333,9 @@ static void lay_out_raw_binary(Linker *linker) {
 // It is GNU ld's default script that names _start, so a script without ENTRY starts elsewhere.
 static void choose_entry(Linker *linker) {
     const Symbol *start = symbols_find(linker, STR("start"));
-    linker->script->options.entry =
-        start && symbol_is_defined(start)
-            ? "start"
-            : arena_format(&linker->arena, "%" PRIu64,
-                           link_has_output(linker, OUT_TEXT) ? link_output_address(linker, OUT_TEXT) : 0);
+    const OutputSection *text = find_namesake(linker, OUT_TEXT);
+    const char *address = arena_format(&linker->arena, "%" PRIu64, text ? text->header.sh_addr : 0);
+    linker->script->options.entry = start && symbol_is_defined(start) ? "start" : address;
 }
 
 void script_lay_out(Linker *linker) {

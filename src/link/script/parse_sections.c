@@ -215,13 +215,17 @@ static void parse_ending(ScriptLexer *lexer, OutputStatement *output) {
     lexer_accept(lexer, ",");
 }
 
-static Statement *parse_output(ScriptLexer *lexer) {
-    if (lexer_is_at(lexer, "OVERLAY"))
-        LEXER_FAIL(lexer, "OVERLAY is not supported: give the sections one address, and each its own AT()");
+static Statement *start_output(ScriptLexer *lexer) {
     Statement *statement = script_statement(lexer->linker, STATEMENT_OUTPUT, lexer_place(lexer));
     OutputStatement *output = statement->output = ARENA_NEW(&lexer->linker->arena, OutputStatement);
     output->place = statement->place;
     output->name = lexer_take_word(lexer, NAME_STOPS);
+    return statement;
+}
+
+static Statement *parse_output(ScriptLexer *lexer) {
+    Statement *statement = start_output(lexer);
+    OutputStatement *output = statement->output;
     parse_heading(lexer, output);
     if (!strcmp(output->name, "/DISCARD/"))
         output->type = OUTPUT_DISCARDED;
@@ -230,9 +234,64 @@ static Statement *parse_output(ScriptLexer *lexer) {
     return statement;
 }
 
+// ---- Overlays: sections that run at one address, and are loaded one after another
+
+// __load_start_NAME and __load_stop_NAME, with only those characters of the name that C allows.
+static void provide_load_bounds(Linker *linker, const OutputStatement *output, Statements *statements) {
+    char *plain = arena_string(&linker->arena, str_from(output->name)), *end = plain;
+    for (const char *at = output->name; *at; at++)
+        if (isalnum((uint8_t)*at) || *at == '_')
+            *end++ = *at;
+    *end = '\0';
+    const char *text = arena_format(
+        &linker->arena,
+        "PROVIDE(__load_start_%s = LOADADDR(\"%s\")) PROVIDE(__load_stop_%s = LOADADDR(\"%s\") + SIZEOF(\"%s\"))",
+        plain, output->name, plain, output->name, output->name);
+    ScriptLexer lexer = lexer_open(linker, output->place.path, str_from(text));
+    while (lexer_rest(&lexer).length)
+        VEC_PUSH(&linker->arena, statements, script_parse_try_assignment(&lexer));
+}
+
+static void parse_overlay_item(ScriptLexer *lexer, void *context) {
+    Statement *statement = start_output(lexer);
+    script_parse_block(lexer, parse_body_item, statement->output);
+    parse_ending(lexer, statement->output);
+    VEC_PUSH(&lexer->linker->arena, (Statements *)context, statement);
+}
+
+static void parse_overlay(ScriptLexer *lexer, Statements *statements) {
+    OutputStatement shared = {.name = "OVERLAY", .place = lexer_place(lexer)};
+    Statements members = {0};
+    parse_heading(lexer, &shared);
+    if (lexer_is_at(lexer, "NOCROSSREFS"))
+        LEXER_FAIL(lexer, "NOCROSSREFS is not supported");
+    script_parse_block(lexer, parse_overlay_item, &members);
+    parse_ending(lexer, &shared);
+    const OutputStatement *previous = NULL;
+    VEC_EACH(member, &members) {
+        OutputStatement *output = (*member)->output;
+        output->overlaid = previous;
+        output->address = shared.address;
+        output->load_address = previous ? NULL : shared.load_address;
+        output->member_alignment = shared.member_alignment;
+        output->region_name = shared.region_name;
+        output->load_region_name = shared.load_region_name;
+        output->segment_names = output->segment_names.count ? output->segment_names : shared.segment_names;
+        output->fill = output->fill ? output->fill : shared.fill;
+        VEC_PUSH(&lexer->linker->arena, statements, *member);
+        previous = output;
+    }
+    VEC_EACH(member, &members)
+        provide_load_bounds(lexer->linker, (*member)->output, statements);
+}
+
 static void parse_sections_item(ScriptLexer *lexer, void *context) {
     if (script_parse_try_entry(lexer))
         return;
+    if (lexer_accept(lexer, "OVERLAY")) {
+        parse_overlay(lexer, context);
+        return;
+    }
     Statement *statement = script_parse_try_assignment(lexer);
     VEC_PUSH(&lexer->linker->arena, (Statements *)context, statement ? statement : parse_output(lexer));
 }

@@ -145,6 +145,7 @@ struct OutputStatement {
     OutputType type;
     OutputCondition condition;
     bool aligns_load_with_input;
+    const OutputStatement *overlaid; // the one before it in an OVERLAY
 
     uint16_t index; // into Linker.outputs
     Region *region, *load_region;

@@ -157,8 +157,8 @@ static uint64_t thread_local_alignment(Walk *walk, const OutputStatement *first)
     return largest;
 }
 
-static void advance_region(Region *region, const OutputStatement *output, uint64_t start, uint64_t size) {
-    region->next = start + size;
+static void advance_region(Region *region, const OutputStatement *output, uint64_t end) {
+    region->next = end;
     if (!region->first_misfit && (region->next < region->origin || region->next - region->origin > region->length))
         region->first_misfit = output;
 }
@@ -172,6 +172,10 @@ static uint64_t choose_load_address(Walk *walk, const OutputStatement *output, u
     if (output->load_region)
         return align_up(output->load_region->next,
                         output->load_region == output->region ? alignment : alignment_of(walk, output->alignment, 1));
+    if (output->overlaid) {
+        const OutputSection *before = script_output(walk->linker, output->overlaid);
+        return before->header.sh_addr + before->load_distance + before->header.sh_size;
+    }
     if (!output->region->last || !(header->sh_flags & SHF_ALLOC))
         return header->sh_addr;
     const OutputSection *last = script_output(walk->linker, output->region->last);
@@ -203,6 +207,10 @@ static void place_output(Walk *walk, Statement *statement) {
     uint64_t dot_before = walk->dot, start = is_allocated || !output->has_inputs || output->type ? region->next : 0;
     if (output->address)
         start = script_evaluate_number(walk, output->address);
+    if (output->overlaid) {
+        start = link_output_address(walk->linker, output->overlaid->index);
+        alignment = 1;
+    }
     walk->dot = header->sh_addr = align_up(start, alignment);
     run_body(walk, output);
     header->sh_size = walk->dot - header->sh_addr;
@@ -219,14 +227,15 @@ static void place_output(Walk *walk, Statement *statement) {
     bool takes_place = section->is_present
                            ? is_allocated
                            : (output->has_symbols || output->is_kept_if_empty) && (is_allocated || !output->has_inputs);
-    walk->dot = takes_place ? header->sh_addr + size : dot_before;
+    uint64_t end = MAX(header->sh_addr + size, output->overlaid ? dot_before : 0);
+    walk->dot = takes_place ? end : dot_before;
     if (!takes_place || !is_allocated)
         return;
     walk->neighbour = section->is_present ? output->index : walk->neighbour;
-    advance_region(region, output, header->sh_addr, size);
+    advance_region(region, output, end);
     if (output->load_region && output->load_region != region &&
         (header->sh_type != SHT_NOBITS || output->aligns_load_with_input))
-        advance_region(output->load_region, output, load_address, size);
+        advance_region(output->load_region, output, load_address + size);
 }
 
 // Once dot has been moved, a symbol that is set to it starts the next section rather than ends the last.
