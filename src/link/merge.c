@@ -3,6 +3,7 @@
 #include "link/merge.h"
 
 #include "base/hash.h"
+#include "link/merge_tails.h"
 #include "link/object_file.h"
 #include "link/prefetch.h"
 #include "link/sections.h"
@@ -184,6 +185,9 @@ static void place_pieces(Linker *linker, Worker *worker, size_t index, void *con
     (void)context;
     const MergePool *pool = &linker->merge_pools.items[index];
     uint64_t size = 0, alignment = (uint64_t)1 << pool->section->alignment_log2;
+    if (linker->has_scripted_layout && pool->holds_strings &&
+        link_output(linker, pool->section->output)->header.sh_flags & SHF_ALLOC)
+        size = merge_tails(linker, worker->arena, pool);
     VEC_EACH(source, &pool->sources) {
         const MergedSection *merged = merged_of(linker, *source);
         for (uint32_t i = 0, start = 0; i < merged->piece_count; i++) {

@@ -68,6 +68,8 @@ def random_object(rng, name):
             label = name + section.replace(".", "_")
             text += f".section {section},{flags}\n.p2align {rng.randrange(7)}\n.globl {label}\n"
             text += f"{label}: .skip {rng.randrange(1, 300)}\n"
+    if rng.random() < 0.2:
+        text += f'.section .note.{name},"a",@note\n.balign 4\n.long 0, 0, 0\n'
     assemble(name + ".o", text)
 
 
@@ -113,8 +115,9 @@ def random_script(rng):
         names += [f"{function}({name})" for function in ("ADDR", "SIZEOF", "LOADADDR")] + ["one_" + kind[1:]]
     sprinkle(moves)
     if rng.random() < 0.5:
-        lines.append(f".extra {rng.choice(['', '(NOLOAD)', 'ALIGN(64)'])} : {{")
-        sprinkle([*moves, "QUAD(1)", "*(.absent)"])
+        heading = rng.choice([":", "(NOLOAD) :", "ALIGN(64) :"])
+        lines.append(f".extra {heading} {{")
+        sprinkle([*moves, "*(.absent)"] + ([] if "NOLOAD" in heading else ["QUAD(1)"]))
         lines += ["} > ram" if has_regions else "}", "last = .;"]
     return "\n".join([*lines, "}\n"])
 

@@ -12,6 +12,9 @@ END
 ld --verbose | sed '1,/^=====/d; /^=====/,$d' >default.ld
 agree "run main.o -T default.ld -Wl,--gc-sections" -pie -no-pie -static # expect: 7
 run_every_kind main.o -Wl,--orphan-handling=place,-Tdata=0x900000 # expect: 7
+for option in -N -n; do
+    "$CC" main.o -static -Wl,$option -o unpaged && ./unpaged
+done | xargs # expect: 7 7
 
 compile table <<'END'
 extern int first[], last[];

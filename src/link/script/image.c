@@ -114,10 +114,12 @@ static bool keeps_section(const Expression *value) {
 }
 
 static void settle_header(Linker *linker, OutputStatement *output) {
-    bool has_data = false, moves_dot = false;
+    bool has_data = false, moves_dot = false, starts_with_data = false, has_assignment = false;
     VEC_EACH(item, &output->body) {
         const Statement *statement = *item;
         output->has_symbols |= statement->symbol && !statement->is_idle;
+        has_assignment |= statement->kind == STATEMENT_ASSIGN;
+        starts_with_data |= statement->kind == STATEMENT_DATA && !has_assignment;
         has_data |= statement->kind == STATEMENT_DATA;
         moves_dot |= statement->kind == STATEMENT_ASSIGN && !statement->symbol && keeps_section(statement->expression);
     }
@@ -125,7 +127,6 @@ static void settle_header(Linker *linker, OutputStatement *output) {
     OutputSection *section = script_output(linker, output);
     bool has_inputs = output->has_inputs;
     if (has_data || (moves_dot && !has_inputs)) {
-        bool starts_with_data = output->body.items[0]->kind == STATEMENT_DATA;
         uint32_t flags = has_inputs         ? (uint32_t)section->header.sh_flags & SHF_ALLOC
                          : starts_with_data ? SHF_ALLOC
                                             : DATA_FLAGS;
@@ -174,6 +175,8 @@ static void settle_regions(Linker *linker) {
 
 static void settle_outputs(Linker *linker) {
     script_settle_inputs(linker);
+    VEC_EACH(output, &linker->script->outputs) // orphans choose their neighbours by the flags
+        settle_header(linker, *output);
     script_place_orphans(linker);
     VEC_EACH(start, &linker->options->section_starts) {
         OutputStatement *output = script_find_output(linker->script, start->name);

@@ -186,6 +186,8 @@ static void match_object(Linker *linker, ObjectFile *file) {
         InputSection *section = &file->sections[i];
         if (!section_is_live(section))
             continue;
+        if (section->kind == SECTION_MERGED && linker->options->is_raw_binary) // GNU ld merges only into ELF
+            section->kind = SECTION_PLAIN;
         ScriptInput input = describe(file, i);
         const InputRule *rule = offer(linker, input);
         if (is_discarded(linker, file, section, rule))
@@ -259,7 +261,7 @@ static void discard_table(Linker *linker, StandardOutput table, const InputRule 
 }
 
 static void match_tables(Linker *linker) {
-    uint64_t order = (uint64_t)linker->objects.count << 32;
+    uint32_t count = 0;
     for (StandardOutput table = OUT_NONE + 1; table < OUT_SYMTAB; table++) {
         OutputSection *output = link_output(linker, table);
         const Elf64_Shdr *header = &output->header;
@@ -268,8 +270,10 @@ static void match_tables(Linker *linker) {
         VEC_EACH(member, &output->members) {
             if ((*member)->kind <= SECTION_MARKER || (*member)->kind == SECTION_MERGE_POOL)
                 continue;
+            // They count as the last sections of the first object, but for the zero that ends the unwind tables.
+            uint64_t order = (uint64_t)(table == OUT_EH_FRAME ? linker->objects.count : 1) << 32 | 3U << 30 | count++;
             const InputRule *rule =
-                offer(linker, (ScriptInput){*member, linker->objects.items[0], table_name(linker, table), NULL, order++,
+                offer(linker, (ScriptInput){*member, linker->objects.items[0], table_name(linker, table), NULL, order,
                                             header->sh_type, (uint32_t)header->sh_flags, (uint32_t)header->sh_entsize});
             if (!rule && table == OUT_BSS)
                 VEC_LAST(&linker->script->orphans).name = ".bss";
@@ -306,6 +310,11 @@ static int compare_files(const ObjectFile *a, const ObjectFile *b) {
     return order ? order : (int)a->member.length - (int)b->member.length;
 }
 
+static int compare_places(const void *left, const void *right) {
+    const ScriptInput *a = left, *b = right;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
 static int compare_inputs(const void *left, const void *right, void *context) {
     const ScriptInput *a = left, *b = right;
     int order = ((const InputRule *)context)->sorts_files ? compare_files(a->file, b->file) : 0;
@@ -313,7 +322,7 @@ static int compare_inputs(const void *left, const void *right, void *context) {
         order = memcmp(b->pattern->sort, a->pattern->sort, sizeof a->pattern->sort);
     for (size_t i = 0; !order && i < COUNT_OF(a->pattern->sort); i++)
         order = compare_by(a->pattern->sort[i], a, b);
-    return order ? order : (a->order > b->order) - (a->order < b->order);
+    return order ? order : compare_places(a, b);
 }
 
 static void remove_dropped(ScriptInputs *inputs) {
@@ -328,6 +337,8 @@ void script_settle_inputs(Linker *linker) {
     Script *script = linker->script;
     match_tables(linker);
     remove_dropped(&script->orphans);
+    if (script->orphans.count)
+        qsort(script->orphans.items, script->orphans.count, sizeof(ScriptInput), compare_places);
     VEC_EACH(output, &script->outputs) {
         (*output)->has_inputs = false;
         script_output(linker, *output)->header = (Elf64_Shdr){0};

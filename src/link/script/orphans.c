@@ -43,7 +43,8 @@ static const OutputStatement *find_alike(const Linker *linker, uint8_t traits, u
     for (uint32_t i = linker->script->statements.count; i--;) {
         const OutputStatement *output = linker->script->statements.items[i]->output;
         const Elf64_Shdr *header = output && output->index ? &script_output(linker, output)->header : NULL;
-        if (header && header->sh_type && (!type || header->sh_type == type) &&
+        if (header && (output->has_inputs || header->sh_type == SHT_PROGBITS) &&
+            (!type || (output->has_inputs && header->sh_type == type)) &&
             !((script_traits(header->sh_type, header->sh_flags) ^ traits) & mask))
             return output;
     }
@@ -53,6 +54,8 @@ static const OutputStatement *find_alike(const Linker *linker, uint8_t traits, u
 // NULL: it goes first.
 static const OutputStatement *find_leader(const Linker *linker, const ScriptInput *input, OrphanKind kind) {
     const OutputStatement *leader = script_find_output(linker->script, usual_leaders[kind]);
+    if (input->section->output == OUT_BUILD_ID) // a core dump has only the first page
+        return leader ? leader : find_alike(linker, TRAIT_ALLOCATED, TRAIT_ALLOCATED, SHT_NOTE);
     const uint8_t loaded = TRAIT_ALLOCATED | TRAIT_CONTENTS, traits = script_traits(input->type, input->flags);
     uint8_t near = traits & TRAIT_CODE        ? loaded | TRAIT_CODE | TRAIT_THREAD_LOCAL
                    : traits & TRAIT_READ_ONLY ? loaded | TRAIT_READ_ONLY

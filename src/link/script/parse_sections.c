@@ -149,8 +149,7 @@ static Statement *parse_content(ScriptLexer *lexer, OutputStatement *output) {
         if ((statement->expression = try_argument_of(lexer, data[i].name)))
             return statement;
     }
-    if (lexer_is_at(lexer, "CREATE_OBJECT_SYMBOLS") || lexer_is_at(lexer, "ASCIZ") ||
-        lexer_is_at(lexer, "LINKER_VERSION"))
+    if (lexer_is_at(lexer, "CREATE_OBJECT_SYMBOLS") || lexer_is_at(lexer, "ASCIZ"))
         LEXER_FAIL(lexer, "%s is not supported", lexer_take_symbol(&(ScriptLexer[]){*lexer}[0]));
     statement->kind = STATEMENT_INPUTS;
     statement->rule = parse_rule(lexer);
@@ -160,6 +159,8 @@ static Statement *parse_content(ScriptLexer *lexer, OutputStatement *output) {
 
 static void parse_body_item(ScriptLexer *lexer, void *context) {
     OutputStatement *output = context;
+    if (lexer_accept(lexer, "LINKER_VERSION")) // which does nothing without --enable-linker-version
+        return;
     VEC_PUSH(&lexer->linker->arena, &output->body, parse_content(lexer, output));
 }
 

@@ -3,6 +3,7 @@
 
 #include "link/script/steps.h"
 #include "link/segments.h"
+#include "link/symbols.h"
 
 typedef struct {
     Elf64_Phdr header;
@@ -23,6 +24,13 @@ static int compare_load_addresses(const void *left, const void *right) {
         return output_load_address(a) < output_load_address(b) ? -1 : 1;
     bool a_is_last = output_is_zeros(a) && memory_size(a), b_is_last = output_is_zeros(b) && memory_size(b);
     return a_is_last != b_is_last ? a_is_last - b_is_last : a->number - b->number;
+}
+
+// As by the start-up code of a static glibc.
+static bool are_headers_read(const Linker *linker) {
+    const Symbol *symbol = symbols_find(linker, STR("__ehdr_start"));
+    return symbol && symbol->is_referenced && !symbol->file &&
+           !map_get(&linker->script->symbols_by_name, symbol_name(symbol));
 }
 
 // ---- Without PHDRS
@@ -64,9 +72,10 @@ static Segments group_loads(Linker *linker) {
     }
     const Script *script = linker->script;
     uint64_t room = MIN(output_load_address(sorted.items[0]), sorted.items[0]->header.sh_addr);
-    bool are_wanted = script->uses_headers_size || link_has_output(linker, OUT_INTERP);
-    loads.items[0].has_headers =
-        !linker->options->paging && (are_wanted ? room : room % layout_page_size(linker)) >= script->headers_size;
+    bool are_needed = are_headers_read(linker);
+    bool are_wanted = are_needed || script->uses_headers_size || link_has_output(linker, OUT_INTERP);
+    loads.items[0].has_headers = (are_needed || !linker->options->paging) &&
+                                 (are_wanted ? room : room % layout_page_size(linker)) >= script->headers_size;
     return loads;
 }
 
@@ -74,7 +83,7 @@ static Segments group_loads(Linker *linker) {
 static void set_headers_apart(Linker *linker, Segment *first, Segments *all) {
     const OutputSection *code = first->outputs.items[0];
     uint64_t page = code->header.sh_addr & -layout_page_size(linker);
-    if (!first->has_headers || !(code->header.sh_flags & SHF_EXECINSTR) || !page)
+    if (!first->has_headers || !(code->header.sh_flags & SHF_EXECINSTR) || !page || linker->options->paging)
         return;
     first->has_headers = false;
     VEC_PUSH(&linker->arena, all,
@@ -223,6 +232,12 @@ uint64_t script_make_segments(Walk *walk) {
             SCRIPT_FAIL(linker, segment->statement->place, "only the first PT_LOAD can hold the headers");
         offset = place_load(walk, segment, offset, lowest);
     }
+    bool has_headers = false;
+    VEC_EACH(segment, &segments)
+        has_headers |= segment->has_headers && segment->header.p_type == PT_LOAD;
+    if (walk->is_last && !has_headers && are_headers_read(linker))
+        diag_error(linker->diags, NO_LOC,
+                   "the program uses '__ehdr_start', but the layout does not load the file's headers");
     offset = place_strays(linker, offset);
     linker->segments.count = 0;
     VEC_EACH(segment, &segments) {
