@@ -120,7 +120,7 @@ static Value evaluate_binary(Walk *walk, const Expression *node) {
     result.offset = compute(operation, left.offset, right.offset);
     Value plain = walk->output ? number(result.offset) : absolute(result.offset);
     if (operation >= OP_EQUAL && operation <= OP_EITHER) {
-        result = plain;
+        result = node->is_literal ? plain : number(result.offset);
     } else if (operation <= OP_XOR && left.kind == right.kind) {
         bool is_distance = operation == OP_SUBTRACT && moves_with_image(right);
         result = walk->output || left.kind != VALUE_ABSOLUTE || is_distance ? plain : result;

@@ -53,14 +53,17 @@ static void check_depth(ScriptLexer *lexer, unsigned depth) {
 }
 
 static Expression *finish(ScriptLexer *lexer, Expression node) {
-    for (size_t i = 0; i < COUNT_OF(node.operands) && node.operands[i]; i++)
+    node.is_literal = node.operation >= OP_NEGATE && node.operation <= OP_MAX;
+    for (size_t i = 0; i < COUNT_OF(node.operands) && node.operands[i]; i++) {
         node.height = MAX(node.height, node.operands[i]->height + 1);
+        node.is_literal &= node.operands[i]->is_literal;
+    }
     check_depth(lexer, node.height);
     return arena_copy(&lexer->linker->arena, &node, sizeof node);
 }
 
 Expression *script_parse_constant(Linker *linker, uint64_t number) {
-    return arena_copy(&linker->arena, &(Expression){.number = number}, sizeof(Expression));
+    return arena_copy(&linker->arena, &(Expression){.number = number, .is_literal = true}, sizeof(Expression));
 }
 
 // Besides C's forms: $FF, a suffix for the base, and K or M.

@@ -45,6 +45,7 @@ typedef enum {
 struct Expression {
     ScriptOperator operation;
     uint32_t height;
+    bool is_literal; // made only of numbers, which GNU ld folds into one as it parses
     ScriptPlace place;
     uint64_t number;
     const char *name; // of a section, a region or a segment; the message of an assertion
