@@ -85,11 +85,55 @@ static NOINLINE void define_from_flags(Selector *s, ConditionCode condition) {
     define(s, result);
 }
 
+static bool can_take_result(const Selector *s, Operand operand) {
+    RegisterSet wanted = wanted_register(s);
+    return wanted & registers_in(operand) ? is_register(operand) : is_expendable(s, operand);
+}
+
+// Nothing here may change the flags.
+static NOINLINE void choose_by_flags(Selector *s, const Inst *choice, ConditionCode condition) {
+    Encoder *code = &s->code;
+    Width width = value_width(choice->type);
+    RegisterSet choices = register_class(choice->type);
+    s->locked = 0;
+    Operand chosen = use(s, choice->args[1]), otherwise = use(s, choice[1].args[0]);
+    bool swaps = can_take_result(s, chosen) ? !(wanted_register(s) & registers_in(otherwise))
+                                            : is_immediate(chosen) && !can_take_result(s, otherwise);
+    if (condition > CC_G && choices == INTEGER_REGISTERS)
+        swaps = condition == CC_FLOAT_E;
+    Operand first = swaps ? chosen : otherwise, second = swaps ? otherwise : chosen;
+    condition ^= swaps;
+    if (choices == INTEGER_REGISTERS)
+        second = to_rm(s, choices, width, second);
+    Register result = in_place(s, choices, width, first, registers_in(second));
+    if (choices == SSE_REGISTERS) {
+        uint32_t done = x64_new_label(code);
+        (condition <= CC_G ? x64_jump_if : jump_if_floats)(code, condition ^ 1, done);
+        x64_move(s, width, result, second);
+        x64_place_label(code, done);
+    } else if (condition == CC_FLOAT_NE) {
+        x64_r_rm(code, X_CMOVNE, width, result, second);
+        x64_r_rm(code, X_CMOVP, width, result, second);
+    } else {
+        x64_r_rm(code, x64_move_if(condition), width, result, second);
+    }
+    define(s, result);
+}
+
+static bool only_chooses(const Selector *s, const Inst *next) {
+    Ref self = ref_make(REF_INST, s->now);
+    return next->op == IR_SELECT && only_next_uses(s) && next->args[1].bits != self.bits &&
+           next[1].args[0].bits != self.bits;
+}
+
 void x64_finish_compare(Selector *s, ConditionCode condition) {
     const Inst *next = &s->insts[s->now + 1];
     if (LIKELY(next->op == IR_BRANCH && only_next_uses(s))) {
         s->now++;
         branch_on_flags(s, next, condition);
+    } else if (only_chooses(s, next)) {
+        s->now++;
+        choose_by_flags(s, next, condition);
     } else {
         define_from_flags(s, condition);
     }
@@ -132,9 +176,22 @@ static ALWAYS_INLINE ConditionCode compare_integers(Selector *s, const Inst *ins
 }
 
 void x64_select_compare(Selector *s, const Inst *inst) {
-    x64_finish_compare(s, LIKELY(inst->type == IR_I32 || inst->type == IR_I64) ? compare_integers(s, inst)
-                          : inst->type == IR_I128                              ? x64_compare_int128(s, inst)
-                                                                               : x64_compare_floats(s, inst));
+    if (LIKELY(inst->type == IR_I32 || inst->type == IR_I64))
+        x64_finish_compare(s, compare_integers(s, inst));
+    else if (inst->type == IR_I128)
+        x64_finish_compare(s, x64_compare_int128(s, inst));
+    else if (!x64_select_extreme(s, inst))
+        x64_finish_compare(s, x64_compare_floats(s, inst));
+}
+
+void x64_select_choice(Selector *s, const Inst *inst) {
+    s->now--; // the condition may also be one of the two values
+    compare_with_immediate(s, W32, use(s, inst->args[0]), 0);
+    s->now++;
+    bool is_chosen = inst->args[0].bits == inst->args[1].bits || inst->args[0].bits == inst[1].args[0].bits;
+    if (!is_chosen)
+        use(s, inst->args[0]);
+    choose_by_flags(s, inst, CC_NE);
 }
 
 void x64_select_branch(Selector *s, const Inst *inst) {

@@ -50,6 +50,39 @@ void x64_select_pair(Selector *s, const Inst *inst) {
     }
 }
 
+// ---- Copies
+
+void x64_select_move(Selector *s, const Inst *inst) {
+    Operand value = use(s, inst->args[0]);
+    if (lives_in_memory(s, inst->type))
+        x64_store(s, inst->type, x64_define_in_cell(s), value);
+    else
+        define(s, in_place(s, register_class(inst->type), value_width(inst->type), value, 0));
+}
+
+void x64_select_bitcast(Selector *s, const Inst *inst) {
+    IrType to = inst->type, from = (IrType)inst->detail;
+    Width width = value_width(to);
+    Operand value = use(s, inst->args[0]);
+    if (lives_in_memory(s, to)) {
+        x64_store(s, from, x64_define_in_cell(s), value);
+    } else if (from == IR_I128) {
+        define(s, join_halves(s, value, x64_half(value, true)));
+    } else if (is_memory(value) || operand_equal(value, immediate(0)) || register_class(to) == register_class(from)) {
+        Register result = result_register(s, register_class(to));
+        x64_move(s, width, result, value);
+        define(s, result);
+    } else if (ir_type_is_float_or_vector(to)) {
+        Register result = result_register(s, SSE_REGISTERS);
+        move_bits(s, width, result, value);
+        define(s, result);
+    } else {
+        Register result = result_register(s, INTEGER_REGISTERS);
+        x64_sse_r_r(s, X_SSE_TO_BITS, width, operand_register(value), result);
+        define(s, result);
+    }
+}
+
 // ---- Helpers for F80 and F128
 
 void x64_push_x87(Selector *s, Operand value) {
@@ -133,6 +166,43 @@ void x64_select_float_sign(Selector *s, const Inst *inst) {
     Register result = in_place(s, SSE_REGISTERS, width, value, REGISTER_BIT(mask));
     x64_sse_r_r(s, negates ? X_SSE_XOR : X_SSE_AND, W128, result, mask);
     define(s, result);
+}
+
+// In place, or the instruction would wait for what was in the upper lanes of its destination.
+void x64_select_square_root(Selector *s, const Inst *inst) {
+    Width width = value_width(inst->type);
+    Register result = in_place(s, SSE_REGISTERS, width, use(s, inst->args[0]), 0);
+    x64_sse_r_r(s, X_SSE_SQRT, width, result, result);
+    define(s, result);
+}
+
+static bool are_same(const Selector *s, Ref a, Ref b) {
+    if (a.bits == b.bits || ref_kind(a) != REF_INST || ref_kind(b) != REF_INST)
+        return a.bits == b.bits;
+    const Inst *first = &s->insts[ref_index(a)], *second = &s->insts[ref_index(b)];
+    return first->op == IR_CONSTANT && second->op == IR_CONSTANT && ir_constant_bits(first) == ir_constant_bits(second);
+}
+
+// MIN is exactly `a < b ? a : b`, and MAX `a > b ? a : b`, NaNs and zeros included.
+bool x64_select_extreme(Selector *s, const Inst *inst) {
+    const Inst *choice = inst + 1;
+    if (choice->op != IR_SELECT || choice->type != inst->type || !only_next_uses(s) ||
+        (inst->detail != COND_LT && inst->detail != COND_GT))
+        return false;
+    Ref chosen = choice->args[1], otherwise = choice[1].args[0];
+    bool is_swapped = !are_same(s, chosen, inst->args[0]);
+    if (!are_same(s, chosen, inst->args[is_swapped]) || !are_same(s, otherwise, inst->args[!is_swapped]))
+        return false;
+    s->now++;
+    use(s, inst->args[0]);
+    use(s, inst->args[1]);
+    Width width = value_width(inst->type);
+    Operand left = use(s, chosen), right = use(s, otherwise);
+    right = to_rm(s, SSE_REGISTERS, width, right);
+    Register result = in_place(s, SSE_REGISTERS, width, left, registers_in(right));
+    x64_sse(s, (inst->detail == COND_LT) != is_swapped ? X_SSE_MIN : X_SSE_MAX, width, result, right);
+    define(s, result);
+    return true;
 }
 
 // ---- Comparison. An unordered pair sets the flags of "below", "equal" and parity, so "less" is asked as "above".

@@ -45,7 +45,20 @@ typedef enum {
     X(LOAD_U16,    "movzw",    R_RM,          WIDE,    0,    0x0fb7, 0)     \
     X(LOAD_I32,    "movsl",    R_RM,          WIDE,    0,    0x63,   0)     \
     X(LEA,         "lea",      R_RM,          WIDE,    0,    0x8d,   0)     \
+    X(CMOVB,       "cmovb",    R_RM,          WIDE,    0,    0x0f42, 0)     \
+    X(CMOVAE,      "cmovae",   R_RM,          WIDE,    0,    0x0f43, 0)     \
+    X(CMOVE,       "cmove",    R_RM,          WIDE,    0,    0x0f44, 0)     \
     X(CMOVNE,      "cmovne",   R_RM,          WIDE,    0,    0x0f45, 0)     \
+    X(CMOVBE,      "cmovbe",   R_RM,          WIDE,    0,    0x0f46, 0)     \
+    X(CMOVA,       "cmova",    R_RM,          WIDE,    0,    0x0f47, 0)     \
+    X(CMOVS,       "cmovs",    R_RM,          WIDE,    0,    0x0f48, 0)     \
+    X(CMOVNS,      "cmovns",   R_RM,          WIDE,    0,    0x0f49, 0)     \
+    X(CMOVP,       "cmovp",    R_RM,          WIDE,    0,    0x0f4a, 0)     \
+    X(CMOVNP,      "cmovnp",   R_RM,          WIDE,    0,    0x0f4b, 0)     \
+    X(CMOVL,       "cmovl",    R_RM,          WIDE,    0,    0x0f4c, 0)     \
+    X(CMOVGE,      "cmovge",   R_RM,          WIDE,    0,    0x0f4d, 0)     \
+    X(CMOVLE,      "cmovle",   R_RM,          WIDE,    0,    0x0f4e, 0)     \
+    X(CMOVG,       "cmovg",    R_RM,          WIDE,    0,    0x0f4f, 0)     \
     X(SET,         "set",      CONDITION_RM8, FIXED,   0,    0x0f90, 0)     \
     X(PUSH,        "push",     R,             FIXED,   0,    0x50,   0)     \
     X(POP,         "pop",      R,             FIXED,   0,    0x58,   0)     \
@@ -80,6 +93,8 @@ typedef enum {
     X(SHL,         "shl",      RM,            INTEGER, 0,    0xd3,   4)     \
     X(SHR,         "shr",      RM,            INTEGER, 0,    0xd3,   5)     \
     X(SAR,         "sar",      RM,            INTEGER, 0,    0xd3,   7)     \
+    X(ROL,         "rol",      RM,            INTEGER, 0,    0xd3,   0)     \
+    X(ROL_I,       "rol",      RM_I8,         INTEGER, 0,    0xc1,   0)     \
     X(SHL_I,       "shl",      RM_I8,         INTEGER, 0,    0xc1,   4)     \
     X(SHR_I,       "shr",      RM_I8,         INTEGER, 0,    0xc1,   5)     \
     X(SAR_I,       "sar",      RM_I8,         INTEGER, 0,    0xc1,   7)     \
@@ -119,6 +134,10 @@ typedef enum {
     X(SSE_STORE,   "mov",      RM_R,          SCALAR,  0,    0x0f11, 0)     \
     X(SSE_MOVE,    "movaps",   R_RM,          FIXED,   0,    0x0f28, 0)     \
     X(SSE_FROM_BITS, "mov",    R_RM,          WIDE,    0x66, 0x0f6e, 0)     \
+    X(SSE_TO_BITS, "mov",      RM_R,          WIDE,    0x66, 0x0f7e, 0)     \
+    X(SSE_SQRT,    "sqrt",     R_RM,          SCALAR,  0,    0x0f51, 0)     \
+    X(SSE_MIN,     "min",      R_RM,          SCALAR,  0,    0x0f5d, 0)     \
+    X(SSE_MAX,     "max",      R_RM,          SCALAR,  0,    0x0f5f, 0)     \
     X(SSE_ADD,     "add",      R_RM,          SCALAR,  0,    0x0f58, 0)     \
     X(SSE_MUL,     "mul",      R_RM,          SCALAR,  0,    0x0f59, 0)     \
     X(SSE_SUB,     "sub",      R_RM,          SCALAR,  0,    0x0f5c, 0)     \
@@ -168,8 +187,14 @@ typedef enum {
 typedef enum { X64_FORMS(AS_FORM_ENUM) FORM_COUNT } Form;
 #undef AS_FORM_ENUM
 
+static inline Form x64_move_if(ConditionCode condition) {
+    _Static_assert(X_CMOVG - X_CMOVB == CC_G - CC_B, "they are in the order of the conditions");
+    return (Form)(X_CMOVB + (condition - CC_B));
+}
+
 // Of an SSE form: its AVX form takes no third operand.
 static inline bool x64_has_one_source(Form form) {
     return form == X_SSE_LOAD || form == X_SSE_STORE || form == X_SSE_MOVE || form == X_SSE_FROM_BITS ||
-           form == X_SSE_UCOMI || form == X_SSE_COMI || form == X_CVTTSS2SI || form == X_CVTTSD2SI;
+           form == X_SSE_TO_BITS || form == X_SSE_UCOMI || form == X_SSE_COMI || form == X_CVTTSS2SI ||
+           form == X_CVTTSD2SI;
 }

@@ -4,13 +4,14 @@
 static Form with_immediate(Form form) {
     static const uint8_t forms[] = {[X_ADD] = X_ADD_I, [X_OR] = X_OR_I,   [X_ADC] = X_ADC_I, [X_SBB] = X_SBB_I,
                                     [X_AND] = X_AND_I, [X_SUB] = X_SUB_I, [X_XOR] = X_XOR_I, [X_CMP] = X_CMP_I,
-                                    [X_SHL] = X_SHL_I, [X_SHR] = X_SHR_I, [X_SAR] = X_SAR_I};
+                                    [X_SHL] = X_SHL_I, [X_SHR] = X_SHR_I, [X_SAR] = X_SAR_I, [X_ROL] = X_ROL_I};
     return (Form)forms[form];
 }
 
 static ALWAYS_INLINE Form form_of(IrOp op) {
-    static const uint8_t forms[] = {[IR_ADD] = X_ADD, [IR_SUB] = X_SUB, [IR_AND] = X_AND,  [IR_OR] = X_OR,
-                                    [IR_XOR] = X_XOR, [IR_SHL] = X_SHL, [IR_LSHR] = X_SHR, [IR_ASHR] = X_SAR};
+    static const uint8_t forms[] = {
+        [IR_ADD] = X_ADD, [IR_SUB] = X_SUB,  [IR_AND] = X_AND,  [IR_OR] = X_OR,          [IR_XOR] = X_XOR,
+        [IR_SHL] = X_SHL, [IR_LSHR] = X_SHR, [IR_ASHR] = X_SAR, [IR_ROTATE_LEFT] = X_ROL};
     return (Form)forms[op];
 }
 
@@ -139,6 +140,24 @@ void x64_select_multiply(Selector *s, const Inst *inst) {
     } else {
         compute_in_place(s, X_IMUL, width, operands.left, operands.right);
     }
+}
+
+// The operand, in a register or memory that has nothing to do with the `claimed` registers.
+static Operand apart_from(Selector *s, RegisterSet claimed, Width width, Operand operand) {
+    if (registers_in(operand) & claimed)
+        return in_register(x64_copy_to_scratch(s, INTEGER_REGISTERS, width, operand));
+    return to_rm(s, INTEGER_REGISTERS, width, operand);
+}
+
+void x64_select_multiply_high(Selector *s, const Inst *inst) {
+    Width width = width_of(inst);
+    Operand left = use(s, inst->args[0]), right = use(s, inst->args[1]);
+    bool swaps = is_immediate(right) || operand_equal(right, in_register(RAX));
+    claim(s, REGISTER_BIT(RAX) | REGISTER_BIT(RDX));
+    Operand factor = apart_from(s, REGISTER_BIT(RAX), width, swaps ? left : right);
+    x64_move(s, width, RAX, swaps ? right : left);
+    x64_rm(&s->code, inst->op == IR_SMUL_HIGH ? X_IMUL_WIDE : X_MUL_WIDE, width, factor);
+    define(s, RDX);
 }
 
 // ---- Division. By a constant it is a multiplication (Granlund and Montgomery, 1994), always of 64 bits.

@@ -102,7 +102,7 @@ static void print_mnemonic(const Line *line) {
     print_text(out, record->form == X_LOAD_I && width == W64 ? "movabs" : line->spelling->mnemonic);
     if (shape == SHAPE_CONDITION_RM8 || shape == SHAPE_CONDITION_TARGET)
         print_text(out, conditions[record->reg]);
-    else if (record->form == X_SSE_FROM_BITS)
+    else if (record->form == X_SSE_FROM_BITS || record->form == X_SSE_TO_BITS)
         print_char(out, width == W64 ? 'q' : 'd');
     else if (line->spelling->sizing == SIZED_INTEGER || line->spelling->sizing == SIZED_WIDE || shape == SHAPE_R)
         print_char(out, "bwlq"[width]);
@@ -177,7 +177,7 @@ static void print_destination(Line *line) {
 }
 
 static bool shifts_by_cl(Form form) {
-    return form == X_SHL || form == X_SHR || form == X_SAR || form == X_SHLD || form == X_SHRD;
+    return form == X_SHL || form == X_SHR || form == X_SAR || form == X_ROL || form == X_SHLD || form == X_SHRD;
 }
 
 // AT&T syntax has the destination last.

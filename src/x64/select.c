@@ -27,6 +27,8 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_HINT:
     case IR_ASM_INPUT: break;
     case IR_CONSTANT: x64_select_constant(s, inst); break;
+    case IR_MOVE: x64_select_move(s, inst); break;
+    case IR_BITCAST: x64_select_bitcast(s, inst); break;
     case IR_PAIR: x64_select_pair(s, inst); break;
     case IR_THREAD_LOCAL: x64_select_thread_local(s, inst); break;
 
@@ -36,10 +38,13 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_OR:
     case IR_XOR: x64_select_arithmetic(s, inst); break;
     case IR_MUL: x64_select_multiply(s, inst); break;
+    case IR_SMUL_HIGH:
+    case IR_UMUL_HIGH: x64_select_multiply_high(s, inst); break;
     case IR_SDIV:
     case IR_UDIV:
     case IR_SREM:
     case IR_UREM: x64_select_divide(s, inst); break;
+    case IR_ROTATE_LEFT:
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR: x64_select_shift(s, inst); break;
@@ -60,6 +65,7 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_FDIV: x64_select_float_arithmetic(s, inst); break;
     case IR_FNEG:
     case IR_FABS: x64_select_float_sign(s, inst); break;
+    case IR_FSQRT: x64_select_square_root(s, inst); break;
     case IR_FROM_SIGNED:
     case IR_FROM_UNSIGNED: x64_select_int_to_float(s, inst); break;
     case IR_TO_SIGNED:
@@ -86,6 +92,7 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_ASM: x64_select_asm(s, inst); break;
 
     case IR_COMPARE: x64_select_compare(s, inst); break;
+    case IR_SELECT: x64_select_choice(s, inst); break;
     case IR_LABEL: x64_select_label(s, inst); break;
     case IR_JUMP: x64_select_jump(s, inst); break;
     case IR_BRANCH: x64_select_branch(s, inst); break;

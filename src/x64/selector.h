@@ -269,6 +269,7 @@ void x64_select_add(Selector *s, const Inst *inst);
 void x64_select_and(Selector *s, const Inst *inst);
 void x64_select_arithmetic(Selector *s, const Inst *inst);
 void x64_select_multiply(Selector *s, const Inst *inst);
+void x64_select_multiply_high(Selector *s, const Inst *inst);
 void x64_select_divide(Selector *s, const Inst *inst);
 void x64_select_shift(Selector *s, const Inst *inst);
 void x64_select_unary(Selector *s, const Inst *inst);
@@ -283,9 +284,14 @@ ConditionCode x64_compare_int128(Selector *s, const Inst *inst);
 
 // float.c
 void x64_select_constant(Selector *s, const Inst *inst);
+void x64_select_move(Selector *s, const Inst *inst);
+void x64_select_bitcast(Selector *s, const Inst *inst);
 void x64_select_pair(Selector *s, const Inst *inst);
 void x64_select_float_arithmetic(Selector *s, const Inst *inst);
 void x64_select_float_sign(Selector *s, const Inst *inst);
+void x64_select_square_root(Selector *s, const Inst *inst);
+// False unless this COMPARE and a SELECT after it are one instruction.
+bool x64_select_extreme(Selector *s, const Inst *inst);
 void x64_select_int_to_float(Selector *s, const Inst *inst);
 void x64_select_float_to_int(Selector *s, const Inst *inst);
 void x64_select_float_to_float(Selector *s, const Inst *inst);
@@ -311,6 +317,7 @@ void x64_select_asm(Selector *s, const Inst *inst);
 
 // control.c
 void x64_select_compare(Selector *s, const Inst *inst);
+void x64_select_choice(Selector *s, const Inst *inst);
 void x64_select_label(Selector *s, const Inst *inst);
 void x64_select_jump(Selector *s, const Inst *inst);
 void x64_select_branch(Selector *s, const Inst *inst);

@@ -1,6 +1,7 @@
 // Interprets IR with C's own arithmetic, as the reference for generated code.
 #pragma once
 
+#include <emmintrin.h>
 #include <stdlib.h>
 
 #include "ir/func.h"
@@ -93,6 +94,9 @@ static Uint128 integer_result(const Inst *inst, Datum a, Datum b) {
     case IR_ADD: return x + y;
     case IR_SUB: return x - y;
     case IR_MUL: return x * y;
+    case IR_SMUL_HIGH: return (Uint128)(a.integer * b.integer >> (64 - spare_bits));
+    case IR_UMUL_HIGH: return x * y >> (64 - spare_bits);
+    case IR_ROTATE_LEFT: return x << y | x >> (64 - spare_bits - y);
     case IR_SDIV: return (Uint128)(a.integer / b.integer);
     case IR_SREM: return (Uint128)(a.integer % b.integer);
     case IR_UDIV: return x / y;
@@ -119,6 +123,12 @@ static Uint128 integer_result(const Inst *inst, Datum a, Datum b) {
     }
 }
 
+static Datum square_root(IrType type, Datum a) {
+    if (type == IR_F32)
+        return (Datum){.f32 = _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(a.f32)))};
+    return (Datum){.f64 = _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(a.f64)))};
+}
+
 static Datum float_result(const Inst *inst, Datum a, Datum b) {
     IrType type = inst->type, source = (IrType)inst->detail;
     switch (inst->op) {
@@ -128,6 +138,7 @@ static Datum float_result(const Inst *inst, Datum a, Datum b) {
     case IR_FDIV: return FLOAT_ARITHMETIC(type, a, /, b);
     case IR_FNEG: return FLOAT_OF(type, -widened(type, a));
     case IR_FABS: return FLOAT_OF(type, __builtin_fabsf128(widened(type, a)));
+    case IR_FSQRT: return square_root(type, a);
     case IR_FROM_SIGNED: return FLOAT_OF(type, a.integer);
     case IR_FROM_UNSIGNED: return FLOAT_OF(type, as_unsigned(source, a));
     case IR_FCONVERT: return FLOAT_OF(type, widened(source, a));
@@ -178,6 +189,9 @@ static Datum execute(const Activation *activation, const Inst *inst, Datum a, Da
     case IR_CONSTANT: return integer_of(type, ir_constant_bits(inst));
     case IR_PAIR: return (Datum){(Int128)(as_unsigned(IR_I64, a) | (Uint128)b.integer << 64)};
     case IR_COMPARE: return (Datum){holds((Condition)inst->detail, type, a, b)};
+    case IR_MOVE: return a;
+    case IR_SELECT: return a.integer ? b : third;
+    case IR_BITCAST:
     case IR_NARROW: return integer_of(type, a.integer);
     case IR_LOAD:
     case IR_LOAD_VOLATILE: return load_datum(type, pointer_in(a) + inst->detail);

@@ -77,6 +77,7 @@ static const Typed *recall(Generator *g, const Typed *list, uint32_t count, IrTy
 // ---- Expressions
 
 static Ref expression(Generator *g, IrType type, int depth);
+static Ref leaf(Generator *g, IrType type);
 static void statements(Generator *g, int depth);
 static void block(Generator *g, int depth);
 
@@ -145,6 +146,30 @@ static Ref choice(Generator *g, IrType type, int depth) {
     return value;
 }
 
+static Ref selection(Generator *g, IrType type, int depth) {
+    IrType compared = below(g, 2) ? type : random_type(g, INTEGER_TYPES | FLOAT_TYPES);
+    Ref sides[] = {expression(g, compared, depth - 1), NO_REF}, values[2];
+    sides[1] = expression(g, compared, depth - 1);
+    for (int i = 0; i < 2; i++)
+        values[i] = compared == type && below(g, 4) ? sides[below(g, 2)] : expression(g, type, depth - 1);
+    Ref condition = below(g, 8) ? ir_compare(g->func, below(g, COND_UNORDERED + ir_type_is_float(compared)), compared,
+                                             sides[0], sides[1])
+                                : leaf(g, IR_I32);
+    Ref value = ir_append(g->func, IR_SELECT, type, 0, condition, values[0]);
+    ir_append(g->func, IR_OPERAND, type, 0, values[1], NO_REF);
+    return value;
+}
+
+// There and back again, since the bits of a NaN are not defined.
+static Ref copy(Generator *g, IrType type, int depth) {
+    Ref value = expression(g, type, depth - 1);
+    IrType other = random_type(g, INTEGER_TYPES | FLOAT_TYPES);
+    if (other == type || ir_type_size(other) != ir_type_size(type) || other == IR_F80)
+        return ir_append(g->func, IR_MOVE, type, 0, value, NO_REF);
+    return ir_append(g->func, IR_BITCAST, type, other, ir_append(g->func, IR_BITCAST, other, type, value, NO_REF),
+                     NO_REF);
+}
+
 // A float that is out of range gives 0.
 static Ref from_float(Generator *g, IrType type, int depth) {
     IrType source = random_type(g, FLOAT_TYPES);
@@ -168,8 +193,9 @@ static Ref divisor(Generator *g, IrType type, int depth) {
 }
 
 static Ref integer_operation(Generator *g, IrType type, int depth) {
-    static const IrOp plain[] = {IR_ADD, IR_ADD, IR_SUB, IR_MUL, IR_AND, IR_OR, IR_XOR};
-    static const IrOp divisions[] = {IR_SDIV, IR_UDIV, IR_SREM, IR_UREM}, shifts[] = {IR_SHL, IR_LSHR, IR_ASHR};
+    static const IrOp plain[] = {IR_ADD, IR_ADD, IR_SUB, IR_MUL, IR_AND, IR_OR, IR_XOR, IR_SMUL_HIGH, IR_UMUL_HIGH};
+    static const IrOp divisions[] = {IR_SDIV, IR_UDIV, IR_SREM, IR_UREM},
+                      shifts[] = {IR_SHL, IR_LSHR, IR_ASHR, IR_ROTATE_LEFT};
     static const IrOp unary[] = {IR_NEG, IR_NOT, IR_BSWAP, IR_CLZ, IR_CTZ, IR_POPCOUNT};
     Func *func = g->func;
     Ref left = expression(g, type, depth - 1), right;
@@ -178,11 +204,13 @@ static Ref integer_operation(Generator *g, IrType type, int depth) {
     case 0: right = divisor(g, type, depth); return ir_binary(func, divisions[below(g, 4)], type, left, right);
     case 1:
         right = below(g, 2) ? ref_immediate((int32_t)below(g, bits)) : masked(g, IR_I32, bits - 1, depth - 1);
-        return ir_binary(func, shifts[below(g, 3)], type, left, right);
+        return ir_binary(func, shifts[below(g, type == IR_I128 ? 3 : 4)], type, left, right);
     case 2:
         left = ir_binary(func, IR_OR, type, left, ref_immediate(1024));
         return ir_unary(func, unary[below(g, type == IR_I128 ? 2 : 5 + (g->calls_left != 0))], type, left);
-    default: right = expression(g, type, depth - 1); return ir_binary(func, plain[below(g, 7)], type, left, right);
+    default:
+        right = expression(g, type, depth - 1);
+        return ir_binary(func, plain[below(g, type == IR_I128 ? 7 : 9)], type, left, right);
     }
 }
 
@@ -233,8 +261,8 @@ static Ref float_expression(Generator *g, IrType type, int depth) {
         return ir_int_to_float(g->func, type, source, below(g, 2), left);
     if (source != type)
         return ir_float_to_float(g->func, type, source, left);
-    IrOp op = IR_FADD + below(g, 6);
-    if (op == IR_FNEG || op == IR_FABS)
+    IrOp op = IR_FADD + below(g, ir_type_size(type) <= 8 ? 7 : 6);
+    if (op == IR_FNEG || op == IR_FABS || op == IR_FSQRT)
         return ir_unary(g->func, op, type, left);
     return ir_binary(g->func, op, type, left, expression(g, type, depth - 1));
 }
@@ -250,10 +278,12 @@ static Ref leaf(Generator *g, IrType type) {
 static Ref expression(Generator *g, IrType type, int depth) {
     if (depth > 2 && !below(g, 30))
         block(g, 2);
-    Ref value = depth <= 0 || !below(g, 4) ? leaf(g, type)
-                : !below(g, 12)            ? choice(g, type, depth)
-                : ir_type_is_float(type)   ? float_expression(g, type, depth)
-                                           : integer_expression(g, type, depth);
+    Ref value = depth <= 0 || !below(g, 4)                 ? leaf(g, type)
+                : !below(g, 12)                            ? choice(g, type, depth)
+                : !below(g, 16)                            ? copy(g, type, depth)
+                : !below(g, 12) && ir_type_size(type) <= 8 ? selection(g, type, depth)
+                : ir_type_is_float(type)                   ? float_expression(g, type, depth)
+                                                           : integer_expression(g, type, depth);
     if (!below(g, 8))
         remember(g->values, &g->value_count, (Typed){value, type});
     return value;
