@@ -11,7 +11,7 @@
 # make compat           gcc's suite for the calling convention, with each side ours in turn; takes ONLY too
 # make csmith           1,000 random programs, compared with gcc's builds; takes ONLY too
 # make intrinsics       every intrinsic on seeded operands, compared with gcc; takes ONLY too
-# make bench            races each tool against its fastest peers, and Lathe's code against gcc -O0's; takes ONLY too
+# make bench            races each tool against its fastest peers, and Lathe's code against theirs; takes ONLY too
 #
 # `scripts/need TARGET` installs the Debian packages that a target needs.
 
@@ -152,8 +152,10 @@ $(BUILD)/obj/measure: bench/measure.c
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -Wall -Wextra -Werror -O2 -static $< -o $@
 
+bench: OPT = -O2
 bench: all $(BUILD)/obj/measure
 	python3 -m bench.run --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
+	python3 -m bench.optimizing --build $(BUILD) --outside $(OUTSIDE) --opt='$(OPT)' $(ONLY)
 	python3 -m bench.intrinsics --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 # The C files under tests/ that are not unit tests are inputs to the compiler, and odd on purpose.
@@ -177,7 +179,7 @@ lint-shell:
 lint-python:
 	@flake8 $(PYTHON)
 	@mypy --no-error-summary $(filter-out %_test.py,$(PYTHON))
-# The headers of SQLite, Duktape and LLVM are there only for `make corpus` and `make bench`.
+# The headers of outside programs are there only for `make corpus` and `make bench`.
 $(filter-out tidy/bench/workloads/%-work.c,$(TIDY_TARGETS)): tidy/%:
 	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) -Itests 2>&1) || { echo "$$report"; false; }
 

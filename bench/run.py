@@ -26,6 +26,7 @@ from tests.run import TESTS, Failure, execute, is_picked, parse_arguments
 from tests.stress.shapes import SHAPES, expected_output
 
 FEWEST_ROUNDS, SECONDS_PER_RACE = 7, 3
+TIME_LIMIT = 900  # seconds; the peers are slow to optimize SQLite
 STEEPEST_GROWTH = 20  # in processor time, for ten times the input
 NOISE_FLOOR = 50  # ms; what is quicker cannot be said to grow
 
@@ -68,13 +69,14 @@ class Bench:
     def new_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
-    def race(self, entries: list[Entry], seconds: float = SECONDS_PER_RACE) -> list[Cost]:
+    def race(self, entries: list[Entry], seconds: float = SECONDS_PER_RACE,
+             fewest_rounds: int = FEWEST_ROUNDS) -> list[Cost]:
         best = [[Cost() for _ in entry.commands] for entry in entries]
         rounds, deadline = 0, time.monotonic() + seconds
-        while (rounds := rounds + 1) <= FEWEST_ROUNDS or time.monotonic() < deadline:
+        while (rounds := rounds + 1) <= fewest_rounds or time.monotonic() < deadline:
             for entry, costs in zip(entries, best):
                 for command, cost in zip(entry.commands, costs):
-                    outcome = execute([self.measure, *command], entry.folder)
+                    outcome = execute([self.measure, *command], entry.folder, seconds=TIME_LIMIT)
                     outcome.require_success(" ".join(command))
                     wall, processor, memory = map(float, outcome.output.split())
                     cost.wall, cost.processor = min(cost.wall, wall), min(cost.processor, processor)

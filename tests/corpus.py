@@ -23,11 +23,12 @@ class Program:
     driver: list[Path]   # ours, if it is a library
     options: list[str]
     arguments: list[str] = field(default_factory=list)
+    libraries: list[str] = field(default_factory=list)
 
     def link(self, compiler: list[str], inputs: list[Path], product: Path) -> Path:
         """`inputs` are its sources, or the objects made from them."""
         files = [str(path) for path in inputs + self.driver]
-        command = [*compiler, "-w", *self.options, *files, "-lm", "-o", str(product)]
+        command = [*compiler, "-w", *self.options, *files, *self.libraries, "-lm", "-o", str(product)]
         execute(command, product.parent).require_success(compiler[0])
         return product
 
