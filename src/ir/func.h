@@ -275,6 +275,10 @@ static inline OpInfo ir_op_info(IrOp op) {
     return info[op];
 }
 
+static inline bool ir_is_access(IrOp op) {
+    return op == IR_LOAD || op == IR_STORE || op == IR_LOAD_VOLATILE || op == IR_STORE_VOLATILE;
+}
+
 static inline bool ir_takes_hint(IrOp op) {
     return op == IR_LOAD || op == IR_STORE || op == IR_CALL || op == IR_BRANCH || op == IR_ADD || op == IR_SUB ||
            op == IR_MUL;
@@ -311,6 +315,7 @@ typedef struct {
     uint64_t features;         // the extensions of the instruction set that it may use, as the machine numbers them
     bool is_debugged;          // each slot stays in the frame, and stop points count
     bool is_optimized;         // hints are kept, and each call numbers the newest slot that is alive
+    bool is_prepared;          // for the machine, to which an I32 is the low half of an I64
     SrcLoc loc;
     SrcLoc entry, exit; // of the prologue and the epilogue; the prologue lasts while instructions are at `entry`
 } FuncHeader;

@@ -166,6 +166,16 @@ static bool joins_next(const Graph *graph, const Node *node) {
            next->op == IR_ASM_OUTPUT || node_is_parameter(next);
 }
 
+bool graph_asm_has_effect(const Graph *graph, const Node *node) {
+    const IrAsm *statement = &graph->asms.items[ref_index(node->args[0])];
+    for (uint32_t i = 0; i < statement->operand_count; i++) {
+        const AsmRule *rule = &graph->asm_rules.items[statement->first_rule + i];
+        if (rule->kind == ASM_MEMORY && rule->flags & ASM_WRITTEN)
+            return true;
+    }
+    return statement->flags & (ASM_VOLATILE | ASM_CLOBBERS_MEMORY);
+}
+
 Ref graph_group_first(const Graph *graph, Ref ref) {
     for (Ref previous; (previous = graph_node(graph, ref)->previous).bits; ref = previous)
         if (!joins_next(graph, graph_node(graph, previous)))

@@ -170,6 +170,9 @@ static inline bool node_is_parameter(const Node *node) {
     return node->op == IR_PARAMETER || node->op == IR_BLOCK_PARAMETER || node->op == IR_CHAIN_PARAMETER;
 }
 
+// False if an ASM only reads, and gives its outputs.
+bool graph_asm_has_effect(const Graph *graph, const Node *node);
+
 // The ends of the group that a node is in; itself, if it is in none. The parameters are a group too.
 Ref graph_group_first(const Graph *graph, Ref ref);
 Ref graph_group_last(const Graph *graph, Ref ref);

@@ -17,20 +17,11 @@ static ALWAYS_INLINE void mark(Marks *marks, Ref ref) {
     marks->is_live[index] = true;
 }
 
-static bool asm_has_effect(const Graph *graph, const IrAsm *statement) {
-    for (uint32_t i = 0; i < statement->operand_count; i++) {
-        const AsmRule *rule = &graph->asm_rules.items[statement->first_rule + i];
-        if (rule->kind == ASM_MEMORY && rule->flags & ASM_WRITTEN)
-            return true;
-    }
-    return statement->flags & (ASM_VOLATILE | ASM_CLOBBERS_MEMORY);
-}
-
 static bool has_effect(const Graph *graph, const Node *node) {
     if (node->op == IR_CALL)
         return !(node_hint(node) & (HINT_WRITES_NOTHING | HINT_READS_NOTHING)) || node_hint(node) & HINT_NEVER_RETURNS;
     if (node->op == IR_ASM)
-        return asm_has_effect(graph, &graph->asms.items[ref_index(node->args[0])]);
+        return graph_asm_has_effect(graph, node);
     return node_traits(node) & OP_EFFECT && !node_is_argument(node) && node->op != IR_SECOND_RESULT;
 }
 

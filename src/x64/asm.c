@@ -65,17 +65,26 @@ static unsigned pressure_of(const AsmRule *rules, uint32_t count, Bank bank) {
     return MAX(before, after);
 }
 
+RegisterSet x64_named_registers(const AsmRule *rule) {
+    RegisterSet named = 0;
+    if (takes_register(rule) && count_of(rule->registers) <= NARROW_CLASS)
+        for (uint32_t left = rule->registers; left; left &= left - 1)
+            named |= as_register_set(rule->bank, with_partner(rule, first_register(left)));
+    return named;
+}
+
+RegisterSet x64_asm_clobbers(const IrAsm *statement, const AsmRule *rules, RegisterSet global_registers) {
+    RegisterSet taken = clobbered_by(statement);
+    for (uint32_t i = 0; i < statement->operand_count; i++)
+        taken |= x64_named_registers(&rules[i]);
+    return taken & ~(REGISTER_BIT(RSP) | global_registers);
+}
+
 RegisterSet x64_registers_for_asm(const Func *func, RegisterSet for_variables) {
     RegisterSet all = ~(FRAME_REGISTERS | func->header.global_registers), taken = 0;
     VEC_EACH(statement, &func->asms) {
         const AsmRule *rules = ir_asm_rules(func, statement);
-        taken |= clobbered_by(statement);
-        for (uint32_t i = 0; i < statement->operand_count; i++) {
-            const AsmRule *rule = &rules[i];
-            if (takes_register(rule) && count_of(rule->registers) <= NARROW_CLASS)
-                for (uint32_t left = rule->registers; left; left &= left - 1)
-                    taken |= as_register_set(rule->bank, with_partner(rule, first_register(left)));
-        }
+        taken |= x64_asm_clobbers(statement, rules, func->header.global_registers);
         for (Bank bank = BANK_INTEGER; bank <= BANK_VECTOR; bank++) {
             RegisterSet usable = as_register_set(bank, OWN_REGISTERS) & all & ~clobbered_by(statement);
             unsigned needed = pressure_of(rules, statement->operand_count, bank);

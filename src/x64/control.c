@@ -85,20 +85,18 @@ static NOINLINE void define_from_flags(Selector *s, ConditionCode condition) {
     define(s, result);
 }
 
-static bool can_take_result(const Selector *s, Operand operand) {
-    RegisterSet wanted = wanted_register(s);
-    return wanted & registers_in(operand) ? is_register(operand) : is_expendable(s, operand);
-}
-
-// Nothing here may change the flags.
 static NOINLINE void choose_by_flags(Selector *s, const Inst *choice, ConditionCode condition) {
     Encoder *code = &s->code;
     Width width = value_width(choice->type);
     RegisterSet choices = register_class(choice->type);
     s->locked = 0;
+    s->needs_flags = true;
     Operand chosen = use(s, choice->args[1]), otherwise = use(s, choice[1].args[0]);
-    bool swaps = can_take_result(s, chosen) ? !(wanted_register(s) & registers_in(otherwise))
-                                            : is_immediate(chosen) && !can_take_result(s, otherwise);
+    // An immediate can go straight to the result, while a conditional move cannot take one.
+    bool swaps = is_immediate(chosen) != is_immediate(otherwise) &&
+                         !(wanted_register(s) & (registers_in(chosen) | registers_in(otherwise)) & ~REGISTER_BIT(RSP))
+                     ? is_immediate(chosen)
+                     : is_better_in_place(s, chosen, otherwise);
     if (condition > CC_G && choices == INTEGER_REGISTERS)
         swaps = condition == CC_FLOAT_E;
     Operand first = swaps ? chosen : otherwise, second = swaps ? otherwise : chosen;
@@ -117,6 +115,7 @@ static NOINLINE void choose_by_flags(Selector *s, const Inst *choice, ConditionC
     } else {
         x64_r_rm(code, x64_move_if(condition), width, result, second);
     }
+    s->needs_flags = false;
     define(s, result);
 }
 
@@ -147,8 +146,7 @@ static ALWAYS_INLINE void compare_with_immediate(Selector *s, Width width, Opera
         x64_rm_i(&s->code, X_CMP_I, width, left, value);
 }
 
-static ALWAYS_INLINE ConditionCode compare_integers(Selector *s, const Inst *inst) {
-    // As they stand, and with the operands swapped.
+static ALWAYS_INLINE ConditionCode code_of(Condition condition, bool is_swapped) {
     static const uint8_t codes[][2] = {[COND_EQ] = {CC_E, CC_E},
                                        [COND_NE] = {CC_NE, CC_NE},
                                        [COND_LT] = {CC_L, CC_G},
@@ -159,8 +157,27 @@ static ALWAYS_INLINE ConditionCode compare_integers(Selector *s, const Inst *ins
                                        [COND_ABOVE_OR_EQUAL] = {CC_AE, CC_BE},
                                        [COND_BELOW_OR_EQUAL] = {CC_BE, CC_AE},
                                        [COND_ABOVE] = {CC_A, CC_B}};
+    return (ConditionCode)codes[condition][is_swapped];
+}
+
+bool x64_compare_narrow(Selector *s, IrType type, Operand value) {
+    const Inst *compare = &s->insts[s->now + 1];
+    Width width = memory_width(type);
+    bool is_signed = type == IR_I8 || type == IR_I16;
+    int32_t number = ref_immediate_value(compare->args[1]), cut = width == W8 ? (int8_t)number : (int16_t)number;
+    if (is_signed ? number != cut : (uint32_t)number >> (8 << width) != 0)
+        return false;
+    Condition condition = (Condition)compare->detail;
+    if (!is_signed && condition >= COND_LT && condition <= COND_GT)
+        condition += COND_BELOW - COND_LT;
+    compare_with_immediate(s, width, value, cut);
+    s->now++;
+    x64_finish_compare(s, code_of(condition, false));
+    return true;
+}
+
+static ALWAYS_INLINE ConditionCode compare_integers(Selector *s, const Inst *inst, Operand left, Operand right) {
     Width width = inst->type == IR_I32 ? W32 : W64;
-    Operand left = use(s, inst->args[0]), right = use(s, inst->args[1]);
     bool swaps = false;
     if (is_immediate(right)) {
         compare_with_immediate(s, width, left, operand_value(right));
@@ -172,16 +189,46 @@ static ALWAYS_INLINE ConditionCode compare_integers(Selector *s, const Inst *ins
         Register reg = to_register(s, INTEGER_REGISTERS, width, swaps ? right : left);
         x64_r_rm(&s->code, X_CMP, width, reg, to_rm(s, INTEGER_REGISTERS, width, swaps ? left : right));
     }
-    return (ConditionCode)codes[inst->detail][swaps];
+    return code_of((Condition)inst->detail, swaps);
+}
+
+// Whether the arithmetic just before has left the sign and the zero flag as this comparison would.
+static bool has_flags_already(const Selector *s, const Inst *inst, Operand left) {
+    return s->flags_end == x64_offset(&s->code) && ref_is_zero(inst->args[1]) && inst->detail <= COND_GE &&
+           inst->args[0].bits == ref_make(REF_INST, s->now - 1).bits && is_register(left) &&
+           x64_updates_memory(inst[-1].op) && inst[-1].type == inst->type;
+}
+
+static NOINLINE void compare_with_care(Selector *s, const Inst *inst, Operand left, Operand right) {
+    static const uint8_t codes[] = {[COND_EQ] = CC_E, [COND_NE] = CC_NE, [COND_LT] = CC_S, [COND_GE] = CC_NS};
+    if (has_flags_already(s, inst, left)) {
+        x64_finish_compare(s, codes[inst->detail]);
+        return;
+    }
+    // Clearing the result first is quicker than extending it, and SET then waits for nothing.
+    RegisterSet wanted = wanted_register(s) & INTEGER_REGISTERS & ~(registers_in(left) | registers_in(right));
+    if (!wanted || only_next_uses(s)) {
+        x64_finish_compare(s, compare_integers(s, inst, left, right));
+        return;
+    }
+    Register result = result_register(s, INTEGER_REGISTERS);
+    x64_move(s, W32, result, immediate(0));
+    x64_set(&s->code, compare_integers(s, inst, left, right), result);
+    define(s, result);
 }
 
 void x64_select_compare(Selector *s, const Inst *inst) {
-    if (LIKELY(inst->type == IR_I32 || inst->type == IR_I64))
-        x64_finish_compare(s, compare_integers(s, inst));
-    else if (inst->type == IR_I128)
+    if (LIKELY(inst->type == IR_I32 || inst->type == IR_I64)) {
+        Operand left = use(s, inst->args[0]), right = use(s, inst->args[1]);
+        if (optimizes(s))
+            compare_with_care(s, inst, left, right);
+        else
+            x64_finish_compare(s, compare_integers(s, inst, left, right));
+    } else if (inst->type == IR_I128) {
         x64_finish_compare(s, x64_compare_int128(s, inst));
-    else if (!x64_select_extreme(s, inst))
+    } else if (!x64_select_extreme(s, inst)) {
         x64_finish_compare(s, x64_compare_floats(s, inst));
+    }
 }
 
 void x64_select_choice(Selector *s, const Inst *inst) {

@@ -308,16 +308,21 @@ void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm,
 }
 
 // The operands are encoded as ever, after a REX prefix that then becomes the last byte of the VEX or EVEX prefix.
-void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm) {
-    enum { VEX = 0xc4, EVEX = 0x62, MAP_0F = 1, VEX_256 = 4, EVEX_FIXED = 4, EVEX_512 = 0x48, EVEX_LOW_REG = 0x10 };
+void x64_vex_from(Encoder *code, Form form, Width width, Register reg, Register source, Operand rm) {
+    enum { VEX = 0xc4, SHORT_VEX = 0xc5, VEX_256 = 4, MAP_0F = 1, MAP_0F38 = 2 };
+    enum { EVEX = 0x62, EVEX_FIXED = 4, EVEX_512 = 0x48, EVEX_LOW_REG = 0x10 };
+    const RegisterSet high_registers = 0xff00ff00;
     const Encoding *legacy = &encodings[form][MIN(width, W128)];
     Encoding encoding = {.rex = legacy->rex | REX, .opcode = legacy->opcode >> 8, .opcode_size = 1};
     uint8_t *at = room(code, legacy, reg, rm);
     if (UNLIKELY(code->is_recording)) {
         VEC_LAST(&code->records).width = (uint8_t)width;
         VEC_LAST(&code->records).is_vex = true;
+        VEC_LAST(&code->records).source = (uint8_t)source;
     }
-    unsigned rex_at = width == W512 ? 3 : 2;
+    unsigned map = (uint8_t)legacy->opcode == 0x0f ? MAP_0F : MAP_0F38;
+    bool is_short = width != W512 && map == MAP_0F && !legacy->rex && !(registers_in(rm) & high_registers);
+    unsigned rex_at = width == W512 ? 3 : is_short ? 1 : 2;
     // EVEX would scale a short displacement.
     bool is_long = width == W512 && !is_register(rm) && !has_special_base(rm);
     code->cursor = put_with_any_base(code, at + rex_at, &encoding, encoding.opcode, reg,
@@ -325,15 +330,25 @@ void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm) {
     if (is_long)
         x64_patch(code, x64_offset(code), operand_value(rm));
 
-    unsigned rex = at[rex_at], source = x64_has_one_source(form) ? 0 : reg & 15;
+    unsigned rex = at[rex_at], named = x64_has_one_source(form) ? 0 : source;
     unsigned prefix = legacy->prefix == 0x66 ? 1 : legacy->prefix == 0xf3 ? 2 : legacy->prefix == 0xf2 ? 3 : 0;
+    unsigned last = (~named & 15) << 3 | prefix | (width == W256 ? VEX_256 : 0);
+    if (is_short) {
+        at[0] = SHORT_VEX;
+        at[1] = (uint8_t)((~rex & REX_R) << 5 | last);
+        return;
+    }
     at[0] = width == W512 ? EVEX : VEX;
-    at[1] = (uint8_t)((~rex & 7) << 5 | MAP_0F | (width == W512 ? EVEX_LOW_REG : 0));
-    at[2] = (uint8_t)((rex & 8) << 4 | (~source & 15) << 3 | prefix | (width == W256 ? VEX_256 : 0));
+    at[1] = (uint8_t)((~rex & 7) << 5 | map | (width == W512 ? EVEX_LOW_REG : 0));
+    at[2] = (uint8_t)((rex & 8) << 4 | last);
     if (width == W512) {
         at[2] |= EVEX_FIXED;
         at[3] = EVEX_512;
     }
+}
+
+void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm) {
+    x64_vex_from(code, form, width, reg, reg, rm);
 }
 
 void x64_set(Encoder *code, ConditionCode condition, Register reg) {
@@ -421,6 +436,12 @@ void x64_distance(Encoder *code, uint32_t from, uint32_t to) {
     put32(at, (int32_t)(distance.to - distance.from));
     if (UNLIKELY(code->templates_end))
         VEC_PUSH(&code->arena, &code->distances, distance);
+    code->cursor = at + 4;
+}
+
+void x64_data(Encoder *code, uint32_t bits) {
+    uint8_t *at = room(code, &encodings[X_DATA][W32], 0, immediate(0));
+    put32(at, (int32_t)bits);
     code->cursor = at + 4;
 }
 

@@ -44,8 +44,9 @@ typedef struct {
     uint16_t form;
     uint8_t width, immediate_size;
     bool is_vex;
-    uint32_t reg; // or the ConditionCode, or the label that a distance is from, or the index of a template
-    Operand rm;   // or the target
+    uint8_t source; // the register that a VEX prefix names
+    uint32_t reg;   // or the ConditionCode, or the label that a distance is from, or the index of a template
+    Operand rm;     // or the target
 } InstructionRecord;
 
 typedef struct {
@@ -87,7 +88,9 @@ void x64_r(Encoder *code, Form form, Width width, Register reg);
 // Takes the operands in this order whichever is the destination.
 void x64_r_rm(Encoder *code, Form form, Width width, Register reg, Operand rm);
 void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm, int32_t value);
-// The AVX form of an SSE instruction, with `reg` as both its first source and its destination. W512 is for moves.
+// A form that has a VEX prefix, which names `source`; or the AVX form of an SSE instruction. W512 is for moves.
+void x64_vex_from(Encoder *code, Form form, Width width, Register reg, Register source, Operand rm);
+// With `reg` as both its first source and its destination.
 void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm);
 void x64_set(Encoder *code, ConditionCode condition, Register reg);
 // The shortest instruction that does so. It keeps the flags.
@@ -133,5 +136,6 @@ void x64_template(Encoder *code, Str text, SrcLoc loc);
 
 // 32 bits that hold the distance between two labels that have been placed.
 void x64_distance(Encoder *code, uint32_t from, uint32_t to);
+void x64_data(Encoder *code, uint32_t bits);
 // Rewrites the 32 bits that end at offset `end`.
 void x64_patch(Encoder *code, uint32_t end, int32_t value);

@@ -11,7 +11,30 @@ static void move_bits(Selector *s, Width width, Register to, Operand bits) {
     x64_sse(s, X_SSE_FROM_BITS, width, to, to_rm(s, INTEGER_REGISTERS, width, bits));
 }
 
+// The pool follows the code. Only its newest entries are searched, so that a large one takes linear time.
+static Operand pooled(Selector *s, uint64_t bits) {
+    enum { MOST_SEARCHED = 32 };
+    uint32_t count = s->constants.count;
+    for (uint32_t i = count - MIN(count, MOST_SEARCHED); i < count; i++)
+        if (s->constants.items[i].bits == bits)
+            return memory_at(BASE_LABEL, (int32_t)s->constants.items[i].label);
+    VEC_PUSH(&s->code.arena, &s->constants, (PooledConstant){bits, x64_new_label(&s->code)});
+    return memory_at(BASE_LABEL, (int32_t)VEC_LAST(&s->constants).label);
+}
+
+void x64_emit_constants(Selector *s) {
+    VEC_EACH(constant, &s->constants) {
+        x64_place_label(&s->code, constant->label);
+        x64_data(&s->code, (uint32_t)constant->bits);
+        x64_data(&s->code, (uint32_t)(constant->bits >> 32));
+    }
+}
+
 static Register load_bits(Selector *s, Width width, Register to, uint64_t bits) {
+    if (optimizes(s)) {
+        x64_move(s, width, to, pooled(s, bits));
+        return to;
+    }
     Register carrier = scratch(s, INTEGER_REGISTERS);
     x64_load_constant(&s->code, width, carrier, (int64_t)bits);
     move_bits(s, width, to, in_register(carrier));
@@ -20,7 +43,9 @@ static Register load_bits(Selector *s, Width width, Register to, uint64_t bits) 
 
 void x64_select_constant(Selector *s, const Inst *inst) {
     int64_t bits = (int64_t)ir_constant_bits(inst);
-    if (ir_type_is_float(inst->type)) {
+    if (ir_type_is_float_or_vector(inst->type) && optimizes(s)) {
+        define_as(s, pooled(s, (uint64_t)bits));
+    } else if (ir_type_is_float_or_vector(inst->type)) {
         define(s, load_bits(s, value_width(inst->type), result_register(s, SSE_REGISTERS), (uint64_t)bits));
     } else if (inst->type == IR_I32 || bits == (int32_t)bits) {
         define_as(s, immediate((int32_t)bits));
@@ -116,6 +141,19 @@ static void convert_by_call(Selector *s, const Inst *inst, const char *name) {
 
 // ---- Arithmetic
 
+static void compute(Selector *s, Form form, Width width, Operand left, Operand right) {
+    right = to_rm(s, SSE_REGISTERS, width, right);
+    Register result;
+    if (s->uses_vex && is_register(left)) {
+        result = result_register(s, SSE_REGISTERS);
+        x64_vex_from(&s->code, form, width, result, operand_register(left), right);
+    } else {
+        result = in_place(s, SSE_REGISTERS, width, left, registers_in(right));
+        x64_sse(s, form, width, result, right);
+    }
+    define(s, result);
+}
+
 void x64_select_float_arithmetic(Selector *s, const Inst *inst) {
     static const struct {
         uint8_t sse, x87;
@@ -139,11 +177,12 @@ void x64_select_float_arithmetic(Selector *s, const Inst *inst) {
         define_from_x87(s);
         return;
     }
-    Width width = value_width(inst->type);
-    right = to_rm(s, SSE_REGISTERS, width, right);
-    Register result = in_place(s, SSE_REGISTERS, width, left, registers_in(right));
-    x64_sse(s, ways[way].sse, width, result, right);
-    define(s, result);
+    // Loading one operand into the result takes the place of copying the other.
+    bool swaps =
+        is_better_in_place(s, right, left) || (is_memory(right) && !s->uses_vex && !is_expendable(s, left) &&
+                                               is_register(left) && !(wanted_register(s) & registers_in(left)));
+    swaps &= inst->op == IR_FADD || inst->op == IR_FMUL;
+    compute(s, ways[way].sse, value_width(inst->type), swaps ? right : left, swaps ? left : right);
 }
 
 void x64_select_float_sign(Selector *s, const Inst *inst) {
@@ -198,10 +237,7 @@ bool x64_select_extreme(Selector *s, const Inst *inst) {
     use(s, inst->args[1]);
     Width width = value_width(inst->type);
     Operand left = use(s, chosen), right = use(s, otherwise);
-    right = to_rm(s, SSE_REGISTERS, width, right);
-    Register result = in_place(s, SSE_REGISTERS, width, left, registers_in(right));
-    x64_sse(s, (inst->detail == COND_LT) != is_swapped ? X_SSE_MIN : X_SSE_MAX, width, result, right);
-    define(s, result);
+    compute(s, (inst->detail == COND_LT) != is_swapped ? X_SSE_MIN : X_SSE_MAX, width, left, right);
     return true;
 }
 
@@ -269,11 +305,11 @@ static void int_to_x87(Selector *s, Register value, bool may_have_top_bit) {
     define_from_x87(s);
 }
 
-static void int_to_sse(Selector *s, Width width, Register value, bool may_have_top_bit) {
+static void unsigned_to_sse(Selector *s, Width width, Register value, bool may_have_top_bit) {
     Encoder *code = &s->code;
     Form convert = width == W32 ? X_CVTSI2SS : X_CVTSI2SD;
     Register result = result_register(s, SSE_REGISTERS);
-    x64_move(s, width, result, immediate(0)); // or the conversion waits for what was there
+    x64_move(s, width, result, immediate(0));
     x64_sse_r_r(s, convert, W64, result, value);
     if (may_have_top_bit) {
         // Half of it, with the lost bit kept for the rounding, and then doubled.
@@ -292,6 +328,15 @@ static void int_to_sse(Selector *s, Width width, Register value, bool may_have_t
     define(s, result);
 }
 
+static void signed_to_sse(Selector *s, const Inst *inst) {
+    Width width = value_width(inst->type), source_width = value_width(inst->detail);
+    Operand value = to_rm(s, INTEGER_REGISTERS, source_width, use(s, inst->args[0]));
+    Register result = result_register(s, SSE_REGISTERS);
+    x64_move(s, width, result, immediate(0)); // or the conversion waits for what was there
+    x64_sse(s, width == W32 ? X_CVTSI2SS : X_CVTSI2SD, source_width, result, value);
+    define(s, result);
+}
+
 void x64_select_int_to_float(Selector *s, const Inst *inst) {
     static const char *const from_int128[IR_TYPE_COUNT][2] = {[IR_F32] = {"__floatuntisf", "__floattisf"},
                                                               [IR_F64] = {"__floatuntidf", "__floattidf"},
@@ -306,8 +351,10 @@ void x64_select_int_to_float(Selector *s, const Inst *inst) {
         convert_by_call(s, inst, to_float128[inst->detail][is_signed]);
     else if (inst->type == IR_F80)
         int_to_x87(s, extended_copy(s, inst), may_have_top_bit);
+    else if (is_signed)
+        signed_to_sse(s, inst);
     else
-        int_to_sse(s, value_width(inst->type), extended_copy(s, inst), may_have_top_bit);
+        unsigned_to_sse(s, value_width(inst->type), extended_copy(s, inst), may_have_top_bit);
 }
 
 static void x87_to_int(Selector *s, Operand value, Width width) {

@@ -10,7 +10,9 @@ typedef enum {
     SHAPE_R_I,
     SHAPE_RM,
     SHAPE_R_RM,
-    SHAPE_R_RM8, // the source is a byte, whatever the width
+    SHAPE_R_RM8,  // the source is a byte, whatever the width
+    SHAPE_R_RM_R, // only with a VEX prefix, which names the last
+    SHAPE_R_R_RM, // likewise, for the second
     SHAPE_RM_R,
     SHAPE_RM_I,
     SHAPE_RM_I8,
@@ -20,6 +22,7 @@ typedef enum {
     SHAPE_TARGET, // a label or a function
     SHAPE_CONDITION_TARGET,
     SHAPE_DISTANCE, // data: from one label to another
+    SHAPE_DATA,     // 32 bits
 } Shape;
 
 // How the width of the operands changes the encoding.
@@ -70,6 +73,11 @@ typedef enum {
     X(SUB,         "sub",      R_RM,          INTEGER, 0,    0x2b,   0)     \
     X(XOR,         "xor",      R_RM,          INTEGER, 0,    0x33,   0)     \
     X(CMP,         "cmp",      R_RM,          INTEGER, 0,    0x3b,   0)     \
+    X(ADD_TO,      "add",      RM_R,          INTEGER, 0,    0x01,   0)     \
+    X(OR_TO,       "or",       RM_R,          INTEGER, 0,    0x09,   0)     \
+    X(AND_TO,      "and",      RM_R,          INTEGER, 0,    0x21,   0)     \
+    X(SUB_TO,      "sub",      RM_R,          INTEGER, 0,    0x29,   0)     \
+    X(XOR_TO,      "xor",      RM_R,          INTEGER, 0,    0x31,   0)     \
     X(TEST,        "test",     RM_R,          INTEGER, 0,    0x85,   0)     \
     X(ADD_I,       "add",      RM_SHORT_I,    INTEGER, 0,    0x81,   0)     \
     X(OR_I,        "or",       RM_SHORT_I,    INTEGER, 0,    0x81,   1)     \
@@ -100,7 +108,14 @@ typedef enum {
     X(SAR_I,       "sar",      RM_I8,         INTEGER, 0,    0xc1,   7)     \
     X(SHLD,        "shld",     RM_R,          WIDE,    0,    0x0fa5, 0)     \
     X(SHRD,        "shrd",     RM_R,          WIDE,    0,    0x0fad, 0)     \
-    X(BSF,         "bsf",      R_RM,          WIDE,    0,    0x0fbc, 0)     \
+    X(SHLX,        "shlx",     R_RM_R,        WIDE,    0x66, 0x38f7, 0)     \
+    X(SHRX,        "shrx",     R_RM_R,        WIDE,    0xf2, 0x38f7, 0)     \
+    X(SARX,        "sarx",     R_RM_R,        WIDE,    0xf3, 0x38f7, 0)     \
+    X(ANDN,        "andn",     R_R_RM,        WIDE,    0,    0x38f2, 0)     \
+    X(BT,          "bt",       RM_R,          WIDE,    0,    0x0fa3, 0)     \
+    X(POPCNT,      "popcnt",   R_RM,          WIDE,    0xf3, 0x0fb8, 0)     \
+    X(TZCNT,       "tzcnt",    R_RM,          WIDE,    0xf3, 0x0fbc, 0)     \
+    X(LZCNT,       "lzcnt",    R_RM,          WIDE,    0xf3, 0x0fbd, 0)     \
     X(BSR,         "bsr",      R_RM,          WIDE,    0,    0x0fbd, 0)     \
     X(BSWAP,       "bswap",    R,             WIDE,    0,    0x0fc8, 0)     \
     X(XCHG,        "xchg",     RM_R,          INTEGER, 0,    0x87,   0)     \
@@ -116,6 +131,7 @@ typedef enum {
     X(JUMP,        "jmp",      TARGET,        FIXED,   0,    0xe9,   0)     \
     X(JUMP_IF,     "j",        CONDITION_TARGET, FIXED, 0,   0x0f80, 0)     \
     X(DISTANCE,    ".long",    DISTANCE,      FIXED,   0,    0,      0)     \
+    X(DATA,        ".long",    DATA,          FIXED,   0,    0,      0)     \
     X(CALL_RM,     "call",     RM,            FIXED,   0,    0xff,   2)     \
     X(JUMP_RM,     "jmp",      RM,            FIXED,   0,    0xff,   4)     \
     X(LEAVE,       "leave",    BARE,          FIXED,   0,    0xc9,   0)     \

@@ -13,31 +13,61 @@ static ALWAYS_INLINE void leave_for_next(Selector *s, Operand operand) {
 // Those that read a memory operand before they claim, spill or write any register.
 static ALWAYS_INLINE bool takes_memory_operand(const Inst *user) {
     static const bool takes[IR_OP_COUNT] = {
-        [IR_ADD] = true,  [IR_SUB] = true,  [IR_MUL] = true,     [IR_AND] = true,
-        [IR_OR] = true,   [IR_XOR] = true,  [IR_FADD] = true,    [IR_FSUB] = true,
-        [IR_FMUL] = true, [IR_FDIV] = true, [IR_COMPARE] = true, [IR_SIGN_EXTEND] = true};
-    return takes[user->op] && user->type != IR_I128;
+        [IR_ADD] = true,         [IR_SUB] = true,         [IR_MUL] = true,     [IR_AND] = true,
+        [IR_OR] = true,          [IR_XOR] = true,         [IR_FADD] = true,    [IR_FSUB] = true,
+        [IR_FMUL] = true,        [IR_FDIV] = true,        [IR_COMPARE] = true, [IR_SIGN_EXTEND] = true,
+        [IR_ZERO_EXTEND] = true, [IR_FROM_SIGNED] = true, [IR_BITCAST] = true, [IR_JUMP_INDIRECT] = true};
+    return takes[user->op] && ir_type_size(user->type) <= 8;
 }
 
 static ALWAYS_INLINE bool fills_one_register(IrType type) {
     return type == IR_I32 || type == IR_I64 || type == IR_F32 || type == IR_F64;
 }
 
-void x64_select_index(Selector *s, const Inst *inst) {
-    Operand base = use(s, inst->args[0]), index = use(s, inst->args[1]);
-    if (!is_address(base) || has_special_base(base))
-        base = operand_make(OPERAND_ADDRESS, to_register(s, INTEGER_REGISTERS, W64, base), 0);
-    Operand address = with_index(base, to_register(s, INTEGER_REGISTERS, W64, index), __builtin_ctz(inst->detail));
+// Whether this is a LOAD whose value the next instruction changes, and the one after stores back.
+static bool starts_update(const Selector *s, const Inst *load) {
+    uint32_t at = (uint32_t)(load - s->insts);
+    const Inst *change = load + 1, *store = load + 2;
+    if (load->op != IR_LOAD || !x64_updates_memory(change->op) || store->op != IR_STORE)
+        return false;
+    Ref loaded = ref_make(REF_INST, at);
+    return s->last_uses[at].at == at + 1 && s->last_uses[at + 1].at == at + 2 && change->args[0].bits == loaded.bits &&
+           change->args[1].bits != loaded.bits && change->args[1].bits != load->args[0].bits &&
+           store->args[0].bits == load->args[0].bits && store->detail == load->detail &&
+           ir_type_size(store->type) == ir_type_size(load->type) && change->type == ir_value_type(load) &&
+           change->type != IR_I128;
+}
 
+// A symbol's addend has no room for an offset on top of another.
+static ALWAYS_INLINE bool takes_address(const Selector *s, const Inst *inst, Operand address) {
     const Inst *next = inst + 1;
     Ref self = ref_make(REF_INST, s->now);
-    if (only_next_uses(s) && (next->op == IR_LOAD || (next->op == IR_STORE && next->args[1].bits != self.bits))) {
+    if (next->args[0].bits != self.bits || next->args[1].bits == self.bits || has_special_base(address))
+        return false;
+    if (only_next_uses(s) && next->op == IR_ADD)
+        return next->type == inst->type && ref_kind(next->args[1]) == REF_IMMEDIATE;
+    return inst->type == IR_I64 &&
+           (only_next_uses(s) ? ir_is_access(next->op)
+                              : optimizes(s) && last_use(s) == s->now + 3 && starts_update(s, next));
+}
+
+void x64_define_address(Selector *s, const Inst *inst, Operand address) {
+    if (takes_address(s, inst, address)) {
         leave_for_next(s, address);
         return;
     }
     Register result = result_register(s, INTEGER_REGISTERS);
-    x64_r_rm(&s->code, X_LEA, W64, result, address);
+    x64_r_rm(&s->code, X_LEA, value_width(inst->type), result, address);
     define(s, result);
+}
+
+void x64_select_index(Selector *s, const Inst *inst) {
+    Operand base = use(s, inst->args[0]), index = use(s, inst->args[1]);
+    Width width = value_width(inst->type);
+    if (!is_address(base) || has_special_base(base))
+        base = operand_make(OPERAND_ADDRESS, to_register(s, INTEGER_REGISTERS, width, base), 0);
+    x64_define_address(s, inst,
+                       with_index(base, to_register(s, INTEGER_REGISTERS, width, index), __builtin_ctz(inst->detail)));
 }
 
 // A narrow variable is extended here, not when it is stored, so that one that was never set is still in its range.
@@ -66,9 +96,17 @@ void x64_select_load(Selector *s, const Inst *inst) {
         return;
     }
     Operand source = dereference(s, pointer, inst->detail);
-    if (only_next_uses(s) && takes_memory_operand(inst + 1) && fills_one_register(type) && inst->op == IR_LOAD) {
-        leave_for_next(s, source);
-        return;
+    if (only_next_uses(s) && inst->op == IR_LOAD) {
+        if (optimizes(s) && starts_update(s, inst)) {
+            x64_select_update(s, inst, source);
+            return;
+        }
+        if (fills_one_register(type) && takes_memory_operand(inst + 1)) {
+            leave_for_next(s, source);
+            return;
+        }
+        if (ir_type_is_narrow(type) && x64_fuse_narrow(s, type, source))
+            return;
     }
     Register result = result_register(s, register_class(type));
     x64_load(s, type, result, source);
@@ -94,15 +132,23 @@ void x64_select_store(Selector *s, const Inst *inst) {
 
 // ---- Blocks
 
-static bool is_unrolled(Ref size) {
-    return ref_kind(size) == REF_IMMEDIATE && (uint32_t)ref_immediate_value(size) <= LARGEST_UNROLLED_BLOCK;
+typedef struct {
+    int32_t offset;
+    IrType type;
+} Piece;
+
+// The piece that follows the first `done` bytes. The last may overlap the one before, if that saves a piece.
+static Piece next_piece(int32_t size, int32_t done, bool is_wide) {
+    static const uint8_t types[] = {IR_U8, IR_U16, IR_I32, IR_I64, IR_F128};
+    int32_t left = size - done;
+    Width widest = is_wide ? W128 : W64, width = MIN((Width)(31 - __builtin_clz((unsigned)left)), widest);
+    if (done && width < widest && !is_power_of_two((uint64_t)left))
+        return (Piece){size - (2 << width), types[width + 1]};
+    return (Piece){done, types[width]};
 }
 
-// The widest piece for what is left of a block.
-static IrType next_piece(int32_t size, int32_t left) {
-    if (left >= 16 && size > LARGEST_FIELDWISE_BLOCK)
-        return IR_F128;
-    return left >= 8 ? IR_I64 : left >= 4 ? IR_I32 : left >= 2 ? IR_U16 : IR_U8;
+static int32_t end_of(Piece piece) {
+    return piece.offset + (int32_t)ir_type_size(piece.type);
 }
 
 void x64_copy_block(Selector *s, Operand to, Operand from, Operand size) {
@@ -119,41 +165,52 @@ void x64_copy_block(Selector *s, Operand to, Operand from, Operand size) {
     from = dereference(s, from, 0);
     RegisterSet locked = s->locked;
     for (int32_t done = 0; done < bytes; s->locked = locked) {
-        IrType piece = next_piece(bytes, bytes - done);
-        Register carrier = scratch(s, register_class(piece));
-        x64_load(s, piece, carrier, displaced(from, done));
-        x64_store(s, piece, displaced(to, done), in_register(carrier));
-        done += (int32_t)ir_type_size(piece);
+        Piece piece = next_piece(bytes, done, bytes > LARGEST_FIELDWISE_BLOCK || optimizes(s));
+        Register carrier = scratch(s, register_class(piece.type));
+        x64_load(s, piece.type, carrier, displaced(from, piece.offset));
+        x64_store(s, piece.type, displaced(to, piece.offset), in_register(carrier));
+        done = end_of(piece);
     }
 }
 
 void x64_select_copy(Selector *s, const Inst *inst) {
     Ref size = inst[1].args[0];
-    if (!is_unrolled(size))
+    if (!x64_is_unrolled(size))
         spill_all(s);
-    Operand to = use(s, inst->args[0]), from = use(s, inst->args[1]);
-    Operand count = use(s, size);
-    x64_copy_block(s, to, from, count);
+    Operand to = use(s, inst->args[0]), from = use(s, inst->args[1]), count = use(s, size);
+    if (optimizes(s) && !x64_is_unrolled(size))
+        x64_call_runtime(s, "memcpy", IR_I64, (Operand[]){to, from, count}, 3);
+    else
+        x64_copy_block(s, to, from, count);
+}
+
+static void zero_large_block(Selector *s, const Inst *inst) {
+    spill_all(s);
+    Operand to = use(s, inst->args[0]), count = use(s, inst->args[1]);
+    if (optimizes(s)) {
+        x64_call_runtime(s, "memset", IR_I64, (Operand[]){to, immediate(0), count}, 3);
+        return;
+    }
+    x64_move(s, W64, RDI, to);
+    x64_move(s, W64, RCX, count);
+    x64_move(s, W32, RAX, immediate(0));
+    x64_bare(&s->code, X_REP_STOSB);
 }
 
 void x64_select_zero(Selector *s, const Inst *inst) {
-    if (!is_unrolled(inst->args[1])) {
-        spill_all(s);
-        x64_move(s, W64, RDI, use(s, inst->args[0]));
-        x64_move(s, W64, RCX, use(s, inst->args[1]));
-        x64_move(s, W32, RAX, immediate(0));
-        x64_bare(&s->code, X_REP_STOSB);
+    if (!x64_is_unrolled(inst->args[1])) {
+        zero_large_block(s, inst);
         return;
     }
     Operand to = dereference(s, use(s, inst->args[0]), 0);
     int32_t bytes = ref_immediate_value(inst->args[1]);
     Operand wide_zero = immediate(0);
-    if (next_piece(bytes, bytes) == IR_F128)
+    if (bytes >= 16)
         wide_zero = in_register(x64_copy_to_scratch(s, SSE_REGISTERS, W128, wide_zero));
     for (int32_t done = 0; done < bytes;) {
-        IrType piece = next_piece(bytes, bytes - done);
-        x64_store(s, piece, displaced(to, done), piece == IR_F128 ? wide_zero : immediate(0));
-        done += (int32_t)ir_type_size(piece);
+        Piece piece = next_piece(bytes, done, true);
+        x64_store(s, piece.type, displaced(to, piece.offset), piece.type == IR_F128 ? wide_zero : immediate(0));
+        done = end_of(piece);
     }
 }
 

@@ -97,7 +97,7 @@ static void print_mnemonic(const Line *line) {
     Shape shape = line->spelling->shape;
     Width width = integer_width(line);
     ObjectPrinter *out = line->out;
-    if (record->is_vex)
+    if (record->is_vex && shape != SHAPE_R_RM_R && shape != SHAPE_R_R_RM)
         print_char(out, 'v');
     print_text(out, record->form == X_LOAD_I && width == W64 ? "movabs" : line->spelling->mnemonic);
     if (shape == SHAPE_CONDITION_RM8 || shape == SHAPE_CONDITION_TARGET)
@@ -124,6 +124,11 @@ static void print_register_operand(const Line *line, Register reg, Width width) 
 static void print_r(Line *line) {
     begin_operand(line);
     print_register_operand(line, line->record->reg, integer_width(line));
+}
+
+static void print_source(Line *line) {
+    begin_operand(line);
+    print_register_operand(line, line->record->source, integer_width(line));
 }
 
 static int64_t signed_field(const uint8_t *end, unsigned size) {
@@ -201,11 +206,21 @@ static void print_operands(Line *line) {
     case SHAPE_CONDITION_RM8: print_rm(line); break;
     case SHAPE_R_RM:
     case SHAPE_R_RM8:
+    case SHAPE_R_R_RM:
     case SHAPE_R_RM_SHORT_I:
         print_rm(line);
-        print_r(line);
         if (record->is_vex && !x64_has_one_source(record->form))
-            print_r(line);
+            print_source(line);
+        print_r(line);
+        break;
+    case SHAPE_R_RM_R:
+        print_source(line);
+        print_rm(line);
+        print_r(line);
+        break;
+    case SHAPE_DATA:
+        begin_operand(line);
+        print_number(line->out, signed_field(line->end, 4));
         break;
     case SHAPE_TARGET:
     case SHAPE_CONDITION_TARGET: print_destination(line); break;

@@ -145,9 +145,10 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     s->variables = plan->variables;
     s->temporaries = (CALLER_SAVED_REGISTERS & ~plan->variables) | plan->for_asm;
     s->memory_types = x64_memory_types(func);
-    s->uses_vex = UNLIKELY(ir_depends_on_features(func)) && features_have(func->header.features, FEATURE_AVX);
+    s->uses_vex = UNLIKELY(may_use(s, FEATURE_AVX)) && (ir_depends_on_features(func) || optimizes(s));
     s->busy = s->locked = s->held = 0;
     s->now = s->jump_tables.count = s->call_sites.count = 0;
+    s->constants.count = s->flags_end = 0;
     s->parameters = (AbiCursor){0};
 
     x64_begin_code(&s->code, func->labels.count);
@@ -175,6 +176,8 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
                        .is_naked = func->header.is_naked,
                        .is_marked = func->header.hardening.marks_targets};
     x64_emit_jump_tables(s);
+    if (UNLIKELY(s->constants.count))
+        x64_emit_constants(s);
     x64_end_code(&s->code);
     return shape;
 }

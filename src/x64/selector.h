@@ -25,6 +25,11 @@ typedef struct {
     uint32_t otherwise;
 } JumpTable;
 
+typedef struct {
+    uint64_t bits;
+    uint32_t label;
+} PooledConstant;
+
 struct Selector {
     Encoder code;
     const Func *func;
@@ -58,6 +63,9 @@ struct Selector {
     CallSites call_sites;
     Operand canary; // memory, if it has one
     VEC(JumpTable) jump_tables;
+    VEC(PooledConstant) constants;
+    uint32_t flags_end; // the offset after the last instruction of x64_arithmetic
+    bool needs_flags;   // so x64_move must keep them
     uint32_t asm_count; // in all functions so far
     Bytes text;         // the template that is being substituted
 
@@ -68,8 +76,20 @@ struct Selector {
 // The return address and the saved frame pointer lie between the frame pointer and the parameters.
 enum { STACK_PARAMETERS_OFFSET = 16 };
 
+// Wide multiplications and divisions work in these.
+#define ACCUMULATOR_PAIR (REGISTER_BIT(RAX) | REGISTER_BIT(RDX))
+
 // No label of the IR has this index.
 enum { EPILOGUE_LABEL = 0 };
+
+// Better code that takes more work is only for what has been through x64_prepare.
+static inline bool optimizes(const Selector *s) {
+    return UNLIKELY(s->func->header.is_prepared);
+}
+
+static inline bool may_use(const Selector *s, Feature feature) {
+    return features_have(s->func->header.features, feature);
+}
 
 // ---- Types
 
@@ -262,6 +282,18 @@ static ALWAYS_INLINE Register in_place(Selector *s, RegisterSet choices, Width w
     return reg;
 }
 
+// Whether a result that may be computed in place from either should be from `second`.
+static ALWAYS_INLINE bool is_better_in_place(const Selector *s, Operand second, Operand first) {
+    if (!is_register(second))
+        return is_immediate(first) && !is_immediate(second);
+    RegisterSet wanted = wanted_register(s);
+    if (wanted & registers_in(second))
+        return true;
+    if (is_register(first) && (wanted & registers_in(first) || is_expendable(s, first)))
+        return false;
+    return is_immediate(first) || is_expendable(s, second);
+}
+
 // ---- Selection. Each takes the instruction at `now`, and may advance `now` past others that belong with it.
 
 // integer.c
@@ -275,6 +307,13 @@ void x64_select_shift(Selector *s, const Inst *inst);
 void x64_select_unary(Selector *s, const Inst *inst);
 void x64_select_narrow(Selector *s, const Inst *inst);
 void x64_select_resize(Selector *s, const Inst *inst);
+// Takes the LOAD at `now`, if the next two instructions change its value and store it back.
+void x64_select_update(Selector *s, const Inst *load, Operand place);
+// False unless the narrow value of the instruction at `now` could be used as it stands by those that follow.
+bool x64_fuse_narrow(Selector *s, IrType type, Operand value);
+static inline bool x64_updates_memory(IrOp op) {
+    return op == IR_ADD || op == IR_SUB || op == IR_AND || op == IR_OR || op == IR_XOR;
+}
 // ADD, SUB and their kin, with any operand.
 void x64_arithmetic(Selector *s, Form form, Width width, Register to, Operand operand);
 
@@ -296,12 +335,15 @@ void x64_select_int_to_float(Selector *s, const Inst *inst);
 void x64_select_float_to_int(Selector *s, const Inst *inst);
 void x64_select_float_to_float(Selector *s, const Inst *inst);
 ConditionCode x64_compare_floats(Selector *s, const Inst *inst);
+void x64_emit_constants(Selector *s);
 void x64_push_x87(Selector *s, Operand value);
 
 // memory.c
 void x64_select_load(Selector *s, const Inst *inst);
 void x64_select_store(Selector *s, const Inst *inst);
 void x64_select_index(Selector *s, const Inst *inst);
+// Leaves it for the next instruction if that can take it, and else computes it.
+void x64_define_address(Selector *s, const Inst *inst, Operand address);
 void x64_select_copy(Selector *s, const Inst *inst);
 void x64_select_zero(Selector *s, const Inst *inst);
 void x64_select_atomic(Selector *s, const Inst *inst);
@@ -310,10 +352,16 @@ void x64_select_prefetch(Selector *s, const Inst *inst);
 void x64_select_thread_local(Selector *s, const Inst *inst);
 // `to` is an address, and `from` any pointer. Above this size, no value may be in a temporary.
 enum { LARGEST_UNROLLED_BLOCK = 256 };
+static inline bool x64_is_unrolled(Ref size) {
+    return ref_kind(size) == REF_IMMEDIATE && (uint32_t)ref_immediate_value(size) <= LARGEST_UNROLLED_BLOCK;
+}
 void x64_copy_block(Selector *s, Operand to, Operand from, Operand size);
 
 // asm.c
 void x64_select_asm(Selector *s, const Inst *inst);
+// Empty if the operand has a wide choice.
+RegisterSet x64_named_registers(const AsmRule *rule);
+RegisterSet x64_asm_clobbers(const IrAsm *statement, const AsmRule *rules, RegisterSet global_registers);
 
 // control.c
 void x64_select_compare(Selector *s, const Inst *inst);
@@ -323,6 +371,8 @@ void x64_select_jump(Selector *s, const Inst *inst);
 void x64_select_branch(Selector *s, const Inst *inst);
 void x64_select_jump_indirect(Selector *s, const Inst *inst);
 void x64_select_switch(Selector *s, const Inst *inst);
+// Takes the COMPARE at `now`. False if its immediate is out of the range of the type.
+bool x64_compare_narrow(Selector *s, IrType type, Operand value);
 // Completes the COMPARE at `now`, whose outcome is in the flags.
 void x64_finish_compare(Selector *s, ConditionCode condition);
 void x64_emit_jump_tables(Selector *s);

@@ -16,7 +16,10 @@ void x64_move(Selector *s, Width width, Register to, Operand from) {
         else if (operand_register(from) != to)
             x64_sse(s, X_SSE_MOVE, MAX(width, W128), to, from);
     } else if (is_immediate(from)) {
-        x64_load_constant(code, width, to, operand_value(from));
+        if (operand_value(from) || s->needs_flags)
+            x64_load_constant(code, width, to, operand_value(from));
+        else
+            x64_r_r(code, X_XOR, W32, to, to);
     } else if (!operand_equal(from, in_register(to))) {
         x64_r_rm(code, is_address(from) ? X_LEA : X_LOAD, width, to, from);
     }

@@ -1,0 +1,433 @@
+// Chooses which nodes become parts of the instruction of another. It goes backward, so that it meets a node after all
+// of its users, and can drop it if each has taken a copy.
+//
+// The runs that the selector makes one instruction of, each with an address before its LOAD or STORE:
+//   LOAD, operation                    LOAD, operation, STORE
+//   [LOAD or NARROW], [AND], COMPARE   [shift], AND, COMPARE
+// A COMPARE may go on to a BRANCH or a SELECT. Any other run is still right, but its nodes need scratch registers.
+#include "x64/preparer.h"
+#include "x64/selector.h"
+
+// ---- Nodes and their uses
+
+static void count_arguments(Preparer *p, const Node *node, int change) {
+    for (int i = 0; i < 3; i++)
+        facts_of(p, node->args[i])->uses += (uint32_t)change;
+}
+
+Ref x64_new_node(Preparer *p, Node node) {
+    count_arguments(p, &node, 1);
+    Ref ref = graph_new_node(p->graph, node);
+    VEC_PUSH(&p->arena, &p->facts, (NodeFacts){0});
+    return ref;
+}
+
+static bool is_removable(const Node *node) {
+    return (node_traits(node) & (OP_VALUE | OP_EFFECT)) == OP_VALUE && node->op != IR_ASM_OUTPUT && node->op != IR_PHI;
+}
+
+// What is left with no use goes at once, as far as it is a chain, so that its operands are seen to have fewer.
+static void release(Preparer *p, Ref ref) {
+    while (!--facts_of(p, ref)->uses && node_at(p, ref)->block && is_removable(node_at(p, ref))) {
+        Node node = *node_at(p, ref);
+        graph_remove(p->graph, ref);
+        int longer = facts_of(p, node.args[1])->uses == 1;
+        count_arguments(p, &node, -1);
+        ref = node.args[longer];
+        facts_of(p, ref)->uses++;
+    }
+}
+
+void x64_set_argument(Preparer *p, Ref user, int position, Ref value) {
+    Ref old = node_at(p, user)->args[position];
+    node_at(p, user)->args[position] = value;
+    facts_of(p, value)->uses++;
+    release(p, old);
+}
+
+void x64_fold(Preparer *p, Ref ref) {
+    graph_move_before(p->graph, ref, p->first);
+    facts_of(p, ref)->is_folded = true;
+    p->first = ref;
+}
+
+static Ref fold_copy(Preparer *p, Ref user, int position) {
+    Ref ref = node_at(p, user)->args[position];
+    if (facts_of(p, ref)->uses > 1) {
+        ref = x64_new_node(p, *node_at(p, ref));
+        x64_set_argument(p, user, position, ref);
+    }
+    x64_fold(p, ref);
+    return ref;
+}
+
+// ---- Facts
+
+static void count_uses(Preparer *p, const Block *block) {
+    EACH_PHI(phi, p->graph, block) {
+        const Ref *inputs = graph_phi_inputs(p->graph, phi);
+        for (uint32_t i = 0; i < block->predecessors.count; i++) {
+            facts_of(p, inputs[i])->uses++;
+            facts_of(p, inputs[i])->is_used_afar = true;
+        }
+    }
+}
+
+static bool may_write(const Preparer *p, const Node *node) {
+    return node->op == IR_ASM ? graph_asm_has_effect(p->graph, node) : node_traits(node) & OP_EFFECT;
+}
+
+// Until its own turn, a node's `stretch` is that of its last user.
+static void note_use(Preparer *p, Ref ref, uint32_t stretch, bool is_address) {
+    NodeFacts *facts = facts_of(p, ref);
+    facts->is_used_afar |= facts->stretch && facts->stretch != stretch;
+    facts->stretch = stretch;
+    facts->uses++;
+    facts->address_uses += is_address;
+}
+
+static void find_facts(Preparer *p) {
+    const Graph *graph = p->graph;
+    VEC_EACH(block, &graph->order)
+        count_uses(p, *block);
+    uint32_t position = 0, epoch = 0, stretch = 0;
+    for (uint32_t rank = graph->order.count; rank--;) {
+        epoch++;
+        stretch++;
+        EACH_NODE_BACKWARD(ref, graph, graph->order.items[rank]) {
+            const Node *node = node_at(p, ref);
+            NodeFacts *facts = facts_of(p, ref);
+            facts->is_used_afar |= facts->stretch != stretch;
+            stretch += node->op == IR_CALL;
+            facts->stretch = stretch;
+            facts->epoch = epoch += may_write(p, node);
+            facts->position = ++position;
+            facts->is_only_address = facts->address_uses == facts->uses;
+            bool is_part = facts->is_only_address && (node->op == IR_ADD || node->op == IR_INDEX);
+            if (node->op == IR_PHI)
+                continue;
+            note_use(p, node->args[0], stretch, is_part || ir_is_access(node->op));
+            note_use(p, node->args[1], stretch, is_part);
+            if (ref_is_node(node->args[2]))
+                note_use(p, node->args[2], stretch, false);
+        }
+    }
+}
+
+// ---- Loads
+
+static bool is_only_operand(const Preparer *p, Ref ref, IrOp op, IrType type) {
+    return node_at(p, ref)->op == op && node_at(p, ref)->type == type && facts_of(p, ref)->uses == 1;
+}
+
+// Whether it is a load that can wait for the root.
+static bool can_delay(const Preparer *p, Ref ref) {
+    return node_at(p, ref)->op == IR_LOAD && facts_of(p, ref)->uses == 1 &&
+           facts_of(p, ref)->epoch == facts_of(p, p->root)->epoch;
+}
+
+static bool is_whole_load(const Preparer *p, Ref ref, IrType type) {
+    return can_delay(p, ref) && node_at(p, ref)->type == type;
+}
+
+static void fold_load(Preparer *p, Ref load) {
+    x64_fold(p, load);
+    x64_fold_address(p, load);
+}
+
+static void swap_arguments(Node *node) {
+    Ref first = node->args[0];
+    node->args[0] = node->args[1];
+    node->args[1] = first;
+}
+
+// A register that has to be copied first might as well be loaded.
+static void fold_second_operand(Preparer *p, Ref ref) {
+    Node *node = node_at(p, ref);
+    if (node_traits(node) & OP_COMMUTES && !is_whole_load(p, node->args[1], node->type) &&
+        graph_block_of(p->graph, node->args[1]) && is_whole_load(p, node->args[0], node->type))
+        swap_arguments(node);
+    if (is_whole_load(p, node->args[1], node->type))
+        fold_load(p, node->args[1]);
+}
+
+// ---- Comparisons
+
+static bool is_narrow_value(const Preparer *p, Ref ref) {
+    const Node *node = node_at(p, ref);
+    return ir_type_is_narrow(node->type) &&
+           (node->op == IR_NARROW ? facts_of(p, ref)->uses == 1 && !facts_of(p, ref)->is_used_afar : can_delay(p, ref));
+}
+
+static void fold_narrow_value(Preparer *p, Ref ref) {
+    x64_fold(p, ref);
+    if (node_at(p, ref)->op == IR_LOAD)
+        x64_fold_address(p, ref);
+}
+
+static bool is_one(Ref ref) {
+    return ref_equal(ref, ref_immediate(1));
+}
+
+static bool is_variable_shift(const Preparer *p, Ref ref, IrOp op, IrType type) {
+    return is_only_operand(p, ref, op, type) && !facts_of(p, ref)->is_used_afar &&
+           graph_block_of(p->graph, node_at(p, ref)->args[1]);
+}
+
+static void fold_test(Preparer *p, Ref mask) {
+    Node *node = node_at(p, mask);
+    IrType type = node->type;
+    if (is_one(node->args[1]) &&
+        (is_variable_shift(p, node->args[0], IR_LSHR, type) || is_variable_shift(p, node->args[0], IR_ASHR, type))) {
+        x64_fold(p, node->args[0]);
+        return;
+    }
+    for (int i = 0; i < 2; i++) {
+        if (is_variable_shift(p, node->args[i], IR_SHL, type) && is_one(node_at(p, node->args[i])->args[0])) {
+            x64_fold(p, node->args[i]);
+            return;
+        }
+    }
+    if (is_whole_load(p, node->args[1], type))
+        swap_arguments(node);
+    if (is_whole_load(p, node->args[0], type))
+        fold_load(p, node->args[0]);
+    else if (type == IR_I32 && ref_kind(node->args[1]) == REF_IMMEDIATE && is_narrow_value(p, node->args[0]))
+        fold_narrow_value(p, node->args[0]);
+}
+
+// With a constant for its mask, it costs no more to test again than to keep the outcome.
+static bool can_test(const Preparer *p, const Node *compare) {
+    const Node *mask = node_at(p, compare->args[0]);
+    const NodeFacts *facts = facts_of(p, compare->args[0]);
+    return (compare->detail == COND_EQ || compare->detail == COND_NE) && ref_is_zero(compare->args[1]) &&
+           is_only_operand(p, compare->args[0], IR_AND, compare->type) &&
+           (!facts->is_used_afar || ref_kind(mask->args[1]) == REF_IMMEDIATE);
+}
+
+static void fold_compared(Preparer *p, Ref ref) {
+    Node compare = *node_at(p, ref);
+    Ref left = compare.args[0], right = compare.args[1];
+    if (ir_type_size(compare.type) > 8)
+        return;
+    if (ir_type_is_float(compare.type)) {
+        bool is_less = compare.detail == COND_LT || compare.detail == COND_LE || compare.detail == COND_BELOW ||
+                       compare.detail == COND_BELOW_OR_EQUAL;
+        if (is_whole_load(p, compare.args[!is_less], compare.type))
+            fold_load(p, compare.args[!is_less]);
+    } else if (can_test(p, &compare)) {
+        x64_fold(p, left);
+        fold_test(p, left);
+    } else if (is_whole_load(p, right, compare.type)) {
+        fold_load(p, right);
+    } else if (is_whole_load(p, left, compare.type)) {
+        fold_load(p, left);
+    } else if (compare.type == IR_I32 && ref_kind(right) == REF_IMMEDIATE && is_narrow_value(p, left)) {
+        fold_narrow_value(p, left);
+    }
+}
+
+// Comparing again keeps two values alive in place of one, which does not pay for one that was moved out of a loop.
+static bool should_compare_again(const Preparer *p, Ref ref) {
+    const Node *node = node_at(p, ref);
+    if (node->op != IR_COMPARE || ir_type_size(node->type) > 8)
+        return false;
+    const Block *block = graph_block_of(p->graph, ref);
+    if (block == p->block || (is_word(node->type) && ref_kind(node->args[1]) == REF_IMMEDIATE))
+        return true;
+    return block->loop == p->block->loop;
+}
+
+static void fold_condition(Preparer *p) {
+    Ref condition = node_at(p, p->root)->args[0];
+    if (!should_compare_again(p, condition)) {
+        Node test = {IR_COMPARE, IR_I32, COND_NE, {condition, ref_immediate(0)}, .loc = node_at(p, p->root)->loc};
+        x64_set_argument(p, p->root, 0, x64_new_node(p, test));
+    }
+    fold_compared(p, fold_copy(p, p->root, 0));
+}
+
+// ---- Stores
+
+static bool reads_same_place(const Preparer *p, Ref ref, const Node *store) {
+    const Node *load = node_at(p, ref);
+    return can_delay(p, ref) && ref_equal(load->args[0], store->args[0]) && load->detail == store->detail &&
+           ir_type_size(load->type) == ir_type_size(store->type);
+}
+
+// The load whose place the store changes by one operation; or NO_REF.
+static Ref updated_load(const Preparer *p, const Node *store) {
+    Node *change = node_at(p, store->args[1]);
+    if (store->op != IR_STORE || !x64_updates_memory(change->op) || facts_of(p, store->args[1])->uses != 1 ||
+        change->type != (store->type == IR_I64 ? IR_I64 : IR_I32) || ir_type_size(store->type) > 8)
+        return NO_REF;
+    if (node_traits(change) & OP_COMMUTES && reads_same_place(p, change->args[1], store))
+        swap_arguments(change);
+    return reads_same_place(p, change->args[0], store) ? change->args[0] : NO_REF;
+}
+
+static void fold_store(Preparer *p) {
+    Ref store = p->root;
+    const Node *value = node_at(p, node_at(p, store)->args[1]);
+    if (value->op == IR_NARROW && ir_type_size(value->type) >= ir_type_size(node_at(p, store)->type))
+        x64_set_argument(p, store, 1, value->args[0]);
+    Ref load = updated_load(p, node_at(p, store));
+    if (!load.bits) {
+        x64_fold_address(p, store);
+        return;
+    }
+    x64_fold(p, node_at(p, store)->args[1]);
+    x64_fold(p, load);
+    x64_set_argument(p, load, 0, ref_immediate(0));
+    x64_fold_address(p, store);
+    x64_set_argument(p, load, 0, node_at(p, store)->args[0]);
+    node_at(p, load)->detail = node_at(p, store)->detail;
+}
+
+// ---- The walk
+
+static bool is_frame_address(const Node *node) {
+    return is_constant_sum(node) && ref_kind(node->args[0]) == REF_SLOT;
+}
+
+// An address in the frame is quicker to make again than to keep.
+static void fold_frame_address(Preparer *p, Ref user, int position) {
+    if (is_frame_address(node_at(p, node_at(p, user)->args[position])))
+        fold_copy(p, user, position);
+}
+
+static void fold_source(Preparer *p, IrType type) {
+    Ref source = node_at(p, p->root)->args[0];
+    if (is_whole_load(p, source, type))
+        fold_load(p, source);
+}
+
+static bool fold_complement(Preparer *p) {
+    const Node *node = node_at(p, p->root);
+    for (int i = 0; i < 2 && features_have(p->graph->header.features, FEATURE_BMI); i++) {
+        if (is_only_operand(p, node->args[i], IR_NOT, node->type) && !facts_of(p, node->args[i])->is_used_afar) {
+            x64_fold(p, node->args[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void fold_into_root(Preparer *p) {
+    Ref root = p->root;
+    Node node = *node_at(p, root);
+    if (ir_is_access(node.op)) {
+        node.op == IR_STORE ? fold_store(p) : x64_fold_address(p, root);
+        return;
+    }
+    if (ir_type_size(node.type) > 8)
+        return;
+    switch (node.op) {
+    case IR_ADD:
+        if (is_whole_load(p, node.args[0], node.type) || is_whole_load(p, node.args[1], node.type)) {
+            fold_second_operand(p, root);
+            if (!ref_equal(p->first, root))
+                break;
+        }
+        FALLTHROUGH;
+    case IR_INDEX: x64_fold_sum(p); break;
+    case IR_AND:
+        if (!fold_complement(p))
+            fold_second_operand(p, root);
+        break;
+    case IR_SUB:
+    case IR_MUL:
+    case IR_OR:
+    case IR_XOR:
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FDIV: fold_second_operand(p, root); break;
+    case IR_SIGN_EXTEND:
+        if (is_narrow_value(p, node.args[0]))
+            fold_narrow_value(p, node.args[0]);
+        else
+            fold_source(p, IR_I32);
+        break;
+    case IR_FROM_SIGNED:
+    case IR_BITCAST:
+        if (ir_type_size((IrType)node.detail) <= 8)
+            fold_source(p, (IrType)node.detail);
+        break;
+    case IR_ZERO_EXTEND: fold_source(p, IR_I32); break;
+    case IR_JUMP_INDIRECT: fold_source(p, IR_I64); break;
+    case IR_COMPARE: fold_compared(p, root); break;
+    case IR_BRANCH:
+    case IR_SELECT: fold_condition(p); break;
+    case IR_COPY: fold_frame_address(p, root, 1); FALLTHROUGH;
+    case IR_ZERO: fold_frame_address(p, root, 0); break;
+    default: break;
+    }
+}
+
+// Moves a step of a variable past the other uses of its old value, so that the two can share a register.
+static bool sink_step(Preparer *p) {
+    Ref ref = p->root, old = node_at(p, ref)->args[0];
+    if (!is_constant_sum(node_at(p, ref)) || !ref_is_node(old))
+        return false;
+    Ref place = facts_of(p, ref)->next_user, old_place = facts_of(p, old)->next_user;
+    if (node_at(p, place)->block != p->block->id)
+        place = facts_of(p, p->block->last)->next_user;
+    if (node_at(p, old_place)->block != p->block->id ||
+        facts_of(p, old_place)->position <= facts_of(p, place)->position)
+        return false;
+    graph_move_before(p->graph, ref, place);
+    facts_of(p, ref)->position = facts_of(p, place)->position;
+    return true;
+}
+
+static void finish_run(Preparer *p, Ref last) {
+    facts_of(p, p->first)->position = facts_of(p, p->root)->position;
+    facts_of(p, last)->next_user = p->first; // for a terminator
+    for (Ref ref = p->first;; ref = node_at(p, ref)->next) {
+        if (p->block->loop)
+            x64_hoist_constants(p, ref);
+        for (int i = 0; i < 3; i++)
+            facts_of(p, node_at(p, ref)->args[i])->next_user = p->first;
+        if (ref_equal(ref, last))
+            return;
+    }
+}
+
+static void prepare_block(Preparer *p, Block *block) {
+    p->block = block;
+    for (Ref ref = block->last; ref.bits && node_at(p, ref)->op != IR_PHI;) {
+        Ref previous = node_at(p, ref)->previous;
+        p->root = p->first = ref;
+        if (!facts_of(p, ref)->uses && is_removable(node_at(p, ref))) {
+            count_arguments(p, node_at(p, ref), -1);
+            graph_remove(p->graph, ref);
+        } else if (!sink_step(p)) {
+            p->root = p->first = graph_group_first(p->graph, ref);
+            for (Ref each = p->root; node_is_argument(node_at(p, each)); each = node_at(p, each)->next)
+                fold_frame_address(p, each, 0);
+            fold_into_root(p);
+            finish_run(p, ref);
+            previous = node_at(p, p->first)->previous;
+        }
+        ref = previous;
+    }
+}
+
+bool *x64_prepare(Graph *graph, Arena *arena, Arena scratch) {
+    graph->header.is_prepared = true;
+    x64_drop_conversions(graph, scratch);
+    Preparer p = {.graph = graph, .arena = scratch};
+    p.offers = ARENA_ARRAY(&p.arena, Offers, graph->loops.count + 1);
+    p.facts.count = graph->nodes.count;
+    p.facts.capacity = p.facts.count + p.facts.count / 4;
+    p.facts.items = ARENA_ARRAY(&p.arena, NodeFacts, p.facts.capacity);
+    find_facts(&p);
+    for (uint32_t rank = graph->order.count; rank--;)
+        prepare_block(&p, graph->order.items[rank]);
+
+    bool *is_folded = ARENA_ARRAY_UNSET(arena, bool, graph->nodes.count);
+    for (uint32_t index = 0; index < graph->nodes.count; index++)
+        is_folded[index] = p.facts.items[index].is_folded;
+    return is_folded;
+}

@@ -1,0 +1,65 @@
+// x64/preparer.h: what the files of x64_prepare share.
+#pragma once
+
+#include "ir/flow.h"
+#include "x64/features.h"
+#include "x64/prepare.h"
+
+typedef struct {
+    uint32_t uses, address_uses; // the latter can all be parts of memory operands
+    uint32_t position;           // later nodes of a block have lower ones
+    uint32_t epoch;              // it is the same for two nodes of a block if memory stays as it is between them
+    uint32_t stretch;            // likewise, if no call is between them
+    Ref next_user;               // in the walk back through a block: the first node of the earliest run that uses it
+    bool is_used_afar;           // in another stretch
+    bool is_only_address, is_folded;
+} NodeFacts;
+
+typedef struct {
+    Ref constant, move;
+} Offer;
+
+typedef VEC(Offer) Offers;
+
+typedef struct {
+    Graph *graph;
+    Arena arena;
+    VEC(NodeFacts) facts; // by node; they move with the nodes
+    Offers *offers;       // by loop
+    Block *block;
+    Ref root, first; // the node in hand, and the first of its run so far
+} Preparer;
+
+static inline Node *node_at(const Preparer *p, Ref ref) {
+    return graph_node(p->graph, ref);
+}
+
+// Those of node 0, which mean nothing, if `ref` is not a node.
+static inline NodeFacts *facts_of(const Preparer *p, Ref ref) {
+    return &p->facts.items[ref_index(ref) & -(uint32_t)(ref_kind(ref) == REF_INST)];
+}
+
+static inline bool is_word(IrType type) {
+    return type == IR_I32 || type == IR_I64;
+}
+
+static inline bool is_constant_sum(const Node *node) {
+    return node->op == IR_ADD && is_word(node->type) && ref_kind(node->args[1]) == REF_IMMEDIATE;
+}
+
+// prepare.c. These keep the counts of uses. A new node has none, and is in no block.
+Ref x64_new_node(Preparer *p, Node node);
+void x64_set_argument(Preparer *p, Ref user, int position, Ref value);
+// Puts it at the front of the run.
+void x64_fold(Preparer *p, Ref ref);
+
+// prepare_widths.c. It comes first, and needs no facts.
+void x64_drop_conversions(Graph *graph, Arena scratch);
+
+// prepare_address.c
+void x64_fold_address(Preparer *p, Ref access);
+// False unless the root is a sum that became one LEA.
+bool x64_fold_sum(Preparer *p);
+
+// prepare_constants.c
+void x64_hoist_constants(Preparer *p, Ref user);
