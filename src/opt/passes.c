@@ -27,9 +27,11 @@ bool opt_run(Pass pass, Graph *graph, const Program *program, Arena scratch) {
 
 void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
     RUN(PROMOTE);
+    RUN(SIMPLIFY);
     RUN(DEAD_CODE);
 }
 
 void opt_finish(Graph *graph, const Program *program, Arena scratch) {
+    RUN(SIMPLIFY_LAST);
     RUN(DEAD_CODE);
 }

@@ -11,6 +11,8 @@
 // clang-format off
 #define OPT_PASSES(X)                        \
     X(PROMOTE, "promote", opt_promote_slots) \
+    X(SIMPLIFY, "simplify", opt_simplify)    \
+    X(SIMPLIFY_LAST, "simplify_last", opt_simplify_last) \
     X(DEAD_CODE, "dead_code", opt_remove_dead_code)
 // clang-format on
 

@@ -90,6 +90,8 @@ static Uint128 integer_result(const Inst *inst, Datum a, Datum b) {
     IrType type = inst->type, source = (IrType)inst->detail;
     Uint128 x = as_unsigned(type, a), y = as_unsigned(type, b);
     int spare_bits = 64 - 8 * (int)ir_type_size(type);
+    if (ir_op_info(inst->op).args[1] == ARG_I32)
+        y %= 8 * ir_type_size(type);
     switch (inst->op) {
     case IR_ADD: return x + y;
     case IR_SUB: return x - y;

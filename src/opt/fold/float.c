@@ -1,0 +1,99 @@
+// The few rules for floats that keep every result, with its sign of zero, in every rounding mode unless they say so.
+#include "opt/fold/folder.h"
+
+static bool is_number(const Graph *graph, IrType type, Ref ref, float number) {
+    if (!graph_is_constant(graph, ref) || (type != IR_F32 && type != IR_F64))
+        return false;
+    return graph_constant_bits(graph, ref) == float_to_bits(type, number);
+}
+
+// Of a power of two, if that and its reciprocal are normal numbers; or NO_REF.
+static Ref exact_reciprocal(Graph *graph, IrType type, Ref divisor) {
+    if (!graph_is_constant(graph, divisor) || (type != IR_F32 && type != IR_F64))
+        return NO_REF;
+    int fraction_width = type == IR_F32 ? 23 : 52;
+    uint64_t bits = graph_constant_bits(graph, divisor), bias = type == IR_F32 ? 127 : 1023;
+    uint64_t exponent = bits >> fraction_width & (2 * bias + 1);
+    if (bits << (64 - fraction_width) || !exponent || exponent >= 2 * bias)
+        return NO_REF;
+    return graph_constant(graph, type, bits ^ (exponent ^ (2 * bias - exponent)) << fraction_width);
+}
+
+// The F32 that is exactly this F64; or NO_REF.
+static Ref as_single(Folder *f, Ref ref) {
+    const Node *node = graph_node(f->graph, ref);
+    if (!graph_is_constant(f->graph, ref))
+        return node->op == IR_FCONVERT && node->detail == IR_F32 ? node->args[0] : NO_REF;
+    uint64_t bits = graph_constant_bits(f->graph, ref), single = float_to_bits(IR_F32, float_from_bits(IR_F64, bits));
+    double value = float_from_bits(IR_F32, single);
+    return value == value && float_to_bits(IR_F64, value) == bits ? graph_constant(f->graph, IR_F32, single) : NO_REF;
+}
+
+// The same operation on F32, if its operands are only that.
+static Ref in_single_precision(Folder *f, Node node) {
+    if (node.type != IR_F64)
+        return NO_REF;
+    node.type = IR_F32;
+    for (int i = 0; i < 2; i++)
+        if (node.args[i].bits && !(node.args[i] = as_single(f, node.args[i])).bits)
+            return NO_REF;
+    return fold_make(f, node);
+}
+
+// An F64 has more than twice the digits of an F32, so rounding to both in turn gives what rounding once does.
+static Ref fold_conversion(Folder *f, const Node *node) {
+    Node source = *graph_node(f->graph, node->args[0]);
+    if (node->type != IR_F32 || !fold_may_share(f, node))
+        return NO_REF;
+    switch (source.op) {
+    case IR_FCONVERT: return source.detail == IR_F32 ? source.args[0] : NO_REF;
+    case IR_FADD:
+    case IR_FSUB:
+    case IR_FMUL:
+    case IR_FDIV:
+    case IR_FSQRT:
+    case IR_FNEG:
+    case IR_FABS: return in_single_precision(f, source);
+    default: return NO_REF;
+    }
+}
+
+// A signed integer is the cheapest to convert.
+static Ref fold_from_integer(Folder *f, const Node *node) {
+    IrType type = (IrType)node->detail;
+    const Node *source = graph_node(f->graph, node->args[0]);
+    if (!type_is_word(type))
+        return NO_REF;
+    if (node->op == IR_FROM_SIGNED && source->op == IR_SIGN_EXTEND)
+        return make_conversion(f, IR_FROM_SIGNED, node->type, IR_I32, source->args[0]);
+    if (node->op == IR_FROM_UNSIGNED && fold_known(f, type, node->args[0]).low >= 0)
+        return make_conversion(f, IR_FROM_SIGNED, node->type, type, node->args[0]);
+    return NO_REF;
+}
+
+Ref fold_float(Folder *f, const Node *node) {
+    Graph *graph = f->graph;
+    IrType type = node->type;
+    Ref left = node->args[0], right = node->args[1];
+    const Node *inner = graph_node(graph, left);
+    bool rounds_to_nearest = !f->program->options.rounding_is_dynamic;
+    switch (node->op) {
+    case IR_FADD: return rounds_to_nearest && is_number(graph, type, right, -0.0F) ? left : NO_REF;
+    case IR_FSUB: return rounds_to_nearest && ref_is_zero(right) ? left : NO_REF;
+    case IR_FMUL:
+        if (is_number(graph, type, right, 2))
+            return make_binary(f, IR_FADD, type, left, left);
+        return is_number(graph, type, right, 1) ? left : NO_REF;
+    case IR_FDIV:
+        right = exact_reciprocal(graph, type, right);
+        return right.bits ? make_binary(f, IR_FMUL, type, left, right) : NO_REF;
+    case IR_FNEG: return inner->op == IR_FNEG ? inner->args[0] : NO_REF;
+    case IR_FABS:
+        return inner->op == IR_FNEG || inner->op == IR_FABS ? make_unary(f, IR_FABS, type, inner->args[0]) : NO_REF;
+    case IR_COMPARE: return in_single_precision(f, *node);
+    case IR_FCONVERT: return fold_conversion(f, node);
+    case IR_FROM_SIGNED:
+    case IR_FROM_UNSIGNED: return fold_from_integer(f, node);
+    default: return NO_REF;
+    }
+}

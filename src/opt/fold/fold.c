@@ -1,0 +1,156 @@
+// Sends each pure node to what can simplify it, and has the few folds that belong nowhere else.
+#include "opt/fold/folder.h"
+
+static ALWAYS_INLINE bool belongs_on_right(const Graph *graph, Ref left, Ref right) {
+    return graph_is_constant(graph, left) && !graph_is_constant(graph, right);
+}
+
+void fold_order_operands(const Graph *graph, Node *node) {
+    Ref left = node->args[0], right = node->args[1];
+    if (LIKELY(!belongs_on_right(graph, left, right)) || !(node->op == IR_COMPARE || node_traits(node) & OP_COMMUTES))
+        return;
+    node->args[0] = right;
+    node->args[1] = left;
+    if (node->op == IR_COMPARE)
+        node->detail = (int16_t)condition_of(orders_mirrored(orders_of((Condition)node->detail)));
+}
+
+// ---- Bits that do not matter
+
+Ref fold_for_bits(const Folder *f, Ref value, uint64_t bits) {
+    const Graph *graph = f->graph;
+    const Node *node = graph_node(graph, value);
+    uint64_t changed = ~0ULL;
+    if (node->op == IR_NARROW)
+        changed = ~bits_of_type(node->type);
+    else if (has_constant_right(graph, node, IR_AND))
+        changed = ~(uint64_t)constant_right(graph, node);
+    else if (has_constant_right(graph, node, IR_OR) || has_constant_right(graph, node, IR_XOR))
+        changed = (uint64_t)constant_right(graph, node);
+    else if (has_constant_right(graph, node, IR_ADD))
+        changed = (uint64_t)constant_right(graph, node) | -(uint64_t)constant_right(graph, node);
+    return changed & bits ? value : node->args[0];
+}
+
+static Ref with_operand_for_bits(Folder *f, const Node *node, int position, uint64_t bits) {
+    Node simpler = *node;
+    simpler.args[position] = fold_for_bits(f, node->args[position], bits);
+    if (ref_equal(simpler.args[position], node->args[position]))
+        return NO_REF;
+    simpler.args[2] = NO_REF;
+    return fold_make(f, simpler);
+}
+
+static Ref drop_unneeded_bits(Folder *f, const Node *node) {
+    const Graph *graph = f->graph;
+    uint64_t all = bits_of_type(node->type), count_bits = (uint64_t)word_width(node->type) - 1;
+    switch (node->op) {
+    case IR_NARROW:
+    case IR_TRUNCATE: return with_operand_for_bits(f, node, 0, all);
+    case IR_AND:
+        return graph_is_constant(graph, node->args[1])
+                   ? with_operand_for_bits(f, node, 0, (uint64_t)constant_right(graph, node) & all)
+                   : NO_REF;
+    case IR_SHL:
+    case IR_LSHR:
+    case IR_ASHR:
+    case IR_ROTATE_LEFT:
+        if (!graph_is_constant(graph, node->args[1]))
+            return with_operand_for_bits(f, node, 1, count_bits);
+        uint64_t count = (uint64_t)constant_right(graph, node);
+        if (count > count_bits)
+            return make_with_constant(f, node->op, node->type, node->args[0], count & count_bits);
+        return node->op == IR_ROTATE_LEFT
+                   ? NO_REF
+                   : with_operand_for_bits(f, node, 0, node->op == IR_SHL ? all >> count : all << count & all);
+    default: return NO_REF;
+    }
+}
+
+// ---- Single operations
+
+static Ref fold_narrow(Folder *f, const Node *node) {
+    if (known_within(fold_known(f, IR_I32, node->args[0]), known_of_type(node->type)))
+        return node->args[0];
+    return drop_unneeded_bits(f, node);
+}
+
+static Ref fold_bitcast(Folder *f, const Node *node) {
+    const Node *source = graph_node(f->graph, node->args[0]);
+    if (source->op != IR_BITCAST || source->type == IR_F80 || node->type == IR_F80 || source->detail == IR_F80)
+        return NO_REF;
+    return source->detail == node->type
+               ? source->args[0]
+               : make_conversion(f, IR_BITCAST, node->type, (IrType)source->detail, source->args[0]);
+}
+
+// index[2] base, (i << 2) is index[8] base, i.
+static Ref fold_scale(Folder *f, const Node *node) {
+    const Node *index = graph_node(f->graph, node->args[1]);
+    if (!has_constant_right(f->graph, index, IR_SHL))
+        return NO_REF;
+    uint64_t count = (uint64_t)constant_right(f->graph, index);
+    if (count > 3 || node->detail << count > 8)
+        return NO_REF;
+    return fold_make(
+        f, (Node){IR_INDEX, IR_I64, (int16_t)(node->detail << count), .args = {node->args[0], index->args[0]}});
+}
+
+static Ref fold_integer(Folder *f, const Node *node) {
+    if (!type_is_word(node->type) ||
+        (ir_op_info(node->op).detail == DETAIL_TYPE && !type_is_word((IrType)node->detail)))
+        return NO_REF;
+    Ref value = drop_unneeded_bits(f, node);
+    value = value.bits ? value : fold_by_rules(f, node);
+    if (value.bits)
+        return value;
+    switch (node->op) {
+    case IR_INDEX: return fold_scale(f, node);
+    case IR_AND:
+    case IR_OR:
+    case IR_XOR: return fold_two_compares(f, node);
+    case IR_SDIV:
+    case IR_UDIV:
+    case IR_SREM:
+    case IR_UREM: return fold_division(f, node);
+    default: return NO_REF;
+    }
+}
+
+// ---- Nodes
+
+Ref fold_node(Folder *f, const Node *node) {
+    if (UNLIKELY(graph_is_constant(f->graph, node->args[0]))) {
+        Ref value = fold_constants(f->graph, f->program, *node);
+        if (value.bits)
+            return value;
+    }
+    if (UNLIKELY(--f->steps_left < 0))
+        return NO_REF;
+    switch (node->op) {
+    case IR_COMPARE: return fold_compare(f, node);
+    case IR_NARROW: return fold_narrow(f, node);
+    case IR_SELECT: return fold_select(f, node);
+    case IR_BITCAST: return fold_bitcast(f, node);
+    default: return node_traits(node) & OP_INTEGER ? fold_integer(f, node) : fold_float(f, node);
+    }
+}
+
+Ref fold_make(Folder *f, Node node) {
+    fold_order_operands(f->graph, &node);
+    Ref value = fold_node(f, &node), spare = NO_REF;
+    if (value.bits)
+        return value;
+    Ref *entry = f->numbers && fold_may_share(f, &node) ? numbers_find(f->numbers, &node) : &spare;
+    if (!entry->bits)
+        *entry = graph_insert(f->graph, f->place, node);
+    return *entry;
+}
+
+Ref fold_insert(Graph *graph, const Program *program, Ref place, Node node) {
+    assert(op_is_pure(node.op));
+    Folder f = {graph, .program = program};
+    fold_at(&f, place);
+    graph_resolve_arguments(graph, &node);
+    return graph_resolve(graph, fold_make(&f, node));
+}

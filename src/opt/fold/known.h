@@ -1,0 +1,58 @@
+// opt/fold/known.h: what is known of an integer, from how it is computed and from the branches that lead to a block.
+//
+// Signed overflow wraps here: hints count for nothing.
+#pragma once
+
+#include "ir/flow.h"
+#include "opt/fold/order.h"
+
+// Of the value as sign-extended to 64 bits.
+typedef struct {
+    int64_t low, high; // inclusive
+    uint64_t bits;     // those that may be 1
+} Known;
+
+typedef struct {
+    uint32_t node, older; // the latter is the fact before this one about the same node; 0: none
+    const Block *block;   // it holds in all that this dominates
+    int64_t low, high;    // with the older facts taken into account
+    Ref other;
+    Orders orders; // in which the node may stand to `other`
+} Fact;
+
+// A stack, for a walk of the dominator tree.
+typedef struct {
+    const Graph *graph;
+    Arena *arena;
+    uint32_t *newest; // by node
+    uint32_t node_count;
+    VEC(Fact) stack; // the first is a blank
+} Facts;
+
+Facts facts_new(const Graph *graph, Arena *arena);
+// Forgets what does not hold in the block.
+void facts_enter(Facts *facts, const Block *block);
+// Each notes what holds in `block` and below.
+void facts_add_test(Facts *facts, const Block *block, Ref test, bool is_true);
+void facts_add_range(Facts *facts, const Block *block, Ref value, int64_t low, int64_t high);
+
+static inline const Fact *facts_newest(const Facts *facts, Ref ref) {
+    bool is_listed = ref_kind(ref) == REF_INST && ref_index(ref) < facts->node_count;
+    return &facts->stack.items[is_listed ? facts->newest[ref_index(ref)] : 0];
+}
+
+// In these, `facts` may be NULL. Then a phi's inputs are not trusted either, since a pass may not have given it all
+// yet.
+Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref);
+Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref left, Ref right);
+
+// The values of an integer type of up to 64 bits.
+Known known_of_type(IrType type);
+
+static inline bool known_within(Known inner, Known outer) {
+    return inner.low >= outer.low && inner.high <= outer.high;
+}
+
+static inline bool known_is_boolean(Known known) {
+    return known.bits <= 1;
+}
