@@ -50,7 +50,7 @@ static void remove_unreached(Graph *graph, const Walk *walk) {
             continue;
         graph_remove_successors(graph, block);
         EACH_NODE(ref, graph, block)
-        graph_remove(graph, ref);
+            graph_remove(graph, ref);
         block->is_removed = true;
     }
 }
@@ -150,6 +150,22 @@ Block *block_common_dominator(Block *a, const Block *b) {
     while (!block_dominates(a, b))
         a = a->dominator;
     return a;
+}
+
+BlockList **graph_find_frontiers(const Graph *graph, int64_t *steps_left, Arena *arena) {
+    BlockList **frontiers = ARENA_ARRAY(arena, BlockList *, graph->blocks.count);
+    VEC_EACH(join, &graph->order) {
+        VEC_EACH(edge, &(*join)->predecessors) {
+            for (Block *block = edge->block; block != (*join)->dominator && --*steps_left > 0;
+                 block = block->dominator) {
+                BlockList **frontier = &frontiers[block->id];
+                if (*frontier && (*frontier)->block == *join)
+                    break;
+                block_list_prepend(arena, frontier, *join);
+            }
+        }
+    }
+    return frontiers;
 }
 
 // ---- Loops. Headers are tried from the last to the first, so a loop finds those inside it already made.

@@ -19,6 +19,21 @@ static inline bool block_dominates(const Block *above, const Block *below) {
 
 Block *block_common_dominator(Block *a, const Block *b);
 
+typedef struct BlockList BlockList;
+struct BlockList {
+    Block *block;
+    BlockList *next;
+};
+
+static inline void block_list_prepend(Arena *arena, BlockList **list, Block *block) {
+    BlockList *item = ARENA_ARRAY_UNSET(arena, BlockList, 1);
+    *item = (BlockList){block, *list};
+    *list = item;
+}
+
+// By id: the blocks where a block's dominance ends. It needs the dominators, and is not whole if the steps run out.
+BlockList **graph_find_frontiers(const Graph *graph, int64_t *steps_left, Arena *arena);
+
 static inline bool loop_contains(const Loop *loop, const Block *block) {
     return block->loop && block->loop->id >= loop->first_inner && block->loop->id <= loop->id;
 }

@@ -287,7 +287,7 @@ static void remove_predecessor(Graph *graph, Edge edge) {
     Edge moved = to->predecessors.items[edge.twin] = to->predecessors.items[last];
     moved.block->successors.items[moved.twin].twin = edge.twin;
     EACH_PHI(phi, graph, to)
-    graph_phi_inputs(graph, phi)[edge.twin] = graph_phi_inputs(graph, phi)[last];
+        graph_phi_inputs(graph, phi)[edge.twin] = graph_phi_inputs(graph, phi)[last];
     graph->known = 0;
 }
 
@@ -299,6 +299,29 @@ uint32_t graph_add_edge(Graph *graph, Block *from, Block *to) {
 uint32_t graph_redirect_edge(Graph *graph, Block *from, uint32_t successor, Block *to) {
     remove_predecessor(graph, from->successors.items[successor]);
     return add_predecessor(graph, to, from, successor);
+}
+
+void graph_add_edge_like(Graph *graph, Block *from, Edge model) {
+    uint32_t number = graph_add_edge(graph, from, model.block);
+    EACH_PHI(phi, graph, model.block)
+        graph_phi_inputs(graph, phi)[number] = graph_phi_inputs(graph, phi)[model.twin];
+}
+
+bool graph_edges_agree(const Graph *graph, Edge a, Edge b) {
+    if (a.block != b.block)
+        return false;
+    EACH_PHI(phi, graph, a.block)
+        if (!ref_equal(graph_phi_inputs(graph, phi)[a.twin], graph_phi_inputs(graph, phi)[b.twin]))
+            return false;
+    return true;
+}
+
+void graph_remove_edge(Graph *graph, Block *block, uint32_t successor) {
+    remove_predecessor(graph, block->successors.items[successor]);
+    if (successor == --block->successors.count)
+        return;
+    Edge moved = block->successors.items[successor] = block->successors.items[block->successors.count];
+    moved.block->predecessors.items[moved.twin].twin = successor;
 }
 
 void graph_remove_successors(Graph *graph, Block *block) {
@@ -360,7 +383,7 @@ void graph_split_edges_to_phis(Graph *graph, Arena scratch) {
         Block *block = *each;
         if (block->predecessors.count == 1)
             EACH_PHI(phi, graph, block)
-        graph_replace(graph, phi, graph_phi_inputs(graph, phi)[0]);
+                graph_replace(graph, phi, graph_phi_inputs(graph, phi)[0]);
         for (uint32_t i = 0; graph_node(graph, block->first)->op == IR_PHI && i < block->predecessors.count; i++) {
             Edge edge = block->predecessors.items[i];
             if (graph_node(graph, edge.block->last)->op != IR_JUMP)
@@ -374,7 +397,7 @@ void graph_absorb_successor(Graph *graph, Block *block) {
     Block *next = block_successor(block, 0);
     assert(graph_node(graph, block->last)->op == IR_JUMP && next->predecessors.count == 1 && next != block);
     EACH_PHI(phi, graph, next)
-    graph_replace(graph, phi, graph_phi_inputs(graph, phi)[0]);
+        graph_replace(graph, phi, graph_phi_inputs(graph, phi)[0]);
     graph_remove(graph, block->last);
     move_tail(graph, next, next->first, block);
     next->predecessors.count = 0;

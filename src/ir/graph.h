@@ -260,6 +260,12 @@ static inline Block *block_predecessor(const Block *block, uint32_t number) {
 // These two give the number of the new predecessor of `to`, for which the caller must fill in the phis' inputs.
 uint32_t graph_add_edge(Graph *graph, Block *from, Block *to);
 uint32_t graph_redirect_edge(Graph *graph, Block *from, uint32_t successor, Block *to);
+// Adds an edge that leads where `model`, a successor of some block, does, and gives the phis there the same inputs.
+void graph_add_edge_like(Graph *graph, Block *from, Edge model);
+// Whether two successors lead to one block, and give its phis the same inputs.
+bool graph_edges_agree(const Graph *graph, Edge a, Edge b);
+// The last successor takes its number.
+void graph_remove_edge(Graph *graph, Block *block, uint32_t successor);
 // The block then needs another terminator. Where an edge is lost, the last predecessor takes its number.
 void graph_remove_successors(Graph *graph, Block *block);
 // Makes the terminator a JUMP along one of its edges.

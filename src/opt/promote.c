@@ -7,12 +7,6 @@
 // variables that are left stay in memory.
 enum { STEPS_PER_NODE = 200, FREE_STEPS = 1 << 20 };
 
-typedef struct BlockList BlockList;
-struct BlockList {
-    Block *block;
-    BlockList *next;
-};
-
 typedef struct {
     uint8_t type; // VOID until it is accessed
     bool is_refused;
@@ -41,12 +35,6 @@ typedef struct {
     VEC(Shadowed) shadowed;
 } Promoter;
 
-static void prepend(Promoter *p, BlockList **list, Block *block) {
-    BlockList *item = ARENA_ARRAY_UNSET(&p->arena, BlockList, 1);
-    *item = (BlockList){block, *list};
-    *list = item;
-}
-
 // ---- Which slots are variables
 
 static bool is_same_kind(IrType a, IrType b) {
@@ -61,7 +49,7 @@ static void note_access(Promoter *p, Block *block, const Node *node) {
         return;
     uint32_t *last = node->op == IR_STORE ? &variable->last_stored_in : &variable->last_read_in;
     if (*last != block->id)
-        prepend(p, node->op == IR_STORE ? &variable->stores : &variable->early_reads, block);
+        block_list_prepend(&p->arena, node->op == IR_STORE ? &variable->stores : &variable->early_reads, block);
     *last = block->id;
 }
 
@@ -100,21 +88,10 @@ static bool find_variables(Promoter *p) {
 
 static void find_frontiers(Promoter *p) {
     uint32_t count = p->graph->blocks.count;
-    p->frontiers = ARENA_ARRAY(&p->arena, BlockList *, count);
+    p->frontiers = graph_find_frontiers(p->graph, &p->steps_left, &p->arena);
     p->stored_marks = ARENA_ARRAY(&p->arena, uint32_t, count);
     p->live_marks = ARENA_ARRAY(&p->arena, uint32_t, count);
     p->phi_marks = ARENA_ARRAY(&p->arena, uint32_t, count);
-    VEC_EACH(join, &p->graph->order) {
-        VEC_EACH(edge, &(*join)->predecessors) {
-            for (Block *block = edge->block; block != (*join)->dominator && --p->steps_left > 0;
-                 block = block->dominator) {
-                BlockList **frontier = &p->frontiers[block->id];
-                if (*frontier && (*frontier)->block == *join)
-                    break;
-                prepend(p, frontier, *join);
-            }
-        }
-    }
 }
 
 // No phi can be needed if one block has all the stores, and is above all the other loads.
@@ -218,9 +195,9 @@ static void rename_block(Promoter *p, const Block *block) {
     }
     VEC_EACH(edge, &block->successors)
         EACH_PHI(phi, graph, edge->block)
-    if (ref_index(phi) >= p->first_phi)
-        graph_phi_inputs(graph, phi)[edge->twin] =
-            p->variables[p->phi_slots.items[ref_index(phi) - p->first_phi]].value;
+            if (ref_index(phi) >= p->first_phi)
+                graph_phi_inputs(graph, phi)[edge->twin] =
+                    p->variables[p->phi_slots.items[ref_index(phi) - p->first_phi]].value;
 }
 
 bool opt_promote_slots(Graph *graph, const Program *program, Arena scratch) {
