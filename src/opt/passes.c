@@ -29,6 +29,7 @@ void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
     RUN(PROMOTE);
     RUN(SIMPLIFY);
     RUN(DEAD_CODE);
+    RUN(TIDY_FLOW);
 }
 
 void opt_finish(Graph *graph, const Program *program, Arena scratch) {

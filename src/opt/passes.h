@@ -13,6 +13,7 @@
     X(PROMOTE, "promote", opt_promote_slots) \
     X(SIMPLIFY, "simplify", opt_simplify)    \
     X(SIMPLIFY_LAST, "simplify_last", opt_simplify_last) \
+    X(TIDY_FLOW, "tidy_flow", opt_tidy_flow) \
     X(DEAD_CODE, "dead_code", opt_remove_dead_code)
 // clang-format on
 
