@@ -46,11 +46,14 @@ struct Block {
     SymbolId symbol; // of a label whose address is taken
     VEC(Edge) predecessors, successors;
     bool is_removed;
+    bool deserves_alignment; // once the blocks are laid out
 
     // ir/flow.h fills these in.
     uint32_t rank;                  // in Graph.order
     uint32_t tree_first, tree_size; // the blocks that it dominates, in Graph.tree_order
     float frequency;                // runs for each call of the function
+    uint32_t first_probability;     // of its edges, in Graph.probabilities
+    bool is_cold;                   // all ways to it go against a hint, or it ends in what should not happen
     Block *dominator;
     Loop *loop; // the innermost; or NULL
 };
@@ -96,6 +99,7 @@ typedef struct {
     Blocks order;      // a reverse postorder
     Blocks tree_order; // a preorder of the dominator tree, with siblings by rank
     VEC(Loop *) loops; // inner ones first
+    VEC(float) probabilities;
 } Graph;
 
 // ---- Whole graphs
