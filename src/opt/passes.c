@@ -33,6 +33,15 @@ void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
 }
 
 void opt_finish(Graph *graph, const Program *program, Arena scratch) {
+    for (int round = 0; round < 2 && RUN(THREAD); round++) {
+        RUN(SIMPLIFY);
+        RUN(DEAD_CODE);
+        RUN(TIDY_FLOW);
+    }
+    if (RUN(JOIN_TESTS))
+        RUN(TIDY_FLOW);
+    RUN(SELECTS);
     RUN(SIMPLIFY_LAST);
     RUN(DEAD_CODE);
+    RUN(SINK);
 }

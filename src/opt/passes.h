@@ -14,6 +14,10 @@
     X(SIMPLIFY, "simplify", opt_simplify)    \
     X(SIMPLIFY_LAST, "simplify_last", opt_simplify_last) \
     X(TIDY_FLOW, "tidy_flow", opt_tidy_flow) \
+    X(THREAD, "thread", opt_thread_jumps) \
+    X(JOIN_TESTS, "join_tests", opt_join_tests) \
+    X(SELECTS, "selects", opt_make_selects) \
+    X(SINK, "sink", opt_sink) \
     X(DEAD_CODE, "dead_code", opt_remove_dead_code)
 // clang-format on
 

@@ -1,22 +1,5 @@
 #include "opt/switches.h"
 
-uint32_t switch_successor_for(const Graph *graph, const Node *node, uint64_t bits) {
-    Switch choice = switch_of(graph, node);
-    uint64_t bias = node->detail ? 1ULL << 63 : 0; // makes the signed order the unsigned one
-    uint64_t value = (node->type == IR_I32 && !node->detail ? (uint32_t)bits : bits) ^ bias;
-    for (uint32_t low = 0, high = choice.case_count; low < high;) {
-        uint32_t middle = (low + high) / 2;
-        const SwitchCase *each = &graph->cases.items[choice.first_case + middle];
-        if (value < (each->low ^ bias))
-            high = middle;
-        else if (value > (each->high ^ bias))
-            low = middle + 1;
-        else
-            return each->target.index;
-    }
-    return choice.otherwise.index;
-}
-
 bool switch_merge_edges(Graph *graph, Block *block, const uint32_t *stand_ins, Arena scratch) {
     uint32_t count = block->successors.count;
     uint32_t *old_numbers = ARENA_ARRAY_UNSET(&scratch, uint32_t, count);

@@ -1,4 +1,4 @@
-// opt/switches.h: questions about a block that ends in a SWITCH, and changes to one.
+// opt/switches.h: changes to a block that ends in a SWITCH.
 #pragma once
 
 #include "ir/graph.h"
@@ -6,9 +6,6 @@
 static inline Switch switch_of(const Graph *graph, const Node *node) {
     return graph->switches.items[ref_index(node->args[1])];
 }
-
-// The number of the successor for a value, which is as graph_constant_bits gives it.
-uint32_t switch_successor_for(const Graph *graph, const Node *node, uint64_t bits);
 
 // Sends the cases of each successor to its stand-in, which must stand for itself, and drops the edges that are left
 // with none. Neighbouring cases that then agree become one. It says whether anything changed.

@@ -1,5 +1,6 @@
 // Clears away the control flow that decides nothing: ways that are never taken, choices between equal ways, blocks that
 // only jump, and jumps to blocks that nothing else leads to. It copies no code.
+#include "opt/fold.h"
 #include "opt/passes.h"
 #include "opt/switches.h"
 
@@ -49,8 +50,7 @@ static void drop_dead_ways(Tidier *t, Block *block) {
     if (end->op == IR_BRANCH || end->op == IR_SWITCH) {
         uint32_t way;
         if (graph_is_constant(graph, end->args[0])) {
-            uint64_t bits = graph_constant_bits(graph, end->args[0]);
-            way = end->op == IR_BRANCH ? !bits : switch_successor_for(graph, end, bits);
+            way = fold_successor(graph, end, graph_constant_bits(graph, end->args[0]));
         } else if (end->op == IR_BRANCH && is_never_reached(graph, block_successor(block, 0))) {
             way = 1;
         } else if (end->op == IR_BRANCH && is_never_reached(graph, block_successor(block, 1))) {

@@ -1,0 +1,217 @@
+// If-conversion: a branch whose two ways meet again after a few cheap nodes becomes a SELECT for each phi, since a
+// wrong guess by the processor costs more than running both ways. A branch with a hint is guessed well, and stays.
+#include "opt/passes.h"
+#include "opt/speculate.h"
+
+enum {
+    MOST_ARM_COST = 3,
+    MOST_COST = 6, // of both arms and the selects
+    SELECT_COST = 2,
+    MOST_PHIS = 64,
+};
+
+// The arms are for a true and a false condition. Where one is NULL, the head leads straight to the join.
+typedef struct {
+    Block *head, *join;
+    Block *arms[2];
+    uint32_t inputs[2]; // the numbers of the ways among the join's predecessors
+    Ref stores[2];      // if both arms end by storing to one place
+    Ref condition;
+} Diamond;
+
+static Node *end_of(const Graph *graph, const Block *block) {
+    return graph_node(graph, block->last);
+}
+
+static bool is_arm(const Graph *graph, const Block *block) {
+    return block->predecessors.count == 1 && end_of(graph, block)->op == IR_JUMP;
+}
+
+static void find_stores(const Graph *graph, Diamond *d) {
+    if (!d->arms[0] || !d->arms[1])
+        return;
+    Ref yes = end_of(graph, d->arms[0])->previous, no = end_of(graph, d->arms[1])->previous;
+    Node *a = graph_node(graph, yes), *b = graph_node(graph, no);
+    if (a->op != IR_STORE || b->op != IR_STORE)
+        return;
+    graph_resolve_arguments(graph, a);
+    graph_resolve_arguments(graph, b);
+    if (a->type == b->type && a->detail == b->detail && ref_equal(a->args[0], b->args[0])) {
+        d->stores[0] = yes;
+        d->stores[1] = no;
+    }
+}
+
+static bool find_diamond(const Graph *graph, Block *head, Block *join, Diamond *d) {
+    const Node *end = end_of(graph, head);
+    if (end->op != IR_BRANCH || node_hint(end))
+        return false;
+    *d = (Diamond){head, join, .condition = graph_resolve(graph, end->args[0])};
+    for (int way = 0; way < 2; way++) {
+        Edge edge = head->successors.items[way];
+        if (edge.block != join && is_arm(graph, edge.block)) {
+            d->arms[way] = edge.block;
+            edge = edge.block->successors.items[0];
+        }
+        if (edge.block != join)
+            return false;
+        d->inputs[way] = edge.twin;
+    }
+    find_stores(graph, d);
+    return true;
+}
+
+// ---- One choice between two values
+
+typedef struct {
+    IrType type;
+    Ref yes, no;
+} Choice;
+
+static Choice choice_of_phi(const Graph *graph, const Diamond *d, Ref phi) {
+    const Ref *inputs = graph_phi_inputs(graph, phi);
+    return (Choice){graph_node(graph, phi)->type, graph_resolve(graph, inputs[d->inputs[0]]),
+                    graph_resolve(graph, inputs[d->inputs[1]])};
+}
+
+static Choice choice_of_stores(const Graph *graph, const Diamond *d) {
+    const Node *yes = graph_node(graph, d->stores[0]);
+    return (Choice){ir_type_is_narrow(yes->type) ? IR_I32 : yes->type, yes->args[1],
+                    graph_node(graph, d->stores[1])->args[1]};
+}
+
+static bool is_truth(const Graph *graph, Ref value) {
+    return ref_is_zero(value) || ref_equal(value, ref_immediate(1)) || graph_node(graph, value)->op == IR_COMPARE;
+}
+
+static bool is_logic(const Graph *graph, Choice choice) {
+    return is_truth(graph, choice.yes) && is_truth(graph, choice.no) &&
+           !(ref_is_node(choice.yes) && ref_is_node(choice.no));
+}
+
+static bool is_least_or_greatest(const Graph *graph, Ref condition, Choice choice) {
+    Node *test = graph_node(graph, condition);
+    if (test->op != IR_COMPARE || test->type != choice.type || (test->detail != COND_LT && test->detail != COND_GT))
+        return false;
+    graph_resolve_arguments(graph, test);
+    bool is_swapped = !ref_equal(test->args[0], choice.yes);
+    return ref_equal(test->args[is_swapped], choice.yes) && ref_equal(test->args[!is_swapped], choice.no);
+}
+
+static uint32_t cost_of_choice(const Graph *graph, const Diamond *d, Choice choice) {
+    if (ref_equal(choice.yes, choice.no))
+        return 0;
+    if (choice.type == IR_I32 || choice.type == IR_I64)
+        return is_logic(graph, choice) ? 1 : SELECT_COST;
+    bool is_float = choice.type == IR_F32 || choice.type == IR_F64;
+    return is_float && is_least_or_greatest(graph, d->condition, choice) ? SELECT_COST : CANNOT_SPECULATE;
+}
+
+static Ref insert(Graph *graph, const Diamond *d, Node node) {
+    return graph_insert(graph, d->head->last, node);
+}
+
+// 1 where the condition has that sense, and else 0.
+static Ref insert_truth(Graph *graph, const Diamond *d, bool sense) {
+    if (sense && graph_node(graph, d->condition)->op == IR_COMPARE)
+        return d->condition;
+    return insert(graph, d,
+                  (Node){IR_COMPARE, IR_I32, sense ? COND_NE : COND_EQ, .args = {d->condition, ref_immediate(0)}});
+}
+
+static Ref insert_logic(Graph *graph, const Diamond *d, Choice choice) {
+    if (ref_is_node(choice.yes) || ref_is_node(choice.no)) {
+        bool is_yes_fixed = ref_is_node(choice.no), is_or = !ref_is_zero(is_yes_fixed ? choice.yes : choice.no);
+        Ref truth = insert_truth(graph, d, is_or == is_yes_fixed);
+        return insert(graph, d,
+                      (Node){is_or ? IR_OR : IR_AND, IR_I32, .args = {truth, is_yes_fixed ? choice.no : choice.yes}});
+    }
+    Ref truth = insert_truth(graph, d, ref_is_zero(choice.no));
+    return choice.type == IR_I32 ? truth : insert(graph, d, (Node){IR_ZERO_EXTEND, IR_I64, IR_I32, .args = {truth}});
+}
+
+static Ref insert_choice(Graph *graph, const Diamond *d, Choice choice) {
+    if (ref_equal(choice.yes, choice.no))
+        return choice.yes;
+    if (is_logic(graph, choice))
+        return insert_logic(graph, d, choice);
+    return insert(graph, d, (Node){IR_SELECT, (uint8_t)choice.type, .args = {d->condition, choice.yes, choice.no}});
+}
+
+// ---- Whole diamonds
+
+static bool pays(const Graph *graph, const Diamond *d) {
+    uint32_t cost = 0, phi_count = 0;
+    for (int way = 0; way < 2; way++) {
+        if (!d->arms[way])
+            continue;
+        Ref end = d->stores[way].bits ? d->stores[way] : d->arms[way]->last;
+        cost += speculation_cost(graph, graph_node(graph, end)->previous, MOST_ARM_COST);
+    }
+    if (d->stores[0].bits)
+        cost += cost_of_choice(graph, d, choice_of_stores(graph, d));
+    EACH_PHI(phi, graph, d->join) {
+        if (cost > MOST_COST || ++phi_count > MOST_PHIS)
+            return false;
+        cost += cost_of_choice(graph, d, choice_of_phi(graph, d, phi));
+    }
+    return cost <= MOST_COST;
+}
+
+static void merge_stores(Graph *graph, const Diamond *d) {
+    Ref value = insert_choice(graph, d, choice_of_stores(graph, d));
+    Node *store = graph_node(graph, d->stores[0]);
+    store->args[1] = value;
+    if (node_hint(store) != node_hint(graph_node(graph, d->stores[1])))
+        store->args[2] = NO_REF;
+    graph_move_before(graph, d->stores[0], d->head->last);
+    graph_remove(graph, d->stores[1]);
+}
+
+static void convert(Graph *graph, const Diamond *d) {
+    for (int way = 0; way < 2; way++)
+        if (d->arms[way])
+            speculate_before(graph, d->stores[way].bits ? d->stores[way] : d->arms[way]->last, d->head->last);
+    if (d->stores[0].bits)
+        merge_stores(graph, d);
+    uint32_t number = graph_add_edge(graph, d->head, d->join);
+    EACH_PHI(phi, graph, d->join) {
+        Ref value = insert_choice(graph, d, choice_of_phi(graph, d, phi));
+        graph_phi_inputs(graph, phi)[number] = value;
+    }
+    graph_keep_only_edge(graph, d->head, 2);
+    for (int way = 0; way < 2; way++)
+        if (d->arms[way])
+            graph_remove_successors(graph, d->arms[way]);
+}
+
+// The head of one diamond may then be the arm of another.
+static bool convert_above(Graph *graph, Block *block, Block *join) {
+    Diamond d;
+    bool changed = false;
+    while (find_diamond(graph, is_arm(graph, block) ? block_predecessor(block, 0) : block, join, &d) &&
+           pays(graph, &d)) {
+        convert(graph, &d);
+        block = d.head;
+        changed = true;
+    }
+    return changed;
+}
+
+// Joins come after those of the diamonds inside them.
+bool opt_make_selects(Graph *graph, const Program *program, Arena scratch) {
+    (void)program;
+    bool changed = false;
+    graph_find_order(graph, scratch);
+    VEC_EACH(each, &graph->order) {
+        Block *join = *each;
+        if (join->predecessors.count < 2)
+            continue;
+        for (uint32_t i = join->predecessors.count; i--;)
+            if (i < join->predecessors.count)
+                changed |= convert_above(graph, block_predecessor(join, i), join);
+        if (join->predecessors.count == 1)
+            graph_absorb_successor(graph, block_predecessor(join, 0));
+    }
+    return changed;
+}
