@@ -1,12 +1,5 @@
-// Selects instructions for comparisons, jumps and switches.
+// Selects instructions for comparisons, choices and jumps.
 #include "x64/selector.h"
-
-enum {
-    MOST_THREADED_STEPS = 4,
-    FEWEST_CASES_IN_TABLE = 5,
-    MOST_ENTRIES_PER_CASE = 10,
-    MOST_CASES_IN_CHAIN = 3,
-};
 
 // ---- Labels and jumps
 
@@ -21,20 +14,6 @@ void x64_select_label(Selector *s, const Inst *inst) {
     x64_place_label(&s->code, index);
     if (UNLIKELY(label->is_named))
         x64_mark_target(s);
-}
-
-// Where a jump to `label` ends up, if it only leads to other jumps.
-static ALWAYS_INLINE uint32_t final_target(const Selector *s, Label label) {
-    const LabelInfo *labels = s->func->labels.items;
-    const Inst *next = &s->insts[labels[label.index].inst + 1];
-    for (int steps = 0; steps < MOST_THREADED_STEPS && (next->op == IR_LABEL || next->op == IR_JUMP); steps++) {
-        if (next->op == IR_JUMP) {
-            label = ir_label_in(next->args[0]);
-            next = &s->insts[labels[label.index].inst];
-        }
-        next++;
-    }
-    return label.index;
 }
 
 void x64_select_jump(Selector *s, const Inst *inst) {
@@ -244,102 +223,4 @@ void x64_select_choice(Selector *s, const Inst *inst) {
 void x64_select_branch(Selector *s, const Inst *inst) {
     compare_with_immediate(s, W32, use(s, inst->args[0]), 0);
     branch_on_flags(s, inst, CC_NE);
-}
-
-// ---- Switches: a binary search that ends in jump tables where the cases are dense, and in short chains elsewhere.
-
-typedef struct {
-    Selector *selector;
-    Width width;
-    bool is_signed;
-    Register value, offset, spare;
-    uint32_t otherwise;
-} Dispatch;
-
-static void apply_constant(const Dispatch *dispatch, Form form, Register reg, uint64_t constant) {
-    Operand operand = immediate((int32_t)constant);
-    if (dispatch->width == W64 && (int64_t)constant != (int32_t)constant) {
-        x64_load_constant(&dispatch->selector->code, W64, dispatch->spare, (int64_t)constant);
-        operand = in_register(dispatch->spare);
-    }
-    x64_arithmetic(dispatch->selector, form, dispatch->width, reg, operand);
-}
-
-// The flags then say "above" if the value is out of the range, and `offset` is its place in the range otherwise.
-static void compare_with_range(const Dispatch *dispatch, uint64_t low, uint64_t high) {
-    x64_r_r(&dispatch->selector->code, X_LOAD, dispatch->width, dispatch->offset, dispatch->value);
-    if (low)
-        apply_constant(dispatch, X_SUB, dispatch->offset, low);
-    apply_constant(dispatch, X_CMP, dispatch->offset, high - low);
-}
-
-static void dispatch_by_table(const Dispatch *dispatch, const SwitchCase *first, const SwitchCase *last) {
-    Selector *s = dispatch->selector;
-    Encoder *code = &s->code;
-    JumpTable table = {x64_new_label(code), first, last, dispatch->otherwise};
-    VEC_PUSH(&code->arena, &s->jump_tables, table);
-    compare_with_range(dispatch, first->low, last->high);
-    x64_jump_if(code, CC_A, dispatch->otherwise);
-    x64_r_rm(code, X_LEA, W64, dispatch->spare, memory_at(BASE_LABEL, (int32_t)table.label));
-    x64_r_rm(code, X_LOAD_I32, W64, dispatch->offset, with_index(memory_at(dispatch->spare, 0), dispatch->offset, W32));
-    x64_r_r(code, X_ADD, W64, dispatch->offset, dispatch->spare);
-    if (dispatch->selector->func->header.hardening.marks_targets)
-        x64_bare(code, X_NOTRACK);
-    x64_rm(code, X_JUMP_RM, W64, in_register(dispatch->offset));
-}
-
-static void dispatch_by_chain(const Dispatch *dispatch, const SwitchCase *cases, uint32_t count) {
-    Selector *s = dispatch->selector;
-    for (uint32_t i = 0; i < count; i++) {
-        bool is_range = cases[i].low != cases[i].high;
-        if (is_range)
-            compare_with_range(dispatch, cases[i].low, cases[i].high);
-        else
-            apply_constant(dispatch, X_CMP, dispatch->value, cases[i].low);
-        x64_jump_if(&s->code, is_range ? CC_BE : CC_E, final_target(s, cases[i].target));
-    }
-    x64_jump(&s->code, dispatch->otherwise);
-}
-
-static void dispatch_among(const Dispatch *dispatch, const SwitchCase *cases, uint32_t count) {
-    Encoder *code = &dispatch->selector->code;
-    if (count <= MOST_CASES_IN_CHAIN) {
-        dispatch_by_chain(dispatch, cases, count);
-    } else if (count >= FEWEST_CASES_IN_TABLE &&
-               cases[count - 1].high - cases[0].low < (uint64_t)count * MOST_ENTRIES_PER_CASE) {
-        dispatch_by_table(dispatch, cases, &cases[count - 1]);
-    } else {
-        uint32_t half = count / 2, upper = x64_new_label(code);
-        apply_constant(dispatch, X_CMP, dispatch->value, cases[half].low);
-        x64_jump_if(code, dispatch->is_signed ? CC_GE : CC_AE, upper);
-        dispatch_among(dispatch, cases, half);
-        x64_place_label(code, upper);
-        dispatch_among(dispatch, cases + half, count - half);
-    }
-}
-
-void x64_select_switch(Selector *s, const Inst *inst) {
-    const Switch *choice = &s->func->switches.items[inst->args[1].bits];
-    Dispatch dispatch = {s, value_width(inst->type), inst->detail, .otherwise = final_target(s, choice->otherwise)};
-    dispatch.value = to_register(s, INTEGER_REGISTERS, dispatch.width, use(s, inst->args[0]));
-    spill_all(s);
-    dispatch.offset = scratch(s, INTEGER_REGISTERS);
-    dispatch.spare = scratch(s, INTEGER_REGISTERS);
-    dispatch_among(&dispatch, choice->case_count ? &s->func->cases.items[choice->first_case] : NULL,
-                   choice->case_count);
-}
-
-// The tables follow the code, so their entries need no relocations.
-void x64_emit_jump_tables(Selector *s) {
-    Encoder *code = &s->code;
-    VEC_EACH(table, &s->jump_tables) {
-        x64_place_label(code, table->label);
-        uint64_t next = table->first->low;
-        for (const SwitchCase *each = table->first; each <= table->last; each++) {
-            for (; next != each->low; next++)
-                x64_distance(code, table->label, table->otherwise);
-            for (uint32_t target = final_target(s, each->target); next != each->high + 1; next++)
-                x64_distance(code, table->label, target);
-        }
-    }
 }

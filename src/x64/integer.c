@@ -488,6 +488,16 @@ void x64_select_unary(Selector *s, const Inst *inst) {
 
 // ---- Widths
 
+bool x64_clears_upper_half(IrOp op, IrType type) {
+    static const bool clears[IR_OP_COUNT] = {
+        [IR_ADD] = true,    [IR_SUB] = true,         [IR_MUL] = true,          [IR_UDIV] = true,  [IR_UREM] = true,
+        [IR_AND] = true,    [IR_OR] = true,          [IR_XOR] = true,          [IR_SHL] = true,   [IR_LSHR] = true,
+        [IR_ASHR] = true,   [IR_ROTATE_LEFT] = true, [IR_NEG] = true,          [IR_NOT] = true,   [IR_POPCOUNT] = true,
+        [IR_BSWAP] = true,  [IR_CLZ] = true,         [IR_CTZ] = true,          [IR_INDEX] = true, [IR_SELECT] = true,
+        [IR_NARROW] = true, [IR_LOAD] = true,        [IR_LOAD_VOLATILE] = true};
+    return op == IR_COMPARE || (clears[op] && (type == IR_I32 || ir_type_is_narrow(type)));
+}
+
 bool x64_fuse_narrow(Selector *s, IrType type, Operand value) {
     const Inst *next = &s->insts[s->now + 1];
     int32_t number = ref_immediate_value(next->args[1]);

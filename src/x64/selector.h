@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     uint32_t label;
     const SwitchCase *first, *last;
+    uint64_t low, high; // of its entries
     uint32_t otherwise;
 } JumpTable;
 
@@ -294,6 +295,23 @@ static ALWAYS_INLINE bool is_better_in_place(const Selector *s, Operand second, 
     return is_immediate(first) || is_expendable(s, second);
 }
 
+// ---- Jumps
+
+// Where a jump to `label` ends up, if it only leads to other jumps.
+static ALWAYS_INLINE uint32_t final_target(const Selector *s, Label label) {
+    enum { MOST_THREADED_STEPS = 4 };
+    const LabelInfo *labels = s->func->labels.items;
+    const Inst *next = &s->insts[labels[label.index].inst + 1];
+    for (int steps = 0; steps < MOST_THREADED_STEPS && (next->op == IR_LABEL || next->op == IR_JUMP); steps++) {
+        if (next->op == IR_JUMP) {
+            label = ir_label_in(next->args[0]);
+            next = &s->insts[labels[label.index].inst];
+        }
+        next++;
+    }
+    return label.index;
+}
+
 // ---- Selection. Each takes the instruction at `now`, and may advance `now` past others that belong with it.
 
 // integer.c
@@ -314,6 +332,8 @@ bool x64_fuse_narrow(Selector *s, IrType type, Operand value);
 static inline bool x64_updates_memory(IrOp op) {
     return op == IR_ADD || op == IR_SUB || op == IR_AND || op == IR_OR || op == IR_XOR;
 }
+// Whether such an instruction leaves zeros in the upper half of its register.
+bool x64_clears_upper_half(IrOp op, IrType type);
 // ADD, SUB and their kin, with any operand.
 void x64_arithmetic(Selector *s, Form form, Width width, Register to, Operand operand);
 
@@ -370,11 +390,13 @@ void x64_select_label(Selector *s, const Inst *inst);
 void x64_select_jump(Selector *s, const Inst *inst);
 void x64_select_branch(Selector *s, const Inst *inst);
 void x64_select_jump_indirect(Selector *s, const Inst *inst);
-void x64_select_switch(Selector *s, const Inst *inst);
 // Takes the COMPARE at `now`. False if its immediate is out of the range of the type.
 bool x64_compare_narrow(Selector *s, IrType type, Operand value);
 // Completes the COMPARE at `now`, whose outcome is in the flags.
 void x64_finish_compare(Selector *s, ConditionCode condition);
+
+// switch.c
+void x64_select_switch(Selector *s, const Inst *inst);
 void x64_emit_jump_tables(Selector *s);
 
 // call.c
