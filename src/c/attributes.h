@@ -18,7 +18,10 @@
     X(NO_INSTRUMENT_FUNCTION, "no_instrument_function") X(UNUSED, "unused") X(NORETURN, "noreturn")    \
     X(NAKED, "naked") X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough") \
     X(OPTIMIZE, "optimize") X(FORCE_ALIGN_ARG_POINTER, "force_align_arg_pointer")                     \
-    X(FORMAT, "format") X(FORMAT_ARG, "format_arg") X(NONNULL, "nonnull")
+    X(FORMAT, "format") X(FORMAT_ARG, "format_arg") X(NONNULL, "nonnull")                              \
+    /* Only the optimizer reads the rest. */                                                           \
+    X(CONST, "const") X(PURE, "pure") X(MALLOC, "malloc") X(COLD, "cold") X(HOT, "hot")                \
+    X(NOINLINE, "noinline") X(NOIPA, "noipa") X(FLATTEN, "flatten") X(ARTIFICIAL, "artificial")
 // clang-format on
 
 #define AS_ATTRIBUTE_KIND(id, ...) ATTRIBUTE_##id,

@@ -4,7 +4,6 @@
 #include "c/parse/parse.h"
 #include "codegen/codegen.h"
 #include "ir/text.h"
-#include "opt/passes.h"
 
 const PpFeatures c_features = {
     .has_builtin = parse_has_builtin, .has_attribute = attribute_is_supported, .has_bracket_attributes = true};
@@ -19,30 +18,75 @@ typedef struct {
     Codegen *codegen;
     Describer *describer;
     Bytes text;
-    Arena graphs, scratch;
+    OptUnit *optimizer; // NULL at -O0
+    Func *func;
 } Compilation;
 
 static bool makes_code(CGoal goal) {
     return goal == C_TO_OBJECT || goal == C_TO_ASSEMBLY;
 }
 
-static Func *take_function(void *context, Func *func) {
+static void take_function(void *context, Func *func, Definition definition) {
     Compilation *c = context;
-    if (UNLIKELY(func->header.is_optimized) && !c->describer && graph_can_read(func)) {
-        Arena arena = c->graphs;
-        Program program = {.options = c->unit.options->optimizer};
-        Graph *graph = graph_read(&arena, func, c->scratch);
-        graph_verify(graph, "reading", c->scratch);
-        opt_clean_up(graph, &program, c->scratch);
-        opt_finish(graph, &program, c->scratch);
-        graph_write(graph, func, c->scratch);
+    if (c->goal == C_CHECK_ONLY)
+        return;
+    if (UNLIKELY(func->header.is_optimized)) {
+        opt_unit_add(c->optimizer, func,
+                     c->describer ? arena_copy(&c->unit.arena, &definition, sizeof definition) : NULL);
+        return;
     }
+    if (UNLIKELY(c->optimizer))
+        opt_unit_add_outsider(c->optimizer, func);
     if (c->goal == C_TO_IR_TEXT)
         ir_print(func, c->object, &c->unit.arena, &c->text);
-    else if (makes_code(c->goal))
+    else
         codegen_function(c->codegen, func);
-    return func;
+    if (UNLIKELY(c->describer))
+        debug_describe_function(c->describer, definition.entity, definition.body, func);
 }
+
+// ---- The back end, as the optimizer sees it
+
+static void *plan_function(void *context, Graph *graph, const OptOptions *options, Arena *arena, Arena scratch) {
+    const Compilation *c = context;
+    if (c->goal == C_TO_IR_TEXT)
+        return graph_compact(arena, graph, scratch);
+    PlanOptions plan = {.keeps_frame_pointer = options->keeps_frame_pointer,
+                        .keeps_calls = options->keeps_calls,
+                        .prefers_size = options->level == OPT_SIZE};
+    return codegen_plan(graph, &plan, arena, scratch);
+}
+
+static void print_graph(Compilation *c, Graph *graph) {
+    Pool pool = pool_new(c->pool->diags);
+    graph->arena = &c->unit.arena;
+    graph_write(graph, c->func, arena_new(&pool));
+    pool_release(&pool);
+    ir_print(c->func, c->object, &c->unit.arena, &c->text);
+}
+
+static void generate_function(void *context, void *plan, void *owner) {
+    Compilation *c = context;
+    const Definition *definition = owner;
+    if (c->goal == C_TO_IR_TEXT)
+        print_graph(c, plan);
+    else
+        codegen_planned_function(c->codegen, plan);
+    if (definition)
+        debug_describe_function(c->describer, definition->entity, definition->body, NULL);
+}
+
+static void report_call(void *context, SymbolId callee, SrcLoc loc) {
+    lower_report_call(((Compilation *)context)->lowerer, callee, loc);
+}
+
+static void optimize(Compilation *c) {
+    UnitFacts known = lower_facts(c->lowerer);
+    opt_unit_run(c->optimizer, &known.program, known.facts, known.traits,
+                 &(BackEnd){plan_function, generate_function, report_call, c}, c->unit.options->threads);
+}
+
+// ---- The unit
 
 static void take_assembly(Compilation *c) {
     VEC_EACH(each, &c->unit.assembly)
@@ -57,10 +101,7 @@ static void translate(void *context) {
     const COptions *options = unit->options;
     unit->arena = arena_new(pool);
     types_init(&unit->types, &unit->arena, options->dialect.unsigned_char);
-    if (options->optimizer.level) {
-        c->graphs = arena_new(pool);
-        c->scratch = arena_new(pool);
-    }
+    c->optimizer = options_use_optimizer(options) ? opt_unit_new(pool) : NULL;
     c->object = object_new(pool);
     const Preprocessor *pp = token_stream_source(c->tokens);
     Parser *parser = parser_new(unit, c->tokens); // the first tokens settle the name of the source
@@ -78,8 +119,10 @@ static void translate(void *context) {
         codegen_keep_instructions(c->codegen);
     c->describer = sources ? describer_new(unit, c->object, c->codegen, sources) : NULL;
     unit->describes_types = sources && options->debug_level >= 2;
+    unit->keeps_trees = sources && c->optimizer;
 
-    c->lowerer = lowerer_new(unit, c->object, ir_func_new(pool), (FuncSink){take_function, c}, c->describer);
+    c->func = ir_func_new(pool);
+    c->lowerer = lowerer_new(unit, c->object, c->func, (FuncSink){take_function, c}, c->describer);
     for (const Definitions *definitions; (definitions = parse_next(parser));) {
         take_assembly(c);
         VEC_EACH(definition, definitions)
@@ -89,6 +132,8 @@ static void translate(void *context) {
     take_assembly(c);
     if (!unit->diags->error_count)
         lower_remaining(c->lowerer);
+    if (c->optimizer && !unit->diags->error_count)
+        optimize(c);
 }
 
 static Str write_assembly(Compilation *c, Str source_name) {

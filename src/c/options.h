@@ -86,6 +86,8 @@ typedef struct {
     bool clears_locals;
     bool instruments_functions;
     OptOptions optimizer;
+    bool no_inlining;      // but for always_inline
+    bool no_interposition; // a definition that overrides one of these does the same
     bool tries_optimizer;
     bool optimizes;      // -O1 and up, but not -Og
     uint8_t debug_level; // of -g: 1 for lines and functions, 2 for variables and types too
@@ -95,6 +97,10 @@ typedef struct {
 
     ThreadBudget *threads;
 } COptions;
+
+static inline bool options_use_optimizer(const COptions *options) {
+    return options->tries_optimizer && options->optimizer.level;
+}
 
 static inline bool options_allow_builtin(const COptions *options, Str name) {
     VEC_EACH(disabled, &options->disabled_builtins)

@@ -387,6 +387,7 @@ struct FunctionBody {
     Stmt *block;
     Definitions statics;
     bool awaits_flow_checks; // for when it is known to be needed
+    bool is_unoptimized;     // an attribute or a pragma says so
     bool is_reentered;       // by __builtin_longjmp, or by a nested function's `goto`
 
     FunctionBody *outer;

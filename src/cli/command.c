@@ -26,7 +26,7 @@ typedef struct {
     StringList preprocessor_words; // from -Wp and -Xpreprocessor
     bool in_preprocessor_words;
     bool trigraphs; // -trigraphs, whatever the standard
-    Choice gnu_inline;
+    Choice gnu_inline, sibling_calls;
     MathChoices math;
     bool has_ofast;
     const char *include_prefix; // -iprefix
@@ -423,6 +423,13 @@ static const Option options[] = {
 
     // Code
     {"-O", JOINED, set_optimization, 0},
+    {"-finline", SWITCH, clear_flag, FIELD(command.c.no_inlining)},
+    {"-finline-functions", SWITCH, clear_flag, FIELD(command.c.optimizer.inlines_only_declared)},
+    {"-finline-small-functions", SWITCH, clear_flag, FIELD(command.c.optimizer.inlines_only_declared)},
+    {"-finline-functions-called-once", SWITCH, clear_flag, FIELD(command.c.optimizer.keeps_called_once)},
+    {"-fsemantic-interposition", SWITCH, clear_flag, FIELD(command.c.no_interposition)},
+    {"-fomit-frame-pointer", SWITCH, clear_flag, FIELD(command.c.optimizer.keeps_frame_pointer)},
+    {"-foptimize-sibling-calls", SWITCH, set_choice, FIELD(sibling_calls)},
     {"-fPIC", SWITCH, set_code_model, CODE_PIC},
     {"-fpic", SWITCH, set_code_model, CODE_PIC},
     {"-fPIE", SWITCH, set_code_model, CODE_PIE},
@@ -687,6 +694,10 @@ static void settle_dialect(Parser *parser) {
     if (before_c99 && parser->gnu_inline == CHOICE_NO)
         diag_error(parser->diags, NO_LOC, "'-fno-gnu89-inline' needs C99 or later");
     c->math = math_choices_resolve(&parser->math, parser->has_ofast);
+    c->optimizer.rounding_is_dynamic = c->dialect.rounding_math;
+    c->optimizer.may_reassociate = c->math.associative;
+    c->optimizer.keeps_calls =
+        parser->sibling_calls ? parser->sibling_calls == CHOICE_NO : c->optimizer.level < OPT_SIZE;
     c->unwind_tables |= parser->asynchronous_unwind_tables || c->exceptions;
 
     parser->warnings.silent |= parser->command.goal == GOAL_MAKE_RULE;

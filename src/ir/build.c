@@ -43,6 +43,24 @@ void ir_begin(Func *func, const FuncHeader *header) {
     func->may_call = func->calls_returning_twice = false;
 }
 
+#define KEEP_TABLE(name) \
+    kept->name.items = arena_copy(arena, func->name.items, func->name.count * sizeof *func->name.items)
+
+const Func *ir_keep(Arena *arena, const Func *func) {
+    Func *kept = arena_copy(arena, func, sizeof *func);
+    kept->last_uses = NULL;
+    KEEP_TABLE(insts);
+    KEEP_TABLE(slots);
+    KEEP_TABLE(labels);
+    KEEP_TABLE(named_labels);
+    KEEP_TABLE(switches);
+    KEEP_TABLE(cases);
+    KEEP_TABLE(asms);
+    KEEP_TABLE(asm_rules);
+    KEEP_TABLE(asm_labels);
+    return kept;
+}
+
 // ---- Appending
 
 // What is not an instruction marks the NOP, which costs less than a branch that cannot be predicted.

@@ -10,6 +10,9 @@ Func *ir_func_new(Pool *pool);
 // Forgets the last function, and reuses its memory.
 void ir_begin(Func *func, const FuncHeader *header);
 
+// A copy with what graph_read needs.
+const Func *ir_keep(Arena *arena, const Func *func);
+
 // Appends one instruction as it is, and notes what it uses. Front ends call the functions below instead.
 Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, Ref second);
 

@@ -176,6 +176,10 @@ SymbolId object_section_symbol(Object *object, SectionId id) {
     return section->start;
 }
 
+uint32_t object_symbol_count(const Object *object) {
+    return object->symbols.count;
+}
+
 ObjSymbol *object_symbol(Object *object, SymbolId symbol) {
     assert(symbol.index && symbol.index < object->symbols.count);
     return &object->symbols.items[symbol.index];

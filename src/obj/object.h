@@ -77,6 +77,8 @@ SymbolId object_private_symbol(Object *object, Str name);
 SymbolId object_find_symbol(const Object *object, Str name);
 // A label at the start of the section.
 SymbolId object_section_symbol(Object *object, SectionId section);
+// One more than the highest index.
+uint32_t object_symbol_count(const Object *object);
 // Valid until a symbol is added.
 ObjSymbol *object_symbol(Object *object, SymbolId symbol);
 

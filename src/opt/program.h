@@ -10,6 +10,9 @@ typedef struct {
     bool rounding_is_dynamic;              // so an inexact float operation is not folded
     bool may_reassociate;                  // float sums and products
     bool keeps_frame_pointer, keeps_calls; // the second: none becomes a jump
+    bool inlines_only_declared;            // but for what makes the code smaller
+    bool keeps_called_once;                // having one caller is no reason to be inlined
+    bool has_flattening;                   // some function inlines all that it calls
 } OptOptions;
 
 // The functions of the C library that any front end may name, and that passes know.

@@ -18,7 +18,7 @@ void debug_note_label(Describer *d, const Func *func, const JumpTarget *label);
 // Saves in the frame an address that only a value holds: of an outer function's record, or of a parameter.
 void debug_keep_address(Describer *d, Func *func, Ref address);
 
-// Right after the back end has taken `func`.
+// Right after the back end has taken `func`, which is NULL if it was optimized.
 void debug_describe_function(Describer *d, const Entity *function, const FunctionBody *body, const Func *func);
 // Once the unit has been read, for each variable that has linkage and a symbol.
 void debug_describe_global(Describer *d, const Entity *variable);

@@ -3,31 +3,31 @@
 
 // ---- While the function is lowered
 
-static bool needs_entry(const Describer *d, const Stmt *block) {
-    return d->unit->describes_types && (block->block.locals || block->block.statics);
+static bool needs_entry(const Describer *d, const Func *func, const Stmt *block) {
+    return d->unit->describes_types && !func->header.is_optimized && (block->block.locals || block->block.statics);
 }
 
 void debug_open_scope(Describer *d, const Func *func, const Stmt *block) {
-    if (!needs_entry(d, block))
+    if (!needs_entry(d, func, block))
         return;
     VEC_PUSH(&d->arena, &d->open_scopes, d->events.count);
     VEC_PUSH(&d->arena, &d->events, (ScopeEvent){.kind = EVENT_OPEN, .inst = func->insts.count, .block = block});
 }
 
 void debug_close_scope(Describer *d, const Func *func, const Stmt *block) {
-    if (!needs_entry(d, block))
+    if (!needs_entry(d, func, block))
         return;
     d->events.items[d->open_scopes.items[--d->open_scopes.count]].end = func->insts.count;
     VEC_PUSH(&d->arena, &d->events, (ScopeEvent){.kind = EVENT_CLOSE, .block = block});
 }
 
 void debug_note_label(Describer *d, const Func *func, const JumpTarget *label) {
-    if (d->unit->describes_types)
+    if (d->unit->describes_types && !func->header.is_optimized)
         VEC_PUSH(&d->arena, &d->events, (ScopeEvent){.kind = EVENT_LABEL, .inst = func->insts.count, .label = label});
 }
 
 void debug_keep_address(Describer *d, Func *func, Ref address) {
-    if (!d->unit->describes_types || ref_kind(address) != REF_INST)
+    if (!d->unit->describes_types || func->header.is_optimized || ref_kind(address) != REF_INST)
         return;
     Ref slot = ir_slot(func, sizeof(uint64_t), sizeof(uint64_t));
     ir_store(func, IR_I64, ir_at(slot), address);

@@ -30,6 +30,8 @@ SymbolId constant_symbol(Lowerer *l, Str bytes, uint64_t padding, uint32_t align
     SymbolId symbol = object_private_symbol(l->object, STR(""));
     SectionId section = section_for(l, NULL, IN_CONSTANTS);
     put_bytes(l, section, place_symbol(l, symbol, section, bytes.length + padding, alignment), bytes);
+    if (UNLIKELY(l->optimizes))
+        note_data(l, symbol, NULL);
     return symbol;
 }
 
@@ -66,10 +68,13 @@ static void put_item_bytes(Lowerer *l, SectionId section, uint64_t start, const 
     }
 }
 
-static void put_address(Lowerer *l, SectionId section, uint64_t start, const InitItem *item) {
+static void put_address(Lowerer *l, SymbolId holder, SectionId section, uint64_t start, const InitItem *item) {
     LinkConstant address;
     constant_evaluate(item->value, &address);
     SymbolId base = place_of(l, address.base);
+    if (UNLIKELY(l->optimizes))
+        note_pointer(l, holder,
+                     (DataPointer){item->offset, base, (uint8_t)item->type->size, !address.minus && !address.bits});
     if (address.minus)
         object_store_difference(l->object, section, start + item->offset, (unsigned)item->type->size, base,
                                 place_of(l, address.minus), (int64_t)address.bits);
@@ -90,7 +95,8 @@ static bool *find_overwritten(Arena *scratch, const Initializer *initializer) {
     return overwritten;
 }
 
-static void put_initializer(Lowerer *l, SectionId section, uint64_t start, const Initializer *initializer) {
+static void put_initializer(Lowerer *l, SymbolId holder, SectionId section, uint64_t start,
+                            const Initializer *initializer) {
     Arena scratch = l->scratch;
     const bool *overwritten = initializer->has_overlaps ? find_overwritten(&scratch, initializer) : NULL;
     put_bytes(l, section, start, bytes_text(&initializer->image));
@@ -98,7 +104,7 @@ static void put_initializer(Lowerer *l, SectionId section, uint64_t start, const
         const InitItem *item = &initializer->items.items[i];
         put_item_bytes(l, section, start, item);
         if (is_address(item) && !(overwritten && overwritten[i]))
-            put_address(l, section, start, item);
+            put_address(l, holder, section, start, item);
     }
 }
 
@@ -158,6 +164,8 @@ void lower_data(Lowerer *l, Entity *variable, const Initializer *initializer) {
         diag_fatal(l->unit->diags, variable->loc, "'%.*s' has a value, but its section holds only zeros",
                    STR_ARGS(entity_name(l->unit, variable)));
     uint64_t start = place_symbol(l, id, section, size, variable_alignment(variable));
+    if (UNLIKELY(l->optimizes))
+        note_data(l, id, variable);
     if (!is_zero)
-        put_initializer(l, section, start, initializer);
+        put_initializer(l, id, section, start, initializer);
 }

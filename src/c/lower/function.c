@@ -152,27 +152,9 @@ static Hardening hardening_of(const Lowerer *l, const Entity *function) {
     return hardening;
 }
 
-void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId id) {
-    if (UNLIKELY(body->awaits_flow_checks))
-        check_flow(l->unit, function, body, l->scratch);
-    Arena scratch = l->scratch;
-    ObjSymbol *symbol = object_symbol(l->object, id);
-    if (UNLIKELY(symbol->type != STT_NOTYPE))
-        report_symbol_clash(l, function, id);
-    symbol->type = STT_FUNC;
-    VEC_EACH(definition, &body->statics)
-        lower_data(l, definition->entity, definition->initializer);
-
-    SectionId section = section_for(l, function, IN_TEXT);
-    if (UNLIKELY(object_section_type(l->object, section) == SHT_NOBITS))
-        diag_fatal(l->unit->diags, body->loc, "the section of '%.*s' holds only zeros",
-                   STR_ARGS(entity_name(l->unit, function)));
-
-    l->function = function;
-    l->features = body->features;
-    l->body = body;
-    if (UNLIKELY(!function->type->has_prototype) && function->linkage == LINKAGE_EXTERNAL)
-        note_unprototyped(l, function, body->passed_as, body->parameter_count);
+static void write_function(Lowerer *l, SymbolId id, SectionId section, bool is_optimized) {
+    const Entity *function = l->function;
+    const FunctionBody *body = l->body;
     ir_begin(l->func, &(FuncHeader){.symbol = id,
                                     .section = section,
                                     .alignment = requested_alignment(function->attributes),
@@ -183,9 +165,9 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
                                     .is_microsoft = function->type->is_microsoft,
                                     .is_reentered = body->is_reentered,
                                     .hardening = hardening_of(l, function),
-                                    .is_debugged = l->unit->describes_types && !l->options->optimizes &&
-                                                   !entity_has(function, ATTRIBUTE_NAKED),
-                                    .is_optimized = l->options->tries_optimizer && l->options->optimizer.level,
+                                    .is_debugged = l->unit->describes_types && !is_optimized &&
+                                                   !l->options->optimizes && !entity_has(function, ATTRIBUTE_NAKED),
+                                    .is_optimized = is_optimized,
                                     .loc = body->loc,
                                     .entry = body->block->loc,
                                     .exit = body->end});
@@ -210,13 +192,49 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
         ir_unreachable(l->func);
     else if (l->func->reachable)
         emit_return(l, false, (Value){0});
+}
+
+// What waits for the optimizer cannot take the quick path, so a function that it refuses is written again.
+static NOINLINE void write_for_optimizer(Lowerer *l, SymbolId id, SectionId section) {
+    note_function(l, id, l->function);
+    bool is_optimized = !l->body->is_unoptimized;
+    write_function(l, id, section, is_optimized);
+    VEC_EACH(target, &l->labelled)
+        (*target)->label = (Label){0};
+    if (is_optimized && !graph_can_read(l->func) && !l->unit->diags->error_count)
+        write_function(l, id, section, false);
+    l->labelled.count = 0;
+}
+
+void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId id) {
+    if (UNLIKELY(body->awaits_flow_checks))
+        check_flow(l->unit, function, body, l->scratch);
+    Arena scratch = l->scratch;
+    ObjSymbol *symbol = object_symbol(l->object, id);
+    if (UNLIKELY(symbol->type != STT_NOTYPE))
+        report_symbol_clash(l, function, id);
+    symbol->type = STT_FUNC;
+    VEC_EACH(definition, &body->statics)
+        lower_data(l, definition->entity, definition->initializer);
+
+    SectionId section = section_for(l, function, IN_TEXT);
+    if (UNLIKELY(object_section_type(l->object, section) == SHT_NOBITS))
+        diag_fatal(l->unit->diags, body->loc, "the section of '%.*s' holds only zeros",
+                   STR_ARGS(entity_name(l->unit, function)));
+
+    l->function = function;
+    l->features = body->features;
+    l->body = body;
+    if (UNLIKELY(!function->type->has_prototype) && function->linkage == LINKAGE_EXTERNAL)
+        note_unprototyped(l, function, body->passed_as, body->parameter_count);
+    if (UNLIKELY(l->optimizes))
+        write_for_optimizer(l, id, section);
+    else
+        write_function(l, id, section, false);
 
     if (function->attributes && id.index == function->symbol.index)
         register_constructors(l, function);
-    const Func *finished = l->func;
-    l->func = l->sink.take(l->sink.context, l->func);
-    if (UNLIKELY(l->describer))
-        debug_describe_function(l->describer, function, body, finished);
+    l->sink.take(l->sink.context, l->func, (Definition){function, .body = body});
     l->scratch = scratch;
     VEC_EACH(nested, &body->nested)
         lower_function(l, *nested, (*nested)->body, symbol_of(l, *nested));

@@ -12,6 +12,7 @@ Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink, Des
     l->unit = unit;
     l->object = object;
     l->options = unit->options;
+    l->optimizes = options_use_optimizer(unit->options);
     l->sink = sink;
     l->describer = describer;
     l->scratch = arena_new(unit->arena.pool);

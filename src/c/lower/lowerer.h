@@ -19,6 +19,26 @@ typedef enum {
     USUAL_SECTION_COUNT
 } UsualSection;
 
+// What is gathered about a symbol for the optimizer.
+typedef struct {
+    SymbolTraits traits;
+    bool is_defined, is_constant, is_literal;
+    bool is_pinned; // something beside the unit's code may name it
+    bool is_shared; // with an alias
+    bool may_be_replaced, may_be_absent, is_far;
+    bool is_no_routine;
+    uint8_t routine;
+    uint32_t first_pointer, pointer_count;
+} SymbolNote;
+
+// Bytes of data that the linker fills in.
+typedef struct {
+    uint64_t offset;
+    SymbolId target;
+    uint8_t size;
+    bool is_plain; // it is just the address of `target`
+} DataPointer;
+
 struct Lowerer {
     Func *func;
     uintptr_t stack_limit; // recursion below this address is refused
@@ -43,6 +63,13 @@ struct Lowerer {
     VEC(Entity *) wanted; // inline functions to lower at the end
     NameMap inline_copies, unprototyped;
     uint32_t static_count, visit_count;
+
+    // Only with the optimizer
+    bool optimizes;
+    VEC(JumpTarget *) labelled; // in the function being written
+    VEC(SymbolNote) notes;      // by symbol
+    VEC(DataPointer) pointers;
+    SymbolFacts *facts;
 };
 
 // Either kind of value: a scalar is the `base`.
@@ -82,12 +109,22 @@ const Attribute *alias_target(const Entity *entity);
 SymbolId inline_copy_of(const Lowerer *l, const Entity *function);
 COLD _Noreturn void report_symbol_clash(Lowerer *l, const Entity *entity, SymbolId symbol);
 SymbolId label_symbol(Lowerer *l, JumpTarget *label);
+uint8_t visibility_of(const Lowerer *l, const Entity *entity);
+// As ir_symbol means it.
+bool binds_locally(const Lowerer *l, const Entity *entity);
 Ref lower_global_address(Lowerer *l, Entity *entity);
 // What a direct call goes to.
 Ref lower_callee(Lowerer *l, Entity *function, SrcLoc loc);
 // The `section` attribute's, or the usual one.
 SectionId section_for(Lowerer *l, const Entity *entity, UsualSection usual);
 void register_constructors(Lowerer *l, Entity *function);
+
+// ---- facts.c, only with the optimizer
+
+// `variable` is NULL for a literal. Its pointers are noted next.
+void note_data(Lowerer *l, SymbolId symbol, const Entity *variable);
+void note_pointer(Lowerer *l, SymbolId holder, DataPointer pointer);
+void note_function(Lowerer *l, SymbolId symbol, Entity *function);
 
 // ---- declarations.c
 

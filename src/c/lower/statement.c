@@ -2,8 +2,11 @@
 #include "c/lower/lowerer.h"
 
 Label label_of(Lowerer *l, JumpTarget *target) {
-    if (!target->label.index)
+    if (!target->label.index) {
         target->label = ir_new_label(l->func);
+        if (UNLIKELY(l->optimizes))
+            VEC_PUSH(&l->unit->arena, &l->labelled, target);
+    }
     return target->label;
 }
 

@@ -54,13 +54,12 @@ static bool is_defined_here(const Entity *entity) {
            !(entity->kind == ENTITY_FUNCTION && function_is_inline_only(entity));
 }
 
-static uint8_t visibility_of(const Lowerer *l, const Entity *entity) {
+uint8_t visibility_of(const Lowerer *l, const Entity *entity) {
     const Attribute *visibility = attribute_find(entity->attributes, ATTRIBUTE_VISIBILITY);
     return visibility ? (uint8_t)visibility->number : is_defined_here(entity) ? l->options->visibility : STV_DEFAULT;
 }
 
-// As ir_symbol means it.
-static bool binds_locally(const Lowerer *l, const Entity *entity) {
+bool binds_locally(const Lowerer *l, const Entity *entity) {
     if (UNLIKELY(entity->attributes) && (entity_has(entity, ATTRIBUTE_WEAK) || entity_has(entity, ATTRIBUTE_WEAKREF) ||
                                          entity_has(entity, ATTRIBUTE_IFUNC)))
         return false;
@@ -110,7 +109,7 @@ static SymbolId want_inline_copy(Lowerer *l, Entity *function) {
     return inline_copy_of(l, function);
 }
 
-static void report_marked_call(Lowerer *l, const Entity *function, SrcLoc loc) {
+static bool report_marked_call(Lowerer *l, const Entity *function, SrcLoc loc) {
     Str name = entity_name(l->unit, function);
     for (const Attribute *mark = function->attributes; mark; mark = mark->next) {
         if (mark->kind == ATTRIBUTE_ERROR)
@@ -120,16 +119,29 @@ static void report_marked_call(Lowerer *l, const Entity *function, SrcLoc loc) {
                          STR_ARGS(name), STR_ARGS(mark->text));
         else
             continue;
-        return;
+        return true;
     }
+    return false;
+}
+
+void lower_report_call(Lowerer *l, SymbolId callee, SrcLoc loc) {
+    VEC_EACH(entity, &l->named)
+        if ((*entity)->symbol.index == callee.index && report_marked_call(l, *entity, loc))
+            return;
+}
+
+static bool calls_inline_copy(const Lowerer *l, const Entity *function) {
+    if (!function_is_inline_only(function) || function == l->function)
+        return false;
+    bool has_copy = function->body ? !function->body->forwards_arguments : inline_copy_of(l, function).index;
+    return has_copy && (entity_has(function, ATTRIBUTE_ALWAYS_INLINE) || l->func->header.is_optimized);
 }
 
 Ref lower_callee(Lowerer *l, Entity *function, SrcLoc loc) {
-    if (UNLIKELY(function->attributes && l->func->reachable)) {
-        report_marked_call(l, function, loc);
-        bool has_copy = function->body ? !function->body->forwards_arguments : inline_copy_of(l, function).index;
-        if (has_copy && function_is_inline_only(function) && entity_has(function, ATTRIBUTE_ALWAYS_INLINE) &&
-            function != l->function)
+    if (UNLIKELY((function->attributes || function->is_inline) && l->func->reachable)) {
+        if (!l->func->header.is_optimized)
+            report_marked_call(l, function, loc);
+        if (calls_inline_copy(l, function))
             return ir_symbol(want_inline_copy(l, function), true);
     }
     return lower_global_address(l, function);
@@ -260,6 +272,8 @@ static void bind(Lowerer *l, const Entity *entity) {
         symbol->binding = STB_LOCAL;
         return;
     }
+    if (entity->linkage == LINKAGE_INTERNAL && symbol->type == STT_FUNC) // the optimizer has dropped it
+        return;
     if (entity->linkage == LINKAGE_INTERNAL)
         diag_warning(l->unit->diags, WARN_UNNAMED, entity->loc, "'%.*s' is 'static' and is used, but is never defined",
                      STR_ARGS(symbol->name));

@@ -200,6 +200,9 @@ static const Attribute *parse_attribute(Parser *p, Token token, AttributeKind ki
         diag_error(p->diags, token.loc, "the attribute '%s' is not supported", spell(p, name));
     // glibc has thousands of these, which only warnings read.
     bool is_unread = kind >= ATTRIBUTE_FORMAT && kind <= ATTRIBUTE_NONNULL && !p->checks.is_always_on;
+    is_unread |= kind >= ATTRIBUTE_CONST && !options_use_optimizer(p->unit->options);
+    // With arguments, it only names the function that frees the result.
+    is_unread |= kind == ATTRIBUTE_MALLOC && next_is(p, TOKEN_LEFT_PAREN);
     if (kind <= ATTRIBUTE_UNSUPPORTED || is_unread) {
         if (next_is(p, TOKEN_LEFT_PAREN))
             skip_arguments(p);
