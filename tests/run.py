@@ -4,6 +4,7 @@
 NAME.c       Built once for each `// run: TOOL ARGUMENTS` line (by default `// run: cc`), from its own folder, and
              run. The output must equal its `// expect: LINE` comments. With cpp, run, -E, -M or --emit-ir, that is
              the tool's own output; with -c or -fsyntax-only, nothing is run.
+             A program that names no -O level and expects no diagnostic is also built with -O2.
              `// error: TEXT` and `// warning: TEXT` mark the lines that must get a diagnostic holding TEXT, and no
              other error or warning may appear. `// note: TEXT` asks for a note, and `// help: TEXT` for advice.
 NAME.sh      Run by sh in a scratch folder, with $CC, $LATHE and $HERE set. It must exit with 0, and its standard
@@ -121,6 +122,13 @@ def check_c_run(test: Path, source: str, words: list[str], build: Path, scratch:
     compare_output(source, "//", outcome)
 
 
+def run_lines(source: str) -> list[str]:
+    lines = re.findall(r"^// run: (.*)", source, re.MULTILINE) or ["cc"]
+    words = set(shlex.split(lines[0]))
+    is_plain = words.isdisjoint(PRINTING_WORDS | {"-c", "-fsyntax-only"}) and not MARK.search(source.replace("\n", " "))
+    return lines + [f"{lines[0]} -O2 --optimizer"] * (is_plain and " -O" not in " ".join(lines))
+
+
 def check(test: Path, build: Path, scratch: Path) -> None:
     source = test.read_bytes().decode(errors="replace")
     variables = {"CC": str(build / "bin/lathe-cc"), "LATHE": str(build / "bin/lathe"), "HERE": str(test.parent)}
@@ -134,7 +142,7 @@ def check(test: Path, build: Path, scratch: Path) -> None:
         compare_output(source, "#", outcome)
         outcome.require_success("the script")
     else:
-        for line in re.findall(r"^// run: (.*)", source, re.MULTILINE) or ["cc"]:
+        for line in run_lines(source):
             try:
                 check_c_run(test, source, shlex.split(line), build, scratch)
             except Failure as failure:

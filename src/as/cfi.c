@@ -348,6 +348,7 @@ void assembler_add_rule(Assembler *as, const UnwindRule *rule) {
     case UNWIND_CFA: add_definition(as, frame, reg, rule->offset); break;
     case UNWIND_CFA_REGISTER: add_rule(as, frame, CFA_DEFINE_REGISTER, reg); break;
     case UNWIND_CFA_OFFSET: set_frame_offset(as, frame, rule->offset); break;
+    case UNWIND_RESTORED: add_rule(as, frame, CFA_RESTORE_EXTENDED, reg); break;
     case UNWIND_SAVED: add_saved_register(as, frame, reg, rule->offset, false); break;
     }
 }

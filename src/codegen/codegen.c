@@ -7,8 +7,8 @@
 #include "codegen/frame_plan.h"
 #include "codegen/listing.h"
 #include "codegen/stream.h"
-#include "ir/build.h"
 #include "ir/verify.h"
+#include "x64/plan.h"
 #include "x64/unwind.h"
 
 typedef struct {
@@ -40,7 +40,6 @@ struct Codegen {
     VEC(PlacedLabel) labels;
     VEC(LooseText) texts; // assembly outside of functions
     CodeMarks marks;
-    Func *written;
     SymbolId personality; // if any function has an exception table
 };
 
@@ -61,13 +60,8 @@ static void give_unused_slots_room(Func *func) {
         slot->accesses = slot->accesses ? slot->accesses : SLOT_ESCAPES;
 }
 
-void codegen_function(Codegen *codegen, Func *func) {
-    ir_assert_valid(func, codegen->scratch);
-    Arena scratch = codegen->scratch;
-    if (UNLIKELY(func->header.is_debugged))
-        give_unused_slots_room(func);
-    FramePlan plan = plan_frame(func, &scratch);
-    CodeShape shape = x64_select(codegen->selector, func, &plan);
+// Of the function that was just selected.
+static ALWAYS_INLINE void note_function(Codegen *codegen, const Func *func, CodeShape shape) {
     if (UNLIKELY(codegen->options.sources))
         note_code_marks(&codegen->arena, &codegen->marks, func, x64_instruction_offsets(codegen->selector));
 
@@ -101,23 +95,17 @@ void codegen_function(Codegen *codegen, Func *func) {
                         .bytes = code->start});
 }
 
-struct PlannedFunc {
-    Graph *graph;
-};
-
-PlannedFunc *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena scratch) {
-    (void)options;
-    PlannedFunc *planned = ARENA_NEW(arena, PlannedFunc);
-    planned->graph = graph_compact(arena, graph, scratch);
-    return planned;
+void codegen_function(Codegen *codegen, Func *func) {
+    ir_assert_valid(func, codegen->scratch);
+    Arena scratch = codegen->scratch;
+    if (UNLIKELY(func->header.is_debugged))
+        give_unused_slots_room(func);
+    FramePlan plan = plan_frame(func, &scratch);
+    note_function(codegen, func, x64_select(codegen->selector, func, &plan));
 }
 
 void codegen_planned_function(Codegen *codegen, PlannedFunc *planned) {
-    if (!codegen->written)
-        codegen->written = ir_func_new(codegen->arena.pool);
-    planned->graph->arena = &codegen->arena;
-    graph_write(planned->graph, codegen->written, codegen->scratch);
-    codegen_function(codegen, codegen->written);
+    note_function(codegen, &planned->func, x64_select_planned(codegen->selector, planned));
 }
 
 void codegen_assembly(Codegen *codegen, Str text, SrcLoc loc) {
@@ -291,7 +279,7 @@ void codegen_finish(Codegen *codegen, Object *object) {
             x64_name_personality(&table, codegen->personality);
         VEC_EACH(function, &codegen->functions)
             if (LIKELY(!function->has_templates)) // the assembler has described those
-                x64_describe_function(&table, function->section, function->offset, function->shape);
+                x64_describe_function(&table, function->section, function->offset, function->shape, codegen->scratch);
     }
 }
 

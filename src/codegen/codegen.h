@@ -24,7 +24,7 @@ Codegen *codegen_new(Pool *pool, const CodegenOptions *options);
 // `func` may be changed, and is free for reuse afterwards.
 void codegen_function(Codegen *codegen, Func *func);
 // The full path has two steps. The first may run on any thread; it spoils the graph, and its result is in `arena`.
-typedef struct PlannedFunc PlannedFunc;
+typedef struct Plan PlannedFunc;
 typedef struct {
     bool keeps_frame_pointer;
     bool keeps_calls; // none becomes a jump

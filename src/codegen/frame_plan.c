@@ -129,7 +129,7 @@ FramePlan plan_frame(const Func *func, Arena *arena) {
     planner.plan = (FramePlan){.slots = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count),
                                .values = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count)};
     planner.available = x64_variable_registers(func);
-    planner.homeless_types = x64_memory_types(func) | 1U << IR_VOID | 1U << IR_F128;
+    planner.homeless_types = x64_memory_types(func->header.features) | 1U << IR_VOID | 1U << IR_F128;
     if (UNLIKELY(func->asms.count || func->header.global_registers))
         leave_room_for_asm(&planner, func);
     assign_registers(&planner, func->slots.count);
@@ -141,4 +141,16 @@ FramePlan plan_frame(const Func *func, Arena *arena) {
         protect_stack(&planner.plan, func, arena);
     assign_stack(&planner.plan, func->slots.items, func->slots.count, UINT_MAX, arena);
     return planner.plan;
+}
+
+FramePlan plan_slots(const Func *func, uint64_t taken, Arena *arena) {
+    FramePlan plan = {.slots = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count),
+                      .values = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count),
+                      .size = taken};
+    for (uint32_t index = 0; index < func->slots.count; index++)
+        plan.slots[index] = NOT_IN_REGISTER;
+    if (func->header.hardening.stack_protection)
+        protect_stack(&plan, func, arena);
+    assign_stack(&plan, func->slots.items, func->slots.count, UINT_MAX, arena);
+    return plan;
 }

@@ -64,8 +64,10 @@ static void print_rule(ObjectPrinter *out, const UnwindRule *rule) {
     static const char directives[][24] = {[UNWIND_CFA] = "\t.cfi_def_cfa\t",
                                           [UNWIND_CFA_REGISTER] = "\t.cfi_def_cfa_register\t",
                                           [UNWIND_CFA_OFFSET] = "\t.cfi_def_cfa_offset\t",
-                                          [UNWIND_SAVED] = "\t.cfi_offset\t"};
-    bool has_register = rule->kind != UNWIND_CFA_OFFSET, has_offset = rule->kind != UNWIND_CFA_REGISTER;
+                                          [UNWIND_SAVED] = "\t.cfi_offset\t",
+                                          [UNWIND_RESTORED] = "\t.cfi_restore\t"};
+    bool has_register = rule->kind != UNWIND_CFA_OFFSET,
+         has_offset = rule->kind != UNWIND_CFA_REGISTER && rule->kind != UNWIND_RESTORED;
     print_text(out, directives[rule->kind]);
     if (has_register)
         x64_print_register(out, rule->reg);

@@ -279,6 +279,10 @@ static inline bool ir_is_access(IrOp op) {
     return op == IR_LOAD || op == IR_STORE || op == IR_LOAD_VOLATILE || op == IR_STORE_VOLATILE;
 }
 
+static inline bool ir_is_value_role(ArgRole role) {
+    return role != ARG_LABEL && role != ARG_BITS;
+}
+
 static inline bool ir_takes_hint(IrOp op) {
     return op == IR_LOAD || op == IR_STORE || op == IR_CALL || op == IR_BRANCH || op == IR_ADD || op == IR_SUB ||
            op == IR_MUL;
@@ -290,7 +294,7 @@ static inline IrType ir_third_type(IrOp op, IrType type) {
 }
 
 // The `detail` of a CALL.
-enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2, CALL_MICROSOFT = 4 };
+enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2, CALL_MICROSOFT = 4, CALL_TAIL = 8 }; // the last: only in a plan
 
 typedef enum { TLS_GLOBAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } TlsModel;
 
@@ -415,6 +419,13 @@ static inline IrType ir_value_type(const Inst *inst) {
     if (!(ir_op_info(inst->op).traits & OP_VALUE))
         return IR_VOID;
     return inst->op == IR_COMPARE || ir_type_is_narrow(inst->type) ? IR_I32 : inst->type;
+}
+
+// The instruction that needs the operands of this one.
+static inline uint32_t ir_user_of(const Inst *insts, uint32_t index) {
+    while (UNLIKELY(insts[index].op == IR_ASM_INPUT))
+        index++;
+    return index - (insts[index].op == IR_OPERAND);
 }
 
 static inline uint64_t ir_constant_bits(const Inst *inst) {

@@ -109,8 +109,8 @@ void graph_forget_copies(GraphCopy *copy, Block *const *blocks, uint32_t count) 
     for (uint32_t i = 0; i < count; i++) {
         copy->blocks[blocks[i]->id] = NULL;
         EACH_NODE(ref, copy->from, blocks[i])
-        if (ref_index(ref) < copy->node_count)
-            copy->nodes[ref_index(ref)] = NO_REF;
+            if (ref_index(ref) < copy->node_count)
+                copy->nodes[ref_index(ref)] = NO_REF;
     }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ir/func.h"
+#include "x64/operand.h"
 
 enum { ABI_INTEGER_ARGUMENTS = 6, ABI_SSE_ARGUMENTS = 8 };
 
@@ -35,6 +36,20 @@ static inline AbiPlace abi_place_scalar(AbiCursor *cursor, IrType type) {
         return (AbiPlace){ABI_IN_SSE, cursor->sses++};
     }
     return abi_place_block(cursor, ir_type_size(type), ir_type_size(type));
+}
+
+static inline Register integer_argument_register(unsigned number) {
+    static const uint8_t registers[ABI_INTEGER_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8, R9};
+    return (Register)registers[number];
+}
+
+static inline Register abi_register(AbiPlace place) {
+    return place.home == ABI_IN_SSE ? XMM0 + place.at : integer_argument_register(place.at);
+}
+
+// `position` counts the earlier results that are of the same class.
+static inline Register abi_result_register(IrType type, bool position) {
+    return ir_type_is_float_or_vector(type) ? XMM0 + position : position ? RDX : RAX;
 }
 
 // The fields of a va_list, and the block of saved argument registers that it points to (psABI 3.5.7).

@@ -292,7 +292,7 @@ static COLD void report_no_register(const Statement *t, uint32_t index) {
                index);
 }
 
-static bool choose_registers(Statement *t) {
+static bool choose_registers(Statement *t, bool is_last_try) {
     int ranks[ASM_MOST_OPERANDS];
     uint32_t ranks_seen = 0;
     for (uint32_t i = 0; i < t->count; i++) {
@@ -305,7 +305,8 @@ static bool choose_registers(Statement *t) {
             if (ranks[i] != __builtin_ctz(ranks_seen) || (rule->bank == BANK_X87 ? take_x87_seat : take_seat)(t, i))
                 continue;
             if (!(rule->flags & ASM_OR_MEMORY) || t->borrows_frame_pointer) {
-                report_no_register(t, i);
+                if (is_last_try)
+                    report_no_register(t, i);
                 return false;
             }
         }
@@ -545,7 +546,14 @@ void x64_select_asm(Selector *s, const Inst *inst) {
     gather(&t, inst);
     if (t.statement->label_count)
         spill_all(s);
-    if (choose_registers(&t))
+    bool is_seated = choose_registers(&t, !s->plan);
+    if (!is_seated && s->plan) {
+        x64_free_all_registers(s);
+        t.x87_depth = 0;
+        gather(&t, inst);
+        is_seated = choose_registers(&t, true);
+    }
+    if (is_seated)
         emit_statement(&t);
     else
         memset(t.transfers, 0, sizeof t.transfers);

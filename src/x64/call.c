@@ -16,10 +16,6 @@ static ALWAYS_INLINE AbiPlace place_of(AbiCursor *cursor, const Inst *inst) {
     return abi_place_block(cursor, inst->args[1].bits, 1U << inst->detail);
 }
 
-static ALWAYS_INLINE Register register_of(AbiPlace place) {
-    return place.home == ABI_IN_SSE ? XMM0 + place.at : integer_argument_register(place.at);
-}
-
 static void check_stack_arguments(const Selector *s, uint64_t size) {
     if (size > X64_LARGEST_FRAME)
         diag_fatal(s->code.arena.pool->diags, s->insts[s->now].loc,
@@ -48,7 +44,7 @@ static ALWAYS_INLINE void define_result(Selector *s, IrType type, bool position)
     else if (UNLIKELY(type == IR_F80))
         x64_rm(&s->code, X_FSTP_F80, W128, x64_define_in_cell(s));
     else if (type != IR_VOID)
-        define_arrival(s, type, ir_type_is_float_or_vector(type) ? XMM0 + position : position ? RDX : RAX);
+        define_arrival(s, type, abi_result_register(type, position));
 }
 
 void x64_define_runtime_result(Selector *s, IrType type) {
@@ -59,7 +55,8 @@ void x64_define_runtime_result(Selector *s, IrType type) {
 
 static void take_stack_parameter(Selector *s, const Inst *inst, uint32_t offset) {
     check_stack_arguments(s, s->parameters.stack_bytes);
-    Operand home = memory_at(RBP, (int32_t)(STACK_PARAMETERS_OFFSET + offset));
+    Operand home =
+        s->plan ? x64_planned_parameter(s, offset) : memory_at(RBP, (int32_t)(STACK_PARAMETERS_OFFSET + offset));
     if (ir_type_is_narrow(inst->type)) {
         x64_load(s, inst->type, RAX, home);
         x64_store(s, IR_I32, home, in_register(RAX));
@@ -68,7 +65,7 @@ static void take_stack_parameter(Selector *s, const Inst *inst, uint32_t offset)
 }
 
 void x64_select_chain_parameter(Selector *s) {
-    Register result = result_register(s, INTEGER_REGISTERS);
+    Register result = s->plan ? CHAIN_REGISTER : result_register(s, INTEGER_REGISTERS);
     x64_move(s, W64, result, in_register(CHAIN_REGISTER));
     define(s, result);
 }
@@ -84,9 +81,9 @@ void x64_select_parameters(Selector *s) {
         if (UNLIKELY(place.home == ABI_ON_STACK))
             take_stack_parameter(s, inst, place.at);
         else if (UNLIKELY(inst->type == IR_I128))
-            define_pair(s, register_of(place), integer_argument_register(place.at + 1));
+            define_pair(s, abi_register(place), integer_argument_register(place.at + 1));
         else
-            define_arrival(s, inst->type, register_of(place));
+            define_arrival(s, inst->type, abi_register(place));
     }
     s->now--;
 }
@@ -135,7 +132,10 @@ static NOINLINE StackArguments pass_on_stack(Selector *s, const Inst *first, con
         area.saved_pointer = x64_new_cell(s, 8, (uint32_t)(call - s->insts) + 1);
         x64_store(s, IR_I64, area.saved_pointer, in_register(RSP));
     }
-    x64_r_i(&s->code, X_SUB_I, W64, RSP, area.size);
+    if (s->plan && !s->plan->has_frame_pointer) // then the frame has room for them
+        area.size = 0;
+    else
+        x64_r_i(&s->code, X_SUB_I, W64, RSP, area.size);
     if (alignment > X64_STACK_ALIGNMENT)
         x64_r_i(&s->code, X_AND_I, W64, RSP, -alignment);
 
@@ -170,10 +170,43 @@ static ALWAYS_INLINE void pass_in_registers(Selector *s, const Inst *first, cons
         else if (UNLIKELY(place.home == ABI_IN_CHAIN))
             pass_in_register(s, IR_I64, CHAIN_REGISTER, inst->args[0], call_index);
         else if (UNLIKELY(inst->type == IR_I128))
-            pass_pair(s, register_of(place), integer_argument_register(place.at + 1), use(s, inst->args[0]));
+            pass_pair(s, abi_register(place), integer_argument_register(place.at + 1), use(s, inst->args[0]));
         else
-            pass_in_register(s, inst->type, register_of(place), inst->args[0], call_index);
+            pass_in_register(s, inst->type, abi_register(place), inst->args[0], call_index);
     }
+}
+
+// Values that have homes are all over the registers, so the order of the moves matters.
+static NOINLINE void pass_in_parallel(Selector *s, const Inst *first, const Inst *call) {
+    Move moves[ABI_INTEGER_ARGUMENTS + ABI_SSE_ARGUMENTS + 2];
+    uint32_t count = 0;
+    AbiCursor cursor = {0};
+    RegisterSet written = call->detail & CALL_VARIADIC ? REGISTER_BIT(RAX) : 0;
+    for (const Inst *inst = first; inst < call; inst++, s->now++) {
+        AbiPlace place = place_of(&cursor, inst);
+        Operand value = use(s, inst->args[0]);
+        if (place.home == ABI_IN_CHAIN) {
+            moves[count++] = (Move){in_register(CHAIN_REGISTER), value, IR_I64};
+        } else if (place.home != ABI_ON_STACK) {
+            moves[count++] =
+                (Move){in_register(abi_register(place)), value, inst->type == IR_I128 ? IR_I64 : inst->type};
+            if (inst->type == IR_I128)
+                moves[count++] =
+                    (Move){in_register(integer_argument_register(place.at + 1)), x64_half(value, true), IR_I64};
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        written |= REGISTER_BIT(operand_register(moves[i].to));
+    if (ref_kind(call->args[0]) == REF_INST) {
+        Operand target = use(s, call->args[0]);
+        if (registers_in(target) & (written | (call->detail & CALL_TAIL ? ~CALLER_SAVED_REGISTERS : 0))) {
+            moves[count++] = (Move){in_register(R11), target, IR_I64};
+            target = in_register(R11);
+        }
+        s->values.items[ref_index(call->args[0])] = (Value){.at = target};
+    }
+    s->busy = 0;
+    x64_move_in_parallel(s, moves, count);
 }
 
 static ALWAYS_INLINE void transfer(Selector *s, const Inst *first, const Inst *call, unsigned sse_count) {
@@ -185,10 +218,14 @@ static ALWAYS_INLINE void transfer(Selector *s, const Inst *first, const Inst *c
         x64_spill(s, s->busy & SSE_REGISTERS);
         x64_leave_wide_vectors(s, first, call);
     }
+    bool is_tail = UNLIKELY(call->detail & CALL_TAIL);
+    if (is_tail && s->planned.is_framed)
+        x64_leave_frame(s);
     Ref callee = call->args[0];
     if (LIKELY(ref_kind(callee) == REF_SYMBOL)) {
         spill_all(s);
-        x64_call(&s->code, operand_make(OPERAND_ADDRESS, BASE_SYMBOL, (int32_t)ref_symbol(callee).index));
+        (is_tail ? x64_tail_call
+                 : x64_call)(&s->code, operand_make(OPERAND_ADDRESS, BASE_SYMBOL, (int32_t)ref_symbol(callee).index));
         return;
     }
     Operand target = use(s, callee);
@@ -197,7 +234,7 @@ static ALWAYS_INLINE void transfer(Selector *s, const Inst *first, const Inst *c
         x64_move(s, W64, R11, target);
         target = in_register(R11);
     }
-    x64_rm(&s->code, X_CALL_RM, W64, target);
+    x64_rm(&s->code, is_tail ? X_JUMP_RM : X_CALL_RM, W64, target);
 }
 
 void x64_select_call(Selector *s) {
@@ -215,7 +252,10 @@ void x64_select_call(Selector *s) {
             area = pass_on_stack(s, first, call, needs.stack_bytes);
             s->now++;
         }
-        pass_in_registers(s, first, call);
+        if (UNLIKELY(s->plan))
+            pass_in_parallel(s, first, call);
+        else
+            pass_in_registers(s, first, call);
     }
     transfer(s, first, call, needs.sses);
     s->last_call_end = x64_offset(&s->code);
@@ -224,7 +264,7 @@ void x64_select_call(Selector *s) {
     if (UNLIKELY(area.size))
         release_stack_arguments(s, area);
 
-    define_result(s, call->type, 0);
+    define_result(s, UNLIKELY(call->detail & CALL_TAIL) ? IR_VOID : call->type, 0);
     if (UNLIKELY(call[1].op == IR_SECOND_RESULT)) {
         s->now++;
         define_result(s, call[1].type,
@@ -241,9 +281,9 @@ void x64_call_runtime(Selector *s, const char *name, IrType type, const Operand 
             x64_r_i(&s->code, X_SUB_I, W64, RSP, (int32_t)cursor.stack_bytes);
             x64_store(s, type, memory_at(RSP, 0), arguments[i]);
         } else if (type == IR_I128) {
-            pass_pair(s, register_of(place), integer_argument_register(place.at + 1), arguments[i]);
+            pass_pair(s, abi_register(place), integer_argument_register(place.at + 1), arguments[i]);
         } else {
-            x64_move(s, value_width(type), register_of(place), arguments[i]);
+            x64_move(s, value_width(type), abi_register(place), arguments[i]);
         }
     }
     x64_call(&s->code, x64_runtime_function(&s->code, name));
@@ -274,11 +314,7 @@ static ALWAYS_INLINE void pass_result(Selector *s, IrType type, Ref value, bool 
     else if (UNLIKELY(type == IR_F80))
         x64_push_x87(s, use(s, value));
     else if (type != IR_VOID)
-        pass_in_register(s, type,
-                         ir_type_is_float_or_vector(type) ? XMM0 + position
-                         : position                       ? RDX
-                                                          : RAX,
-                         value, UINT32_MAX);
+        pass_in_register(s, type, abi_result_register(type, position), value, UINT32_MAX);
 }
 
 void x64_select_return(Selector *s, const Inst *inst) {
@@ -294,6 +330,8 @@ void x64_select_return(Selector *s, const Inst *inst) {
     pass_result(s, inst->type, inst->args[0], 0);
     if (UNLIKELY(s->uses_vex))
         x64_leave_wide_vectors(s, inst, inst);
-    if (s->now + 1 < s->func->insts.count)
+    if (UNLIKELY(s->plan))
+        x64_planned_return(s);
+    else if (s->now + 1 < s->func->insts.count)
         x64_jump(&s->code, EPILOGUE_LABEL);
 }

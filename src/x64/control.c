@@ -40,6 +40,8 @@ static NOINLINE void jump_if_floats(Encoder *code, ConditionCode condition, uint
 // Spilling keeps the flags.
 static ALWAYS_INLINE void branch_on_flags(Selector *s, const Inst *branch, ConditionCode condition) {
     spill_all(s);
+    if (UNLIKELY(s->planned.parked))
+        x64_unpark(s, s->planned.step->live);
     condition ^= !branch->detail;
     uint32_t target = final_target(s, ir_label_in(branch->args[1]));
     if (LIKELY(condition <= CC_G))

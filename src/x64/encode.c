@@ -147,7 +147,20 @@ void x64_begin_code(Encoder *code, uint32_t label_count) {
     code->label_offsets.count = label_count;
 }
 
+static void patch_short_jumps(Encoder *code) {
+    VEC_EACH(site, &code->sites) {
+        if (!site->is_short || site->saving < 0)
+            continue;
+        int64_t distance = (int64_t)code->label_offsets.items[site->label] - site->end;
+        assert(distance == (int8_t)distance);
+        code->start[site->end - 1] = (uint8_t)distance;
+    }
+    code->plans_jumps = code->is_rehearsing = false;
+}
+
 void x64_end_code(Encoder *code) {
+    if (UNLIKELY(code->plans_jumps))
+        patch_short_jumps(code);
     if (UNLIKELY(code->templates_end))
         VEC_EACH(use, &code->label_uses)
             VEC_PUSH(&code->arena, &code->distances,
@@ -378,11 +391,32 @@ uint32_t x64_new_label(Encoder *code) {
     return code->label_offsets.count - 1;
 }
 
+static NOINLINE void put_planned_jump(Encoder *code, uint8_t *at, const Encoding *encoding, unsigned condition,
+                                      unsigned short_opcode, uint32_t label) {
+    JumpSite *site = code->is_rehearsing ? NULL : &code->sites.items[code->next_site++];
+    assert(!site || site->label == label);
+    if (site && site->is_short) {
+        *at = (uint8_t)(short_opcode | condition);
+        code->cursor = at + 2;
+        site->end = x64_offset(code);
+        return;
+    }
+    put16(at, (uint16_t)opcode_plus(encoding, condition));
+    code->cursor = put_label_distance(code, at + encoding->opcode_size, label);
+    if (!site)
+        VEC_PUSH(&code->arena, &code->sites,
+                 (JumpSite){x64_offset(code), label, (int16_t)(code->cursor - at - 2), false});
+}
+
 // Only a jump backwards can be known to be short in one pass.
 static ALWAYS_INLINE void put_jump(Encoder *code, Form form, unsigned condition, unsigned short_opcode,
                                    uint32_t label) {
     const Encoding *encoding = &encodings[form][W32];
     uint8_t *at = room(code, encoding, condition, label_operand(label));
+    if (UNLIKELY(code->plans_jumps)) {
+        put_planned_jump(code, at, encoding, condition, short_opcode, label);
+        return;
+    }
     int64_t distance = (int64_t)code->label_offsets.items[label] - (at + 2 - code->start);
     if (distance == (int8_t)distance && code->label_offsets.items[label] >= code->templates_end) {
         put16(at, (uint16_t)(short_opcode | condition | (uint8_t)distance << 8));
@@ -402,11 +436,39 @@ void x64_jump_if(Encoder *code, ConditionCode condition, uint32_t label) {
     put_jump(code, X_JUMP_IF, condition, JUMP_IF_SHORT, label);
 }
 
-void x64_call(Encoder *code, Operand function) {
-    const Encoding *encoding = &encodings[X_CALL][W32];
+static ALWAYS_INLINE void put_transfer(Encoder *code, Form form, Operand function) {
+    const Encoding *encoding = &encodings[form][W32];
     uint8_t *at = room(code, encoding, 0, function);
     *at = (uint8_t)encoding->opcode;
     code->cursor = put_relocated(code, at + 1, R_X86_64_PLT32, function, -4);
+}
+
+void x64_call(Encoder *code, Operand function) {
+    put_transfer(code, X_CALL, function);
+}
+
+void x64_tail_call(Encoder *code, Operand function) {
+    put_transfer(code, X_JUMP, function);
+}
+
+// To 16 bytes if that is near, and else to 8. After a template, offsets are not known.
+void x64_align_code(Encoder *code) {
+    enum { MOST_PADDING = 10 };
+    static const uint8_t fillers[MOST_PADDING + 1][MOST_PADDING] = {{0},
+                                                                    {0x90},
+                                                                    {0x66, 0x90},
+                                                                    {0x0f, 0x1f},
+                                                                    {0x0f, 0x1f, 0x40},
+                                                                    {0x0f, 0x1f, 0x44},
+                                                                    {0x66, 0x0f, 0x1f, 0x44},
+                                                                    {0x0f, 0x1f, 0x80},
+                                                                    {0x0f, 0x1f, 0x84},
+                                                                    {0x66, 0x0f, 0x1f, 0x84},
+                                                                    {0x66, 0x2e, 0x0f, 0x1f, 0x84}};
+    uint32_t size = code->is_rehearsing ? MOST_PADDING : -x64_offset(code) % 16;
+    size %= size > MOST_PADDING ? 8 : 16;
+    if (size && !code->templates_end)
+        code->cursor = mempcpy(room(code, &encodings[X_ALIGN][W32], 0, immediate(0)), fillers[size], size);
 }
 
 Operand x64_runtime_function(Encoder *code, const char *name) {
@@ -426,6 +488,10 @@ void x64_template(Encoder *code, Str text, SrcLoc loc) {
     VEC_PUSH(&code->arena, &code->templates, (Template){text, (uint32_t)(at - code->start), loc});
     code->cursor = put_opcode(at, encoding, 0, encoding->opcode);
     code->templates_end = x64_offset(code);
+    if (code->is_rehearsing)
+        VEC_PUSH(&code->arena, &code->sites, (JumpSite){code->templates_end, 0, INT16_MIN, true});
+    else
+        code->next_site++;
 }
 
 // ---- Data

@@ -49,6 +49,13 @@ typedef struct {
     Operand rm;     // or the target
 } InstructionRecord;
 
+// A jump of a rehearsed function. A template is one too, which is "short" by less than nothing.
+typedef struct {
+    uint32_t end, label;
+    int16_t saving; // in bytes, if it is short
+    bool is_short;
+} JumpSite;
+
 typedef struct {
     uint8_t *start, *cursor;
     uint8_t *limit; // an instruction may still start here
@@ -63,6 +70,9 @@ typedef struct {
     VEC(Distance) distances; // likewise
     uint32_t templates_end;  // the offset after this function's last one: no short jump crosses it
     bool is_recording;
+    bool plans_jumps, is_rehearsing;
+    VEC(JumpSite) sites;
+    uint32_t next_site;
     uint32_t ended_records;
     VEC(InstructionRecord) records; // of all functions so far
     Arena arena;
@@ -73,6 +83,15 @@ void x64_start_recording(Encoder *code);
 // Labels below `label_count` exist from the start.
 void x64_begin_code(Encoder *code, uint32_t label_count);
 void x64_end_code(Encoder *code);
+
+// A function that is written twice gets short jumps forwards too. The second time it must have the same jumps, and no
+// instruction may be longer. (jumps.c)
+typedef struct {
+    uint32_t relocations, templates, distances, records;
+} CodeCheckpoint;
+
+CodeCheckpoint x64_begin_rehearsal(Encoder *code);
+void x64_end_rehearsal(Encoder *code, CodeCheckpoint start);
 
 static inline uint32_t x64_offset(const Encoder *code) {
     return (uint32_t)(code->cursor - code->start);
@@ -124,6 +143,9 @@ void x64_jump(Encoder *code, uint32_t label);
 void x64_jump_if(Encoder *code, ConditionCode condition, uint32_t label);
 // `function` is based on BASE_SYMBOL or BASE_RUNTIME.
 void x64_call(Encoder *code, Operand function);
+void x64_tail_call(Encoder *code, Operand function);
+// For the top of a loop, in a function that is aligned itself.
+void x64_align_code(Encoder *code);
 // `name` must last as long as the object.
 Operand x64_runtime_function(Encoder *code, const char *name);
 

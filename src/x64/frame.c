@@ -23,7 +23,7 @@ VariableRegisters x64_variable_registers(const Func *func) {
     return registers;
 }
 
-static void check_frame_size(const Selector *s) {
+void x64_check_frame_size(const Selector *s) {
     if (s->frame_size > X64_LARGEST_FRAME)
         diag_fatal(s->code.arena.pool->diags, s->func->header.loc,
                    "this function's local variables need more than the limit of %d bytes of stack; "
@@ -65,7 +65,7 @@ static void save_variable_arguments(Selector *s) {
 
 // ---- Hardening
 
-enum { PAGE_SIZE = 4096, CANARY_IN_THREAD = 0x28 };
+enum { CANARY_IN_THREAD = 0x28 };
 
 void x64_mark_target(Selector *s) {
     if (s->func->header.hardening.marks_targets)
@@ -78,19 +78,19 @@ static void probe_down_to(Selector *s, Register limit) {
     uint32_t again = x64_new_label(code), test = x64_new_label(code);
     x64_jump(code, test);
     x64_place_label(code, again);
-    x64_r_i(code, X_SUB_I, W64, RSP, PAGE_SIZE);
+    x64_r_i(code, X_SUB_I, W64, RSP, X64_PAGE_SIZE);
     x64_rm_i(code, X_OR_I, W64, memory_at(RSP, 0), 0);
     x64_place_label(code, test);
     x64_r_r(code, X_CMP, W64, RSP, limit);
     x64_jump_if(code, CC_A, again);
-    x64_r_rm(code, X_LEA, W64, RSP, memory_at(limit, -PAGE_SIZE));
+    x64_r_rm(code, X_LEA, W64, RSP, memory_at(limit, -X64_PAGE_SIZE));
 }
 
 // No instruction takes more than this much for its value.
 static bool needs_probes(const Selector *s, uint64_t slots_size) {
     enum { LARGEST_CELL = 64 };
     return s->func->header.hardening.probes_stack &&
-           slots_size + (uint64_t)LARGEST_CELL * s->func->insts.count >= PAGE_SIZE / 2;
+           slots_size + (uint64_t)LARGEST_CELL * s->func->insts.count >= X64_PAGE_SIZE / 2;
 }
 
 static void apply_to_thread_canary(Selector *s, Form form) {
@@ -116,26 +116,13 @@ static void check_canary(Selector *s) {
 
 // ---- Entry and exit
 
-void x64_emit_prologue(Selector *s, const FramePlan *plan) {
+void x64_fill_frame(Selector *s, const FramePlan *plan, int32_t size) {
     Encoder *code = &s->code;
-    s->cell_floor = s->cell_top = s->frame_size = plan->size;
-    s->cells_needed_until = 0;
-    s->saved = (plan->variables | plan->for_asm) & CALLEE_SAVED_REGISTERS;
-    check_frame_size(s);
-
-    x64_mark_target(s);
-    if (UNLIKELY(s->func->header.is_naked))
-        return;
-    x64_r(code, X_PUSH, W64, RBP);
-    x64_r_r(code, X_STORE, W64, RSP, RBP);
-    for (RegisterSet left = s->saved; left; left &= left - 1)
-        x64_r(code, X_PUSH, W64, first_register(left));
-    // The size is known once the last cell is made.
     s->probes_frame = needs_probes(s, plan->size);
     if (UNLIKELY(s->probes_frame))
-        x64_r_rm(code, X_LEA, W64, R11, memory_at(RSP, INT32_MIN));
-    else
-        x64_r_i(code, X_SUB_I, W64, RSP, INT32_MAX);
+        x64_r_rm(code, X_LEA, W64, R11, memory_at(RSP, X64_PAGE_SIZE - size));
+    else if (size)
+        x64_r_i(code, X_SUB_I, W64, RSP, size);
     s->frame_size_field = x64_offset(code);
     if (UNLIKELY(s->probes_frame))
         probe_down_to(s, R11);
@@ -154,6 +141,24 @@ void x64_emit_prologue(Selector *s, const FramePlan *plan) {
         align_slots(s);
 }
 
+void x64_emit_prologue(Selector *s, const FramePlan *plan) {
+    Encoder *code = &s->code;
+    s->cell_floor = s->cell_top = s->frame_size = plan->size;
+    s->cells_needed_until = 0;
+    s->saved = (plan->variables | plan->for_asm) & CALLEE_SAVED_REGISTERS;
+    x64_check_frame_size(s);
+
+    x64_mark_target(s);
+    if (UNLIKELY(s->func->header.is_naked))
+        return;
+    x64_r(code, X_PUSH, W64, RBP);
+    x64_r_r(code, X_STORE, W64, RSP, RBP);
+    for (RegisterSet left = s->saved; left; left &= left - 1)
+        x64_r(code, X_PUSH, W64, first_register(left));
+    // The size is put in once the last cell is made.
+    x64_fill_frame(s, plan, X64_LARGEST_FRAME);
+}
+
 static COLD void end_naked_function(Selector *s) {
     if (s->frame_size)
         diag_error(
@@ -163,30 +168,35 @@ static COLD void end_naked_function(Selector *s) {
     x64_bare(&s->code, X_UD2);
 }
 
-void x64_emit_epilogue(Selector *s) {
+void x64_empty_frame(Selector *s) {
     Encoder *code = &s->code;
-    if (UNLIKELY(s->func->header.is_naked)) {
-        end_naked_function(s);
-        return;
-    }
-    check_frame_size(s);
-    uint64_t saved_size = x64_saved_size(s->saved);
-    int32_t size = (int32_t)(align_up(s->frame_size, X64_STACK_ALIGNMENT) - saved_size);
-    x64_patch(code, s->frame_size_field, s->probes_frame ? PAGE_SIZE - size : size);
-
-    x64_place_label(code, EPILOGUE_LABEL);
     if (UNLIKELY(is_memory(s->canary)))
         check_canary(s);
     if (UNLIKELY(s->func->header.is_microsoft))
         x64_restore_microsoft_registers(s);
     if (s->saved) {
-        x64_move(s, W64, RSP, x64_frame_address(saved_size));
+        x64_move(s, W64, RSP, x64_frame_address(x64_saved_size(s->saved)));
         for (RegisterSet left = s->saved; left; left &= ~REGISTER_BIT(last_register(left)))
             x64_r(code, X_POP, W64, last_register(left));
         x64_r(code, X_POP, W64, RBP);
     } else {
         x64_bare(code, X_LEAVE);
     }
+}
+
+void x64_emit_epilogue(Selector *s) {
+    Encoder *code = &s->code;
+    if (UNLIKELY(s->func->header.is_naked)) {
+        end_naked_function(s);
+        return;
+    }
+    x64_check_frame_size(s);
+    uint64_t saved_size = x64_saved_size(s->saved);
+    int32_t size = (int32_t)(align_up(s->frame_size, X64_STACK_ALIGNMENT) - saved_size);
+    x64_patch(code, s->frame_size_field, s->probes_frame ? X64_PAGE_SIZE - size : size);
+
+    x64_place_label(code, EPILOGUE_LABEL);
+    x64_empty_frame(s);
     x64_bare(code, X_RET);
 }
 
@@ -217,7 +227,7 @@ void x64_select_alloca(Selector *s, const Inst *inst) {
     x64_arithmetic(s, X_SUB, W64, top, size);
     x64_r_i(&s->code, X_AND_I, W64, top, -MAX(1 << inst->detail, X64_STACK_ALIGNMENT));
     if (top != RSP) {
-        x64_r_i(&s->code, X_ADD_I, W64, top, PAGE_SIZE);
+        x64_r_i(&s->code, X_ADD_I, W64, top, X64_PAGE_SIZE);
         probe_down_to(s, top);
         x64_rm_i(&s->code, X_OR_I, W64, memory_at(RSP, 0), 0);
     }

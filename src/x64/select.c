@@ -135,7 +135,15 @@ static void note_offset(Selector *s) {
         s->offsets.items[s->offsets.count++] = x64_offset(&s->code);
 }
 
-CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
+NOINLINE void x64_select_until(Selector *s, uint32_t last) {
+    do {
+        s->locked = s->held;
+        s->held = 0;
+        select_instruction(s, &s->insts[++s->now]);
+    } while (s->now < last);
+}
+
+void x64_begin_function(Selector *s, const Func *func, const FramePlan *plan) {
     s->func = func;
     s->insts = func->insts.items;
     s->last_uses = func->last_uses;
@@ -144,7 +152,7 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     VEC_RESERVE(&s->code.arena, &s->values, func->insts.count);
     s->variables = plan->variables;
     s->temporaries = (CALLER_SAVED_REGISTERS & ~plan->variables) | plan->for_asm;
-    s->memory_types = x64_memory_types(func);
+    s->memory_types = x64_memory_types(func->header.features);
     s->uses_vex = UNLIKELY(may_use(s, FEATURE_AVX)) && (ir_depends_on_features(func) || optimizes(s));
     s->busy = s->locked = s->held = 0;
     s->now = s->jump_tables.count = s->call_sites.count = 0;
@@ -152,32 +160,33 @@ CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
     s->parameters = (AbiCursor){0};
 
     x64_begin_code(&s->code, func->labels.count);
-    x64_emit_prologue(s, plan);
     s->offsets.count = 0;
     if (UNLIKELY(s->tracks_offsets))
         VEC_RESERVE(&s->code.arena, &s->offsets, func->insts.count + 1);
-    // The inner loop takes all instructions at once, unless their offsets are wanted.
-    for (uint32_t last = func->insts.count - 1, stop = last;;) {
-        if (UNLIKELY(s->tracks_offsets)) {
-            note_offset(s);
-            stop = s->now + 1;
-        }
-        if (s->now >= last)
-            break;
-        do {
-            s->locked = s->held;
-            s->held = 0;
-            select_instruction(s, &s->insts[++s->now]);
-        } while (s->now < stop);
-    }
-    x64_emit_epilogue(s);
+}
+
+CodeShape x64_end_function(Selector *s) {
     CodeShape shape = {.size = x64_offset(&s->code),
                        .saved = s->saved,
-                       .is_naked = func->header.is_naked,
-                       .is_marked = func->header.hardening.marks_targets};
+                       .is_naked = s->func->header.is_naked,
+                       .is_marked = s->func->header.hardening.marks_targets};
     x64_emit_jump_tables(s);
     if (UNLIKELY(s->constants.count))
         x64_emit_constants(s);
     x64_end_code(&s->code);
     return shape;
+}
+
+CodeShape x64_select(Selector *s, const Func *func, const FramePlan *plan) {
+    x64_begin_function(s, func, plan);
+    x64_emit_prologue(s, plan);
+    uint32_t last = func->insts.count - 1;
+    if (UNLIKELY(s->tracks_offsets)) {
+        for (note_offset(s); s->now < last; note_offset(s))
+            x64_select_until(s, s->now + 1);
+    } else if (last) {
+        x64_select_until(s, last);
+    }
+    x64_emit_epilogue(s);
+    return x64_end_function(s);
 }

@@ -9,11 +9,10 @@
 #include "x64/features.h"
 
 // Offsets into the frame must fit a displacement, with room for what is added to them.
-enum { X64_LARGEST_FRAME = 1 << 30, X64_STACK_ALIGNMENT = 16 };
+enum { X64_LARGEST_FRAME = 1 << 30, X64_STACK_ALIGNMENT = 16, X64_PAGE_SIZE = 4096 };
 
-// A bit for each type that no register of this function can hold.
-static inline uint32_t x64_memory_types(const Func *func) {
-    FeatureSet features = func->header.features;
+// A bit for each type that no register can hold.
+static inline uint32_t x64_memory_types(FeatureSet features) {
     return 1U << IR_I128 | 1U << IR_F80 | (unsigned)!features_have(features, FEATURE_AVX) << IR_V256 |
            (unsigned)!features_have(features, FEATURE_AVX512F) << IR_V512;
 }
@@ -61,8 +60,11 @@ static inline Operand x64_frame_address(uint64_t depth) {
 typedef struct {
     uint32_t size; // of the instructions; jump tables follow them
     RegisterSet saved;
-    bool is_naked;            // it has no frame
-    bool is_marked;           // it starts with ENDBR64
+    bool is_naked;   // it has no frame
+    bool is_marked;  // it starts with ENDBR64
+    bool is_planned; // then these say it all; else the rules follow from the fields above
+    uint32_t rule_count;
+    const struct UnwindRule *rules;
     SymbolId exception_table; // if any of its calls has a landing pad
 } CodeShape;
 

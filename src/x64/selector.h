@@ -11,7 +11,8 @@
 #pragma once
 
 #include "x64/abi.h"
-#include "x64/select.h"
+#include "x64/plan.h"
+#include "x64/unwind.h"
 
 typedef struct {
     Operand at;
@@ -30,6 +31,32 @@ typedef struct {
     uint64_t bits;
     uint32_t label;
 } PooledConstant;
+
+typedef struct {
+    Operand to, from;
+    IrType type;
+} Move;
+
+// What only a planned function needs (planned.c and planned_frame.c).
+typedef struct {
+    const Operand *homes;
+    const Step *step;
+    RegisterSet usable; // the caller-saved ones, and in a frame those that it has saved
+    RegisterSet read;   // by this step
+    RegisterSet parked; // their values are only in their cells
+    RegisterSet stored; // their values are in their cells, and perhaps in them too
+    RegisterSet has_cells;
+    Operand cells[REGISTER_COUNT];
+    Width widest_vector;
+    VEC(Move) moves;
+
+    int32_t frame_size; // below the saved registers
+    bool is_wrapped, is_framed, has_epilogue;
+    bool needs_frame_first; // so it cannot be wrapped after all
+    VEC(UnwindRule) rules;
+    int32_t noted_depth; // of the stack pointer, as the rules have it; 0: they go by the frame pointer
+    bool noted_pushes;
+} Planned;
 
 struct Selector {
     Encoder code;
@@ -72,6 +99,9 @@ struct Selector {
 
     bool tracks_offsets;
     VEC(uint32_t) offsets; // by instruction
+
+    const Plan *plan; // NULL on the quick path
+    Planned planned;
 };
 
 // The return address and the saved frame pointer lie between the frame pointer and the parameters.
@@ -110,11 +140,6 @@ static inline RegisterSet register_class(IrType type) {
     return ir_type_is_float_or_vector(type) ? SSE_REGISTERS : INTEGER_REGISTERS;
 }
 
-static inline Register integer_argument_register(unsigned number) {
-    static const uint8_t registers[ABI_INTEGER_ARGUMENTS] = {RDI, RSI, RDX, RCX, R8, R9};
-    return (Register)registers[number];
-}
-
 // ---- Moving (values.c)
 
 // An SSE instruction, in the encoding that suits the function.
@@ -129,10 +154,14 @@ static inline void x64_sse_r_r(Selector *s, Form form, Width width, Register reg
 void x64_move(Selector *s, Width width, Register to, Operand from);
 // The instruction that loads a `type`, and extends it if it is narrow.
 void x64_load(Selector *s, IrType type, Register to, Operand from);
+void x64_store_register(Selector *s, Width width, Operand to, Register reg);
 // May take a scratch register.
 void x64_store(Selector *s, IrType type, Operand to, Operand value);
 // The low or the high 64 bits of an I128 or an F80.
 Operand x64_half(Operand value, bool high);
+
+// As if all were made at once. No value may be in a temporary. (moves.c)
+void x64_move_in_parallel(Selector *s, Move *moves, uint32_t count);
 
 // Clears the upper parts of the vector registers before a call or a return, unless one of these types travels there.
 void x64_leave_wide_vectors(Selector *s, const Inst *first, const Inst *last);
@@ -147,6 +176,11 @@ void x64_spill(Selector *s, RegisterSet registers);
 Register x64_spill_one(Selector *s, RegisterSet choices);
 // Moves the value in `reg` to another temporary if that is of use before instruction `horizon`, or else spills it.
 void x64_evict(Selector *s, Register reg, uint32_t horizon);
+
+// In a planned function: takes a register whose value outlasts the step; all of them; and gives them back.
+Register x64_borrow_register(Selector *s, RegisterSet choices);
+void x64_free_all_registers(Selector *s);
+void x64_unpark(Selector *s, RegisterSet registers);
 
 static inline void spill_all(Selector *s) {
     if (UNLIKELY(s->busy))
@@ -240,9 +274,13 @@ static ALWAYS_INLINE void define(Selector *s, Register reg) {
 // For what lives in memory: the caller fills the cell.
 Operand x64_define_in_cell(Selector *s);
 
+RegisterSet x64_planned_register(const Selector *s);
+
 // The register where the result's last user wants it, if that can be written now: an argument register, or the
 // variable that it is about to be assigned to. Empty if there is none.
 static ALWAYS_INLINE RegisterSet wanted_register(const Selector *s) {
+    if (UNLIKELY(s->plan))
+        return x64_planned_register(s);
     const Inst *user = &s->insts[last_use(s)];
     if (user->op == IR_ARGUMENT && user->detail < ABI_INTEGER_ARGUMENTS)
         return REGISTER_BIT(integer_argument_register((unsigned)user->detail)) & ~s->busy;
@@ -313,6 +351,11 @@ static ALWAYS_INLINE uint32_t final_target(const Selector *s, Label label) {
 }
 
 // ---- Selection. Each takes the instruction at `now`, and may advance `now` past others that belong with it.
+
+// select.c
+void x64_begin_function(Selector *s, const Func *func, const FramePlan *plan);
+void x64_select_until(Selector *s, uint32_t last);
+CodeShape x64_end_function(Selector *s);
 
 // integer.c
 void x64_select_add(Selector *s, const Inst *inst);
@@ -422,8 +465,24 @@ void x64_restore_microsoft_registers(Selector *s);
 void x64_select_long_jump(Selector *s, const Inst *inst);
 // At a place that an indirect call or jump may lead to.
 void x64_mark_target(Selector *s);
+void x64_check_frame_size(const Selector *s);
+// What follows the pushes of a frame that has a frame pointer, and all that undoes it before the return.
+void x64_fill_frame(Selector *s, const FramePlan *plan, int32_t size);
+void x64_empty_frame(Selector *s);
 void x64_emit_prologue(Selector *s, const FramePlan *plan);
 void x64_emit_epilogue(Selector *s);
 void x64_select_va_start(Selector *s, const Inst *inst);
 void x64_select_alloca(Selector *s, const Inst *inst);
 void x64_select_stack_register(Selector *s, const Inst *inst);
+
+// planned_frame.c
+void x64_begin_planned_frame(Selector *s);
+// At a label, which may be reached from anywhere.
+void x64_expect_frame(Selector *s, bool is_framed);
+void x64_enter_frame(Selector *s);
+void x64_leave_frame(Selector *s);
+void x64_planned_return(Selector *s);
+// Of what arrived `offset` bytes into the stack.
+Operand x64_planned_parameter(const Selector *s, uint32_t offset);
+// Once all cells have been made.
+int32_t x64_planned_frame_size(Selector *s);

@@ -7,15 +7,16 @@ enum { ENDBR_SIZE = 4, PUSH_RBP_SIZE = 1, SET_RBP_SIZE = 3, RET_SIZE = 1, WORD =
 // ---- The rules
 
 static void add_rule(UnwindRules *rules, uint32_t from, UnwindRuleKind kind, Register reg, int32_t offset) {
-    assert(rules->count < COUNT_OF(rules->items));
-    rules->items[rules->count++] = (UnwindRule){from, kind, reg, offset};
+    assert(rules->count < COUNT_OF(rules->room));
+    rules->room[rules->count++] = (UnwindRule){from, kind, reg, offset};
 }
 
 void x64_unwind_rules(CodeShape shape, UnwindRules *rules) {
     uint32_t at = (shape.is_marked ? ENDBR_SIZE : 0) + PUSH_RBP_SIZE;
     int32_t depth = 2 * WORD;
-    rules->count = 0;
-    if (shape.is_naked)
+    rules->count = shape.rule_count;
+    rules->items = shape.is_planned ? shape.rules : rules->room;
+    if (shape.is_naked || shape.is_planned)
         return;
     add_rule(rules, at, UNWIND_CFA_OFFSET, RSP, depth);
     add_rule(rules, at, UNWIND_SAVED, RBP, -depth);
@@ -39,16 +40,18 @@ unsigned x64_dwarf_register(Register reg) {
 // ---- The tables
 
 enum {
+    CFA_ADVANCE_1 = 0x02,
     CFA_ADVANCE_4 = 0x04,
     CFA_DEFINE = 0x0c,
     CFA_DEFINE_REGISTER = 0x0d,
     CFA_DEFINE_OFFSET = 0x0e,
     CFA_ADVANCE = 0x40,  // plus the distance
     CFA_SAVED_AT = 0x80, // plus the register
+    CFA_RESTORED = 0xc0, // likewise
 };
 
 enum { DWARF_RSP = 7, DWARF_RETURN_ADDRESS = 16, MINUS_8_AS_SLEB = 0x78 };
-enum { ENTRY_ALIGNMENT = 8, LONGEST_ENTRY = 32 + sizeof(UnwindRules) };
+enum { ENTRY_ALIGNMENT = 8, LONGEST_HEAD = 32, LONGEST_RULE = 16 };
 
 // An entry starts with its length, which this fills in.
 static uint64_t add_entry(const UnwindTable *table, const void *bytes, size_t size) {
@@ -101,6 +104,11 @@ static char *put_word(char *at, uint32_t value) {
 }
 
 static char *put_advance(char *at, uint32_t distance) {
+    if (distance >= CFA_ADVANCE && distance <= UINT8_MAX) {
+        *at++ = CFA_ADVANCE_1;
+        *at++ = (char)distance;
+        return at;
+    }
     if (distance >= CFA_ADVANCE) {
         *at++ = CFA_ADVANCE_4;
         return put_word(at, distance);
@@ -115,26 +123,29 @@ static char *put_rule(char *at, const UnwindRule *rule) {
     case UNWIND_CFA: *at = CFA_DEFINE; return put_uleb128(put_uleb128(at + 1, reg), (uint64_t)rule->offset);
     case UNWIND_CFA_REGISTER: *at = CFA_DEFINE_REGISTER; return put_uleb128(at + 1, reg);
     case UNWIND_CFA_OFFSET: *at = CFA_DEFINE_OFFSET; return put_uleb128(at + 1, (uint64_t)rule->offset);
+    case UNWIND_RESTORED: *at = (char)(CFA_RESTORED | reg); return at + 1;
     case UNWIND_SAVED: *at = (char)(CFA_SAVED_AT | reg); return put_uleb128(at + 1, (uint64_t)(rule->offset / -WORD));
     }
     UNREACHABLE();
 }
 
-static char *put_rules(char *at, CodeShape shape) {
-    UnwindRules rules;
-    x64_unwind_rules(shape, &rules);
+static char *put_rules(char *at, const UnwindRules *rules) {
     uint32_t described = 0;
-    for (const UnwindRule *rule = rules.items; rule < rules.items + rules.count; rule++) {
+    for (uint32_t i = 0; i < rules->count; i++) {
+        const UnwindRule *rule = &rules->items[i];
         at = put_rule(put_advance(at, rule->from - described), rule);
         described = rule->from;
     }
     return at;
 }
 
-void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t offset, CodeShape shape) {
+void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t offset, CodeShape shape,
+                           Arena scratch) {
     enum { COMMON_ENTRY_FIELD = 4, START_FIELD = 8, EXCEPTION_TABLE_FIELD = 17 };
     bool cleans_up = shape.exception_table.index;
-    char entry[LONGEST_ENTRY];
+    UnwindRules rules;
+    x64_unwind_rules(shape, &rules);
+    char *entry = arena_alloc(&scratch, LONGEST_HEAD + (size_t)LONGEST_RULE * rules.count);
     char *at = put_word(put_word(put_word(entry, 0), 0), 0);
     if (table->is_loaded) {
         at = put_word(at, shape.size);
@@ -143,7 +154,7 @@ void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t
     } else {
         at = put_word(put_word(put_word(at, 0), shape.size), 0); // the start and the size have 64 bits
     }
-    at = put_rules(at, shape);
+    at = put_rules(at, &rules);
 
     Object *object = table->object;
     uint64_t start = add_entry(table, entry, (size_t)(at - entry)), pointer = start + COMMON_ENTRY_FIELD;

@@ -9,6 +9,7 @@ typedef enum {
     UNWIND_CFA_REGISTER, // likewise, but the offset stays
     UNWIND_CFA_OFFSET,   // likewise, but the register stays
     UNWIND_SAVED,        // the caller's `reg` is at the CFA plus `offset`
+    UNWIND_RESTORED,     // `reg` is the caller's again
 } UnwindRuleKind;
 
 typedef struct UnwindRule {
@@ -20,7 +21,8 @@ typedef struct UnwindRule {
 
 typedef struct {
     uint32_t count;
-    UnwindRule items[REGISTER_COUNT + 4]; // in the order of the code
+    const UnwindRule *items; // in the order of the code
+    UnwindRule room[REGISTER_COUNT + 4];
 } UnwindRules;
 
 // The one description of a frame: the tables below encode it, and -S prints it as directives.
@@ -42,4 +44,5 @@ typedef struct {
 UnwindTable x64_begin_unwind_table(Object *object, bool is_loaded);
 // Before the first function with an exception table. `personality` is a word that holds the routine's address.
 void x64_name_personality(UnwindTable *table, SymbolId personality);
-void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t offset, CodeShape shape);
+void x64_describe_function(const UnwindTable *table, SectionId section, uint64_t offset, CodeShape shape,
+                           Arena scratch);

@@ -62,6 +62,10 @@ static ALWAYS_INLINE void store_register(Selector *s, Width width, Operand to, R
         x64_r_rm(&s->code, X_STORE, width, reg, to);
 }
 
+void x64_store_register(Selector *s, Width width, Operand to, Register reg) {
+    store_register(s, width, to, reg);
+}
+
 // From memory, or of zeros.
 static NOINLINE void store_vector(Selector *s, IrType type, Operand to, Operand value) {
     Width piece = !lives_in_memory(s, type) ? memory_width(type) : s->uses_vex ? W256 : W128;
@@ -112,11 +116,18 @@ Operand x64_new_cell(Selector *s, unsigned size, uint32_t until) {
     s->cells_needed_until = MAX(s->cells_needed_until, MAX(until, s->now));
     if (s->cells_needed_until - s->now > LONG_LIFE)
         x64_pin_cells(s);
+    if (UNLIKELY(s->plan)) {
+        s->planned.needs_frame_first |= !s->planned.is_framed;
+        if (!s->plan->has_frame_pointer)
+            return memory_at(RSP, (int32_t)(s->cell_top - size));
+    }
     return with_kind(x64_frame_address(s->cell_top), OPERAND_MEMORY);
 }
 
 Operand x64_define_in_cell(Selector *s) {
-    Operand cell = x64_new_cell(s, MAX(ir_type_size(s->insts[s->now].type), 16), last_use(s));
+    Operand cell = s->plan && is_memory(s->planned.homes[s->now])
+                       ? s->planned.homes[s->now]
+                       : x64_new_cell(s, MAX(ir_type_size(s->insts[s->now].type), 16), last_use(s));
     define_as(s, cell);
     return cell;
 }
@@ -139,6 +150,8 @@ void x64_spill(Selector *s, RegisterSet registers) {
 }
 
 Register x64_spill_one(Selector *s, RegisterSet choices) {
+    if (s->plan && !(choices & s->busy & ~s->locked))
+        return x64_borrow_register(s, choices);
     choices &= s->busy & ~s->locked;
     assert(choices);
     Register furthest = first_register(choices);

@@ -3,13 +3,15 @@
 #include "generate.h"
 #include "harness.h"
 #include "ir/text.h"
+#include "opt/passes.h"
 
 // Each family is a chain of functions that call the earlier ones, and an entry that calls the last.
-enum { FAMILY_COUNT = 100, FAMILY_SIZE = 3, USUAL_SEED_COUNT = 4, MOST_SYMBOLS = 2 * FAMILY_COUNT * FAMILY_SIZE };
+enum { FAMILY_COUNT = 100, FAMILY_SIZE = 3, USUAL_SEED_COUNT = 6, MOST_SYMBOLS = 2 * FAMILY_COUNT * FAMILY_SIZE };
 
 typedef struct {
     Workshop shop;
     Generator generator;
+    Arena graphs, scratch;
     SectionId text, data;
     SymbolId global, entries[FAMILY_COUNT];
     Func *functions[MOST_SYMBOLS];
@@ -34,6 +36,25 @@ static SymbolId begin_function(Trial *trial, int family, int member) {
     return symbol;
 }
 
+// The families take turns: the quick path, the allocator with almost no passes before it, and all the passes.
+static void compile(Trial *trial, int family, Func *func) {
+    if (family % 3 == 0 || !graph_can_read(func)) {
+        codegen_function(trial->shop.codegen, func);
+        return;
+    }
+    Arena arena = trial->graphs, scratch = trial->scratch;
+    Program program = {.options.level = OPT_SPEED};
+    Graph *graph = graph_read(&arena, func, scratch);
+    if (family % 3 == 1) {
+        opt_run(PASS_PROMOTE, graph, &program, scratch);
+    } else {
+        opt_clean_up(graph, &program, scratch);
+        opt_finish(graph, &program, scratch);
+    }
+    PlanOptions options = {.keeps_frame_pointer = family % 4 == 0};
+    codegen_planned_function(trial->shop.codegen, codegen_plan(graph, &options, &arena, scratch));
+}
+
 static void generate_family(Trial *trial, int family) {
     Generator *g = &trial->generator;
     Signature signatures[FAMILY_SIZE];
@@ -44,19 +65,21 @@ static void generate_family(Trial *trial, int family) {
         g->callee_count = (uint32_t)member;
         g->calls_left = member ? MOST_CALLS : 0;
         generate_body(g, &signatures[member]);
-        codegen_function(trial->shop.codegen, g->func);
+        compile(trial, family, g->func);
     }
     trial->entries[family] = begin_function(trial, family, FAMILY_SIZE);
     g->value_count = g->variable_count = 0;
     for (int member = 0; member < FAMILY_SIZE; member++)
         call(g, &signatures[member]);
     ir_return(g->func, IR_VOID, NO_REF, IR_VOID, NO_REF);
-    codegen_function(trial->shop.codegen, g->func);
+    compile(trial, family, g->func);
 }
 
 static void build(void *context) {
     Trial *trial = context;
     Object *object = trial->shop.object;
+    trial->graphs = arena_new(&trial->shop.pool);
+    trial->scratch = arena_new(&trial->shop.pool);
     trial->text = object_section(object, STR(".text"), SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
     trial->data = object_section(object, STR(".data"), SHT_PROGBITS, SHF_ALLOC | SHF_WRITE);
     trial->global = define_data(trial, "global", GLOBAL_SIZE);

@@ -49,7 +49,7 @@ static SymbolId place_of(Lowerer *l, const Expr *place) {
                                         : label_symbol(l, place->target);
 }
 
-static bool is_address(const InitItem *item) {
+static bool holds_address(const InitItem *item) {
     return item->value && item->value->kind != EXPR_CONSTANT && item->value->kind != EXPR_STRING;
 }
 
@@ -103,7 +103,7 @@ static void put_initializer(Lowerer *l, SymbolId holder, SectionId section, uint
     for (uint32_t i = 0; i < initializer->items.count; i++) {
         const InitItem *item = &initializer->items.items[i];
         put_item_bytes(l, section, start, item);
-        if (is_address(item) && !(overwritten && overwritten[i]))
+        if (holds_address(item) && !(overwritten && overwritten[i]))
             put_address(l, holder, section, start, item);
     }
 }
@@ -128,7 +128,7 @@ static UsualSection usual_section(const Lowerer *l, const Entity *variable, cons
         return is_zero ? IN_ZEROS : IN_DATA;
     if (initializer && l->options->code_model != CODE_FIXED)
         VEC_EACH(item, &initializer->items)
-            if (is_address(item))
+            if (holds_address(item))
                 return IN_RELOCATED_CONSTANTS;
     return IN_CONSTANTS;
 }

@@ -1,0 +1,273 @@
+// Gives each range a home, the most deserving first, and never goes back on a choice.
+//
+// A range takes the register that costs least, or memory if that costs less: a caller-saved register costs a store and
+// a load at each call that the range crosses, a preserved one a push and a pop the first time, and each affinity that
+// is met earns its weight.
+#include <math.h>
+
+#include "codegen/planner.h"
+
+// What a gap says of the sixteen registers of one class.
+typedef uint64_t Cell;
+enum { TAKEN = 0, CLOBBERED = 16, WISHED_FOR = 32, FRAMELESS = 48 }; // the second: by the step after the gap
+
+// Long spans are read and marked a chunk at a time.
+enum { CHUNK = 32 };
+
+typedef struct {
+    Cell *cells;
+    Cell *anywhere, *everywhere; // by chunk
+} Bank;
+
+#define PRESERVING_COST 1.5F // of a push and a pop, beside a load
+#define NEXT_CALL_COST 0.5F  // of a call after another in its block, beside the first: values stay parked
+#define UNWRAPPING_COST 3.0F
+#define WISHED_FOR_COST 0.001F
+enum { LONGEST_WISH = 40, PRIORITIES = 256 };
+
+typedef struct {
+    Planner *p;
+    Bank banks[2];      // for integers, and for the rest
+    double *call_costs; // by gap: of all calls before it
+    uint32_t memory_types;
+    RegisterSet allowed;
+    float frame_frequency;
+} Allocator;
+
+// ---- Banks
+
+static Bank new_bank(Arena *arena, uint32_t gaps) {
+    return (Bank){ARENA_ARRAY(arena, Cell, gaps), ARENA_ARRAY(arena, Cell, gaps / CHUNK + 1),
+                  ARENA_ARRAY(arena, Cell, gaps / CHUNK + 1)};
+}
+
+static ALWAYS_INLINE Cell read_gap(const Bank *bank, uint32_t gap) {
+    return bank->cells[gap] | bank->everywhere[gap / CHUNK];
+}
+
+// Those from `gap` up to but without `end`.
+static ALWAYS_INLINE Cell read_gaps(const Bank *bank, uint32_t gap, uint32_t end) {
+    Cell all = 0;
+    while (gap < end) {
+        uint32_t chunk = gap / CHUNK, stop = MIN(end, (chunk + 1) * CHUNK);
+        if (stop - gap == CHUNK) {
+            all |= bank->anywhere[chunk];
+            gap = stop;
+            continue;
+        }
+        for (all |= bank->everywhere[chunk]; gap < stop; gap++)
+            all |= bank->cells[gap];
+    }
+    return all;
+}
+
+static ALWAYS_INLINE void mark_span(const Bank *bank, Span span, Cell bits) {
+    for (uint32_t gap = span.first; gap <= span.last;) {
+        uint32_t chunk = gap / CHUNK, stop = MIN(span.last + 1, (chunk + 1) * CHUNK);
+        bank->anywhere[chunk] |= bits;
+        if (stop - gap == CHUNK) {
+            bank->everywhere[chunk] |= bits;
+            gap = stop;
+        }
+        for (; gap < stop; gap++)
+            bank->cells[gap] |= bits;
+    }
+}
+
+static unsigned class_of(const Range *range) {
+    return ir_type_is_float_or_vector(range->type);
+}
+
+static RegisterSet registers_at(Cell cell, unsigned field, unsigned class) {
+    return (RegisterSet)(uint16_t)(cell >> field) << 16 * class;
+}
+
+static Cell cell_of(RegisterSet registers, unsigned field, unsigned class) {
+    return (Cell)(uint16_t)(registers >> 16 * class) << field;
+}
+
+static void mark_range(const Allocator *a, const Range *range, unsigned field, Register reg) {
+    VEC_EACH(span, &range->spans)
+        mark_span(&a->banks[class_of(range)], *span, cell_of(REGISTER_BIT(reg), field, class_of(range)));
+}
+
+static void mark_block(Allocator *a, const Block *block) {
+    const Planner *p = a->p;
+    const BlockPlan *plan = &p->blocks[block->id];
+    float cost = 2 * block->frequency;
+    for (uint32_t gap = plan->entry; gap <= plan->exit; gap++) {
+        RegisterSet clobbered = p->strides.items[gap].clobbered;
+        a->call_costs[gap + 1] = a->call_costs[gap];
+        if (clobbers_like_call(clobbered)) {
+            a->call_costs[gap + 1] += cost;
+            cost = 2 * NEXT_CALL_COST * block->frequency;
+            clobbered &= ~CALLER_SAVED_REGISTERS;
+        }
+        for (unsigned class = 0; clobbered && class < 2 && a->banks[class].cells; class ++)
+            mark_span(&a->banks[class], (Span){gap, gap}, cell_of(clobbered, CLOBBERED, class));
+    }
+    for (unsigned class = 0; !plan->is_framed && class < 2 && a->banks[class].cells; class ++)
+        mark_span(&a->banks[class], (Span){plan->entry, plan->exit}, (Cell)1 << FRAMELESS);
+}
+
+// ---- One range
+
+static bool is_spare_constant(const Planner *p, const Range *range) {
+    const Node *node = graph_node(p->graph, range->value);
+    return node->op == IR_MOVE && !graph_node(p->graph, node->args[0])->block;
+}
+
+// Adds what each register earns. A partner that has no home yet passes on its own wishes, at a discount.
+static RegisterSet weigh_affinities(const Planner *p, const Range *range, float *earnings) {
+    enum { MOST_PASSED_ON = 3 };
+    RegisterSet wished = 0;
+    for (const Affinity *affinity = range->affinities; affinity; affinity = affinity->next) {
+        const Range *partner = &p->ranges.items[affinity->range];
+        const Affinity *source = affinity;
+        float weight = affinity->weight;
+        if (affinity->range && is_immediate(partner->home)) {
+            source = partner->affinities;
+            for (int i = 0; source && source->range && i < MOST_PASSED_ON; i++)
+                source = source->next;
+            weight = source ? MIN(weight, source->weight) / 2 : 0;
+        }
+        if (!source || (source->range && (source != affinity || !is_register(partner->home))))
+            continue;
+        Register reg = source->range ? operand_register(partner->home) : source->reg;
+        earnings[reg] = (wished & REGISTER_BIT(reg) ? earnings[reg] : 0) + weight;
+        wished |= REGISTER_BIT(reg);
+    }
+    return wished;
+}
+
+static RegisterSet first_of(RegisterSet choices, RegisterSet avoided) {
+    choices = choices & ~avoided ? choices & ~avoided : choices;
+    return choices & -choices;
+}
+
+static void give_memory(Allocator *a, Range *range, bool is_frameless) {
+    Planner *p = a->p;
+    if (is_spare_constant(p, range)) {
+        graph_replace(p->graph, range->value, graph_node(p->graph, range->value)->args[0]);
+        range->spans.count = 0;
+        return;
+    }
+    range->home = memory_at(RSP, 0);
+    p->is_wrapped &= !is_frameless;
+}
+
+static void allocate_range(Allocator *a, Range *range) {
+    Planner *p = a->p;
+    unsigned class = class_of(range);
+    const Bank *bank = &a->banks[class];
+    Cell all = 0;
+    double crossing_cost = 0;
+    VEC_EACH(span, &range->spans) {
+        all |= read_gaps(bank, span->first, span->last) | (read_gap(bank, span->last) & ~cell_of(~0U, CLOBBERED, 0));
+        crossing_cost += a->call_costs[span->last] - a->call_costs[span->first];
+    }
+    bool is_frameless = p->is_wrapped && all >> FRAMELESS;
+    RegisterSet free = a->allowed & registers_at(~(all | all >> CLOBBERED), TAKEN, class);
+    if (a->memory_types >> range->type & 1 || range->is_unmapped)
+        free = 0;
+
+    float earnings[REGISTER_COUNT];
+    RegisterSet wished = weigh_affinities(p, range, earnings), avoided = registers_at(all, WISHED_FOR, class) & ~wished;
+    RegisterSet tried = (free & wished) | first_of(free & CALLER_SAVED_REGISTERS, avoided) |
+                        first_of(free & p->saved, 0) | first_of(free & X64_PRESERVED_REGISTERS & ~p->saved, 0);
+    float framing_cost = is_frameless ? UNWRAPPING_COST * (1 - a->frame_frequency) : 0;
+    float least = is_spare_constant(p, range) ? range->weight / 2 : range->weight + framing_cost;
+    RegisterSet best = 0;
+    for (; tried; tried &= tried - 1) {
+        RegisterSet reg = tried & -tried;
+        float cost =
+            (reg & avoided ? WISHED_FOR_COST : 0) * range->weight - (reg & wished ? earnings[first_register(reg)] : 0);
+        if (reg & CALLER_SAVED_REGISTERS)
+            cost += (float)crossing_cost;
+        else
+            cost += framing_cost + WISHED_FOR_COST * 2 * range->weight +
+                    (reg & p->saved ? 0 : PRESERVING_COST * (p->is_wrapped ? a->frame_frequency : 1));
+        if (cost < least || (cost == least && !best)) {
+            least = cost;
+            best = reg;
+        }
+    }
+    if (!best) {
+        give_memory(a, range, is_frameless);
+        return;
+    }
+    range->home = in_register(first_register(best));
+    mark_range(a, range, TAKEN, first_register(best));
+    p->saved |= best & X64_PRESERVED_REGISTERS;
+    p->is_wrapped &= !(is_frameless && best & X64_PRESERVED_REGISTERS);
+}
+
+// ---- All of them
+
+static uint32_t length_of(const Range *range) {
+    uint32_t length = 0;
+    VEC_EACH(span, &range->spans)
+        length += span->last - span->first + 1;
+    return length;
+}
+
+// Busy ranges go before idle ones, and short before long: a long one keeps a register from many others.
+// The top bits of a float are nearly its logarithm.
+static uint8_t rank_of(const Range *range, uint32_t length) {
+    enum { FRACTION_BITS = 21, MIDDLE = 127 * 4 + PRIORITIES / 2 };
+    float priority = range->weight / sqrtf((float)length);
+    int32_t bits;
+    memcpy(&bits, &priority, sizeof bits);
+    return (uint8_t)MAX(0, MIN(PRIORITIES - 1, MIDDLE - (bits >> FRACTION_BITS)));
+}
+
+static void announce_wish(const Allocator *a, const Range *range) {
+    for (const Affinity *affinity = range->affinities; affinity; affinity = affinity->next)
+        if (!affinity->range)
+            mark_range(a, range, WISHED_FOR, affinity->reg);
+}
+
+static void allocate_in_order(Allocator *a) {
+    Planner *p = a->p;
+    uint32_t starts[PRIORITIES + 1] = {0}, count = 0;
+    uint8_t *ranks = ARENA_ARRAY_UNSET(&p->arena, uint8_t, p->ranges.count);
+    VEC_EACH(range, &p->ranges) {
+        if (!range->spans.count)
+            continue;
+        uint32_t length = length_of(range);
+        starts[(ranks[range - p->ranges.items] = rank_of(range, length)) + 1]++;
+        count++;
+        if (length <= LONGEST_WISH)
+            announce_wish(a, range);
+    }
+    for (int rank = 1; rank < PRIORITIES; rank++)
+        starts[rank] += starts[rank - 1];
+    Range **order = ARENA_ARRAY_UNSET(&p->arena, Range *, count);
+    VEC_EACH(range, &p->ranges)
+        if (range->spans.count)
+            order[starts[ranks[range - p->ranges.items]]++] = range;
+    for (uint32_t i = 0; i < count; i++)
+        allocate_range(a, order[i]);
+}
+
+void allocate_homes(Planner *p) {
+    uint32_t gaps = p->strides.count;
+    Allocator a = {p, .call_costs = ARENA_ARRAY_UNSET(&p->arena, double, gaps + 1),
+                   .memory_types = x64_memory_types(p->graph->header.features),
+                   .allowed =
+                       ~(X64_SCRATCH_REGISTERS | REGISTER_BIT(RSP) | (p->has_frame_pointer ? REGISTER_BIT(RBP) : 0)),
+                   .frame_frequency = p->frame_entry ? MIN(p->frame_entry->frequency, 1) : 1};
+    a.banks[0] = new_bank(&p->arena, gaps);
+    VEC_EACH(range, &p->ranges)
+        if (class_of(range) && !a.banks[1].cells)
+            a.banks[1] = new_bank(&p->arena, gaps);
+    a.call_costs[0] = 0;
+    VEC_EACH(block, &p->layout)
+        mark_block(&a, *block);
+    allocate_in_order(&a);
+
+    p->occupied = ARENA_ARRAY_UNSET(&p->arena, RegisterSet, gaps);
+    for (uint32_t gap = 0; gap < gaps; gap++)
+        p->occupied[gap] = registers_at(read_gap(&a.banks[0], gap), TAKEN, 0) |
+                           (a.banks[1].cells ? registers_at(read_gap(&a.banks[1], gap), TAKEN, 1) : 0);
+}

@@ -1,0 +1,133 @@
+// codegen/planner.h: what the steps of the full path share, on the way from a graph to a plan.
+//
+// The code is a row of steps, each of which the selector takes at once. Gaps are the places between steps, and each
+// block has one at either end. A value is alive in the gaps from the one after its definition to the one before its
+// last use; an input of a phi is used in the last gap of its predecessor.
+#pragma once
+
+#include "codegen/codegen.h"
+#include "ir/flow.h"
+#include "x64/plan.h"
+
+typedef struct {
+    uint32_t first, last; // gaps
+} Span;
+
+typedef VEC(Span) Spans;
+
+// The step after a gap. That after a block's last gap is empty.
+typedef struct {
+    Ref first, last;
+    RegisterSet clobbered;
+} Stride;
+
+// A wish to share a register, with another range or with the machine.
+typedef struct Affinity Affinity;
+struct Affinity {
+    uint32_t range; // 0: it is for `reg`
+    Register reg;
+    float weight;
+    Affinity *next;
+};
+
+// Where a value is alive; or several values that share a home, since phis join them.
+typedef struct {
+    Spans spans; // in order; none if it is never used
+    Affinity *affinities;
+    Operand home;
+    uint32_t leader; // itself, or a range that it was merged into
+    float weight;    // of its uses and definitions
+    Ref value;
+    uint8_t type;
+    bool is_unmapped; // finding its spans took too long, so it has one that covers everything
+} Range;
+
+typedef struct {
+    uint32_t entry, exit; // gaps
+    uint32_t place;       // in the layout
+    bool is_framed, leaves_frame;
+} BlockPlan;
+
+typedef struct {
+    Graph *graph;
+    const PlanOptions *options;
+    Arena arena; // scratch
+
+    bool has_frame_pointer, makes_calls;
+    bool needs_whole_frame; // with a frame pointer, from the first instruction to the last
+    bool has_escaping_slots;
+    uint64_t outgoing_size; // of the arguments that calls pass on the stack
+    Block *frame_entry;     // where the prologue is; NULL: first of all
+    Block *frame_body;      // the next, whose phis only rename
+    bool is_wrapped;        // false once a block above `frame_entry` needs the frame after all
+
+    const bool *is_folded; // by node
+    uint32_t folded_count; // newer nodes are not
+    Blocks layout;
+    BlockPlan *blocks; // by id
+    VEC(Stride) strides;
+    float *gap_frequencies;
+    uint32_t *range_of; // by node; 0: none
+    VEC(Range) ranges;
+
+    RegisterSet *occupied; // by gap
+    RegisterSet saved;
+} Planner;
+
+#define EACH_IN_STRIDE(ref, graph, stride)                                                               \
+    for (Ref ref = (stride).first, end_ = graph_node(graph, (stride).last)->next; !ref_equal(ref, end_); \
+         ref = graph_node(graph, ref)->next)
+
+static inline bool is_folded(const Planner *p, Ref ref) {
+    return ref_index(ref) < p->folded_count && p->is_folded[ref_index(ref)];
+}
+
+static inline uint32_t range_leader(const Planner *p, uint32_t range) {
+    Range *ranges = p->ranges.items;
+    while (ranges[range].leader != range)
+        range = ranges[range].leader = ranges[ranges[range].leader].leader;
+    return range;
+}
+
+static inline Operand home_of(const Planner *p, Ref ref) {
+    return p->ranges.items[range_leader(p, p->range_of[graph_node(p->graph, ref) - p->graph->nodes.items])].home;
+}
+
+static inline bool is_tail_call(const Node *node) {
+    return node->op == IR_CALL && node_hint(node) & HINT_TAIL;
+}
+
+static inline bool clobbers_like_call(RegisterSet clobbered) {
+    return (clobbered & CALLER_SAVED_REGISTERS & INTEGER_REGISTERS) == (CALLER_SAVED_REGISTERS & INTEGER_REGISTERS);
+}
+
+// The registers whose values outlast the step after `gap`, which defines `results`.
+static inline RegisterSet live_through(const Planner *p, uint32_t gap, RegisterSet results) {
+    return p->occupied[gap] & p->occupied[gap + 1] & ~results;
+}
+
+// ---- The steps, in order
+
+// exits.c: finds what kind of frame is needed, gives returns blocks of their own, and marks tail calls.
+void survey_frame(Planner *p);
+void arrange_exits(Planner *p);
+// wrap.c: finds the part of the function that needs a frame, and gives it blocks to enter and leave by.
+void wrap_frame(Planner *p);
+// liveness.c
+void find_ranges(Planner *p);
+// coalesce.c
+void coalesce_ranges(Planner *p);
+// allocate.c
+void allocate_homes(Planner *p);
+// stack.c: the first gives where the homes in memory end.
+uint64_t place_homes(Planner *p);
+FramePlan lay_out_frame(const Planner *p, const Func *func, uint64_t homes_end, Arena *arena);
+// check_homes.c: in a debug build, a value that is not in its home when it is used is a fatal diagnostic.
+void check_homes(const Planner *p);
+// flatten.c
+void flatten_graph(Planner *p, Plan *plan, Arena *arena);
+
+// ---- liveness.c, for the others
+
+// All that selecting the node may overwrite.
+RegisterSet node_clobbers(const Planner *p, const Node *node);
