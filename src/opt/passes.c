@@ -38,6 +38,8 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
         RUN(DEAD_CODE);
         RUN(TIDY_FLOW);
     }
+    if (RUN(MERGE_TWINS))
+        RUN(TIDY_FLOW);
     if (RUN(JOIN_TESTS))
         RUN(TIDY_FLOW);
     RUN(SELECTS);

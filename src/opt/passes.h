@@ -15,6 +15,7 @@
     X(SIMPLIFY_LAST, "simplify_last", opt_simplify_last) \
     X(TIDY_FLOW, "tidy_flow", opt_tidy_flow) \
     X(THREAD, "thread", opt_thread_jumps) \
+    X(MERGE_TWINS, "merge_twins", opt_merge_twins) \
     X(JOIN_TESTS, "join_tests", opt_join_tests) \
     X(SELECTS, "selects", opt_make_selects) \
     X(SINK, "sink", opt_sink) \
