@@ -357,7 +357,8 @@ void flatten_graph(Planner *p, Plan *plan, Arena *arena) {
                 .numbers = ARENA_ARRAY(&p->arena, uint32_t, graph->nodes.count),
                 .targets = ARENA_ARRAY_UNSET(&p->arena, const Block *, graph->blocks.count),
                 .lifted = ARENA_ARRAY(&p->arena, const Block *, graph->blocks.count)};
-    func->labels.items = ARENA_ARRAY(arena, LabelInfo, func->labels.count = graph->blocks.count);
+    func->labels.count = graph->blocks.count;
+    func->labels.items = ARENA_ARRAY(arena, LabelInfo, func->labels.count);
     VEC_RESERVE(&p->arena, &func->insts, 2 * p->strides.count + p->ranges.count);
     VEC_RESERVE(&p->arena, &w.homes, func->insts.capacity);
     VEC_RESERVE(&p->arena, &w.steps, p->strides.count + p->layout.count);

@@ -33,7 +33,7 @@ static void save_registers_for_asm(Planner *p, const Func *func) {
     (func)->name.items = arena_copy(arena, (graph)->name.items, (graph)->name.count * sizeof *(graph)->name.items)
 
 Plan *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena scratch) {
-    Planner p = {graph, options, scratch};
+    Planner p = {graph, options, .arena = scratch};
     graph_find_order(graph, scratch);
     survey_frame(&p);
     arrange_exits(&p);
