@@ -285,7 +285,7 @@ static inline bool ir_is_value_role(ArgRole role) {
 
 static inline bool ir_takes_hint(IrOp op) {
     return op == IR_LOAD || op == IR_STORE || op == IR_CALL || op == IR_BRANCH || op == IR_ADD || op == IR_SUB ||
-           op == IR_MUL;
+           op == IR_MUL || op == IR_SHL;
 }
 
 // Of the OPERAND that follows an extended operation.

@@ -3,7 +3,7 @@
 // 0 always means that nothing is known, and dropping a hint is always right.
 #pragma once
 
-// Of an ADD, SUB or MUL. It only lets a loop's counter be taken not to overflow.
+// Of an ADD, SUB, MUL or SHL. It only lets a loop's counter, or an index into memory, be taken not to overflow.
 enum { HINT_NO_SIGNED_WRAP = 1 };
 
 // Of a BRANCH: what its value usually is.

@@ -27,12 +27,17 @@ bool opt_run(Pass pass, Graph *graph, const Program *program, Arena scratch) {
 
 void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
     RUN(PROMOTE);
+    RUN(SPLIT_WIDE);
     RUN(SIMPLIFY);
     RUN(DEAD_CODE);
     RUN(TIDY_FLOW);
 }
 
 void opt_finish(Graph *graph, const Program *program, Arena scratch) {
+    if (RUN(PROPAGATE))
+        RUN(SIMPLIFY);
+    if (RUN(JOIN_BYTES))
+        RUN(DEAD_CODE);
     for (int round = 0; round < 2 && RUN(THREAD); round++) {
         RUN(SIMPLIFY);
         RUN(DEAD_CODE);

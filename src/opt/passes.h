@@ -13,6 +13,9 @@
     X(PROMOTE, "promote", opt_promote_slots) \
     X(SIMPLIFY, "simplify", opt_simplify)    \
     X(SIMPLIFY_LAST, "simplify_last", opt_simplify_last) \
+    X(PROPAGATE, "propagate", opt_propagate_constants) \
+    X(SPLIT_WIDE, "split_wide", opt_split_wide_integers) \
+    X(JOIN_BYTES, "join_bytes", opt_join_bytes) \
     X(TIDY_FLOW, "tidy_flow", opt_tidy_flow) \
     X(THREAD, "thread", opt_thread_jumps) \
     X(MERGE_TWINS, "merge_twins", opt_merge_twins) \

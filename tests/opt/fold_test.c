@@ -307,7 +307,8 @@ static bool behave_alike(Generator *g, const Signature *signature, Func *const f
 }
 
 static void run_trial(void *context) {
-    static const Pass passes[] = {PASS_PROMOTE, PASS_SIMPLIFY, PASS_SIMPLIFY_LAST, PASS_DEAD_CODE};
+    static const Pass passes[] = {PASS_PROMOTE,    PASS_SIMPLIFY,      PASS_SPLIT_WIDE, PASS_PROPAGATE,
+                                  PASS_JOIN_BYTES, PASS_SIMPLIFY_LAST, PASS_DEAD_CODE};
     Trial *trial = context;
     Workshop *shop = &trial->shop;
     Arena graphs = arena_new(&shop->pool), scratch = arena_new(&shop->pool);

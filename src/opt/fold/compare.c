@@ -70,9 +70,7 @@ static Ref compare_unextended(Folder *f, const Node *node) {
     if (!right.bits)
         return NO_REF;
     Orders orders = orders_of((Condition)node->detail);
-    if (left.op == IR_ZERO_EXTEND) // neither is negative, so both orders are the unsigned one
-        orders = (orders & ORDER_EQUAL) | (orders & LESS_AND_BELOW ? ORDER_BELOW : 0) |
-                 (orders & GREATER_AND_ABOVE ? ORDER_ABOVE : 0);
+    orders = left.op == IR_ZERO_EXTEND ? orders_as_unsigned(orders) : orders;
     return make_compare(f, condition_of(orders), IR_I32, left.args[0], right);
 }
 

@@ -84,18 +84,6 @@ static Ref fold_bitcast(Folder *f, const Node *node) {
                : make_conversion(f, IR_BITCAST, node->type, (IrType)source->detail, source->args[0]);
 }
 
-// index[2] base, (i << 2) is index[8] base, i.
-static Ref fold_scale(Folder *f, const Node *node) {
-    const Node *index = graph_node(f->graph, node->args[1]);
-    if (!has_constant_right(f->graph, index, IR_SHL))
-        return NO_REF;
-    uint64_t count = (uint64_t)constant_right(f->graph, index);
-    if (count > 3 || node->detail << count > 8)
-        return NO_REF;
-    return fold_make(
-        f, (Node){IR_INDEX, IR_I64, (int16_t)(node->detail << count), .args = {node->args[0], index->args[0]}});
-}
-
 static Ref fold_integer(Folder *f, const Node *node) {
     if (!type_is_word(node->type) ||
         (ir_op_info(node->op).detail == DETAIL_TYPE && !type_is_word((IrType)node->detail)))
@@ -105,7 +93,7 @@ static Ref fold_integer(Folder *f, const Node *node) {
     if (value.bits)
         return value;
     switch (node->op) {
-    case IR_INDEX: return fold_scale(f, node);
+    case IR_INDEX: return fold_index(f, node);
     case IR_AND:
     case IR_OR:
     case IR_XOR: return fold_two_compares(f, node);

@@ -44,6 +44,7 @@ Ref fold_by_rules(Folder *f, const Node *node);
 Ref fold_compare(Folder *f, const Node *node);
 Ref fold_two_compares(Folder *f, const Node *node);
 Ref fold_select(Folder *f, const Node *node);
+Ref fold_index(Folder *f, const Node *node);
 Ref fold_division(Folder *f, const Node *node);
 Ref fold_float(Folder *f, const Node *node);
 

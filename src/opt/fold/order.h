@@ -46,6 +46,12 @@ static inline Orders orders_mirrored(Orders orders) {
            (orders & GREATER_AND_BELOW ? LESS_AND_ABOVE : 0);
 }
 
+// Below for less, and above for greater.
+static inline Orders orders_as_unsigned(Orders orders) {
+    return (orders & ORDER_EQUAL) | (orders & LESS_AND_BELOW ? ORDER_BELOW : 0) |
+           (orders & GREATER_AND_ABOVE ? ORDER_ABOVE : 0);
+}
+
 // Sign extension keeps both orders, so the width does not matter.
 static inline Orders order_between(int64_t a, int64_t b) {
     if (a == b)
