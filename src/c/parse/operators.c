@@ -65,6 +65,20 @@ static bool same_pointee(Parser *p, const Type *a, const Type *b) {
            types_compatible(p->types, type_unqualified(p->types, a->base), type_unqualified(p->types, b->base));
 }
 
+// With no remainder, to divide by an odd number is to multiply by its inverse modulo 2^64.
+static Expr *divide_exactly(Parser *p, Expr *dividend, uint64_t divisor, SrcLoc loc) {
+    Type *type = dividend->type, *wrapping = basic(p, TYPE_ULONG);
+    int zeros = __builtin_ctzll(divisor);
+    uint64_t odd = divisor >> zeros, inverse = odd;
+    Expr *quotient = zeros ? expr_compute(p, OP_SHIFT_RIGHT, type, dividend, expr_int(p, zeros, loc), loc) : dividend;
+    if (odd == 1)
+        return quotient;
+    while (odd * inverse != 1) // Newton's method: each step doubles the bits that are right
+        inverse *= 2 - odd * inverse;
+    return expr_coerce(
+        p, expr_compute(p, OP_MULTIPLY, wrapping, quotient, expr_constant(p, wrapping, inverse, loc), loc), type);
+}
+
 static Expr *pointer_difference(Parser *p, Expr *left, Expr *right, SrcLoc loc) {
     const Type *element = left->type->base;
     if (!same_pointee(p, left->type, right->type))
@@ -78,9 +92,9 @@ static Expr *pointer_difference(Parser *p, Expr *left, Expr *right, SrcLoc loc) 
     Expr *bytes = expr_compute(p, OP_SUBTRACT, type, left, right, loc);
     if (element->size == 1)
         return bytes;
-    if (is_power_of_two(element->size))
-        return expr_compute(p, OP_SHIFT_RIGHT, type, bytes, expr_int(p, __builtin_ctzll(element->size), loc), loc);
-    return expr_compute(p, OP_DIVIDE, type, bytes, expr_size_of(p, element, loc), loc);
+    if (type_has_variable_size(element) || expr_is_constant(bytes))
+        return expr_compute(p, OP_DIVIDE, type, bytes, expr_size_of(p, element, loc), loc);
+    return divide_exactly(p, bytes, element->size, loc);
 }
 
 static void check_pointer_comparison(Parser *p, const Expr *left, const Expr *right, SrcLoc loc) {
