@@ -106,6 +106,23 @@ static bool only_chooses(const Selector *s, const Inst *next) {
            next[1].args[0].bits != self.bits;
 }
 
+static bool only_carries(const Selector *s, const Inst *next, ConditionCode condition) {
+    Ref self = ref_make(REF_INST, s->now);
+    return (next->op == IR_ADD || next->op == IR_SUB) && (condition == CC_B || condition == CC_AE) && only_next_uses(s) &&
+           next->args[1].bits == self.bits && next->args[0].bits != self.bits && next->type != IR_I128;
+}
+
+// The opposite of the carry is 1 less the carry.
+static NOINLINE void add_carry(Selector *s, const Inst *sum, bool is_opposite) {
+    Width width = value_width(sum->type);
+    s->locked = 0;
+    s->needs_flags = true;
+    Register result = in_place(s, INTEGER_REGISTERS, width, use(s, sum->args[0]), 0);
+    s->needs_flags = false;
+    x64_r_i(&s->code, (sum->op == IR_ADD) != is_opposite ? X_ADC_I : X_SBB_I, width, result, -is_opposite);
+    define(s, result);
+}
+
 void x64_finish_compare(Selector *s, ConditionCode condition) {
     const Inst *next = &s->insts[s->now + 1];
     if (LIKELY(next->op == IR_BRANCH && only_next_uses(s))) {
@@ -114,6 +131,9 @@ void x64_finish_compare(Selector *s, ConditionCode condition) {
     } else if (only_chooses(s, next)) {
         s->now++;
         choose_by_flags(s, next, condition);
+    } else if (only_carries(s, next, condition)) {
+        s->now++;
+        add_carry(s, next, condition == CC_AE);
     } else {
         define_from_flags(s, condition);
     }

@@ -104,7 +104,8 @@ static Ref if_node(Ref ref) {
 }
 
 static RegisterHints sharing(Ref first, Ref second) {
-    return (RegisterHints){.shares = {if_node(first), if_node(second)}};
+    return (RegisterHints){
+        .shares = {ref_is_node(first) ? first : if_node(second), ref_is_node(first) ? if_node(second) : NO_REF}};
 }
 
 RegisterHints x64_register_hints(const Graph *graph, const Node *node) {

@@ -12,7 +12,7 @@ static void move_bits(Selector *s, Width width, Register to, Operand bits) {
 }
 
 // The pool follows the code. Only its newest entries are searched, so that a large one takes linear time.
-static Operand pooled(Selector *s, uint64_t bits) {
+Operand x64_pooled(Selector *s, uint64_t bits) {
     enum { MOST_SEARCHED = 32 };
     uint32_t count = s->constants.count;
     for (uint32_t i = count - MIN(count, MOST_SEARCHED); i < count; i++)
@@ -32,7 +32,7 @@ void x64_emit_constants(Selector *s) {
 
 static Register load_bits(Selector *s, Width width, Register to, uint64_t bits) {
     if (optimizes(s)) {
-        x64_move(s, width, to, pooled(s, bits));
+        x64_move(s, width, to, x64_pooled(s, bits));
         return to;
     }
     Register carrier = scratch(s, INTEGER_REGISTERS);
@@ -44,7 +44,7 @@ static Register load_bits(Selector *s, Width width, Register to, uint64_t bits) 
 void x64_select_constant(Selector *s, const Inst *inst) {
     int64_t bits = (int64_t)ir_constant_bits(inst);
     if (ir_type_is_float_or_vector(inst->type) && optimizes(s)) {
-        define_as(s, pooled(s, (uint64_t)bits));
+        define_as(s, x64_pooled(s, (uint64_t)bits));
     } else if (ir_type_is_float_or_vector(inst->type)) {
         define(s, load_bits(s, value_width(inst->type), result_register(s, SSE_REGISTERS), (uint64_t)bits));
     } else if (inst->type == IR_I32 || bits == (int32_t)bits) {

@@ -26,6 +26,11 @@ static void multiply(Selector *s, Operand right) {
 static void shift(Selector *s, IrOp op, Operand count) {
     Encoder *code = &s->code;
     Register source = op == IR_SHL ? RAX : RDX, sink = op == IR_SHL ? RDX : RAX, fill = RSI;
+    if (op == IR_LSHR && operand_equal(count, immediate(64))) {
+        x64_move(s, W64, RAX, in_register(RDX));
+        x64_move(s, W64, RDX, immediate(0));
+        return;
+    }
     x64_move(s, W32, RCX, count);
     x64_move(s, W64, fill, op == IR_ASHR ? in_register(RDX) : immediate(0));
     if (op == IR_ASHR)

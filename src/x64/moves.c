@@ -12,7 +12,7 @@ static void make_move(Selector *s, Move move) {
     RegisterSet temporaries = s->temporaries;
     s->temporaries = X64_SCRATCH_REGISTERS;
     s->locked = 0;
-    x64_store(s, move.type, move.to, move.from);
+    x64_store(s, move.type == IR_I32 ? IR_I64 : move.type, move.to, move.from); // a clear upper half must stay so
     s->temporaries = temporaries;
 }
 

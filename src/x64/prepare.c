@@ -141,14 +141,15 @@ static void swap_arguments(Node *node) {
     node->args[1] = first;
 }
 
-// A register that has to be copied first might as well be loaded.
-static void fold_second_operand(Preparer *p, Ref ref) {
+static bool fold_second_operand(Preparer *p, Ref ref) {
     Node *node = node_at(p, ref);
     if (node_traits(node) & OP_COMMUTES && !is_whole_load(p, node->args[1], node->type) &&
         graph_block_of(p->graph, node->args[1]) && is_whole_load(p, node->args[0], node->type))
         swap_arguments(node);
-    if (is_whole_load(p, node->args[1], node->type))
-        fold_load(p, node->args[1]);
+    if (!is_whole_load(p, node->args[1], node->type))
+        return false;
+    fold_load(p, node->args[1]);
+    return true;
 }
 
 // ---- Comparisons
@@ -247,6 +248,27 @@ static void fold_condition(Preparer *p) {
     fold_compared(p, fold_copy(p, p->root, 0));
 }
 
+// A comparison whose outcome is the carry flag can be added as that.
+static bool fold_carry(Preparer *p) {
+    Node *sum = node_at(p, p->root);
+    if (sum->op == IR_ADD && node_at(p, sum->args[0])->op == IR_COMPARE && ref_is_node(sum->args[1]))
+        swap_arguments(sum);
+    Ref ref = sum->args[1];
+    Node *compare = node_at(p, ref);
+    if (compare->op != IR_COMPARE || !is_word(compare->type) || compare->detail < COND_BELOW ||
+        facts_of(p, ref)->uses != 1 || facts_of(p, ref)->is_used_afar)
+        return false;
+    if (compare->detail == COND_ABOVE || compare->detail == COND_BELOW_OR_EQUAL) {
+        if (!ref_is_node(compare->args[1]))
+            return false;
+        swap_arguments(compare);
+        compare->detail = compare->detail == COND_ABOVE ? COND_BELOW : COND_ABOVE_OR_EQUAL;
+    }
+    x64_fold(p, ref);
+    fold_compared(p, ref);
+    return true;
+}
+
 // ---- Stores
 
 static bool reads_same_place(const Preparer *p, Ref ref, const Node *store) {
@@ -324,18 +346,18 @@ static void fold_into_root(Preparer *p) {
         return;
     switch (node.op) {
     case IR_ADD:
-        if (is_whole_load(p, node.args[0], node.type) || is_whole_load(p, node.args[1], node.type)) {
+        if (!fold_carry(p) && !fold_second_operand(p, root))
+            x64_fold_sum(p);
+        break;
+    case IR_SUB:
+        if (!fold_carry(p))
             fold_second_operand(p, root);
-            if (!ref_equal(p->first, root))
-                break;
-        }
-        FALLTHROUGH;
+        break;
     case IR_INDEX: x64_fold_sum(p); break;
     case IR_AND:
         if (!fold_complement(p))
             fold_second_operand(p, root);
         break;
-    case IR_SUB:
     case IR_MUL:
     case IR_OR:
     case IR_XOR:

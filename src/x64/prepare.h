@@ -8,7 +8,8 @@
 #include "x64/operand.h"
 
 // Needs a settled graph and its frequencies, and keeps the blocks and edges. Gives, by node, whether it is folded.
-// Afterwards (FuncHeader.is_prepared) an I64 may stand for its low half where an I32 is expected.
+// Afterwards (FuncHeader.is_prepared) an I64 may stand for its low half where an I32 is expected, and an I32
+// whose upper half is clear for an I64. So a home in memory must keep all 64 bits of either.
 // A MOVE of a constant or a symbol is an offer to keep it in a register: its argument can take its place anywhere.
 bool *x64_prepare(Graph *graph, Arena *arena, Arena scratch);
 

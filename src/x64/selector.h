@@ -398,6 +398,8 @@ void x64_select_int_to_float(Selector *s, const Inst *inst);
 void x64_select_float_to_int(Selector *s, const Inst *inst);
 void x64_select_float_to_float(Selector *s, const Inst *inst);
 ConditionCode x64_compare_floats(Selector *s, const Inst *inst);
+// Memory that holds these bits.
+Operand x64_pooled(Selector *s, uint64_t bits);
 void x64_emit_constants(Selector *s);
 void x64_push_x87(Selector *s, Operand value);
 

@@ -15,11 +15,10 @@ typedef struct {
     Selector *selector;
     Width width;
     bool is_signed;
-    bool is_extended; // `value` is right as 64 bits, if it is not negative
-    bool is_complete; // the value is always that of some case
-    uint64_t bound;   // as an unsigned number, it is never above this
-    Register value, spare;
-    Register offset; // it may be `value`
+    bool is_extended;       // `value` is right as 64 bits, if it is not negative
+    bool is_complete;       // the value is always that of some case
+    uint64_t bound;         // as an unsigned number, it is never above this
+    Register value, offset; // they may be the same
     uint32_t otherwise;
     const SwitchCase *end;
 } Dispatch;
@@ -38,12 +37,23 @@ static bool fits_immediate(const Dispatch *d, uint64_t constant) {
     return d->width == W32 || (int64_t)constant == (int32_t)constant;
 }
 
+// It may hold a value that the cases need, so it is given back before the next jump.
+static Register take_spare(const Dispatch *d) {
+    return scratch(d->selector, INTEGER_REGISTERS);
+}
+
+// It keeps the flags.
+static void give_back(const Dispatch *d, Register spare) {
+    Selector *s = d->selector;
+    RegisterSet borrowed = s->planned.parked & REGISTER_BIT(spare);
+    x64_unpark(s, borrowed);
+    s->planned.stored &= ~borrowed;
+    s->temporaries &= ~borrowed;
+    s->locked &= ~REGISTER_BIT(spare);
+}
+
 static void apply_constant(const Dispatch *d, Form form, Register reg, uint64_t constant) {
-    Operand operand = immediate((int32_t)constant);
-    if (!fits_immediate(d, constant)) {
-        x64_load_constant(&d->selector->code, W64, d->spare, (int64_t)constant);
-        operand = in_register(d->spare);
-    }
+    Operand operand = fits_immediate(d, constant) ? immediate((int32_t)constant) : x64_pooled(d->selector, constant);
     if (form == X_CMP && !constant)
         x64_r_r(&d->selector->code, X_TEST, d->width, reg, reg);
     else
@@ -110,9 +120,11 @@ static void dispatch_by_table(const Dispatch *d, Cases cases) {
     }
     VEC_PUSH(&code->arena, &s->jump_tables, table);
     Register place = place_in_range(d, table.low, table.high);
-    x64_r_rm(code, X_LEA, W64, d->spare, memory_at(BASE_LABEL, (int32_t)table.label));
-    x64_r_rm(code, X_LOAD_I32, W64, d->offset, with_index(memory_at(d->spare, 0), place, W32));
-    x64_r_r(code, X_ADD, W64, d->offset, d->spare);
+    Register spare = take_spare(d);
+    x64_r_rm(code, X_LEA, W64, spare, memory_at(BASE_LABEL, (int32_t)table.label));
+    x64_r_rm(code, X_LOAD_I32, W64, d->offset, with_index(memory_at(spare, 0), place, W32));
+    x64_r_r(code, X_ADD, W64, d->offset, spare);
+    give_back(d, spare);
     if (s->func->header.hardening.marks_targets)
         x64_bare(code, X_NOTRACK);
     x64_rm(code, X_JUMP_RM, W64, in_register(d->offset));
@@ -140,8 +152,10 @@ static bool dispatch_by_bits(const Dispatch *d, Cases cases) {
     Encoder *code = &d->selector->code;
     Register place = place_in_range(d, low, high);
     for (uint32_t i = 0; i < count; i++) {
-        x64_load_constant(code, W64, d->spare, (int64_t)masks[i]);
-        x64_r_r(code, X_BT, W64, place, d->spare);
+        Register spare = take_spare(d);
+        x64_load_constant(code, W64, spare, (int64_t)masks[i]);
+        x64_r_r(code, X_BT, W64, place, spare);
+        give_back(d, spare);
         if (i + 1 < count)
             x64_jump_if(code, CC_B, targets[i]);
         else
@@ -160,11 +174,13 @@ static void dispatch_by_chain(const Dispatch *d, Cases cases) {
                 x64_jump(&s->code, target);
             return;
         }
-        if (is_range)
-            apply_constant(d, X_CMP, subtract(d, d->offset == d->value ? d->spare : d->offset, each->low),
-                           each->high - each->low);
-        else
+        if (is_range) {
+            Register spare = take_spare(d);
+            apply_constant(d, X_CMP, subtract(d, spare, each->low), each->high - each->low);
+            give_back(d, spare);
+        } else {
             apply_constant(d, X_CMP, d->value, each->low);
+        }
         if (each < cases.last)
             x64_jump_if(&s->code, is_range ? CC_BE : CC_E, target);
         else
@@ -219,13 +235,6 @@ static void learn_of_value(Dispatch *d, const Inst *inst) {
     d->bound = bound_of(source, inst->type);
 }
 
-static bool needs_registers(const Dispatch *d, Cases cases) {
-    bool needs = count_of(cases) > 2;
-    for (const SwitchCase *each = cases.first; each <= cases.last && !needs; each++)
-        needs = each->low != each->high || !fits_immediate(d, each->low);
-    return needs;
-}
-
 void x64_select_switch(Selector *s, const Inst *inst) {
     const Switch *choice = &s->func->switches.items[inst->args[1].bits];
     Dispatch d = {s,
@@ -235,7 +244,7 @@ void x64_select_switch(Selector *s, const Inst *inst) {
                   .bound = UINT64_MAX,
                   .otherwise = final_target(s, choice->otherwise)};
     d.value = to_register(s, INTEGER_REGISTERS, d.width, use(s, inst->args[0]));
-    bool is_mine = is_expendable(s, in_register(d.value)) && d.width == W32;
+    bool is_mine = is_expendable(s, in_register(d.value));
     spill_all(s);
     if (!choice->case_count) {
         x64_jump(&s->code, d.otherwise);
@@ -245,12 +254,8 @@ void x64_select_switch(Selector *s, const Inst *inst) {
         learn_of_value(&d, inst);
     const SwitchCase *first = &s->func->cases.items[choice->first_case];
     d.end = first + choice->case_count;
-    Cases cases = {first, d.end - 1};
-    if (needs_registers(&d, cases)) {
-        d.offset = is_mine ? d.value : scratch(s, INTEGER_REGISTERS);
-        d.spare = scratch(s, INTEGER_REGISTERS);
-    }
-    dispatch_among(&d, cases);
+    d.offset = is_mine ? d.value : scratch(s, INTEGER_REGISTERS);
+    dispatch_among(&d, (Cases){first, d.end - 1});
 }
 
 // The tables follow the code, so their entries need no relocations.

@@ -119,7 +119,28 @@ static Address random_address(Generator *g, int depth) {
     return address;
 }
 
+// Of the shapes that the machine tests in one instruction.
+static Ref tested_bits(Generator *g, IrType type, int depth) {
+    Func *func = g->func;
+    Ref value = type == IR_I32 && below(g, 2) ? ir_load(func, IR_I8 + below(g, 5), random_address(g, depth))
+                                              : expression(g, type, depth - 1);
+    if (below(g, 2))
+        return below(g, 2) ? value
+                           : ir_binary(func, IR_AND, type, value,
+                                       ir_int(func, type, (int64_t)((uint64_t)random_integer(g) << below(g, 20))));
+    Ref count = masked(g, IR_I32, 8 * ir_type_size(type) - 1, depth - 1), one = ref_immediate(1);
+    if (below(g, 2))
+        return ir_binary(func, IR_AND, type, value, ir_binary(func, IR_SHL, type, one, count));
+    return ir_binary(func, IR_AND, type, ir_binary(func, below(g, 2) ? IR_LSHR : IR_ASHR, type, value, count), one);
+}
+
 static void random_branch(Generator *g, Label target, int depth) {
+    if (!below(g, 3)) {
+        IrType type = random_type(g, WORD_TYPES);
+        Ref bits = tested_bits(g, type, depth), bound = ref_immediate(below(g, 2) ? 0 : (int32_t)below(g, 512) - 256);
+        ir_branch(g->func, below(g, below(g, 2) ? COND_LT : COND_UNORDERED), type, bits, bound, below(g, 2), target);
+        return;
+    }
     IrType type = random_type(g, INTEGER_TYPES | FLOAT_TYPES);
     Ref left = expression(g, type, depth - 1);
     Ref right = below(g, 3) ? expression(g, type, depth - 1) : ref_immediate(0);
@@ -353,21 +374,22 @@ static void random_switch(Generator *g, int depth) {
     enum { MOST_CASES = 14, TARGET_COUNT = 4 };
     Func *func = g->func;
     IrType type = random_type(g, WORD_TYPES);
-    bool is_signed = below(g, 2);
+    bool is_signed = below(g, 2), is_small = !below(g, 3);
     Label targets[TARGET_COUNT + 1];
     for (int i = 0; i <= TARGET_COUNT; i++)
         targets[i] = ir_new_label(func);
     // The cases straddle the point where the other signedness would wrap around.
-    uint64_t start = (is_signed ? 0 : 1ULL << (8 * ir_type_size(type) - 1)) - 20, next = start;
+    uint64_t start = is_small ? 2 : (is_signed ? 0 : 1ULL << (8 * ir_type_size(type) - 1)) - 20, next = start;
     SwitchCase cases[MOST_CASES];
-    uint32_t count = below(g, MOST_CASES);
+    uint32_t count = below(g, MOST_CASES), target_count = 1 + below(g, TARGET_COUNT);
     for (uint32_t i = 0; i < count; i++) {
         uint64_t low = next + below(g, below(g, 8) ? 3 : 200), high = low + (below(g, 4) ? 0 : below(g, 5));
-        cases[i] = (SwitchCase){low, high, targets[below(g, TARGET_COUNT)]};
+        cases[i] = (SwitchCase){low, high, targets[below(g, target_count)]};
         next = high + 1;
     }
     Ref key = masked(g, type, below(g, 4) ? 31 : 255, 2);
-    key = ir_binary(func, IR_ADD, type, key, ir_int(func, type, (int64_t)start - 2));
+    if (!is_small)
+        key = ir_binary(func, IR_ADD, type, key, ir_int(func, type, (int64_t)start - 2));
     ir_switch(func, type, is_signed, key, cases, count, targets[below(g, TARGET_COUNT + 1)]);
     for (int i = 0; i < TARGET_COUNT; i++) {
         ir_place_label(func, targets[i]);
@@ -415,6 +437,15 @@ static void move_block(Generator *g) {
     ir_release_slots(g->func, mark);
 }
 
+static void update(Generator *g) {
+    static const IrOp ops[] = {IR_ADD, IR_SUB, IR_AND, IR_OR, IR_XOR};
+    IrType type = random_type(g, NARROW_TYPES | WORD_TYPES);
+    Ref change = expression(g, as_value(type), (int)below(g, 3));
+    Address place = random_address(g, 2);
+    Ref old = ir_load(g->func, type, place);
+    ir_store(g->func, type, place, ir_binary(g->func, ops[below(g, COUNT_OF(ops))], as_value(type), old, change));
+}
+
 static void conditional(Generator *g, int depth) {
     Label done = ir_new_label(g->func);
     random_branch(g, done, 3);
@@ -451,7 +482,7 @@ static void statement(Generator *g, int depth) {
         }
         break;
     case 7: move_block(g); break;
-    case 8:
+    case 8: update(g); break;
     case 9:
     case 10: observe(g, as_value(type), expression(g, as_value(type), depth + 1)); break;
     case 11:

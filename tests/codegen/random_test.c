@@ -4,6 +4,7 @@
 #include "harness.h"
 #include "ir/text.h"
 #include "opt/passes.h"
+#include "x64/features.h"
 
 // Each family is a chain of functions that call the earlier ones, and an entry that calls the last.
 enum { FAMILY_COUNT = 100, FAMILY_SIZE = 3, USUAL_SEED_COUNT = 6, MOST_SYMBOLS = 2 * FAMILY_COUNT * FAMILY_SIZE };
@@ -31,7 +32,10 @@ static SymbolId begin_function(Trial *trial, int family, int member) {
     SymbolId symbol =
         object_private_symbol(trial->shop.object, str_from(arena_format(&trial->shop.arena, "f%d_%d", family, member)));
     g->func = trial->functions[symbol.index] = ir_func_new(&trial->shop.pool);
-    ir_begin(g->func, &(FuncHeader){.symbol = symbol, .section = trial->text, .alignment = 16 * below(g, 2)});
+    ir_begin(g->func, &(FuncHeader){.symbol = symbol,
+                                    .section = trial->text,
+                                    .alignment = 16 * below(g, 2),
+                                    .features = below(g, 2) ? features_of_host() : BASELINE_FEATURES});
     g->global = ir_symbol(trial->global, below(g, 2));
     return symbol;
 }
