@@ -1,31 +1,20 @@
 #include "link/hints.h"
 
 #include <ctype.h>
+#include <glob.h>
 #include <stdlib.h>
 
 #include "link/object_file.h"
 #include "link/symbols.h"
+#include "obj/archive.h"
 
 enum { LONGEST_COMPARED = 32 };
 
-// The libraries that people most often forget.
-static const struct {
-    const char *file, *option;
-} usual_libraries[] = {
-    {"libm.so.6", "-lm"},
-    {"libstdc++.so.6", "-lstdc++"},
-    {"libatomic.so.1", "-latomic"},
-    {"libz.so", "-lz"},
-    {"libcrypt.so", "-lcrypt"},
-    {"libresolv.so", "-lresolv"},
-    {"libgomp.so.1", "-lgomp"},
-    {"libtinfo.so.6", "-ltinfo"},
-    {"libncurses.so.6", "-lncurses"},
-    {"libreadline.so", "-lreadline"},
-    {"libssl.so", "-lssl"},
-    {"libcrypto.so", "-lcrypto"},
-    {"libquadmath.so.0", "-lquadmath"},
-};
+// The libraries that people most often forget. They are tried first, and for some, libNAME.so is only a script.
+static const char *const usual_libraries[] = {"libm.so.6",     "libstdc++.so.6",  "libatomic.so.1",   "libgomp.so.1",
+                                              "libtinfo.so.6", "libncurses.so.6", "libquadmath.so.0", "libssl.so",
+                                              "libcrypto.so",  "libreadline.so",  "libz.so",          "libcrypt.so",
+                                              "libresolv.so"};
 
 static bool hint_own_entry(Linker *linker, Diag *diag, const Symbol *symbol) {
     for (uint32_t number = 1; number < linker->objects.count; number++) {
@@ -68,25 +57,56 @@ static bool hint_unusable_library(const Linker *linker, Diag *diag, Symbol *symb
     return false;
 }
 
-static bool hint_installed_library(Linker *linker, Diag *diag, Symbol *symbol) {
-    for (size_t i = 0; i < COUNT_OF(usual_libraries); i++) {
-        VEC_EACH(folder, &linker->library_folders) {
-            Arena scratch = linker->arena;
-            File file;
-            ElfFile elf;
-            ElfDynamic dynamic;
-            if (file_read(&scratch, arena_format(&scratch, "%s/%s", *folder, usual_libraries[i].file), &file) ||
-                elf_open(&elf, file.contents) || elf_open_dynamic(&scratch, &elf, &dynamic))
-                continue;
-            if (!library_defines(&dynamic, symbol))
-                break;
-            diag_help(diag, "'%s' is in %s: add %s to the command",
-                      link_shown_name(linker, &linker->arena, symbol->name), usual_libraries[i].file,
-                      usual_libraries[i].option);
+static bool index_names(const Archive *archive, Str name) {
+    for (Str names = archive->symbol_names; names.length;)
+        if (str_equal(str_take_until(&names, '\0'), name))
             return true;
-        }
-    }
     return false;
+}
+
+static bool hint_if_defined_in(Linker *linker, Diag *diag, Symbol *symbol, const char *path) {
+    Arena scratch = linker->arena;
+    File file;
+    ElfFile elf;
+    ElfDynamic dynamic;
+    Archive archive;
+    if (file_read_among_many(&scratch, path, &file))
+        return false;
+    bool defines = archive_has_magic(file.contents)
+                       ? !archive_open(&archive, file.contents) && index_names(&archive, symbol_base_name(symbol))
+                       : !elf_open(&elf, file.contents) && !elf_open_dynamic(&scratch, &elf, &dynamic) &&
+                             library_defines(&dynamic, symbol);
+    if (!defines)
+        return false;
+    const char *name = basename(path), *suffix = strstr(name, ".so") ? strstr(name, ".so") : strrchr(name, '.');
+    Str option = {name + strlen("lib"), (size_t)(suffix - name) - strlen("lib")};
+    diag_help(diag, "'%s' is in %s: add -l%.*s to the command", link_shown_name(linker, &linker->arena, symbol->name),
+              name, STR_ARGS(option));
+    return true;
+}
+
+static bool hint_usual_library(Linker *linker, Diag *diag, Symbol *symbol) {
+    for (size_t i = 0; i < COUNT_OF(usual_libraries); i++)
+        VEC_EACH(folder, &linker->library_folders)
+            if (hint_if_defined_in(linker, diag, symbol,
+                                   arena_format(&linker->arena, "%s/%s", *folder, usual_libraries[i])))
+                return true;
+    return false;
+}
+
+// The sanitizers' libraries wrap other libraries' functions, and are not what is missing.
+static bool hint_installed_library(Linker *linker, Diag *diag, Symbol *symbol, const char *suffix) {
+    bool is_found = false;
+    VEC_EACH(folder, &linker->library_folders) {
+        glob_t paths;
+        if (is_found || glob(arena_format(&linker->arena, "%s/lib*%s", *folder, suffix), 0, NULL, &paths))
+            continue;
+        for (size_t i = 0; i < paths.gl_pathc && !is_found; i++)
+            is_found = !strstr(basename(paths.gl_pathv[i]), "san.") &&
+                       hint_if_defined_in(linker, diag, symbol, paths.gl_pathv[i]);
+        globfree(&paths);
+    }
+    return is_found;
 }
 
 // The name of a C++ function outside any namespace, whose symbol is _Z, the name's length, the name and its types.
@@ -145,7 +165,7 @@ static void consider(Search *search, const char *candidate) {
     }
 }
 
-static void hint_similar_name(Linker *linker, Diag *diag, const Symbol *symbol) {
+static bool hint_similar_name(Linker *linker, Diag *diag, const Symbol *symbol) {
     Search search = {symbol_name(symbol), symbol->name_length < 4 ? 1 : symbol->name_length < 10 ? 2 : 3, NULL, NULL};
     for (uint32_t id = 1; id < linker->symbols.count; id++) {
         const Symbol *other = link_symbol(linker, id);
@@ -164,6 +184,7 @@ static void hint_similar_name(Linker *linker, Diag *diag, const Symbol *symbol) 
                   unmangled_name(symbol->name).length ? "C" : "C++");
     else if (search.nearest)
         diag_help(diag, "did you mean '%s'?", link_shown_name(linker, &linker->arena, search.nearest));
+    return search.other_language || search.nearest;
 }
 
 void hints_for_undefined(Linker *linker, Diag *diag, Symbol *symbol) {
@@ -171,6 +192,7 @@ void hints_for_undefined(Linker *linker, Diag *diag, Symbol *symbol) {
         return;
     if (str_equal(symbol_name(symbol), STR("main")))
         diag_help(diag, "a program needs a function 'main'; to compile without linking, use -c");
-    else if (!hint_installed_library(linker, diag, symbol))
-        hint_similar_name(linker, diag, symbol);
+    else if (!hint_usual_library(linker, diag, symbol) && !hint_similar_name(linker, diag, symbol) &&
+             !hint_installed_library(linker, diag, symbol, ".so"))
+        hint_installed_library(linker, diag, symbol, ".a");
 }

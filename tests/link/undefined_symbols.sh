@@ -22,5 +22,13 @@ body() {
     # expect: error: undefined reference to 'cbrt'
     # expect: note: the shared library libroot.so needs it
     # expect: help: 'cbrt' is in libm.so.6: add -lm to the command
+
+    mkdir -p installed
+    echo 'int total(void) { return 0; }' | compile sums -fPIC
+    ar rcs installed/libsums-1.2.a sums.o
+    refused "$CC" main.o -Linstalled | grep help # expect: help: 'total' is in libsums-1.2.a: add -lsums-1.2 to the command
+    link installed/libsums.so -shared sums.o
+    refused "$CC" main.o -Linstalled | grep help # expect: help: 'total' is in libsums.so: add -lsums to the command
+    rm -r installed
 }
 with_each_compiler body
