@@ -108,8 +108,9 @@ static bool only_chooses(const Selector *s, const Inst *next) {
 
 static bool only_carries(const Selector *s, const Inst *next, ConditionCode condition) {
     Ref self = ref_make(REF_INST, s->now);
-    return (next->op == IR_ADD || next->op == IR_SUB) && (condition == CC_B || condition == CC_AE) && only_next_uses(s) &&
-           next->args[1].bits == self.bits && next->args[0].bits != self.bits && next->type != IR_I128;
+    return (next->op == IR_ADD || next->op == IR_SUB) && (condition == CC_B || condition == CC_AE) &&
+           only_next_uses(s) && next->args[1].bits == self.bits && next->args[0].bits != self.bits &&
+           next->type != IR_I128;
 }
 
 // The opposite of the carry is 1 less the carry.
@@ -193,16 +194,25 @@ static ALWAYS_INLINE ConditionCode compare_integers(Selector *s, const Inst *ins
     return code_of((Condition)inst->detail, swaps);
 }
 
-// Whether the arithmetic just before has left the sign and the zero flag as this comparison would.
-static bool has_flags_already(const Selector *s, const Inst *inst, Operand left) {
-    return s->flags_end == x64_offset(&s->code) && ref_is_zero(inst->args[1]) && inst->detail <= COND_GE &&
-           inst->args[0].bits == ref_make(REF_INST, s->now - 1).bits && is_register(left) &&
-           x64_updates_memory(inst[-1].op) && inst[-1].type == inst->type;
+static bool keeps_flags(const Inst *inst) {
+    return (inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_INDEX) &&
+           ref_kind(inst->args[0]) != REF_IMMEDIATE && ref_kind(inst->args[inst->op == IR_INDEX]) != REF_IMMEDIATE;
+}
+
+// Whether the arithmetic that made the value has left the sign and the zero flag as this comparison would.
+static bool has_flags_already(const Selector *s, const Inst *inst) {
+    const Inst *owner = &s->insts[s->flags_owner];
+    if (inst->args[0].bits != ref_make(REF_INST, s->flags_owner).bits || !ref_is_zero(inst->args[1]) ||
+        inst->detail > COND_GE || !x64_updates_memory(owner->op) || owner->type != inst->type)
+        return false;
+    while (keeps_flags(++owner)) {
+    }
+    return owner == inst;
 }
 
 static NOINLINE void compare_with_care(Selector *s, const Inst *inst, Operand left, Operand right) {
     static const uint8_t codes[] = {[COND_EQ] = CC_E, [COND_NE] = CC_NE, [COND_LT] = CC_S, [COND_GE] = CC_NS};
-    if (has_flags_already(s, inst, left)) {
+    if (has_flags_already(s, inst)) {
         x64_finish_compare(s, codes[inst->detail]);
         return;
     }

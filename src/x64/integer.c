@@ -24,7 +24,7 @@ void x64_arithmetic(Selector *s, Form form, Width width, Register to, Operand op
         x64_r_i(&s->code, with_immediate(form), width, to, operand_value(operand));
     else
         x64_r_rm(&s->code, form, width, to, to_rm(s, INTEGER_REGISTERS, width, operand));
-    s->flags_end = x64_offset(&s->code);
+    s->flags_owner = s->now;
 }
 
 void x64_select_update(Selector *s, const Inst *load, Operand place) {
@@ -63,8 +63,14 @@ void x64_select_arithmetic(Selector *s, const Inst *inst) {
     if (UNLIKELY(inst->type == IR_I128)) {
         x64_select_int128(s, inst);
     } else if (inst->op == IR_SUB) {
-        Operand left = use(s, inst->args[0]);
-        compute_in_place(s, X_SUB, width_of(inst), left, use(s, inst->args[1]));
+        Operand left = use(s, inst->args[0]), right = use(s, inst->args[1]);
+        if (optimizes(s) && is_register(right) && wanted_register(s) & registers_in(right) &&
+            !(registers_in(left) & wanted_register(s))) {
+            x64_rm(&s->code, X_NEG, width_of(inst), right);
+            compute_in_place(s, X_ADD, width_of(inst), right, left);
+        } else {
+            compute_in_place(s, X_SUB, width_of(inst), left, right);
+        }
     } else {
         Operands operands = use_commuting(s, inst);
         compute_in_place(s, form_of(inst->op), width_of(inst), operands.left, operands.right);

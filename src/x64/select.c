@@ -156,7 +156,7 @@ void x64_begin_function(Selector *s, const Func *func, const FramePlan *plan) {
     s->uses_vex = UNLIKELY(may_use(s, FEATURE_AVX)) && (ir_depends_on_features(func) || optimizes(s));
     s->busy = s->locked = s->held = 0;
     s->now = s->jump_tables.count = s->call_sites.count = 0;
-    s->constants.count = s->flags_end = 0;
+    s->constants.count = s->flags_owner = 0;
     s->parameters = (AbiCursor){0};
 
     x64_begin_code(&s->code, func->labels.count);

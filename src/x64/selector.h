@@ -92,10 +92,10 @@ struct Selector {
     Operand canary; // memory, if it has one
     VEC(JumpTable) jump_tables;
     VEC(PooledConstant) constants;
-    uint32_t flags_end; // the offset after the last instruction of x64_arithmetic
-    bool needs_flags;   // so x64_move must keep them
-    uint32_t asm_count; // in all functions so far
-    Bytes text;         // the template that is being substituted
+    uint32_t flags_owner; // the last instruction that x64_arithmetic was used for
+    bool needs_flags;     // so x64_move must keep them
+    uint32_t asm_count;   // in all functions so far
+    Bytes text;           // the template that is being substituted
 
     bool tracks_offsets;
     VEC(uint32_t) offsets; // by instruction
