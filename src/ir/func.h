@@ -105,6 +105,10 @@ static inline int32_t ref_immediate_value(Ref ref) {
     return (int32_t)ref.bits >> 2;
 }
 
+static inline bool ref_equal(Ref a, Ref b) {
+    return a.bits == b.bits;
+}
+
 static inline bool ref_is_zero(Ref ref) {
     return ref.bits == ref_immediate(0).bits;
 }

@@ -121,10 +121,6 @@ static inline bool ref_is_node(Ref ref) {
     return ref_kind(ref) == REF_INST && ref.bits;
 }
 
-static inline bool ref_equal(Ref a, Ref b) {
-    return a.bits == b.bits;
-}
-
 // The NOP, if `ref` is not a node: so a pattern can be matched with no test of its own.
 static inline Node *graph_node(const Graph *graph, Ref ref) {
     uint32_t index = ref_index(ref) & -(uint32_t)(ref_kind(ref) == REF_INST);

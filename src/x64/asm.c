@@ -160,7 +160,7 @@ static void gather(Statement *t, const Inst *inst) {
 
 // ---- Choosing registers
 
-// The variable that the output is about to be assigned to, if no other operand reads it.
+// The variable that the output is about to be assigned to, if no other operand reads it too late.
 static RegisterSet assigned_variable(const Statement *t, uint32_t index) {
     Selector *s = t->s;
     uint32_t now = s->now;
@@ -169,6 +169,8 @@ static RegisterSet assigned_variable(const Statement *t, uint32_t index) {
     s->now = t->transfers[index].output;
     RegisterSet variable = wanted_register(s) & s->variables;
     s->now = now;
+    if (s->plan && !t->transfers[index].input.bits && !(t->places[index].rule.flags & ASM_EARLY))
+        return variable;
     for (uint32_t i = 0; i < t->count && variable; i++)
         if (i != index && t->transfers[i].input.bits)
             variable &= ~registers_in(where_is(s, t->transfers[i].input));
@@ -200,7 +202,9 @@ static bool take_seat(Statement *t, uint32_t index) {
     uint32_t taken = (is_before ? t->before[bank] : 0) | (is_after ? t->after[bank] : 0);
     uint32_t choices = rule->registers & ~taken, effortless = 0;
     if (bank <= BANK_VECTOR && !is_power_of_two(rule->registers)) {
-        effortless = in_bank(bank, effortless_register(t, index)) & ~t->after[bank];
+        RegisterSet own = effortless_register(t, index);
+        bool may_be_overwritten = s->plan && own && !is_after && dies_here(s, first_register(own));
+        effortless = in_bank(bank, own) & ~(may_be_overwritten ? 0 : t->after[bank]);
         choices = narrowed(choices & (in_bank(bank, s->temporaries) | effortless | ~OWN_REGISTERS), OWN_REGISTERS);
         taken |= is_pair(rule) ? ~s->temporaries : 0;
     }

@@ -102,14 +102,14 @@ static NOINLINE void choose_by_flags(Selector *s, const Inst *choice, ConditionC
 
 static bool only_chooses(const Selector *s, const Inst *next) {
     Ref self = ref_make(REF_INST, s->now);
-    return next->op == IR_SELECT && only_next_uses(s) && next->args[1].bits != self.bits &&
-           next[1].args[0].bits != self.bits;
+    return next->op == IR_SELECT && only_next_uses(s) && !ref_equal(next->args[1], self) &&
+           !ref_equal(next[1].args[0], self);
 }
 
 static bool only_carries(const Selector *s, const Inst *next, ConditionCode condition) {
     Ref self = ref_make(REF_INST, s->now);
     return (next->op == IR_ADD || next->op == IR_SUB) && (condition == CC_B || condition == CC_AE) &&
-           only_next_uses(s) && next->args[1].bits == self.bits && next->args[0].bits != self.bits &&
+           only_next_uses(s) && ref_equal(next->args[1], self) && !ref_equal(next->args[0], self) &&
            next->type != IR_I128;
 }
 
@@ -199,21 +199,32 @@ static bool keeps_flags(const Inst *inst) {
            ref_kind(inst->args[0]) != REF_IMMEDIATE && ref_kind(inst->args[inst->op == IR_INDEX]) != REF_IMMEDIATE;
 }
 
-// Whether the arithmetic that made the value has left the sign and the zero flag as this comparison would.
-static bool has_flags_already(const Selector *s, const Inst *inst) {
-    const Inst *owner = &s->insts[s->flags_owner];
-    if (inst->args[0].bits != ref_make(REF_INST, s->flags_owner).bits || !ref_is_zero(inst->args[1]) ||
-        inst->detail > COND_GE || !x64_updates_memory(owner->op) || owner->type != inst->type)
-        return false;
-    while (keeps_flags(++owner)) {
+// The outcome of the comparison, if the last arithmetic has left it in the flags; or 0.
+static ConditionCode outcome_in_flags(const Selector *s, const Inst *inst) {
+    static const uint8_t with_zero[] = {[COND_EQ] = CC_E, [COND_NE] = CC_NE, [COND_LT] = CC_S, [COND_GE] = CC_NS};
+    const Inst *owner = &s->insts[s->flags_owner], *since = inst;
+    Ref left = inst->args[0], right = inst->args[1];
+    if (owner->type != inst->type || !x64_updates_memory(owner->op))
+        return 0;
+    while (keeps_flags(--since)) {
     }
-    return owner == inst;
+    if (since != owner)
+        return 0;
+    if (owner->op == IR_SUB && ref_equal(left, owner->args[0]) && ref_equal(right, owner->args[1]))
+        return code_of((Condition)inst->detail, false);
+    if (!ref_equal(left, ref_make(REF_INST, s->flags_owner)))
+        return 0;
+    if (ref_is_zero(right) && inst->detail <= COND_GE)
+        return with_zero[inst->detail];
+    bool is_carry = owner->op == IR_ADD && (ref_equal(right, owner->args[0]) || ref_equal(right, owner->args[1])) &&
+                    (inst->detail == COND_BELOW || inst->detail == COND_ABOVE_OR_EQUAL);
+    return is_carry ? code_of((Condition)inst->detail, false) : 0;
 }
 
 static NOINLINE void compare_with_care(Selector *s, const Inst *inst, Operand left, Operand right) {
-    static const uint8_t codes[] = {[COND_EQ] = CC_E, [COND_NE] = CC_NE, [COND_LT] = CC_S, [COND_GE] = CC_NS};
-    if (has_flags_already(s, inst)) {
-        x64_finish_compare(s, codes[inst->detail]);
+    ConditionCode known = outcome_in_flags(s, inst);
+    if (known) {
+        x64_finish_compare(s, known);
         return;
     }
     // Clearing the result first is quicker than extending it, and SET then waits for nothing.
@@ -246,7 +257,7 @@ void x64_select_choice(Selector *s, const Inst *inst) {
     s->now--; // the condition may also be one of the two values
     compare_with_immediate(s, W32, use(s, inst->args[0]), 0);
     s->now++;
-    bool is_chosen = inst->args[0].bits == inst->args[1].bits || inst->args[0].bits == inst[1].args[0].bits;
+    bool is_chosen = ref_equal(inst->args[0], inst->args[1]) || ref_equal(inst->args[0], inst[1].args[0]);
     if (!is_chosen)
         use(s, inst->args[0]);
     choose_by_flags(s, inst, CC_NE);

@@ -43,6 +43,7 @@ static Register load_bits(Selector *s, Width width, Register to, uint64_t bits) 
 
 void x64_select_constant(Selector *s, const Inst *inst) {
     int64_t bits = (int64_t)ir_constant_bits(inst);
+    s->now += only_next_uses(s) && inst[1].op == IR_MOVE;
     if (ir_type_is_float_or_vector(inst->type) && optimizes(s)) {
         define_as(s, x64_pooled(s, (uint64_t)bits));
     } else if (ir_type_is_float_or_vector(inst->type)) {
@@ -216,8 +217,8 @@ void x64_select_square_root(Selector *s, const Inst *inst) {
 }
 
 static bool are_same(const Selector *s, Ref a, Ref b) {
-    if (a.bits == b.bits || ref_kind(a) != REF_INST || ref_kind(b) != REF_INST)
-        return a.bits == b.bits;
+    if (ref_equal(a, b) || ref_kind(a) != REF_INST || ref_kind(b) != REF_INST)
+        return ref_equal(a, b);
     const Inst *first = &s->insts[ref_index(a)], *second = &s->insts[ref_index(b)];
     return first->op == IR_CONSTANT && second->op == IR_CONSTANT && ir_constant_bits(first) == ir_constant_bits(second);
 }

@@ -68,6 +68,7 @@ void x64_select_arithmetic(Selector *s, const Inst *inst) {
             !(registers_in(left) & wanted_register(s))) {
             x64_rm(&s->code, X_NEG, width_of(inst), right);
             compute_in_place(s, X_ADD, width_of(inst), right, left);
+            s->flags_owner = 0;
         } else {
             compute_in_place(s, X_SUB, width_of(inst), left, right);
         }
@@ -159,9 +160,9 @@ static NOINLINE void select_test(Selector *s, const Inst *inst) {
 static Ref other_operand(const Selector *s, const Inst *inst, IrOp op) {
     Ref self = ref_make(REF_INST, s->now);
     const Inst *next = inst + 1;
-    if (!only_next_uses(s) || next->op != op || next->type != inst->type || next->args[0].bits == next->args[1].bits)
+    if (!only_next_uses(s) || next->op != op || next->type != inst->type || ref_equal(next->args[0], next->args[1]))
         return NO_REF;
-    return next->args[next->args[0].bits == self.bits];
+    return next->args[ref_equal(next->args[0], self)];
 }
 
 // `x >> n & 1` or `x & 1 << n`, tested for zero.

@@ -31,9 +31,9 @@ static bool starts_update(const Selector *s, const Inst *load) {
     if (load->op != IR_LOAD || !x64_updates_memory(change->op) || store->op != IR_STORE)
         return false;
     Ref loaded = ref_make(REF_INST, at);
-    return s->last_uses[at].at == at + 1 && s->last_uses[at + 1].at == at + 2 && change->args[0].bits == loaded.bits &&
-           change->args[1].bits != loaded.bits && change->args[1].bits != load->args[0].bits &&
-           store->args[0].bits == load->args[0].bits && store->detail == load->detail &&
+    return s->last_uses[at].at == at + 1 && s->last_uses[at + 1].at == at + 2 && ref_equal(change->args[0], loaded) &&
+           !ref_equal(change->args[1], loaded) && !ref_equal(change->args[1], load->args[0]) &&
+           ref_equal(store->args[0], load->args[0]) && store->detail == load->detail &&
            ir_type_size(store->type) == ir_type_size(load->type) && change->type == ir_value_type(load) &&
            change->type != IR_I128;
 }
@@ -42,7 +42,7 @@ static bool starts_update(const Selector *s, const Inst *load) {
 static ALWAYS_INLINE bool takes_address(const Selector *s, const Inst *inst, Operand address) {
     const Inst *next = inst + 1;
     Ref self = ref_make(REF_INST, s->now);
-    if (next->args[0].bits != self.bits || next->args[1].bits == self.bits || has_special_base(address))
+    if (!ref_equal(next->args[0], self) || ref_equal(next->args[1], self) || has_special_base(address))
         return false;
     if (only_next_uses(s) && next->op == IR_ADD)
         return next->type == inst->type && ref_kind(next->args[1]) == REF_IMMEDIATE;
