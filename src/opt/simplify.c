@@ -40,15 +40,12 @@ static Ref sole_input(const Graph *graph, Ref phi, uint32_t count) {
     return has_several ? NO_REF : sole;
 }
 
-static bool simplify_phis(Simplifier *s, const Block *block) {
-    bool found = false;
+static void simplify_phis(Simplifier *s, const Block *block) {
     EACH_PHI(phi, s->folder.graph, block) {
         Ref value = sole_input(s->folder.graph, phi, block->predecessors.count);
         if (value.bits)
             replace(s, phi, value);
-        found |= value.bits != 0;
     }
-    return found;
 }
 
 // ---- Terminators
@@ -68,9 +65,17 @@ static void keep_only_edge(Simplifier *s, Block *block, uint32_t successor) {
     s->changed = true;
 }
 
-static void simplify_branch(Simplifier *s, Block *block) {
+// The walk has just left it as it was, and only an I32 can be a negated test.
+static ALWAYS_INLINE bool is_plain_test(const Graph *graph, Ref ref, const Block *block) {
+    const Node *test = graph_node(graph, ref);
+    return test->op == IR_COMPARE && test->block == block->id &&
+           (test->type != IR_I32 || graph_node(graph, test->args[0])->op != IR_COMPARE);
+}
+
+static NOINLINE void simplify_branch(Simplifier *s, Block *block) {
     Graph *graph = s->folder.graph;
     bool is_negated;
+    fold_at(&s->folder, block->last);
     Ref test = fold_test(&s->folder, graph_node(graph, block->last)->args[0], &is_negated);
     Node *branch = graph_node(graph, block->last);
     s->changed |= !ref_equal(test, branch->args[0]);
@@ -100,7 +105,7 @@ static void note_case_ranges(Simplifier *s, const Block *block, const Node *end)
     }
 }
 
-static void simplify_switch(Simplifier *s, Block *block) {
+static NOINLINE void simplify_switch(Simplifier *s, Block *block) {
     const Node *end = graph_node(s->folder.graph, block->last);
     Known value = fold_known(&s->folder, end->type, end->args[0]);
     if (value.low == value.high)
@@ -122,20 +127,29 @@ static void learn_from_edge(Simplifier *s, const Block *block, Edge edge) {
 // ---- Other nodes
 
 // A value that a branch has shown to be an immediate becomes that.
-static ALWAYS_INLINE void update_argument(Simplifier *s, Ref *arg) {
-    if (!ref_is_node(*arg))
+static NOINLINE Ref current_value(Simplifier *s, Ref ref) {
+    ref = graph_resolve(s->folder.graph, ref);
+    const Fact *fact = facts_newest(&s->facts, ref);
+    if (fact->low != fact->high || !ref_fits_immediate(fact->low))
+        return ref;
+    s->changed = true;
+    return ref_immediate((int32_t)fact->low);
+}
+
+// The walk has not been at this node before, so its arguments are older than the facts' table.
+static ALWAYS_INLINE void update_argument(Simplifier *s, const Node *nodes, Ref *arg) {
+    if (ref_kind(*arg) != REF_INST)
         return;
-    *arg = graph_resolve(s->folder.graph, *arg);
-    const Fact *fact = facts_newest(&s->facts, *arg);
-    if (UNLIKELY(fact->low == fact->high) && ref_fits_immediate(fact->low)) {
-        *arg = ref_immediate((int32_t)fact->low);
-        s->changed = true;
-    }
+    const Fact *fact = &s->facts.stack[s->facts.newest[ref_index(*arg)]];
+    if (UNLIKELY(nodes[ref_index(*arg)].op == IR_REPLACED || fact->low == fact->high))
+        *arg = current_value(s, *arg);
 }
 
 static void simplify_value(Simplifier *s, Ref ref, Node *node) {
     Folder *f = &s->folder;
-    fold_order_operands(f->graph, node);
+    fold_at(f, ref);
+    if (UNLIKELY(graph_is_constant(f->graph, node->args[0])))
+        fold_order_operands(f->graph, node);
     Node copy = *node;
     Ref value = fold_node(f, &copy);
     if (!value.bits && fold_may_share(f, &copy)) {
@@ -150,17 +164,28 @@ static void simplify_value(Simplifier *s, Ref ref, Node *node) {
 static void simplify_nodes(Simplifier *s, Block *block) {
     Graph *graph = s->folder.graph;
     for (Ref ref = block->first, next; ref.bits; ref = next) {
-        Node *node = graph_node(graph, ref);
+        Node *nodes = graph->nodes.items, *node = &nodes[ref_index(ref)];
         next = node->next;
-        for (int i = 0; i < 3; i++)
-            update_argument(s, &node->args[i]);
-        fold_at(&s->folder, ref);
+        if (!node->args[0].bits)
+            continue;
+        update_argument(s, nodes, &node->args[0]);
+        if (node->args[1].bits)
+            update_argument(s, nodes, &node->args[1]);
+        if (UNLIKELY(ref_is_node(node->args[2])))
+            update_argument(s, nodes, &node->args[2]);
         switch (node->op) {
+        case IR_PHI:
+        case IR_ARGUMENT: break;
         case IR_LOAD:
         case IR_STORE:
         case IR_LOAD_VOLATILE:
-        case IR_STORE_VOLATILE: s->changed |= fold_access(&s->folder, ref); break;
-        case IR_BRANCH: simplify_branch(s, block); break;
+        case IR_STORE_VOLATILE:
+            s->changed |= fold_may_change_access(graph, node) && fold_access(&s->folder, ref);
+            break;
+        case IR_BRANCH:
+            if (!is_plain_test(graph, node->args[0], block))
+                simplify_branch(s, block);
+            break;
         case IR_SWITCH: simplify_switch(s, block); break;
         case IR_CALL:
         case IR_ASM:
@@ -178,8 +203,8 @@ static void simplify_nodes(Simplifier *s, Block *block) {
 
 // ---- The walk
 
-// False if nothing can reach it any more.
-static bool simplify_block(Simplifier *s, Block *block) {
+// The general case of `enter`.
+static NOINLINE bool enter_join(Simplifier *s, Block *block) {
     uint32_t seen = 0, entries = 0;
     const Edge *entry = NULL;
     VEC_EACH(edge, &block->predecessors) {
@@ -189,19 +214,27 @@ static bool simplify_block(Simplifier *s, Block *block) {
             entry = edge;
         }
     }
-    if (!entries && block != s->folder.graph->entry)
-        return false;
-    s->numbers.block = block;
-    facts_enter(&s->facts, block);
+    if (!entries)
+        return block == s->folder.graph->entry;
     if (entries == 1 && seen)
         learn_from_edge(s, block, *entry);
-    if (graph_node(s->folder.graph, block->first)->op == IR_PHI) {
-        if (seen) // or this may be a cycle that is cut off, where a value could come to be its own operand
-            simplify_phis(s, block);
-        if (seen < block->predecessors.count)
-            VEC_PUSH(&s->arena, &s->loop_heads, block);
-    }
-    simplify_nodes(s, block);
+    if (graph_node(s->folder.graph, block->first)->op != IR_PHI)
+        return true;
+    if (seen) // or this may be a cycle that is cut off, where a value could come to be its own operand
+        simplify_phis(s, block);
+    if (seen < block->predecessors.count)
+        VEC_PUSH(&s->arena, &s->loop_heads, block);
+    return true;
+}
+
+// False if nothing can reach it any more.
+static bool enter(Simplifier *s, Block *block) {
+    s->numbers.block = block;
+    facts_enter(&s->facts, block);
+    if (block->predecessors.count != 1 || block_predecessor(block, 0)->tree_first >= block->tree_first ||
+        graph_node(s->folder.graph, block->first)->op == IR_PHI)
+        return enter_join(s, block);
+    learn_from_edge(s, block, block->predecessors.items[0]);
     return true;
 }
 
@@ -212,8 +245,8 @@ static bool simplify(Graph *graph, const Program *program, Arena scratch, bool i
     s.numbers = numbers_new(graph, &s.arena);
     Block *const *blocks = graph->tree_order.items;
     for (uint32_t at = 0; at < graph->tree_order.count;) {
-        if (simplify_block(&s, blocks[at])) {
-            at++;
+        if (enter(&s, blocks[at])) {
+            simplify_nodes(&s, blocks[at++]);
             continue;
         }
         for (uint32_t end = at + blocks[at]->tree_size; at < end; at++)

@@ -91,6 +91,9 @@ static Ref compare(Folder *f, Condition condition, Halves a, Halves b) {
                             ref_immediate(0));
     }
     Ref by_low = make_compare(f, condition_of(orders_as_unsigned(orders)), IR_I64, a.low, b.low);
+    if (ref_kind(by_low) == REF_IMMEDIATE)
+        return make_compare(f, condition_of(ref_is_zero(by_low) ? orders & ~ORDER_EQUAL : orders | ORDER_EQUAL), IR_I64,
+                            a.high, b.high);
     Ref by_high = make_compare(f, condition, IR_I64, a.high, b.high);
     Ref is_tied = make_compare(f, COND_EQ, IR_I64, a.high, b.high);
     return fold_make(f, (Node){IR_SELECT, IR_I32, .args = {is_tied, by_low, by_high}});

@@ -120,6 +120,8 @@ static Expr *check_range(Steps *s, Operator op, Expr *left, Expr *right, Uint128
         Uint128 largest = ~(Uint128)0 >> (128 - 8 * wide->size + type_is(wide, IS_SIGNED));
         Uint128 smallest = type_is(wide, IS_SIGNED) ? (Uint128)MAX((Int128)lowest, (Int128)~largest) : 0;
         *wrapped = expr_share(p, expr_compute(p, op, wide, left, right, s->loc), &s->setup);
+        if (wide->kind == TYPE_INT128 && lowest && highest == INT64_MAX) // one comparison of the high halves
+            return step(s, OP_NOT_EQUAL, *wrapped, expr_convert(p, *wrapped, basic(p, TYPE_LONG)));
         return step(s, OP_OR, step(s, OP_LESS, *wrapped, expr_constant(p, wide, smallest, s->loc)),
                     step(s, OP_GREATER, *wrapped, expr_constant(p, wide, MIN(highest, largest), s->loc)));
     }

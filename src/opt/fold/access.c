@@ -101,7 +101,8 @@ static Ref constant_in_memory(const Folder *f, const Node *load) {
                                      load->type);
 }
 
-bool fold_access(Folder *f, Ref access) {
+NOINLINE bool fold_access(Folder *f, Ref access) {
+    fold_at(f, access);
     Graph *graph = f->graph;
     Node *node = graph_node(graph, access);
     IrType type = node->type;

@@ -42,7 +42,7 @@ static bool are_apart(const Folder *f, Displaced a, Displaced b) {
     return first->is_distinct && second->is_distinct && first != second;
 }
 
-static Orders orders_by_offsets(const Folder *f, Ref left, Ref right) {
+static NOINLINE Orders orders_by_offsets(const Folder *f, Ref left, Ref right) {
     Displaced a = split_offset(f->graph, left), b = split_offset(f->graph, right);
     if (!ref_equal(a.base, b.base))
         return is_object(a.base) && are_apart(f, a, b) ? ORDER_UNEQUAL : ORDER_ANY;
@@ -64,7 +64,7 @@ static Ref unextended(Folder *f, IrOp extension, Ref ref) {
     return fits ? graph_constant(f->graph, IR_I32, bits) : NO_REF;
 }
 
-static Ref compare_unextended(Folder *f, const Node *node) {
+static NOINLINE Ref compare_unextended(Folder *f, const Node *node) {
     Node left = *graph_node(f->graph, node->args[0]);
     Ref right = unextended(f, left.op, node->args[1]);
     if (!right.bits)
@@ -102,7 +102,7 @@ static Ref equal_to_zero(Folder *f, const Node *node, Node left) {
     return is_boolean ? node->args[0] : NO_REF;
 }
 
-static Ref equal_to_constant(Folder *f, const Node *node) {
+static NOINLINE Ref equal_to_constant(Folder *f, const Node *node) {
     const Graph *graph = f->graph;
     Node left = *graph_node(graph, node->args[0]);
     Condition condition = (Condition)node->detail;
@@ -120,7 +120,7 @@ static Ref equal_to_constant(Folder *f, const Node *node) {
     return NO_REF;
 }
 
-static Ref compare_choices(Folder *f, const Node *node) {
+static NOINLINE Ref compare_choices(Folder *f, const Node *node) {
     Node choice = *graph_node(f->graph, node->args[0]);
     if (!graph_is_constant(f->graph, choice.args[1]) || !graph_is_constant(f->graph, choice.args[2]))
         return NO_REF;
@@ -129,16 +129,24 @@ static Ref compare_choices(Folder *f, const Node *node) {
     return fold_make(f, (Node){IR_SELECT, IR_I32, .args = {choice.args[0], first, second}});
 }
 
-Ref fold_compare(Folder *f, const Node *node) {
+NOINLINE Ref fold_compare(Folder *f, const Node *node) {
     if (!type_is_word(node->type))
         return fold_float(f, node);
     Condition condition = (Condition)node->detail;
     Ref left = node->args[0], right = node->args[1];
-    Ref value = verdict(condition,
-                        known_orders(f->graph, f->facts, node->type, left, right) & orders_by_offsets(f, left, right));
+    const Node *operand = graph_node(f->graph, left);
+    IrOp left_op = operand->op;
+    bool is_opaque = left_op == IR_LOAD || left_op == IR_CALL || left_op == IR_PARAMETER;
+    if (is_opaque && ref_kind(right) == REF_IMMEDIATE && is_equality(condition) && !ir_type_is_narrow(operand->type) &&
+        f->facts && !facts_newest(f->facts, left)->node)
+        return NO_REF; // half of all comparisons
+
+    Orders possible = known_orders(f->graph, f->facts, node->type, left, right);
+    if (!is_opaque || ref_kind(right) != REF_IMMEDIATE)
+        possible &= orders_by_offsets(f, left, right);
+    Ref value = verdict(condition, possible);
     if (value.bits)
         return value;
-    IrOp left_op = graph_node(f->graph, left)->op;
     if (left_op == IR_SIGN_EXTEND || left_op == IR_ZERO_EXTEND)
         return compare_unextended(f, node);
     if (!graph_is_constant(f->graph, right))
@@ -146,8 +154,10 @@ Ref fold_compare(Folder *f, const Node *node) {
     if (left_op == IR_SELECT && (value = compare_choices(f, node)).bits)
         return value;
     if (is_equality(condition))
-        return equal_to_constant(f, node);
+        return is_opaque ? NO_REF : equal_to_constant(f, node);
     int64_t constant = constant_right(f->graph, node);
+    if (!constant && (condition == COND_LT || condition == COND_GE) && left_op == IR_ASHR)
+        return make_compare(f, condition, node->type, graph_node(f->graph, left)->args[0], right);
     if (condition == (constant ? COND_BELOW : COND_BELOW_OR_EQUAL) && (uint64_t)constant <= 1)
         return make_compare(f, COND_EQ, node->type, left, ref_immediate(0));
     if (condition == (constant ? COND_ABOVE_OR_EQUAL : COND_ABOVE) && (uint64_t)constant <= 1)
@@ -226,6 +236,9 @@ Ref fold_test(Folder *f, Ref test, bool *is_negated) {
     *is_negated = false;
     if (node->op != IR_COMPARE)
         return make_compare(f, COND_NE, IR_I32, test, ref_immediate(0));
+    Known known = fold_known(f, IR_I32, test);
+    if (known.low == known.high)
+        return ref_immediate((int32_t)known.low);
     *is_negated = node->detail == COND_EQ && node->type == IR_I32 && ref_is_zero(node->args[1]) &&
                   graph_node(f->graph, node->args[0])->op == IR_COMPARE;
     return *is_negated ? node->args[0] : test;
@@ -254,7 +267,7 @@ static Ref select_constants(Folder *f, const Node *node) {
     return NO_REF;
 }
 
-Ref fold_select(Folder *f, const Node *node) {
+NOINLINE Ref fold_select(Folder *f, const Node *node) {
     const Graph *graph = f->graph;
     bool is_negated;
     Node choice = *node;

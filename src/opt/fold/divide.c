@@ -85,7 +85,7 @@ static Ref divide_by_constant(Folder *f, const Node *node, Known dividend, int64
     return node->op == IR_SDIV && divisor < 0 ? make_unary(f, IR_NEG, type, quotient) : quotient;
 }
 
-Ref fold_division(Folder *f, const Node *node) {
+NOINLINE Ref fold_division(Folder *f, const Node *node) {
     IrType type = node->type;
     Known dividend = fold_known(f, type, node->args[0]), divisor = fold_known(f, type, node->args[1]);
     bool is_remainder = node->op == IR_SREM || node->op == IR_UREM;

@@ -71,7 +71,7 @@ static Ref fold_from_integer(Folder *f, const Node *node) {
     return NO_REF;
 }
 
-Ref fold_float(Folder *f, const Node *node) {
+NOINLINE Ref fold_float(Folder *f, const Node *node) {
     Graph *graph = f->graph;
     IrType type = node->type;
     Ref left = node->args[0], right = node->args[1];

@@ -41,22 +41,35 @@ static Ref with_operand_for_bits(Folder *f, const Node *node, int position, uint
     return fold_make(f, simpler);
 }
 
+static Ref fold_mask(Folder *f, const Node *node) {
+    uint64_t mask = (uint64_t)constant_right(f->graph, node), possible = fold_known(f, node->type, node->args[0]).bits;
+    if (!(possible & mask) || !(possible & ~mask))
+        return possible & mask ? node->args[0] : ref_immediate(0);
+    return with_operand_for_bits(f, node, 0, mask & bits_of_type(node->type));
+}
+
+// A count is taken modulo the width, so width - n is -n.
+static Ref fold_count(Folder *f, const Node *node, uint64_t bits) {
+    const Node *count = graph_node(f->graph, node->args[1]);
+    if (count->op != IR_SUB || !graph_is_constant(f->graph, count->args[0]) ||
+        graph_constant_bits(f->graph, count->args[0]) & bits)
+        return with_operand_for_bits(f, node, 1, bits);
+    return make_binary(f, node->op, node->type, node->args[0], make_unary(f, IR_NEG, IR_I32, count->args[1]));
+}
+
 static Ref drop_unneeded_bits(Folder *f, const Node *node) {
     const Graph *graph = f->graph;
     uint64_t all = bits_of_type(node->type), count_bits = (uint64_t)word_width(node->type) - 1;
     switch (node->op) {
     case IR_NARROW:
     case IR_TRUNCATE: return with_operand_for_bits(f, node, 0, all);
-    case IR_AND:
-        return graph_is_constant(graph, node->args[1])
-                   ? with_operand_for_bits(f, node, 0, (uint64_t)constant_right(graph, node) & all)
-                   : NO_REF;
+    case IR_AND: return graph_is_constant(graph, node->args[1]) ? fold_mask(f, node) : NO_REF;
     case IR_SHL:
     case IR_LSHR:
     case IR_ASHR:
     case IR_ROTATE_LEFT:
         if (!graph_is_constant(graph, node->args[1]))
-            return with_operand_for_bits(f, node, 1, count_bits);
+            return fold_count(f, node, count_bits);
         uint64_t count = (uint64_t)constant_right(graph, node);
         if (count > count_bits)
             return make_with_constant(f, node->op, node->type, node->args[0], count & count_bits);
@@ -69,13 +82,13 @@ static Ref drop_unneeded_bits(Folder *f, const Node *node) {
 
 // ---- Single operations
 
-static Ref fold_narrow(Folder *f, const Node *node) {
+static NOINLINE Ref fold_narrow(Folder *f, const Node *node) {
     if (known_within(fold_known(f, IR_I32, node->args[0]), known_of_type(node->type)))
         return node->args[0];
     return drop_unneeded_bits(f, node);
 }
 
-static Ref fold_bitcast(Folder *f, const Node *node) {
+static NOINLINE Ref fold_bitcast(Folder *f, const Node *node) {
     const Node *source = graph_node(f->graph, node->args[0]);
     if (source->op != IR_BITCAST || source->type == IR_F80 || node->type == IR_F80 || source->detail == IR_F80)
         return NO_REF;
@@ -84,7 +97,7 @@ static Ref fold_bitcast(Folder *f, const Node *node) {
                : make_conversion(f, IR_BITCAST, node->type, (IrType)source->detail, source->args[0]);
 }
 
-static Ref fold_integer(Folder *f, const Node *node) {
+static NOINLINE Ref fold_integer(Folder *f, const Node *node) {
     if (!type_is_word(node->type) ||
         (ir_op_info(node->op).detail == DETAIL_TYPE && !type_is_word((IrType)node->detail)))
         return NO_REF;

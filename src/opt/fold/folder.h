@@ -40,6 +40,12 @@ Ref fold_test(Folder *f, Ref test, bool *is_negated);
 // It changes the load or store in place, and says whether it did.
 bool fold_access(Folder *f, Ref access);
 
+static inline bool fold_may_change_access(const Graph *graph, const Node *access) {
+    IrOp base = graph_node(graph, access->args[0])->op;
+    return base == IR_ADD || base == IR_INDEX || ref_kind(access->args[0]) == REF_SYMBOL ||
+           (access->args[1].bits && ir_type_is_narrow(access->type));
+}
+
 Ref fold_by_rules(Folder *f, const Node *node);
 Ref fold_compare(Folder *f, const Node *node);
 Ref fold_two_compares(Folder *f, const Node *node);

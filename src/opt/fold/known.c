@@ -4,7 +4,7 @@
 
 #include "opt/fold/evaluate.h"
 
-enum { DEEPEST = 5, PHI_DEPTH = 2, MOST_PHI_INPUTS = 4, MOST_FACTS_SEARCHED = 8 };
+enum { DEEPEST = 5, PHI_DEPTH = 2, MOST_PHI_INPUTS = 4, MOST_FACTS_SEARCHED = 8, MOST_FACTS_PER_BLOCK = 2 };
 
 // ---- Ranges
 
@@ -114,7 +114,7 @@ typedef struct {
     bool trusts_phis;
 } Inquiry;
 
-static Known inspect(const Inquiry *q, IrType type, Ref ref, int depth);
+static NOINLINE Known inspect(const Inquiry *q, IrType type, Ref ref, int depth);
 
 // An input may be from an earlier round of a loop, of which the facts say nothing.
 static Known of_phi(const Inquiry *q, IrType type, Ref phi, int depth) {
@@ -129,7 +129,7 @@ static Known of_phi(const Inquiry *q, IrType type, Ref phi, int depth) {
     return known.low == known_of_type(type).low ? known_of_type(type) : known;
 }
 
-static Known of_operation(const Inquiry *q, IrType type, Ref ref, int depth) {
+static NOINLINE Known of_operation(const Inquiry *q, IrType type, Ref ref, int depth) {
     const Node *node = graph_node(q->graph, ref);
     switch (node->op) {
     case IR_ADD:
@@ -164,25 +164,25 @@ static Known of_operation(const Inquiry *q, IrType type, Ref ref, int depth) {
     }
 }
 
-static Known inspect(const Inquiry *q, IrType type, Ref ref, int depth) {
+static ALWAYS_INLINE Known inspect_inline(const Inquiry *q, IrType type, Ref ref, int depth) {
+    const Node *node = graph_node(q->graph, ref);
     if (graph_is_constant(q->graph, ref)) {
         uint64_t bits = graph_constant_bits(q->graph, ref);
         return (Known){(int64_t)bits, (int64_t)bits, bits};
     }
-    const Node *node = graph_node(q->graph, ref);
-    Known known = node->op == IR_COMPARE          ? between(0, 1)
-                  : ir_type_is_narrow(node->type) ? known_of_type(node->type)
-                  : depth > 0                     ? of_operation(q, type, ref, depth - 1)
-                                                  : known_of_type(type);
+    bool is_computed = node_traits(node) & OP_INTEGER || node->op == IR_PHI || node->op == IR_SELECT;
+    Known known = is_computed && depth > 0 ? of_operation(q, type, ref, depth - 1)
+                  : node->op == IR_COMPARE ? between(0, 1)
+                                           : known_of_type(ir_type_is_narrow(node->type) ? node->type : type);
     const Fact *fact = q->facts ? facts_newest(q->facts, ref) : NULL;
-    if (!fact || !fact->node)
+    if (LIKELY(!fact || !fact->node))
         return known;
     Known both = tightened((Known){MAX(known.low, fact->low), MIN(known.high, fact->high), known.bits});
     return both.low <= both.high ? both : known; // they disagree in code that never runs
 }
 
-Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref) {
-    return inspect(&(Inquiry){graph, facts, facts != NULL}, type, ref, DEEPEST);
+static NOINLINE Known inspect(const Inquiry *q, IrType type, Ref ref, int depth) {
+    return inspect_inline(q, type, ref, depth);
 }
 
 // ---- Orders
@@ -190,13 +190,14 @@ Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref) 
 static Orders orders_by_facts(const Facts *facts, Ref left, Ref right) {
     Orders orders = ORDER_ANY;
     const Fact *fact = facts_newest(facts, left);
-    for (int i = 0; fact->node && i < MOST_FACTS_SEARCHED; i++, fact = &facts->stack.items[fact->older])
+    for (int i = 0; fact->node && i < MOST_FACTS_SEARCHED; i++, fact = &facts->stack[fact->older])
         orders &= ref_equal(fact->other, right) ? fact->orders : ORDER_ANY;
     return orders;
 }
 
 Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref left, Ref right) {
-    Known a = known_value(graph, facts, type, left), b = known_value(graph, facts, type, right);
+    const Inquiry q = {graph, facts, facts != NULL};
+    Known a = inspect_inline(&q, type, left, DEEPEST), b = inspect_inline(&q, type, right, DEEPEST);
     bool may_be_equal = a.low <= b.high && b.low <= a.high && (b.low != b.high || !(b.bits & ~a.bits));
     Orders orders = (a.low < b.high ? ORDER_LESS : 0) | (a.high > b.low ? ORDER_GREATER : 0);
     // The two orders differ just where one is negative and the other is not.
@@ -210,64 +211,77 @@ Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref lef
     return facts ? orders & orders_by_facts(facts, left, right) : orders;
 }
 
+Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref) {
+    const Node *node = graph_node(graph, ref);
+    if (!facts || node->op != IR_COMPARE || !type_is_word(node->type))
+        return inspect(&(Inquiry){graph, facts, facts != NULL}, type, ref, DEEPEST);
+    Orders possible = known_orders(graph, facts, node->type, node->args[0], node->args[1]);
+    Orders wanted = orders_of((Condition)node->detail);
+    return possible & wanted ? between(!(possible & ~wanted), 1) : between(0, 0);
+}
+
 // ---- Facts
 
 Facts facts_new(const Graph *graph, Arena *arena) {
     uint32_t count = graph->nodes.count + graph->nodes.count / 2; // with room for the nodes that folding makes
-    Facts facts = {graph, arena, ARENA_ARRAY(arena, uint32_t, count), count, .stack = {0}};
-    VEC_RESERVE(arena, &facts.stack, 64);
-    VEC_PUSH(arena, &facts.stack, (Fact){.block = graph->entry, .low = INT64_MIN, .high = INT64_MAX});
-    return facts;
+    Fact *stack = ARENA_ARRAY_UNSET(arena, Fact, 1 + MOST_FACTS_PER_BLOCK * (graph->tree_order.count + 1));
+    stack[0] = (Fact){.end = UINT32_MAX, .low = INT64_MIN, .high = INT64_MAX};
+    return (Facts){graph, ARENA_ARRAY(arena, uint32_t, count), count, .stack = stack};
 }
 
-void facts_enter(Facts *facts, const Block *block) {
-    while (!block_dominates(VEC_LAST(&facts->stack).block, block)) {
-        const Fact *stale = &facts->stack.items[--facts->stack.count];
-        facts->newest[stale->node] = stale->older;
-    }
-}
-
-static ALWAYS_INLINE void add_fact(Facts *facts, Ref value, Fact fact) {
-    fact.node = ref_index(value);
-    if (!ref_is_node(value) || fact.node >= facts->node_count)
+static ALWAYS_INLINE void add_fact(Facts *facts, const Block *scope, Ref value, int64_t low, int64_t high,
+                                   Orders orders, Ref other) {
+    uint32_t node = ref_index(value);
+    if (!ref_is_node(value) || node >= facts->node_count)
         return;
-    fact.older = facts->newest[fact.node];
-    fact.low = MAX(fact.low, facts->stack.items[fact.older].low);
-    fact.high = MIN(fact.high, facts->stack.items[fact.older].high);
-    facts->newest[fact.node] = facts->stack.count;
-    VEC_PUSH(facts->arena, &facts->stack, fact);
+    uint32_t older = facts->newest[node];
+    facts->newest[node] = ++facts->top;
+    facts->stack[facts->top] = (Fact){node,
+                                      older,
+                                      scope->tree_first + scope->tree_size,
+                                      other,
+                                      MAX(low, facts->stack[older].low),
+                                      MIN(high, facts->stack[older].high),
+                                      orders};
 }
 
-void facts_add_range(Facts *facts, const Block *block, Ref value, int64_t low, int64_t high) {
-    add_fact(facts, value, (Fact){.block = block, .low = low, .high = high});
+void facts_add_range(Facts *facts, const Block *scope, Ref value, int64_t low, int64_t high) {
+    add_fact(facts, scope, value, low, high, ORDER_ANY, NO_REF);
 }
 
-static void add_relation(Facts *facts, const Block *block, IrType type, Ref value, Orders orders, Ref other) {
-    Fact fact = {.block = block, .low = INT64_MIN, .high = INT64_MAX, .other = other, .orders = orders};
-    if (orders != ORDER_UNEQUAL) {
-        Known bound = inspect(&(Inquiry){facts->graph, facts, false}, type, other, 1);
-        bool is_strict = !(orders & ORDER_EQUAL), is_index = !(orders & ORDER_ABOVE) && bound.low >= 0;
-        if (!(orders & ORDER_GREATER) || is_index)
-            fact.high = bound.high - (is_strict && bound.high > INT64_MIN);
-        if (!(orders & ORDER_LESS))
-            fact.low = bound.low + (is_strict && bound.low < INT64_MAX);
-        else if (is_index)
-            fact.low = 0;
-    }
-    add_fact(facts, value, fact);
+static ALWAYS_INLINE void add_relation(Facts *facts, const Block *scope, Ref value, Orders orders, Ref other,
+                                       Known bound) {
+    bool is_strict = !(orders & ORDER_EQUAL), is_index = !(orders & ORDER_ABOVE) && bound.low >= 0;
+    int64_t low = is_index ? 0 : INT64_MIN, high = INT64_MAX;
+    if (!(orders & ORDER_GREATER) || is_index)
+        high = bound.high - (is_strict && bound.high > INT64_MIN);
+    if (!(orders & ORDER_LESS))
+        low = bound.low + (is_strict && bound.low < INT64_MAX);
+    add_fact(facts, scope, value, low, high, orders, other);
 }
 
-void facts_add_test(Facts *facts, const Block *block, Ref test, bool is_true) {
+static NOINLINE void add_comparison(Facts *facts, const Block *scope, const Node *compare, Orders orders) {
+    const Inquiry q = {facts->graph, facts, false};
+    Ref left = compare->args[0], right = compare->args[1];
+    add_relation(facts, scope, left, orders, right, inspect_inline(&q, compare->type, right, 1));
+    if (graph_node(facts->graph, right)->block)
+        add_relation(facts, scope, right, orders_mirrored(orders), left, inspect(&q, compare->type, left, 1));
+}
+
+void facts_add_test(Facts *facts, const Block *scope, Ref test, bool is_true) {
     const Node *node = graph_node(facts->graph, test);
-    if (node->op != IR_COMPARE) {
-        add_relation(facts, block, IR_I32, test, is_true ? ORDER_UNEQUAL : ORDER_EQUAL, ref_immediate(0));
+    if (node->op != IR_COMPARE || !type_is_word(node->type)) {
+        int64_t low = !is_true ? 0 : node->op == IR_COMPARE ? 1 : INT64_MIN;
+        add_fact(facts, scope, test, low, low < 0 ? INT64_MAX : low, is_true ? ORDER_UNEQUAL : ORDER_EQUAL,
+                 ref_immediate(0));
         return;
     }
-    facts_add_range(facts, block, test, is_true, is_true);
-    if (!type_is_word(node->type))
-        return;
     Orders orders = orders_of((Condition)node->detail) ^ (is_true ? 0 : ORDER_ANY);
-    add_relation(facts, block, node->type, node->args[0], orders, node->args[1]);
-    if (!graph_is_constant(facts->graph, node->args[1]))
-        add_relation(facts, block, node->type, node->args[1], orders_mirrored(orders), node->args[0]);
+    Ref left = node->args[0], right = node->args[1];
+    if (ref_kind(right) != REF_IMMEDIATE || (orders != ORDER_EQUAL && orders != ORDER_UNEQUAL))
+        add_comparison(facts, scope, node, orders);
+    else if (orders == ORDER_EQUAL)
+        add_fact(facts, scope, left, ref_immediate_value(right), ref_immediate_value(right), orders, right);
+    else
+        add_fact(facts, scope, left, INT64_MIN, INT64_MAX, orders, right);
 }

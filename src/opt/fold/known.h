@@ -14,31 +14,36 @@ typedef struct {
 
 typedef struct {
     uint32_t node, older; // the latter is the fact before this one about the same node; 0: none
-    const Block *block;   // it holds in all that this dominates
-    int64_t low, high;    // with the older facts taken into account
+    uint32_t end;         // the place in Graph.tree_order from which it no longer holds
     Ref other;
-    Orders orders; // in which the node may stand to `other`
+    int64_t low, high; // with the older facts taken into account
+    Orders orders;     // in which the node may stand to `other`
 } Fact;
 
-// A stack, for a walk of the dominator tree.
+// For a walk of the dominator tree in preorder.
 typedef struct {
     const Graph *graph;
-    Arena *arena;
     uint32_t *newest; // by node
     uint32_t node_count;
-    VEC(Fact) stack; // the first is a blank
+    uint32_t top;
+    Fact *stack; // the first is a blank
 } Facts;
 
 Facts facts_new(const Graph *graph, Arena *arena);
+
 // Forgets what does not hold in the block.
-void facts_enter(Facts *facts, const Block *block);
-// Each notes what holds in `block` and below.
-void facts_add_test(Facts *facts, const Block *block, Ref test, bool is_true);
-void facts_add_range(Facts *facts, const Block *block, Ref value, int64_t low, int64_t high);
+static inline void facts_enter(Facts *facts, const Block *block) {
+    for (const Fact *fact; fact = &facts->stack[facts->top], fact->end <= block->tree_first; facts->top--)
+        facts->newest[fact->node] = fact->older;
+}
+
+// Each notes what holds in all that `scope` dominates. There is room for one note from each block, and one more.
+void facts_add_test(Facts *facts, const Block *scope, Ref test, bool is_true);
+void facts_add_range(Facts *facts, const Block *scope, Ref value, int64_t low, int64_t high);
 
 static inline const Fact *facts_newest(const Facts *facts, Ref ref) {
     bool is_listed = ref_kind(ref) == REF_INST && ref_index(ref) < facts->node_count;
-    return &facts->stack.items[is_listed ? facts->newest[ref_index(ref)] : 0];
+    return &facts->stack[is_listed ? facts->newest[ref_index(ref)] : 0];
 }
 
 // In these, `facts` may be NULL. Then a phi's inputs are not trusted either, since a pass may not have given it all

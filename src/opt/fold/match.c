@@ -92,6 +92,7 @@ static int64_t calculate(Match *m) {
     case WIDTH: return word_width(m->type);
     case SCALE: return m->scale;
     case IS_LAST: return m->folder->is_last;
+    case TERM_BOTH: return calculate(m) ? calculate(m) : 0;
     case TERM_BITS: return (int64_t)known_variable(m)->bits;
     case TERM_LEAST: return known_variable(m)->low;
     case TERM_MOST: return known_variable(m)->high;

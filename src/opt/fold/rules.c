@@ -75,10 +75,9 @@ static const Rule srem_rules[] = {
     RULE(X,             ONES,          ZERO),
 };
 
+// A mask that known bits make needless has gone already.
 static const Rule and_rules[] = {
     RULE(X,             SAME,          X),
-    RULE(X,             C,             ZERO,                  DISJOINT(BITS(X), C)),
-    RULE(X,             C,             X,                     DISJOINT(BITS(X), NOT(C))),
     RULE(AND(X, C),     D,             AND(X, AND(C, D))),
     RULE(OR(X, C),      D,             D,                     EQUAL(AND(C, D), D)),
     RULE(OR(X, Y),      C,             AND(Y, C),             DISJOINT(BITS(X), C)),
@@ -94,7 +93,8 @@ static const Rule and_rules[] = {
 static const Rule or_rules[] = {
     RULE(X,             ZERO,          X),
     RULE(X,             SAME,          X),
-    RULE(X,             C,             C,                     DISJOINT(BITS(X), NOT(C))),
+    RULE(X,             ONES,          ONES),
+    RULE(AND(X, C),     D,             D,                     DISJOINT(C, NOT(D))),
     RULE(OR(X, C),      D,             OR(X, OR(C, D))),
     RULE(AND(X, C),     D,             OR(X, D),              EQUAL(OR(C, D), ONES)),
     RULE(AND(X, C),     AND(X, D),     AND(X, OR(C, D))),

@@ -25,6 +25,7 @@ enum {
     TERM_MOST,
     TERM_EQUAL,
     TERM_BELOW,
+    TERM_BOTH,
 
     // Like X, but for constants.
     C = 0xf0,
@@ -71,7 +72,7 @@ enum { VARIABLE_KIND = 0xf8, CONSTANT_KIND = 0xf0 }; // the bits that X to Z sha
 #define MOST(a) TERM_MOST, a
 #define EQUAL(a, b) TERM_EQUAL, a, b
 #define BELOW(a, b) TERM_BELOW, a, b // unsigned
-#define BOTH(a, b) IR_AND, a, b
+#define BOTH(a, b) TERM_BOTH, a, b   // only as a whole condition
 #define DISJOINT(a, b) TERM_EQUAL, IR_AND, a, b, ZERO
 #define IS_POWER_OF_TWO(a) TERM_EQUAL, IR_POPCOUNT, a, ONE
 #define IS_NATURAL(a) TERM_BELOW, TERM_LEAST, a, IR_ROTATE_LEFT, ONE, ONES
