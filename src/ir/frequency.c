@@ -8,14 +8,20 @@ static const float ODDS_OF_COLD = 1.0F / 2000;
 static const float ODDS_AGAINST_HINT = 1.0F / 50;
 static const float ODDS_OF_EXIT = 1.0F / 7; // shared among the exits of a loop
 static const float ODDS_OF_EXIT_CASE = 1.0F / 4;
-static const float ODDS_OF_LOOP = 2.5F;
-static const float ODDS_OF_CALL = 0.55F;
-static const float ODDS_OF_EQUAL_WORDS = 0.4F; // which are mostly pointers
+static const float ODDS_OF_LOOP = 1.3F;
+// These are rounded from a fit to the counted branches of the programs in `make bench`.
 static const float ODDS_OF_EQUAL = 0.5F;
-static const float ODDS_OF_NEGATIVE = 0.4F;
-static const float ODDS_OF_RETURN = 0.7F;
-static const float ODDS_OF_CONSTANT_RETURN = 0.45F;
-static const float ODDS_OF_NEGATIVE_RETURN = 0.1F;
+static const float ODDS_OF_NULL = 0.65F;
+static const float ODDS_OF_ZERO = 1.3F;
+static const float ODDS_OF_CLEAR_FLAG = 2;
+static const float ODDS_OF_NEGATIVE = 0.6F;
+static const float ODDS_OF_LESS = 1.6F;
+static const float ODDS_OF_CALL = 0.6F;
+static const float ODDS_OF_LONE_CALL = 0.35F; // in a block that then only jumps
+static const float ODDS_OF_LONG_WAY = 1.4F;
+static const float ODDS_OF_BUSY_JOIN = 0.75F;
+static const float ODDS_OF_RETURN = 0.8F;
+static const float ODDS_OF_FAILURE = 0.35F; // a return of null, or of a constant that is no truth value
 
 static const float MOST_TRIPS = 1000, LEAST_FREQUENCY = 1e-12F, MOST_FREQUENCY = 1e12F;
 
@@ -24,6 +30,8 @@ enum {
     WIDEST_WEIGHED_CASE = 4,
     DEEPEST_WEIGHED_LOOP = 12, // each level takes another walk over the blocks inside it
     MOST_JUMPS_FOLLOWED = 2,
+    SHORTEST_LONG_WAY = 12, // in the blocks that it dominates
+    FEWEST_WAYS_TO_BUSY_JOIN = 4,
 };
 
 typedef struct {
@@ -79,53 +87,72 @@ static void look_ahead(Guesser *g, const Block *block) {
 
 // ---- Branches
 
+static float odds_of_equal(const Graph *graph, const Node *test) {
+    if (!ref_is_zero(test->args[1]) || ir_type_is_float(test->type))
+        return ODDS_OF_EQUAL;
+    IrOp source = graph_node(graph, test->args[0])->op;
+    if (source == IR_AND)
+        return ODDS_OF_CLEAR_FLAG;
+    return test->type == IR_I64 ? ODDS_OF_NULL : source == IR_CALL || source == IR_LOAD ? ODDS_OF_ZERO : 1;
+}
+
 static float odds_of_condition(const Graph *graph, Ref condition) {
     const Node *test = graph_node(graph, condition);
     if (test->op != IR_COMPARE)
         return 1;
-    bool is_with_zero = ref_is_zero(test->args[1]);
-    // An int that is compared with zero is mostly a truth value.
-    float equal = test->type == IR_I64 ? ODDS_OF_EQUAL_WORDS : is_with_zero && test->type == IR_I32 ? 1 : ODDS_OF_EQUAL;
-    float less = is_with_zero ? ODDS_OF_NEGATIVE : 1;
-    switch (test->detail) {
-    case COND_EQ: return equal;
-    case COND_NE: return 1 / equal;
+    float less = ref_is_zero(test->args[1]) ? ODDS_OF_NEGATIVE : ODDS_OF_LESS;
+    float below = graph_is_constant(graph, test->args[1]) ? 1 : ODDS_OF_LESS;
+    switch ((Condition)test->detail) {
+    case COND_EQ: return odds_of_equal(graph, test);
+    case COND_NE: return 1 / odds_of_equal(graph, test);
     case COND_LT:
     case COND_LE: return less;
     case COND_GT:
     case COND_GE: return 1 / less;
+    case COND_BELOW:
+    case COND_BELOW_OR_EQUAL: return below;
+    case COND_ABOVE:
+    case COND_ABOVE_OR_EQUAL: return 1 / below;
     case COND_UNORDERED: return ODDS_AGAINST_HINT;
-    default: return 1;
     }
+    UNREACHABLE();
 }
 
 static float odds_of_return(const Graph *graph, Edge edge) {
-    Ref result = graph_node(graph, edge.block->last)->args[0];
+    const Node *end = graph_node(graph, edge.block->last);
+    Ref result = end->args[0];
     if (graph_node(graph, result)->op == IR_PHI && graph_block_of(graph, result) == edge.block)
         result = graph_phi_inputs(graph, result)[edge.twin];
     if (ref_kind(result) != REF_IMMEDIATE)
-        return ODDS_OF_RETURN;
-    return ref_immediate_value(result) < 0 ? ODDS_OF_NEGATIVE_RETURN : ODDS_OF_CONSTANT_RETURN;
+        return result.bits ? 1 : ODDS_OF_RETURN;
+    bool is_failure = ref_is_zero(result) ? end->type == IR_I64 : ref_immediate_value(result) != 1;
+    return is_failure ? ODDS_OF_FAILURE : ODDS_OF_RETURN;
 }
 
-// From what only this way does, and where it soon comes.
-static float odds_of_way(const Guesser *g, const Block *from, Edge edge) {
-    bool has_call = false;
-    float odds = 1;
+static float odds_of_destination(const Graph *graph, const Block *from, Edge edge) {
     for (int jumps = 0; jumps <= MOST_JUMPS_FOLLOWED && edge.block->rank > from->rank; jumps++) {
         const Block *block = edge.block;
-        IrOp end = graph_node(g->graph, block->last)->op;
-        bool is_own = block->predecessors.count == 1;
-        has_call |= is_own && g->outlooks[block->id].has_call;
+        IrOp end = graph_node(graph, block->last)->op;
         if (block->loop && block->loop->header == block)
-            odds = ODDS_OF_LOOP;
-        else if (end == IR_RETURN)
-            odds = odds_of_return(g->graph, edge);
-        if (end != IR_JUMP || !is_own)
-            break;
+            return ODDS_OF_LOOP;
+        if (end == IR_RETURN)
+            return odds_of_return(graph, edge);
+        if (end != IR_JUMP || block->predecessors.count != 1)
+            return block->predecessors.count >= FEWEST_WAYS_TO_BUSY_JOIN ? ODDS_OF_BUSY_JOIN : 1;
         edge = block->successors.items[0];
     }
-    return has_call ? odds * ODDS_OF_CALL : odds;
+    return 1;
+}
+
+// From where this way soon comes, and what only it does.
+static float odds_of_way(const Guesser *g, const Block *from, Edge edge) {
+    const Block *block = edge.block;
+    float odds = odds_of_destination(g->graph, from, edge);
+    if (block->predecessors.count != 1)
+        return odds;
+    if (g->outlooks[block->id].has_call)
+        odds *= block->successors.count == 1 ? ODDS_OF_LONE_CALL : ODDS_OF_CALL;
+    return block->tree_size >= SHORTEST_LONG_WAY ? odds * ODDS_OF_LONG_WAY : odds;
 }
 
 static float odds_of_exit(const Guesser *g, const Block *block) {
