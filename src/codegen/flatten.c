@@ -1,4 +1,5 @@
 // Writes a graph whose values have homes as the instructions and steps of a plan.
+#include "codegen/layout.h"
 #include "codegen/planner.h"
 
 // A return that is taken this often has an epilogue of its own.
@@ -364,12 +365,10 @@ void flatten_graph(Planner *p, Plan *plan, Arena *arena) {
     VEC_RESERVE(&p->arena, &w.steps, p->strides.count + p->layout.count);
     push(&w, (Inst){0}, NO_HOME);
     find_targets(&w);
-    const Block *block = graph->entry;
-    for (uint32_t place = 1; block; block = w.next) {
-        while (place < p->layout.count && w.targets[p->layout.items[place]->id] != p->layout.items[place])
-            place++;
-        w.next = place < p->layout.count ? p->layout.items[place++] : NULL;
-        write_block(&w, block);
+    Blocks code = lay_out_blocks(graph, p->layout, w.targets, &p->arena);
+    for (uint32_t place = 0; place < code.count; place++) {
+        w.next = place + 1 < code.count ? code.items[place + 1] : NULL;
+        write_block(&w, code.items[place]);
     }
     name_lost_labels(&w);
     note_last_uses(&w);

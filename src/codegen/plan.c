@@ -8,7 +8,7 @@ enum { FUNCTION_ALIGNMENT = 16 };
 static void place_blocks(Planner *p, Arena scratch) {
     Graph *graph = p->graph;
     graph_find_frequencies(graph, scratch);
-    p->layout = lay_out_blocks(graph, graph->arena, scratch);
+    p->layout = order_blocks(graph, graph->arena);
     p->blocks = ARENA_ARRAY(&p->arena, BlockPlan, graph->blocks.count);
     p->is_wrapped = p->frame_entry;
     for (uint32_t place = 0; place < p->layout.count; place++) {

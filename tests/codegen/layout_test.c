@@ -38,7 +38,8 @@ static const Block *named(const Job *job, int name) {
 
 // The names, as the digits of a number.
 static int layout_of(Job *job) {
-    Blocks blocks = lay_out_blocks(job->graph, &job->graphs, job->scratch);
+    Blocks order = order_blocks(job->graph, &job->graphs);
+    Blocks blocks = lay_out_blocks(job->graph, order, (const Block **)job->graph->blocks.items, &job->graphs);
     assert(blocks.count == job->graph->order.count && blocks.items[0] == job->graph->entry);
     int digits = 0;
     VEC_EACH(block, &blocks)
