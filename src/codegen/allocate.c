@@ -5,19 +5,7 @@
 // is met earns its weight.
 #include <math.h>
 
-#include "codegen/planner.h"
-
-// What a gap says of the sixteen registers of one class.
-typedef uint64_t Cell;
-enum { TAKEN = 0, CLOBBERED = 16, WISHED_FOR = 32, FRAMELESS = 48 }; // the second: by the step after the gap
-
-// Long spans are read and marked a chunk at a time.
-enum { CHUNK = 32 };
-
-typedef struct {
-    Cell *cells;
-    Cell *anywhere, *everywhere; // by chunk
-} Bank;
+#include "codegen/allocator.h"
 
 #define PRESERVING_COST 1.5F // of a push and a pop, beside a load
 #define NEXT_CALL_COST 0.5F  // of a call after another in its block, beside the first: values stay parked
@@ -25,65 +13,11 @@ typedef struct {
 #define WISHED_FOR_COST 0.001F
 enum { LONGEST_WISH = 40, PRIORITIES = 256 };
 
-typedef struct {
-    Planner *p;
-    Bank banks[2];      // for integers, and for the rest
-    double *call_costs; // by gap: of all calls before it
-    uint32_t memory_types;
-    RegisterSet allowed;
-    float frame_frequency;
-} Allocator;
-
 // ---- Banks
 
 static Bank new_bank(Arena *arena, uint32_t gaps) {
     return (Bank){ARENA_ARRAY(arena, Cell, gaps), ARENA_ARRAY(arena, Cell, gaps / CHUNK + 1),
                   ARENA_ARRAY(arena, Cell, gaps / CHUNK + 1)};
-}
-
-static ALWAYS_INLINE Cell read_gap(const Bank *bank, uint32_t gap) {
-    return bank->cells[gap] | bank->everywhere[gap / CHUNK];
-}
-
-// Those from `gap` up to but without `end`.
-static ALWAYS_INLINE Cell read_gaps(const Bank *bank, uint32_t gap, uint32_t end) {
-    Cell all = 0;
-    while (gap < end) {
-        uint32_t chunk = gap / CHUNK, stop = MIN(end, (chunk + 1) * CHUNK);
-        if (stop - gap == CHUNK) {
-            all |= bank->anywhere[chunk];
-            gap = stop;
-            continue;
-        }
-        for (all |= bank->everywhere[chunk]; gap < stop; gap++)
-            all |= bank->cells[gap];
-    }
-    return all;
-}
-
-static ALWAYS_INLINE void mark_span(const Bank *bank, Span span, Cell bits) {
-    for (uint32_t gap = span.first; gap <= span.last;) {
-        uint32_t chunk = gap / CHUNK, stop = MIN(span.last + 1, (chunk + 1) * CHUNK);
-        bank->anywhere[chunk] |= bits;
-        if (stop - gap == CHUNK) {
-            bank->everywhere[chunk] |= bits;
-            gap = stop;
-        }
-        for (; gap < stop; gap++)
-            bank->cells[gap] |= bits;
-    }
-}
-
-static unsigned class_of(const Range *range) {
-    return ir_type_is_float_or_vector(range->type);
-}
-
-static RegisterSet registers_at(Cell cell, unsigned field, unsigned class) {
-    return (RegisterSet)(uint16_t)(cell >> field) << 16 * class;
-}
-
-static Cell cell_of(RegisterSet registers, unsigned field, unsigned class) {
-    return (Cell)(uint16_t)(registers >> 16 * class) << field;
 }
 
 static void mark_range(const Allocator *a, const Range *range, unsigned field, Register reg) {
@@ -153,6 +87,7 @@ static void give_memory(Allocator *a, Range *range, bool is_frameless) {
         return;
     }
     range->home = memory_at(RSP, 0);
+    a->has_spills = true;
     p->is_wrapped &= !is_frameless;
 }
 
@@ -163,11 +98,11 @@ static void allocate_range(Allocator *a, Range *range) {
     Cell all = 0;
     double crossing_cost = 0;
     VEC_EACH(span, &range->spans) {
-        all |= read_gaps(bank, span->first, span->last) | (read_gap(bank, span->last) & ~cell_of(~0U, CLOBBERED, 0));
+        all |= read_span(bank, *span);
         crossing_cost += a->call_costs[span->last] - a->call_costs[span->first];
     }
     bool is_frameless = p->is_wrapped && all >> FRAMELESS;
-    RegisterSet free = a->allowed & registers_at(~(all | all >> CLOBBERED), TAKEN, class);
+    RegisterSet free = free_registers(a, all, class);
     if (a->memory_types >> range->type & 1 || range->is_unmapped)
         free = 0;
 
@@ -265,6 +200,9 @@ void allocate_homes(Planner *p) {
     VEC_EACH(block, &p->layout)
         mark_block(&a, *block);
     allocate_in_order(&a);
+    graph_settle(p->graph);
+    if (a.has_spills)
+        split_ranges(&a);
 
     p->occupied = ARENA_ARRAY_UNSET(&p->arena, RegisterSet, gaps);
     for (uint32_t gap = 0; gap < gaps; gap++)

@@ -46,6 +46,10 @@ static void run_step(const Checker *c, const Block *block, uint32_t gap) {
     const Planner *p = c->p;
     const Graph *graph = p->graph;
     Stride stride = p->strides.items[gap];
+    for (const Transfer *transfer = transfers_in(p, gap); transfer; transfer = transfer->next) {
+        check_use(c, transfer->to, transfer->from);
+        define(c, transfer->to);
+    }
     if (graph_node(graph, stride.last)->op == IR_REPLACED)
         return;
     RegisterSet results = 0;
@@ -53,7 +57,7 @@ static void run_step(const Checker *c, const Block *block, uint32_t gap) {
     for (int i = 0; i < 3; i++)
         check_use(c, ref, graph_node(graph, ref)->args[i]);
     EACH_IN_STRIDE(ref, graph, stride)
-    results |= define(c, ref);
+    results |= define(c, first_name(p, ref));
     RegisterSet kept = live_through(p, gap, results);
     if (ref_equal(stride.last, block->last) && graph_node(graph, block->last)->op != IR_BRANCH)
         kept &= ~stride.clobbered;

@@ -103,6 +103,7 @@ static void write_node(Writer *w, const Block *block, Ref ref) {
     } else if (is_tail_call(node)) {
         inst.detail |= CALL_TAIL;
     }
+    ref = first_name(w->p, ref);
     w->numbers[ref_index(ref)] = ref_index(push(w, inst, is_tail_call(node) ? NO_HOME : home_of(w->p, ref)));
     if (info.traits & OP_EXTENDED)
         push(w, (Inst){IR_OPERAND, ir_third_type(node->op, node->type), 0, {value_of(w, node->args[2])}, node->loc},
@@ -138,9 +139,26 @@ static RegisterSet write_group(Writer *w, const Block *block, Stride stride, uin
             is_tail_call(graph_node(graph, graph_node(graph, ref)->previous)))
             continue;
         write_node(w, block, ref);
-        results |= register_of(home_of(w->p, ref));
+        results |= register_of(home_of(w->p, first_name(w->p, ref)));
     }
     return results;
+}
+
+// Pieces that are still to be loaded count as live, which does no harm.
+static void write_transfers(Writer *w, uint32_t gap) {
+    const Planner *p = w->p;
+    for (const Transfer *transfer = transfers_in(p, gap); transfer; transfer = transfer->next) {
+        Operand home = home_of(p, transfer->to);
+        if (is_memory(home) && !p->unsplit_uses[ref_index(transfer->to)])
+            continue;
+        name_value(w, transfer->from);
+        Ref copy = push(
+            w,
+            (Inst){IR_PHI, node_value_type(graph_node(w->graph, transfer->to)), .args = {value_of(w, transfer->from)}},
+            home);
+        w->numbers[ref_index(transfer->to)] = ref_index(copy);
+        push_step(w, ref_index(copy), (Step){.live = p->occupied[gap] & ~register_of(home), .kind = STEP_COPIES});
+    }
 }
 
 // Gives whether control goes on after it.
@@ -217,9 +235,12 @@ static void write_body(Writer *w, const Block *block) {
     const BlockPlan *plan = &p->blocks[block->id];
     const Node *end = graph_node(w->graph, block->last);
     const Block *lifted = w->lifted[block->id];
-    for (uint32_t gap = plan->entry; gap + 1 < plan->exit; gap++)
+    for (uint32_t gap = plan->entry; gap + 1 < plan->exit; gap++) {
+        write_transfers(w, gap);
         if (!write_stride(w, block, gap, 0))
             return;
+    }
+    write_transfers(w, plan->exit - 1);
     if (lifted)
         write_copies(w, lifted, p->occupied[plan->exit - 1]);
     write_stride(w, block, plan->exit - 1, lifted ? p->occupied[p->blocks[block_successor(lifted, 0)->id].entry] : 0);
@@ -262,7 +283,7 @@ static void write_block(Writer *w, const Block *block) {
 static bool only_jumps(const Planner *p, const Block *block) {
     const BlockPlan *plan = &p->blocks[block->id];
     return graph_node(p->graph, graph_after_phis(p->graph, block))->op == IR_JUMP && block != p->graph->entry &&
-           block != p->frame_entry && !plan->leaves_frame && !block->symbol.index;
+           block != p->frame_entry && !plan->leaves_frame && !block->symbol.index && !transfers_in(p, plan->entry);
 }
 
 // The registers that the copies at the end of a block write; all, if one is to memory.

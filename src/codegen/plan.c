@@ -48,7 +48,6 @@ Plan *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena
     find_ranges(&p);
     coalesce_ranges(&p);
     allocate_homes(&p);
-    graph_settle(graph);
 
     Plan *plan = ARENA_NEW(arena, Plan);
     Func *func = &plan->func;

@@ -48,6 +48,13 @@ typedef struct {
     bool is_framed, leaves_frame;
 } BlockPlan;
 
+// A copy between a value's home in memory and a piece of it that has a register. It is made in a gap.
+typedef struct Transfer Transfer;
+struct Transfer {
+    Ref to, from;
+    Transfer *next;
+};
+
 typedef struct {
     Graph *graph;
     const PlanOptions *options;
@@ -70,6 +77,11 @@ typedef struct {
     uint32_t *range_of; // by node; 0: none
     VEC(Range) ranges;
 
+    // These three are NULL if no value is in memory. A piece is a node that is in no list.
+    Transfer **transfers;   // by gap
+    Ref *first_names;       // by node: the piece in which it is computed; or none
+    uint32_t *unsplit_uses; // by node
+
     RegisterSet *occupied; // by gap
     RegisterSet saved;
 } Planner;
@@ -91,6 +103,15 @@ static inline uint32_t range_leader(const Planner *p, uint32_t range) {
 
 static inline Operand home_of(const Planner *p, Ref ref) {
     return p->ranges.items[range_leader(p, p->range_of[graph_node(p->graph, ref) - p->graph->nodes.items])].home;
+}
+
+// What the node's own instruction defines.
+static inline Ref first_name(const Planner *p, Ref ref) {
+    return p->first_names && p->first_names[ref_index(ref)].bits ? p->first_names[ref_index(ref)] : ref;
+}
+
+static inline const Transfer *transfers_in(const Planner *p, uint32_t gap) {
+    return p->transfers ? p->transfers[gap] : NULL;
 }
 
 static inline bool is_tail_call(const Node *node) {
