@@ -165,7 +165,7 @@ enum {
 };
 
 // docs/ir.md says what each one means.
-// Shifts, and divisions that overflow or are by zero, do what the machine does.
+// A shift's count is taken modulo the width. Divisions that overflow or are by zero do what the machine does.
 // clang-format off
 #define IR_OPS(X)                                                                                        \
     /* op               text               args            detail     traits */                          \

@@ -41,8 +41,10 @@ static Ref sole_input(const Graph *graph, Ref phi, uint32_t count) {
 }
 
 static void simplify_phis(Simplifier *s, const Block *block) {
+    s->numbers.block = block;
     EACH_PHI(phi, s->folder.graph, block) {
         Ref value = sole_input(s->folder.graph, phi, block->predecessors.count);
+        value = value.bits ? value : numbers_find_phi(&s->numbers, phi);
         if (value.bits)
             replace(s, phi, value);
     }

@@ -85,7 +85,7 @@ static Halves shift(Folder *f, IrOp op, Halves value, Ref count) {
 
 static Ref compare(Folder *f, Condition condition, Halves a, Halves b) {
     Orders orders = orders_of(condition);
-    if (condition == COND_EQ || condition == COND_NE) {
+    if (condition_is_equality(condition)) {
         Ref low = half(f, IR_XOR, a.low, b.low);
         return make_compare(f, condition, IR_I64, half(f, IR_OR, low, half(f, IR_XOR, a.high, b.high)),
                             ref_immediate(0));
@@ -195,7 +195,7 @@ static SplitPhi split_phi(Folder *f, Block *block, Ref phi, Arena *arena) {
                           arena_copy(arena, graph_phi_inputs(graph, phi), block->predecessors.count * sizeof(Ref))};
     split.halves.low = graph_new_phi(graph, block, IR_I64);
     split.halves.high = graph_new_phi(graph, block, IR_I64);
-    fold_at(f, graph_after_phis(graph, block));
+
     graph_replace(graph, phi, pair_of(f, split.halves));
     return split;
 }
@@ -225,6 +225,7 @@ bool opt_split_wide_integers(Graph *graph, const Program *program, Arena scratch
     Folder f = {graph, .program = program};
     VEC(SplitPhi) phis = {0};
     VEC_EACH(block, &graph->order) {
+        fold_at(&f, graph_after_phis(graph, *block));
         EACH_NODE(ref, graph, *block) {
             const Node *node = graph_node(graph, ref);
             if (node->op != IR_PHI)

@@ -1,9 +1,5 @@
-// Folds comparisons of integers, and what tests or combines their results.
+// Folds comparisons of integers, and what combines their results.
 #include "opt/fold/folder.h"
-
-static bool is_equality(Condition condition) {
-    return condition == COND_EQ || condition == COND_NE;
-}
 
 static Ref verdict(Condition condition, Orders possible) {
     Orders wanted = orders_of(condition);
@@ -12,7 +8,7 @@ static Ref verdict(Condition condition, Orders possible) {
 
 // Of a COMPARE; NO_REF if one comparison cannot say it, as is so for an order of floats.
 static Ref negated(Folder *f, Node test) {
-    if (ir_type_is_float(test.type) && !is_equality((Condition)test.detail))
+    if (ir_type_is_float(test.type) && !condition_is_equality((Condition)test.detail))
         return NO_REF;
     return make_compare(f, condition_of(orders_of((Condition)test.detail) ^ ORDER_ANY), test.type, test.args[0],
                         test.args[1]);
@@ -74,7 +70,7 @@ static NOINLINE Ref compare_unextended(Folder *f, const Node *node) {
     return make_compare(f, condition_of(orders), IR_I32, left.args[0], right);
 }
 
-// Tests whether `left` & `mask` is 0.
+// Compares value & mask with 0.
 static Ref test_bits(Folder *f, const Node *node, Ref value, uint64_t mask) {
     return make_compare(f, (Condition)node->detail, node->type, make_with_constant(f, IR_AND, node->type, value, mask),
                         ref_immediate(0));
@@ -137,8 +133,8 @@ NOINLINE Ref fold_compare(Folder *f, const Node *node) {
     const Node *operand = graph_node(f->graph, left);
     IrOp left_op = operand->op;
     bool is_opaque = left_op == IR_LOAD || left_op == IR_CALL || left_op == IR_PARAMETER;
-    if (is_opaque && ref_kind(right) == REF_IMMEDIATE && is_equality(condition) && !ir_type_is_narrow(operand->type) &&
-        f->facts && !facts_newest(f->facts, left)->node)
+    if (is_opaque && ref_kind(right) == REF_IMMEDIATE && condition_is_equality(condition) &&
+        !ir_type_is_narrow(operand->type) && f->facts && !facts_newest(f->facts, left)->node)
         return NO_REF; // half of all comparisons
 
     Orders possible = known_orders(f->graph, f->facts, node->type, left, right);
@@ -153,7 +149,7 @@ NOINLINE Ref fold_compare(Folder *f, const Node *node) {
         return NO_REF;
     if (left_op == IR_SELECT && (value = compare_choices(f, node)).bits)
         return value;
-    if (is_equality(condition))
+    if (condition_is_equality(condition))
         return is_opaque ? NO_REF : equal_to_constant(f, node);
     int64_t constant = constant_right(f->graph, node);
     if (!constant && (condition == COND_LT || condition == COND_GE) && left_op == IR_ASHR)
@@ -173,7 +169,7 @@ typedef struct {
 } Interval;
 
 static Interval complement(IrType type, Interval interval) {
-    return (Interval){interval.low + interval.span + 1, word_as_unsigned(type, -2 - (int64_t)interval.span)};
+    return (Interval){interval.low + interval.span + 1, word_as_unsigned(type, (int64_t)(~interval.span - 1))};
 }
 
 // Where a comparison with a constant holds, or fails. False if that is everywhere or nowhere.
@@ -198,8 +194,8 @@ static Ref test_interval(Folder *f, const Node *a, const Node *b, bool is_and) {
     Interval x, y;
     if (!find_interval(f->graph, a, is_and, &x) || !find_interval(f->graph, b, is_and, &y))
         return NO_REF;
-    uint64_t y_in_x = word_as_unsigned(type, (int64_t)(y.low - x.low)),
-             x_in_y = word_as_unsigned(type, -(int64_t)(y_in_x - 1) - 1);
+    uint64_t y_in_x = word_as_unsigned(type, (int64_t)(y.low - x.low));
+    uint64_t x_in_y = word_as_unsigned(type, (int64_t)(x.low - y.low));
     if (y_in_x > x.span && x_in_y > y.span)
         return ref_immediate(!is_and);
     if (y_in_x && y_in_x <= x.span && x_in_y <= y.span) // they overlap at both ends
@@ -227,68 +223,4 @@ Ref fold_two_compares(Folder *f, const Node *node) {
     return ref_equal(a.args[1], b.args[1]) && merged != COND_UNORDERED
                ? make_compare(f, merged, a.type, a.args[0], a.args[1])
                : NO_REF;
-}
-
-// ---- Choices
-
-Ref fold_test(Folder *f, Ref test, bool *is_negated) {
-    const Node *node = graph_node(f->graph, test);
-    *is_negated = false;
-    if (node->op != IR_COMPARE)
-        return make_compare(f, COND_NE, IR_I32, test, ref_immediate(0));
-    Known known = fold_known(f, IR_I32, test);
-    if (known.low == known.high)
-        return ref_immediate((int32_t)known.low);
-    *is_negated = node->detail == COND_EQ && node->type == IR_I32 && ref_is_zero(node->args[1]) &&
-                  graph_node(f->graph, node->args[0])->op == IR_COMPARE;
-    return *is_negated ? node->args[0] : test;
-}
-
-static Ref widened_boolean(Folder *f, IrType type, Ref boolean) {
-    return type == IR_I32 ? boolean : make_conversion(f, IR_ZERO_EXTEND, type, IR_I32, boolean);
-}
-
-// Arithmetic on the test is cheaper than a choice between constants that differ by 1, or of which one is 0.
-static Ref select_constants(Folder *f, const Node *node) {
-    IrType type = node->type;
-    Ref test = node->args[0];
-    uint64_t first = graph_constant_bits(f->graph, node->args[1]),
-             second = graph_constant_bits(f->graph, node->args[2]);
-    if (!first || (second && cut_to_type(type, second - first) == 1)) {
-        test = make_compare(f, COND_EQ, IR_I32, test, ref_immediate(0));
-        uint64_t swapped = first;
-        first = second;
-        second = swapped;
-    }
-    if (cut_to_type(type, first - second) == 1)
-        return make_with_constant(f, IR_ADD, type, widened_boolean(f, type, test), second);
-    if (!second && (is_power_of_two(first) || first == ~0ULL))
-        return make_with_constant(f, IR_MUL, type, widened_boolean(f, type, test), first);
-    return NO_REF;
-}
-
-NOINLINE Ref fold_select(Folder *f, const Node *node) {
-    const Graph *graph = f->graph;
-    bool is_negated;
-    Node choice = *node;
-    choice.args[0] = fold_test(f, node->args[0], &is_negated);
-    for (int side = 1; side <= 2; side++) {
-        Ref value = node->args[is_negated ? 3 - side : side];
-        const Node *inner = graph_node(graph, value);
-        choice.args[side] =
-            inner->op == IR_SELECT && ref_equal(inner->args[0], choice.args[0]) ? inner->args[side] : value;
-    }
-    Ref first = choice.args[1], second = choice.args[2];
-    if (ref_equal(first, second))
-        return first;
-    if (memcmp(choice.args, node->args, sizeof choice.args) != 0)
-        return fold_make(f, choice);
-    if (!type_is_word(node->type))
-        return NO_REF;
-    const Node *test = graph_node(graph, choice.args[0]);
-    if (test->op == IR_COMPARE && test->type == node->type && is_equality((Condition)test->detail) &&
-        ((ref_equal(test->args[0], first) && ref_equal(test->args[1], second)) ||
-         (ref_equal(test->args[0], second) && ref_equal(test->args[1], first))))
-        return test->detail == COND_EQ ? second : first;
-    return graph_is_constant(graph, first) && graph_is_constant(graph, second) ? select_constants(f, node) : NO_REF;
 }

@@ -87,7 +87,8 @@ static Ref divide_by_constant(Folder *f, const Node *node, Known dividend, int64
 
 NOINLINE Ref fold_division(Folder *f, const Node *node) {
     IrType type = node->type;
-    Known dividend = fold_known(f, type, node->args[0]), divisor = fold_known(f, type, node->args[1]);
+    Known dividend = known_with_counters(f->graph, f->facts, type, node->args[0]);
+    Known divisor = fold_known(f, type, node->args[1]);
     bool is_remainder = node->op == IR_SREM || node->op == IR_UREM;
     if (dividend.low >= 0 && divisor.low >= 0) {
         if (dividend.high < divisor.low)

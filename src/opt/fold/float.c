@@ -1,4 +1,6 @@
 // The few rules for floats that keep every result, with its sign of zero, in every rounding mode unless they say so.
+#include <math.h>
+
 #include "opt/fold/folder.h"
 
 static bool is_number(const Graph *graph, IrType type, Ref ref, float number) {
@@ -26,7 +28,7 @@ static Ref as_single(Folder *f, Ref ref) {
         return node->op == IR_FCONVERT && node->detail == IR_F32 ? node->args[0] : NO_REF;
     uint64_t bits = graph_constant_bits(f->graph, ref), single = float_to_bits(IR_F32, float_from_bits(IR_F64, bits));
     double value = float_from_bits(IR_F32, single);
-    return value == value && float_to_bits(IR_F64, value) == bits ? graph_constant(f->graph, IR_F32, single) : NO_REF;
+    return !isnan(value) && float_to_bits(IR_F64, value) == bits ? graph_constant(f->graph, IR_F32, single) : NO_REF;
 }
 
 // The same operation on F32, if its operands are only that.

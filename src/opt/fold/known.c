@@ -111,22 +111,32 @@ static Known of_two(IrOp op, IrType type, Known a, Known b) {
 typedef struct {
     const Graph *graph;
     const Facts *facts;
-    bool trusts_phis;
+    bool trusts_phis, trusts_counters;
 } Inquiry;
 
 static NOINLINE Known inspect(const Inquiry *q, IrType type, Ref ref, int depth);
+
+static bool is_step_up(const Graph *graph, Ref phi, Ref input) {
+    const Node *step = graph_node(graph, input);
+    return step->op == IR_ADD && node_hint(step) & HINT_NO_SIGNED_WRAP && ref_equal(step->args[0], phi) &&
+           ref_kind(step->args[1]) == REF_IMMEDIATE && ref_immediate_value(step->args[1]) > 0;
+}
 
 // An input may be from an earlier round of a loop, of which the facts say nothing.
 static Known of_phi(const Inquiry *q, IrType type, Ref phi, int depth) {
     uint32_t count = graph_block_of(q->graph, phi)->predecessors.count;
     if (!q->trusts_phis || !count || count > MOST_PHI_INPUTS)
         return known_of_type(type);
-    const Inquiry without_facts = {q->graph, NULL, true};
+    const Inquiry without_facts = {q->graph, NULL, true, q->trusts_counters};
     const Ref *inputs = graph_phi_inputs(q->graph, phi);
-    Known known = {INT64_MAX, INT64_MIN, 0};
-    for (uint32_t i = 0; i < count && known.low != known_of_type(type).low; i++)
-        known = either(known, inspect(&without_facts, type, graph_resolve(q->graph, inputs[i]), depth - PHI_DEPTH));
-    return known.low == known_of_type(type).low ? known_of_type(type) : known;
+    Known known = {INT64_MAX, INT64_MIN, 0}, all = known_of_type(type);
+    for (uint32_t i = 0; i < count && known.low != all.low; i++) {
+        Ref input = graph_resolve(q->graph, inputs[i]);
+        bool counts_up = q->trusts_counters && is_step_up(q->graph, phi, input);
+        known = either(known, counts_up ? between(all.high, all.high)
+                                        : inspect(&without_facts, type, input, depth - PHI_DEPTH));
+    }
+    return known.low == all.low ? all : known;
 }
 
 static NOINLINE Known of_operation(const Inquiry *q, IrType type, Ref ref, int depth) {
@@ -196,7 +206,7 @@ static Orders orders_by_facts(const Facts *facts, Ref left, Ref right) {
 }
 
 Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref left, Ref right) {
-    const Inquiry q = {graph, facts, facts != NULL};
+    const Inquiry q = {graph, facts, facts != NULL, false};
     Known a = inspect_inline(&q, type, left, DEEPEST), b = inspect_inline(&q, type, right, DEEPEST);
     bool may_be_equal = a.low <= b.high && b.low <= a.high && (b.low != b.high || !(b.bits & ~a.bits));
     Orders orders = (a.low < b.high ? ORDER_LESS : 0) | (a.high > b.low ? ORDER_GREATER : 0);
@@ -214,10 +224,14 @@ Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref lef
 Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref) {
     const Node *node = graph_node(graph, ref);
     if (!facts || node->op != IR_COMPARE || !type_is_word(node->type))
-        return inspect(&(Inquiry){graph, facts, facts != NULL}, type, ref, DEEPEST);
+        return inspect(&(Inquiry){graph, facts, facts != NULL, false}, type, ref, DEEPEST);
     Orders possible = known_orders(graph, facts, node->type, node->args[0], node->args[1]);
     Orders wanted = orders_of((Condition)node->detail);
     return possible & wanted ? between(!(possible & ~wanted), 1) : between(0, 0);
+}
+
+Known known_with_counters(const Graph *graph, const Facts *facts, IrType type, Ref ref) {
+    return inspect(&(Inquiry){graph, facts, facts != NULL, true}, type, ref, DEEPEST);
 }
 
 // ---- Facts
@@ -261,7 +275,7 @@ static ALWAYS_INLINE void add_relation(Facts *facts, const Block *scope, Ref val
 }
 
 static NOINLINE void add_comparison(Facts *facts, const Block *scope, const Node *compare, Orders orders) {
-    const Inquiry q = {facts->graph, facts, false};
+    const Inquiry q = {facts->graph, facts, false, false};
     Ref left = compare->args[0], right = compare->args[1];
     add_relation(facts, scope, left, orders, right, inspect_inline(&q, compare->type, right, 1));
     if (graph_node(facts->graph, right)->block)

@@ -1,6 +1,6 @@
 // opt/fold/known.h: what is known of an integer, from how it is computed and from the branches that lead to a block.
 //
-// Signed overflow wraps here: hints count for nothing.
+// Signed overflow wraps here, so no test for it is ever decided.
 #pragma once
 
 #include "ir/flow.h"
@@ -49,6 +49,8 @@ static inline const Fact *facts_newest(const Facts *facts, Ref ref) {
 // In these, `facts` may be NULL. Then a phi's inputs are not trusted either, since a pass may not have given it all
 // yet.
 Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref);
+// It also takes a loop's counter not to overflow, so it must never decide a test.
+Known known_with_counters(const Graph *graph, const Facts *facts, IrType type, Ref ref);
 Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref left, Ref right);
 
 // The values of an integer type of up to 64 bits.

@@ -4,7 +4,7 @@ enum { MOST_PROBES = 8 };
 
 Numbers numbers_new(Graph *graph, Arena *arena) {
     uint32_t size = 1U << (32 - __builtin_clz(graph->nodes.count / 2 + MOST_PROBES));
-    return (Numbers){graph, NULL, ARENA_ARRAY(arena, Ref, size), size - 1};
+    return (Numbers){graph, NULL, ARENA_ARRAY(arena, Ref, size), size - 1, {NO_REF}};
 }
 
 // Two operands count alike in either order.
@@ -50,6 +50,23 @@ Ref *numbers_find(Numbers *numbers, const Node *node) {
     }
     *entry = NO_REF;
     return entry;
+}
+
+// ---- Phis
+
+Ref numbers_find_phi(Numbers *numbers, Ref phi) {
+    const Graph *graph = numbers->graph;
+    const Ref *inputs = graph_phi_inputs(graph, phi);
+    uint32_t count = numbers->block->predecessors.count, hash = 0;
+    for (uint32_t i = 0; i < count; i++)
+        hash = (hash + inputs[i].bits) * 0x9e3779b1;
+    Ref *entry = &numbers->phis[hash >> 16 & (COUNT_OF(numbers->phis) - 1)];
+    const Node *old = graph_node(graph, *entry);
+    if (old->block == numbers->block->id && !ref_equal(*entry, phi) && old->type == graph_node(graph, phi)->type &&
+        !memcmp(graph_phi_inputs(graph, *entry), inputs, count * sizeof *inputs))
+        return *entry;
+    *entry = phi;
+    return NO_REF;
 }
 
 // ---- Groups

@@ -39,6 +39,10 @@ static inline Condition condition_of(Orders orders) {
     return condition;
 }
 
+static inline bool condition_is_equality(Condition condition) {
+    return condition == COND_EQ || condition == COND_NE;
+}
+
 // With the operands exchanged.
 static inline Orders orders_mirrored(Orders orders) {
     return (orders & ORDER_EQUAL) | (orders & LESS_AND_BELOW ? GREATER_AND_ABOVE : 0) |

@@ -1,9 +1,9 @@
 // The algebra of I32 and I64. A row has an operation's two operands, what it is then equal to, and maybe a condition.
 //
-// Nothing here knows how many users a value has, so a result has no more operations than the one that it replaces, but
-// for those on constants, or for cheap ones that replace a dear one. No rule adds to a pointer in another order than
-// the program does, since the sum on the way might be all that a conservative collector could see. Shift counts are
-// below the width.
+// Nothing here knows how many users a value has. So most results have one operation, besides those on constants, and
+// the rest are for idioms whose parts are seldom shared. No rule adds to a pointer in another order than the program
+// does, since the sum on the way might be all that a conservative collector could see.
+// Constant shift counts are below the width.
 #include "opt/fold/terms.h"
 
 // clang-format off
@@ -83,6 +83,8 @@ static const Rule and_rules[] = {
     RULE(OR(X, Y),      C,             AND(Y, C),             DISJOINT(BITS(X), C)),
     RULE(OR(X, Y),      C,             AND(X, C),             DISJOINT(BITS(Y), C)),
     RULE(ASHR(X, C),    D,             LSHR(X, C),            EQUAL(LSHR(ONES, C), D)),
+    RULE(ZERO_EXTEND(X), C,            ZERO_EXTEND(AND(X, TRUNCATE(C)))),
+    RULE(SIGN_EXTEND(X), C,            ZERO_EXTEND(AND(X, TRUNCATE(C))), EQUAL(ZERO_EXTEND(C), C)),
     RULE(NOT(X),        X,             ZERO),
     RULE(OR(X, Y),      X,             X),
     RULE(OR(Y, X),      X,             X),
@@ -97,13 +99,15 @@ static const Rule or_rules[] = {
     RULE(AND(X, C),     D,             D,                     DISJOINT(C, NOT(D))),
     RULE(OR(X, C),      D,             OR(X, OR(C, D))),
     RULE(AND(X, C),     D,             OR(X, D),              EQUAL(OR(C, D), ONES)),
-    RULE(AND(X, C),     AND(X, D),     AND(X, OR(C, D))),
     RULE(NOT(X),        X,             ONES),
     RULE(AND(X, Y),     X,             X),
     RULE(AND(Y, X),     X,             X),
     RULE(SHL(X, C),     LSHR(X, D),    ROTATE(X, C),          EQUAL(ADD(C, D), WIDTH)),
     RULE(SHL(X, Y),     LSHR(X, NEG(Y)), ROTATE(X, Y)),
     RULE(SHL(X, NEG(Y)), LSHR(X, Y),   ROTATE(X, NEG(Y))),
+    RULE(AND(X, Y),     AND(X, Z),     AND(X, OR(Y, Z))),
+    RULE(AND(X, Y),     AND(NOT(X), Z), XOR(AND(XOR(Y, Z), X), Z)),
+    RULE(AND(Y, X),     AND(Z, NOT(X)), XOR(AND(XOR(Y, Z), X), Z)),
 };
 
 static const Rule xor_rules[] = {
@@ -115,6 +119,8 @@ static const Rule xor_rules[] = {
     RULE(XOR(X, Y),     X,             Y),
     RULE(XOR(X, Y),     Y,             X),
     RULE(NOT(X),        NOT(Y),        XOR(X, Y)),
+    RULE(AND(X, Y),     AND(X, Z),     AND(X, XOR(Y, Z))),
+    RULE(AND(X, Y),     AND(NOT(X), Z), XOR(AND(XOR(Y, Z), X), Z)),
     RULE(SHL(X, C),     LSHR(X, D),    ROTATE(X, C),          EQUAL(ADD(C, D), WIDTH)),
 };
 
@@ -133,6 +139,7 @@ static const Rule lshr_rules[] = {
     RULE(ZERO,          X,             ZERO),
     RULE(X,             C,             ZERO,                  DISJOINT(BITS(X), SHL(ONES, C))),
     RULE(LSHR(X, C),    D,             LSHR(X, ADD(C, D)),    BELOW(ADD(C, D), WIDTH)),
+    RULE(ZERO_EXTEND(X), C,            ZERO_EXTEND(LSHR(X, C)), BELOW(ADD(C, C), WIDTH)),
     RULE(SHL(X, C),     C,             AND(X, LSHR(ONES, C))),
     RULE(ASHR(X, Y),    C,             LSHR(X, C),            EQUAL(ADD(C, ONE), WIDTH)),
     RULE(OR(X, Y),      C,             LSHR(X, C),            DISJOINT(BITS(Y), SHL(ONES, C))),
