@@ -283,7 +283,7 @@ static void write_block(Writer *w, const Block *block) {
 static bool only_jumps(const Planner *p, const Block *block) {
     const BlockPlan *plan = &p->blocks[block->id];
     return graph_node(p->graph, graph_after_phis(p->graph, block))->op == IR_JUMP && block != p->graph->entry &&
-           block != p->frame_entry && !plan->leaves_frame && !block->symbol.index && !transfers_in(p, plan->entry);
+           block != p->frame_entry && !plan->leaves_frame && !block->symbol.index && !transfers_in(p, plan->exit - 1);
 }
 
 // The registers that the copies at the end of a block write; all, if one is to memory.

@@ -65,5 +65,6 @@ Plan *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena
     plan->has_frame_pointer = p.has_frame_pointer;
     plan->makes_calls = p.makes_calls;
     plan->is_wrapped = p.is_wrapped;
+    check_plan(plan, p.arena);
     return plan;
 }

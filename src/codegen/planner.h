@@ -147,6 +147,8 @@ FramePlan lay_out_frame(const Planner *p, const Func *func, uint64_t homes_end, 
 void check_homes(const Planner *p);
 // flatten.c
 void flatten_graph(Planner *p, Plan *plan, Arena *arena);
+// check_plan.c: like check_homes.
+void check_plan(const Plan *plan, Arena scratch);
 
 // ---- liveness.c, for the others
 
