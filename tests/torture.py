@@ -16,6 +16,10 @@ OPTIONS = re.compile(r'\{\s*dg-(?:additional-)?options\s+(?:\{\s*)?"([^"]*)"\s*\
 # These need what docs/language.md lists as unsupported, or an optimizer. They must be refused, not miscompiled.
 REFUSED = {"20070919-1.c", "20101011-1.c", "fp-cmp-7.c", "pr47237.c", "pr80692.c", "pr86659-1.c", "pr86659-2.c",
            "pr87623.c", "va-arg-pack-1.c"}
+# Under __OPTIMIZE__, these demand rewrites that only gcc promises: of printf to puts, of floor to floorf, of float tests
+# that may trap, and a copy of a label for each inlined call.
+WITHOUT_OPTIMIZE_MACRO = {"20030125-1.c", "990208-1.c", "compare-fp-3.c", "fprintf-chk-1.c", "printf-chk-1.c",
+                          "vfprintf-chk-1.c", "vprintf-chk-1.c"}
 
 
 def unpack_suite(scratch: Path) -> Path:
@@ -36,7 +40,7 @@ def options_of(test: Path) -> list[str]:
 
 
 def check(compiler: list[str], test: Path, scratch: Path) -> None:
-    options = options_of(test)
+    options = options_of(test) + (["-U__OPTIMIZE__"] if test.name in WITHOUT_OPTIMIZE_MACRO else [])
     built = execute([*compiler, "-w", *options, str(test), "-lm", "-o", "test"], scratch)
     if test.name in REFUSED and built.status == 1:
         return
@@ -48,7 +52,8 @@ def main() -> int:
     arguments = parse_arguments(__doc__)
     suite = suite_folder(arguments.outside) / SUITE
     paths = sorted([*suite.glob("*.c"), *suite.glob("ieee/*.c")])
-    print(f"{len(REFUSED)} of the programs pass by being refused.")
+    print(f"{len(REFUSED)} of the programs may pass by being refused, "
+          f"and {len(WITHOUT_OPTIMIZE_MACRO)} are built without __OPTIMIZE__.")
     return run_tests({str(path.relative_to(suite)): partial(check, compiler_of(arguments), path) for path in paths},
                      arguments.filters)
 

@@ -4,7 +4,7 @@
 
 // clang-format off
 static const char hints[] =
-    "nothrow leaf access alloc_size alloc_align nonstring assume_aligned designated_init externally_visible"
+    "nothrow leaf access alloc_align nonstring assume_aligned designated_init externally_visible"
     " may_alias no_icf no_profile_instrument_function no_reorder no_sanitize"
     " no_sanitize_address no_address_safety_analysis no_sanitize_coverage no_sanitize_thread no_sanitize_undefined"
     " no_split_stack no_stack_limit noclone noplt nocf_check"

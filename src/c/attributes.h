@@ -21,7 +21,8 @@
     X(FORMAT, "format") X(FORMAT_ARG, "format_arg") X(NONNULL, "nonnull")                              \
     /* Only the optimizer reads the rest. */                                                           \
     X(CONST, "const") X(PURE, "pure") X(MALLOC, "malloc") X(COLD, "cold") X(HOT, "hot")                \
-    X(NOINLINE, "noinline") X(NOIPA, "noipa") X(FLATTEN, "flatten") X(ARTIFICIAL, "artificial")
+    X(NOINLINE, "noinline") X(NOIPA, "noipa") X(FLATTEN, "flatten") X(ARTIFICIAL, "artificial") \
+    X(ALLOC_SIZE, "alloc_size") X(OPTNONE, "optnone")
 // clang-format on
 
 #define AS_ATTRIBUTE_KIND(id, ...) ATTRIBUTE_##id,
@@ -54,6 +55,7 @@ struct Attribute {
         uint64_t number;
         Str text;
         FormatAttribute format;
+        uint16_t factors[2]; // the arguments whose product is a size, from 1; or 0
         struct Entity *function;
     };
 };

@@ -28,7 +28,7 @@ static bool makes_code(CGoal goal) {
 
 static void take_function(void *context, Func *func, Definition definition) {
     Compilation *c = context;
-    if (c->goal == C_CHECK_ONLY)
+    if (c->goal == C_CHECK_ONLY || UNLIKELY(c->unit.diags->error_count && func->header.is_optimized))
         return;
     if (UNLIKELY(func->header.is_optimized)) {
         opt_unit_add(c->optimizer, func,

@@ -60,5 +60,7 @@ typedef struct {
 // Both take a scalar expression, and give false if it is no such constant. Only the first reads const variables.
 bool constant_evaluate(const Expr *expr, LinkConstant *result);
 bool constant_evaluate_number(const Expr *expr, Uint128 *bits);
+// Whether it is such a number, whatever the optimizer finds.
+bool constant_is_certain(const Expr *expr);
 // An integer, which may also come from const locals, as it may when gcc optimizes.
 bool constant_evaluate_immediate(const Expr *expr, Uint128 *bits);

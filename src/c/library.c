@@ -1,6 +1,7 @@
 #include "c/library.h"
 
 #include "base/words.h"
+#include "ir/hints.h"
 
 typedef struct {
     const char *header, *signature, *names;
@@ -195,6 +196,17 @@ const char *library_header_of(Str name) {
     TypeKind real;
     const Family *family = find_family(name, &real);
     return family ? family->header : NULL;
+}
+
+uint8_t library_hints(Str name) {
+    if (word_is_among("abort exit _exit _Exit ", name))
+        return HINT_NEVER_RETURNS;
+    if (word_is_among("malloc calloc aligned_alloc strdup strndup ", name))
+        return HINT_FRESH_RESULT;
+    bool only_reads = word_is_among("strlen strnlen strcmp strncmp strchr strrchr strstr strpbrk strspn strcspn "
+                                    "memcmp memchr bcmp ",
+                                    name);
+    return only_reads ? HINT_WRITES_NOTHING : 0;
 }
 
 bool library_returns_twice(Str name) {

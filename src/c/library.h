@@ -9,6 +9,8 @@ Type *library_function_type(Types *types, Str name);
 // The standard header that declares a well-known name, or NULL.
 const char *library_header_of(Str name);
 bool library_returns_twice(Str name);
+// Those of ir/hints.h that hold for its calls.
+uint8_t library_hints(Str name);
 
 // If `name` ends in a suffix such as the `f` of `sinf`, removes it and gives the type; else TYPE_DOUBLE.
 TypeKind library_strip_float_suffix(Str *name);

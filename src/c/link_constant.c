@@ -7,6 +7,7 @@ typedef struct {
     int depth;
     bool is_for_initializer;
     bool reads_locals;
+    bool must_be_certain; // so what the optimizer will answer is not guessed
 } Rules;
 
 static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules);
@@ -185,6 +186,15 @@ static bool evaluate_test(const Expr *expr, bool *truth, Rules rules) {
     return true;
 }
 
+// Where a constant is needed at once, there is no waiting for the optimizer.
+static bool evaluate_query(const Expr *expr, LinkConstant *result, Rules rules) {
+    if (expr->op == PRIMITIVE_BOUND)
+        return evaluate(expr->arguments[0], result, rules);
+    bool is_largest = expr->op == PRIMITIVE_OBJECT_SIZE && !(expr->arguments[1]->bits & SIZE_AT_LEAST);
+    *result = (LinkConstant){.bits = is_largest ? UINT64_MAX : 0};
+    return expr->op == PRIMITIVE_OBJECT_SIZE || expr->op == PRIMITIVE_IS_CONSTANT;
+}
+
 static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules) {
     if (++rules.depth > DEPTH_LIMIT)
         return false;
@@ -200,6 +210,7 @@ static bool evaluate(const Expr *expr, LinkConstant *result, Rules rules) {
     case EXPR_MEMBER:
     case EXPR_DEREFERENCE: return evaluate_load(expr, result, rules);
     case EXPR_ADDRESS: return evaluate_address(expr->left, result, rules);
+    case EXPR_PRIMITIVE: return !rules.must_be_certain && evaluate_query(expr, result, rules);
     case EXPR_CALL: return evaluate_call(expr, result, rules);
     case EXPR_CONVERT: return evaluate_conversion(expr, result, rules);
     case EXPR_BINARY: return evaluate_binary(expr, result, rules);
@@ -237,6 +248,11 @@ bool constant_evaluate_number(const Expr *expr, Uint128 *bits) {
         return false;
     *bits = value.bits;
     return true;
+}
+
+bool constant_is_certain(const Expr *expr) {
+    LinkConstant value;
+    return evaluate(expr, &value, (Rules){.must_be_certain = true}) && !value.base;
 }
 
 bool constant_evaluate_immediate(const Expr *expr, Uint128 *bits) {

@@ -75,13 +75,17 @@ struct Entity {
                 FunctionBody *body; // of a nested function; or of an inline one, until it is known to be needed
                 const Initializer *contents; // of a small const variable, for other initializers to read
             };
-            SymbolId symbol;  // lowering
-            uint16_t builtin; // what the parser does with a call of a library function; 0: nothing
-            uint8_t math;     // for constant_math; 0: it is no such function
-            uint8_t known;    // for warnings: its row in known_functions, from 1
+            SymbolId symbol; // lowering
+            uint8_t hints;   // for the calls of a library function
+            uint8_t builtin; // what the parser does with a call of a library function; 0: nothing
+            uint8_t math;    // for constant_math; 0: it is no such function
+            uint8_t known;   // for warnings: its row in known_functions, from 1
         };
     };
 };
+
+// Beside those of ir/hints.h, in Entity.hints.
+enum { HINT_IS_SQUARE_ROOT = 128 };
 
 typedef struct EntityList EntityList;
 struct EntityList {
@@ -169,7 +173,12 @@ typedef enum {
     PRIMITIVE_LONG_JUMP,        // buffer
     PRIMITIVE_FENCE,            // whether the processor must obey it too (a constant)
     PRIMITIVE_COMPARE_EXCHANGE, // the object, what is expected (both lvalues), the new value; as in C17 7.17.7.4
-    PRIMITIVE_VA_ARG_PACK,      // only means something when inlined
+    PRIMITIVE_VA_ARG_PACK,      // these two only mean something when inlined
+    PRIMITIVE_VA_ARG_COUNT,
+    // The optimizer answers these, and they have no effects. The constants are SIZE_ flags.
+    PRIMITIVE_IS_CONSTANT, // value
+    PRIMITIVE_OBJECT_SIZE, // pointer, a constant
+    PRIMITIVE_BOUND,       // pointer, a constant, the size of what it points at; it gives the pointer
 } Primitive;
 
 typedef enum {
@@ -211,6 +220,8 @@ typedef enum {
     EXPR_GIVES_OLD = 1 << 4,    // a MODIFY that is a postfix operator
     EXPR_IS_BIT_FIELD = 1 << 5, // a MEMBER that is one
     EXPR_WAS_POINTER = 1 << 6,  // a CONSTANT that a cast made from a pointer, so it is no null pointer constant
+    EXPR_USUALLY_TRUE = 1 << 7, // a CONVERT that stands for __builtin_expect
+    EXPR_USUALLY_FALSE = 1 << 8,
     // For warnings
     EXPR_IS_REWRITTEN = 1 << 12, // it stands for a call of a builtin
     EXPR_FORM_SHIFT = 13,
@@ -279,10 +290,12 @@ struct Asm {
     const AsmRule *rules;
     uint32_t clobbered[ASM_BANK_COUNT];
     bool clobbers_memory;
+    uint32_t late_immediates; // a bit for each operand that the optimizer must make a constant
     struct {
         const char *text, *help;
         SrcLoc loc;
-    } impossibility; // if it has a text, there are no rules, and it is an error for control to reach the statement
+    } impossibility; // if it has a text, it is an error for control to reach the statement, unless late immediates mend
+                     // that
 };
 
 // ---- Initializers

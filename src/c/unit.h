@@ -21,6 +21,7 @@ typedef struct {
     VEC(Entity *) unfinished;
     VEC(FileAsm) assembly; // what has been read since the caller last emptied this
     TextPieces assembly_pieces;
+    bool asks_for_sizes;       // of objects, in a way that waits for the optimizer
     uint32_t global_registers; // as in FuncHeader
 
     // For debugging information. Only then do typedefs leave a trace in types, and are these lists kept.

@@ -220,6 +220,9 @@ enum {
     X(TO_UNSIGNED,      "to_unsigned",     SECOND, NONE,   TYPE,      OP_VALUE | OP_INTEGER)             \
     X(FCONVERT,         "fconvert",        SECOND, NONE,   TYPE,      OP_VALUE | OP_FLOAT)               \
     X(BITCAST,          "bitcast",         SECOND, NONE,   TYPE,      OP_VALUE)                          \
+    X(IS_CONSTANT,      "is_constant",     SECOND, NONE,   TYPE,      OP_VALUE)                          \
+    X(OBJECT_SIZE,      "object_size",     I64,    NONE,   NUMBER,    OP_VALUE)                          \
+    X(BOUND,            "bound",           I64,    I64,    NUMBER,    OP_VALUE)                          \
     X(LOAD,             "load",            I64,    NONE,   NUMBER,    OP_VALUE)                          \
     X(STORE,            "store",           I64,    TYPED,  NUMBER,    OP_EFFECT)                         \
     X(LOAD_VOLATILE,    "load_volatile",   I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
@@ -300,6 +303,9 @@ static inline IrType ir_third_type(IrOp op, IrType type) {
 // The `detail` of a CALL.
 enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2, CALL_MICROSOFT = 4, CALL_TAIL = 8 }; // the last: only in a plan
 
+// That of an OBJECT_SIZE; a BOUND may have the first.
+enum { SIZE_OF_MEMBER = 1, SIZE_AT_LEAST = 2, SIZE_DYNAMIC = 4 };
+
 typedef enum { TLS_GLOBAL_DYNAMIC, TLS_INITIAL_EXEC, TLS_LOCAL_EXEC } TlsModel;
 
 typedef struct {
@@ -324,6 +330,7 @@ typedef struct {
     bool is_debugged;          // each slot stays in the frame, and stop points count
     bool is_optimized;         // hints are kept, and each call numbers the newest slot that is alive
     bool is_prepared;          // for the machine, to which an I32 is the low half of an I64
+    bool has_queries;          // or immediates of assembly that are still values: see opt/queries.c
     SrcLoc loc;
     SrcLoc entry, exit; // of the prologue and the epilogue; the prologue lasts while instructions are at `entry`
 } FuncHeader;

@@ -17,6 +17,7 @@ enum {
     HINT_COLD = 8,
     HINT_FRESH_RESULT = 16, // what it returns points at nothing that any other pointer does
     HINT_TAIL = 32,         // the optimizer's own: the caller's frame is no longer needed, and its results are returned
+    HINT_IS_REPORTED = 64,  // the front end wants to hear of it, if it is left in the end
 };
 
 // That of a LOAD or a STORE is an alias class: two accesses whose classes differ, and are not 0, do not overlap.

@@ -34,9 +34,9 @@ static uint32_t hints_of_node(const Graph *graph, const Program *program, const 
     case IR_ZERO: return is_own(graph, node->args[0]) ? NO_EFFECT : 0;
     case IR_COPY: return is_own(graph, node->args[0]) ? hints_of_read(graph, program, node->args[1]) : 0;
     case IR_CALL:
-        return node_hint(node) & HINT_NEVER_RETURNS   ? 0
-               : node_hint(node) & HINT_READS_NOTHING ? NO_EFFECT
-                                                      : node_hint(node) & HINT_WRITES_NOTHING;
+        return node_hint(node) & (HINT_NEVER_RETURNS | HINT_IS_REPORTED) ? 0
+               : node_hint(node) & HINT_READS_NOTHING                    ? NO_EFFECT
+                                                                         : node_hint(node) & HINT_WRITES_NOTHING;
     case IR_THREAD_LOCAL: return HINT_WRITES_NOTHING;
     case IR_ASM:
     case IR_FRAME_ADDRESS: // its result depends on the caller

@@ -120,6 +120,7 @@ static void inline_call(Graph *graph, Ref call, const Callee *callee, Arena scra
     SrcLoc loc = graph_node(graph, call)->loc;
     Ref last = graph_group_last(graph, call), results[2] = {call, ref_equal(last, call) ? NO_REF : last};
     Block *after = graph_split_block(graph, graph_node(graph, last)->next);
+    graph->header.has_queries |= body->header.has_queries;
     GraphCopy copy = pass_arguments(graph, call, body, &scratch);
     uint32_t first_node = graph->nodes.count, first_block = graph->blocks.count;
     graph_copy_blocks(&copy, body->blocks.items + 1, body->blocks.count - 1);

@@ -44,6 +44,9 @@ static ALWAYS_INLINE uint32_t node_size(const Graph *graph, const Node *node) {
     case IR_PARAMETER:
     case IR_TRUNCATE:
     case IR_ZERO_EXTEND:
+    case IR_IS_CONSTANT:
+    case IR_OBJECT_SIZE:
+    case IR_BOUND:
     case IR_ASM_INPUT:
     case IR_ASM_OUTPUT: return 0;
     case IR_CALL: return CALL_SIZE - 1;
@@ -313,7 +316,7 @@ bool inline_is_worth_it(InlineBudget *budget, Ref call, const Callee *callee, Ar
                         (growth <= limit || !is_shared_wrapper(budget));
     if (growth > 2 * limit && !shrinks_unit)
         return false;
-    if (growth > 0) {
+    if (growth > 0 && !(shrinks_unit && (growth <= limit || callee->graph->header.has_queries))) {
         graph_find_frequencies(graph, scratch);
         float frequency = graph_block_of(graph, call)->frequency;
         if (frequency < RARELY || node_hint(graph_node(graph, call)) & (HINT_COLD | HINT_NEVER_RETURNS))

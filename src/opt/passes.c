@@ -33,6 +33,16 @@ void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
     RUN(TIDY_FLOW);
 }
 
+// Each answer may let another be known.
+void opt_answer_queries(Graph *graph, const Program *program, Arena scratch) {
+    if (RUN(ANSWER_SIZES))
+        opt_clean_up(graph, program, scratch);
+    for (int round = 0; round < 4 && RUN(ANSWER_KNOWN); round++)
+        opt_clean_up(graph, program, scratch);
+    if (RUN(ANSWER_REST))
+        opt_clean_up(graph, program, scratch);
+}
+
 void opt_finish(Graph *graph, const Program *program, Arena scratch) {
     if (RUN(PROPAGATE))
         RUN(SIMPLIFY);

@@ -22,6 +22,10 @@
     X(JOIN_TESTS, "join_tests", opt_join_tests) \
     X(SELECTS, "selects", opt_make_selects) \
     X(SINK, "sink", opt_sink) \
+    X(ANSWER_KNOWN, "answer_known", opt_answer_known) \
+    X(ANSWER_SIZES, "answer_sizes", opt_answer_sizes) \
+    X(ANSWER_REST, "answer_rest", opt_answer_rest) \
+    X(TAIL_RECURSION, "tail_recursion", opt_loop_tail_recursion) \
     X(DEAD_CODE, "dead_code", opt_remove_dead_code)
 // clang-format on
 
@@ -39,5 +43,9 @@ bool opt_run(Pass pass, Graph *graph, const Program *program, Arena scratch);
 
 // What is worth doing before a function is copied into its callers, and again after its callees were copied into it.
 void opt_clean_up(Graph *graph, const Program *program, Arena scratch);
+// For a function that no caller will see any more. It comes before opt_finish.
+void opt_answer_queries(Graph *graph, const Program *program, Arena scratch);
+// Puts constants into the immediates of assembly. Gives where one is still no constant, or none.
+SrcLoc opt_settle_immediates(Graph *graph);
 // All the rest.
 void opt_finish(Graph *graph, const Program *program, Arena scratch);

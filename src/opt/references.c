@@ -66,7 +66,7 @@ void unit_scan_graph(const OptUnit *unit, UnitFunction *function, const Graph *g
             SymbolId symbol = ref_symbol(args[i]);
             if (unit_function(unit, symbol.index))
                 VEC_PUSH(arena, &function->mentions, (Mention){symbol.index, node->op == IR_CALL});
-            if (node->op == IR_CALL && symbol.index < unit->symbol_count && unit->traits[symbol.index].is_watched)
+            if (node->op == IR_CALL && node_hint(node) & HINT_IS_REPORTED)
                 VEC_PUSH(arena, &function->watched_calls, (WatchedCall){symbol, node->loc});
         }
     }

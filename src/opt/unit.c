@@ -101,10 +101,17 @@ static void call_stand_ins(const OptUnit *unit, Graph *graph) {
 static void finish(const Job *job, Graph *graph) {
     Worker *worker = job->run->workers[job->thread];
     const BackEnd *back_end = job->run->back_end;
+    opt_answer_queries(graph, &job->program, worker->scratch);
+    // Early, before passes merge statements that differ in them; and again, since unrolling may make constants.
+    bool is_unsettled = UNLIKELY(graph->header.has_queries) && opt_settle_immediates(graph).offset;
     opt_finish(graph, &job->program, worker->scratch);
+    if (is_unsettled)
+        job->function->unsettled = opt_settle_immediates(graph);
     unit_scan_graph(job->run->unit, job->function, graph, &worker->kept);
-    job->function->plan =
-        back_end->plan(back_end->context, graph, &job->program.options, &worker->kept, worker->scratch);
+    job->function->is_finished = true;
+    if (!job->function->unsettled.offset)
+        job->function->plan =
+            back_end->plan(back_end->context, graph, &job->program.options, &worker->kept, worker->scratch);
 }
 
 // Most constant arguments show once the slots are promoted, so one clean-up serves the function and its callees.
@@ -117,6 +124,11 @@ static void clean_up_and_inline(Job *job, const Caller *caller, Arena scratch) {
     }
     opt_clean_up(graph, caller->program, scratch);
     for (unsigned round = 1; has_callees && round < MOST_ROUNDS && opt_inline_calls(caller, round, scratch); round++)
+        opt_clean_up(graph, caller->program, scratch);
+    if (opt_run(PASS_ANSWER_KNOWN, graph, caller->program, scratch))
+        opt_clean_up(graph, caller->program, scratch);
+    bool may_recur = caller->self->traits->is_final && caller->self->call_count && has_callees;
+    if (may_recur && opt_run(PASS_TAIL_RECURSION, graph, caller->program, scratch))
         opt_clean_up(graph, caller->program, scratch);
     if (has_callees)
         call_stand_ins(job->run->unit, graph);
@@ -183,7 +195,7 @@ static void prepare_one(void *context, size_t index, unsigned thread) {
 
 static void finish_one(void *context, size_t index, unsigned thread) {
     Run *run = context;
-    if (!run->unit->order.items[index]->plan)
+    if (!run->unit->order.items[index]->is_finished)
         run_job(run, run->unit->order.items[index], thread, finish_kept);
 }
 
@@ -232,6 +244,10 @@ void opt_unit_run(OptUnit *unit, const Program *program, SymbolFacts *facts, con
             continue;
         VEC_EACH(call, &function->watched_calls)
             back_end->report_call(back_end->context, call->callee, call->loc);
-        back_end->generate(back_end->context, function->plan, function->owner);
+        if (function->unsettled.offset)
+            diag_error(unit->arena.pool->diags, function->unsettled,
+                       "an operand here must be a constant, but is none even after inlining");
+        else
+            back_end->generate(back_end->context, function->plan, function->owner);
     }
 }

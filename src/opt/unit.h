@@ -12,7 +12,6 @@ typedef enum { INLINE_NEVER, INLINE_USUAL, INLINE_WANTED, INLINE_ALWAYS } Inlini
 // What the language says of a symbol, beyond what passes are told. All zeros promise nothing.
 typedef struct {
     bool is_internal; // only the unit's code names it
-    bool is_watched;  // the calls of it that are left must be reported
 
     // Of a function of the unit
     bool is_final; // this body is the one that runs, so callers may rely on what it does
@@ -28,7 +27,7 @@ typedef struct {
     void *(*plan)(void *context, Graph *graph, const OptOptions *options, Arena *arena, Arena scratch);
     // These two run on the caller's thread.
     void (*generate)(void *context, void *plan, void *owner);
-    void (*report_call)(void *context, SymbolId callee, SrcLoc loc);
+    void (*report_call)(void *context, SymbolId callee, SrcLoc loc); // see HINT_IS_REPORTED
     void *context;
 } BackEnd;
 

@@ -27,6 +27,8 @@ typedef struct {
 
     Callee callee;
     atomic_bool is_known; // `callee` is filled in
+    bool is_finished;
+    SrcLoc unsettled; // where an immediate of assembly is no constant; then it has no plan
     void *plan;
     VEC(WatchedCall) watched_calls;
     Diags diags;

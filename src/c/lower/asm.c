@@ -85,7 +85,12 @@ static void lower_asm_operand(Lowerer *l, Statement *t, uint32_t index) {
     AsmValues *values = &t->values[index];
     *rule = t->parts->rules[index];
     *values = (AsmValues){0};
-    if (rule->kind == ASM_IMMEDIATE) {
+    if (UNLIKELY(t->parts->late_immediates >> index & 1) && rule->kind == ASM_IMMEDIATE) {
+        l->func->header.has_queries = true;
+        rule->size = (uint8_t)value->type->size;
+        values->input_type = IR_I64;
+        values->input = ir_resize(l->func, IR_I64, value->type->value_ir, true, lower_scalar(l, value));
+    } else if (rule->kind == ASM_IMMEDIATE) {
         lower_immediate(l, value, values);
     } else if (rule->kind == ASM_MEMORY) {
         Address address =
@@ -138,7 +143,7 @@ static COLD void report_impossibility(Lowerer *l, const Asm *parts) {
 
 static Value lower_statement_keeping(Lowerer *l, const Expr *expr, const Expr *kept) {
     const Asm *parts = expr->assembly;
-    if (UNLIKELY(parts->impossibility.text)) {
+    if (UNLIKELY(parts->impossibility.text) && !(parts->late_immediates && l->func->header.is_optimized)) {
         if (l->func->reachable)
             report_impossibility(l, parts);
         return kept ? lower_value(l, kept) : (Value){0};

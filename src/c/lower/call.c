@@ -126,7 +126,8 @@ static const Type *function_type_of(const Expr *callee) {
     return callee->type->kind == TYPE_FUNCTION ? callee->type : callee->type->base;
 }
 
-static Ref lower_function_address(Lowerer *l, const Expr *callee, Call *call) {
+static Ref lower_function_address(Lowerer *l, const Expr *expr, Call *call) {
+    const Expr *callee = expr->left;
     const Type *type = function_type_of(callee);
     call->is_variadic = type->is_variadic || !type->has_prototype;
     if (callee->kind == EXPR_GLOBAL && callee->entity->kind == ENTITY_FUNCTION) {
@@ -135,7 +136,8 @@ static Ref lower_function_address(Lowerer *l, const Expr *callee, Call *call) {
             call->chain = callee->entity->body->outer->record;
             return ir_symbol(symbol_of(l, callee->entity), true);
         }
-        return lower_callee(l, callee->entity, callee->loc);
+        Ref copy = UNLIKELY(type->is_variadic && l->optimizes) ? forwarding_copy_for(l, expr) : NO_REF;
+        return copy.bits ? copy : lower_callee(l, callee->entity, callee->loc);
     }
     return callee->type == type ? ir_address_value(l->func, lower_place(l, callee)) : lower_scalar(l, callee);
 }
@@ -147,10 +149,16 @@ static bool is_named_argument(const Expr *call, uint32_t position) {
 
 Value lower_call(Lowerer *l, const Expr *expr) {
     Arena scratch = l->scratch;
+    if (UNLIKELY(l->optimizes)) {
+        if (expr->left->kind == EXPR_GLOBAL && expr->left->entity->kind == ENTITY_FUNCTION &&
+            expr->left->entity->hints & HINT_IS_SQUARE_ROOT)
+            return ir_at(lower_square_root(l, expr));
+        expr = l->forwarding ? expand_argument_pack(l, expr) : expr;
+    }
     Call call = {.on_unwind = l->pad};
     bool callee_goes_first = expr->left->flags & EXPR_HAS_EFFECTS;
     if (callee_goes_first)
-        call.callee = lower_function_address(l, expr->left, &call);
+        call.callee = lower_function_address(l, expr, &call);
     Value *values = ARENA_ARRAY_UNSET(&l->scratch, Value, expr->argument_count);
     evaluate_arguments(l, expr, values);
     const Type *function = function_type_of(expr->left);
@@ -158,7 +166,7 @@ Value lower_call(Lowerer *l, const Expr *expr) {
         note_unprototyped_call(l, expr);
     if (UNLIKELY(function->is_microsoft)) {
         if (!callee_goes_first)
-            call.callee = lower_function_address(l, expr->left, &call);
+            call.callee = lower_function_address(l, expr, &call);
         return lower_microsoft_call(l, expr, &call, values);
     }
 
@@ -187,7 +195,7 @@ Value lower_call(Lowerer *l, const Expr *expr) {
         }
     }
     if (!callee_goes_first)
-        call.callee = lower_function_address(l, expr->left, &call);
+        call.callee = lower_function_address(l, expr, &call);
     call.arguments = arguments;
     call.argument_count = count;
     call.results[0] = parts.types[0];
@@ -195,6 +203,11 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     SrcLoc outer = l->func->loc;
     l->func->loc = expr->loc;
     CallResults results = ir_call(l->func, &call);
+    if (UNLIKELY(l->func->header.is_optimized)) {
+        hint_call(l, expr, &call);
+        if (l->unit->asks_for_sizes)
+            results.values[0] = bound_allocation(l, expr, values, results.values[0]);
+    }
     l->func->loc = outer;
     l->scratch = scratch;
     if (LIKELY(!result.base.bits))
@@ -218,9 +231,7 @@ Value lower_primitive(Lowerer *l, const Expr *expr) {
     switch ((Primitive)expr->op) {
     case PRIMITIVE_ALLOCA:
         if (entity_has(l->function, ATTRIBUTE_ALWAYS_INLINE))
-            diag_error(l->unit->diags, expr->loc,
-                       "'alloca' in an 'always_inline' function is not supported: Lathe does not inline, so the caller "
-                       "would lose the memory");
+            VEC_PUSH(&l->unit->arena, &l->inline_allocas, (InlineAlloca){l->func->header.symbol, expr->loc});
         return ir_at(emit_alloca(l, lower_scalar(l, arguments[0]), (uint32_t)arguments[1]->bits));
     case PRIMITIVE_VA_ARG:
         shape = shape_of(l, expr->type);
@@ -237,9 +248,17 @@ Value lower_primitive(Lowerer *l, const Expr *expr) {
     case PRIMITIVE_UNREACHABLE: ir_unreachable(l->func); break;
     case PRIMITIVE_PREFETCH: ir_prefetch(l->func, lower_scalar(l, arguments[0]), (unsigned)arguments[1]->bits); break;
     case PRIMITIVE_FENCE: ir_fence(l->func, arguments[0]->bits); break;
+    case PRIMITIVE_IS_CONSTANT:
+    case PRIMITIVE_OBJECT_SIZE:
+    case PRIMITIVE_BOUND: return ir_at(lower_query(l, expr));
+    case PRIMITIVE_VA_ARG_COUNT:
+        if (l->forwarding)
+            return ir_at(ir_int(l->func, IR_I32, l->forwarding->count));
+        FALLTHROUGH;
     case PRIMITIVE_VA_ARG_PACK:
         diag_fatal(l->unit->diags, expr->loc,
-                   "'__builtin_va_arg_pack' is only supported in an 'extern inline' function");
+                   "'__builtin_va_arg_pack' is only supported as a call's last argument, in a function that is inlined "
+                   "or is 'extern inline'");
     }
     return (Value){0};
 }

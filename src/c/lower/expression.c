@@ -156,18 +156,16 @@ static void lower_logical_branch(Lowerer *l, const Expr *expr, bool sense, Label
         place_if_used(l, settled);
 }
 
-static bool keeps_truth(const Expr *conversion) {
-    const Type *to = conversion->type, *from = conversion->left->type;
-    return to->kind == TYPE_BOOL ||
-           (!((to->traits | from->traits) & (IS_FLOAT | IS_BIT_PRECISE)) && to->size >= from->size);
-}
-
 void lower_branch(Lowerer *l, const Expr *condition, bool sense, Label target) {
     for (;; condition = condition->left) {
         if (condition->kind == EXPR_NOT)
             sense = !sense;
-        else if (condition->kind != EXPR_CONVERT || !keeps_truth(condition))
+        else if (condition->kind != EXPR_CONVERT || !conversion_keeps_truth(condition))
             break;
+        else if (UNLIKELY(condition->flags & (EXPR_USUALLY_TRUE | EXPR_USUALLY_FALSE))) {
+            lower_expected_branch(l, condition, sense, target, sense == !!(condition->flags & EXPR_USUALLY_TRUE));
+            return;
+        }
     }
     check_depth(l, condition);
     l->func->loc = condition->loc;

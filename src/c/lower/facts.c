@@ -117,8 +117,6 @@ static void note_linked(Lowerer *l, const Entity *entity) {
         return;
     if (note->is_defined && entity->is_defined)
         note->traits = function_traits(l, entity);
-    if (entity_has(entity, ATTRIBUTE_ERROR) || entity_has(entity, ATTRIBUTE_WARNING))
-        note->traits.is_watched = true;
     note->routine = note->is_defined || target ? ROUTINE_NONE : routine_of(l, entity, symbol->name);
     note->is_no_routine |= !note->routine;
 }

@@ -52,7 +52,7 @@ static ALWAYS_INLINE void store_parameter(Lowerer *l, Entity *parameter, const T
     }
 }
 
-static void give_home(Lowerer *l, Entity *parameter, const Type *passed, const Incoming *incoming) {
+static ALWAYS_INLINE Value incoming_value(Lowerer *l, const Type *passed, const Incoming *incoming) {
     Value value = ir_at(incoming->refs[0]);
     if (UNLIKELY(!travels_as_scalar(passed)) && !type_has_variable_size(passed)) {
         if (!incoming->parts.in_memory) {
@@ -61,7 +61,7 @@ static void give_home(Lowerer *l, Entity *parameter, const Type *passed, const I
         }
         value = emit_load(l, (Lvalue){value, passed->plain, NULL});
     }
-    store_parameter(l, parameter, passed, value);
+    return value;
 }
 
 static void lower_microsoft_parameters(Lowerer *l, const FunctionBody *body) {
@@ -81,9 +81,12 @@ static void lower_parameters(Lowerer *l, const FunctionBody *body) {
         abi_place_scalar(&cursor, IR_I64);
         result_address = ir_parameter(l->func, IR_I64);
     }
-    Incoming *incoming = ARENA_ARRAY_UNSET(&l->scratch, Incoming, body->parameter_count);
+    uint32_t rest_count = UNLIKELY(l->forwarding) && body == l->forwarding->body ? l->forwarding->count : 0;
+    Incoming *incoming = ARENA_ARRAY_UNSET(&l->scratch, Incoming, body->parameter_count + rest_count);
     for (uint32_t i = 0; i < body->parameter_count; i++)
         incoming[i] = take_parameter(l, &cursor, body->passed_as[i]);
+    for (uint32_t i = 0; i < rest_count; i++)
+        incoming[body->parameter_count + i] = take_parameter(l, &cursor, l->forwarding->rest[i].type);
 
     if (UNLIKELY(body->outer || body->nested.count))
         link_frames(l);
@@ -92,7 +95,11 @@ static void lower_parameters(Lowerer *l, const FunctionBody *body) {
         ir_store(l->func, IR_I64, ir_at(l->result_address), result_address);
     }
     for (uint32_t i = 0; i < body->parameter_count; i++)
-        give_home(l, body->parameters[i], body->passed_as[i], &incoming[i]);
+        store_parameter(l, body->parameters[i], body->passed_as[i],
+                        incoming_value(l, body->passed_as[i], &incoming[i]));
+    for (uint32_t i = 0; i < rest_count; i++)
+        l->forwarding->rest[i].bound =
+            incoming_value(l, l->forwarding->rest[i].type, &incoming[body->parameter_count + i]);
 }
 
 static void return_aggregate(Lowerer *l, const Type *type, bool has_value, Value value) {
@@ -198,12 +205,14 @@ static void write_function(Lowerer *l, SymbolId id, SectionId section, bool is_o
 static NOINLINE void write_for_optimizer(Lowerer *l, SymbolId id, SectionId section) {
     note_function(l, id, l->function);
     bool is_optimized = !l->body->is_unoptimized;
-    write_function(l, id, section, is_optimized);
-    VEC_EACH(target, &l->labelled)
-        (*target)->label = (Label){0};
-    if (is_optimized && !graph_can_read(l->func) && !l->unit->diags->error_count)
-        write_function(l, id, section, false);
-    l->labelled.count = 0;
+    for (;; is_optimized = false) {
+        write_function(l, id, section, is_optimized);
+        VEC_EACH(target, &l->labelled)
+            (*target)->label = (Label){0};
+        l->labelled.count = 0;
+        if (!is_optimized || graph_can_read(l->func) || l->unit->diags->error_count)
+            return;
+    }
 }
 
 void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId id) {

@@ -76,6 +76,10 @@ void lower_remaining(Lowerer *l) {
             symbol_of(l, entity);
         }
     }
-    for (uint32_t i = 0; i < l->wanted.count; i++)
-        lower_inline(l, l->wanted.items[i]);
+    for (uint32_t wanted = 0, copied = 0; wanted < l->wanted.count || copied < l->forwardings.count;) {
+        if (wanted < l->wanted.count)
+            lower_inline(l, l->wanted.items[wanted++]);
+        else
+            lower_forwarding_copy(l, l->forwardings.items[copied++]);
+    }
 }

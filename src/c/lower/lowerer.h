@@ -39,6 +39,21 @@ typedef struct {
     bool is_plain; // it is just the address of `target`
 } DataPointer;
 
+// A copy of an inline function for one list of variable arguments.
+typedef struct {
+    Entity *function;
+    FunctionBody *body;
+    SymbolId symbol;
+    Expr *rest; // a SAVED for each of them
+    uint32_t count, depth;
+} Forwarding;
+
+// An `alloca` that only works if its function is inlined everywhere.
+typedef struct {
+    SymbolId function;
+    SrcLoc loc;
+} InlineAlloca;
+
 struct Lowerer {
     Func *func;
     uintptr_t stack_limit; // recursion below this address is refused
@@ -70,6 +85,10 @@ struct Lowerer {
     VEC(SymbolNote) notes;      // by symbol
     VEC(DataPointer) pointers;
     SymbolFacts *facts;
+    VEC(Forwarding) forwardings;
+    const Forwarding *forwarding; // the one being written; or NULL
+    VEC(InlineAlloca) inline_allocas;
+    uint32_t expected_depth;
 };
 
 // Either kind of value: a scalar is the `base`.
@@ -87,6 +106,12 @@ static inline bool travels_as_scalar(const Type *type) {
 // A vector of one floating lane.
 static inline bool is_lone_float(const Type *type) {
     return type_is(type, IS_VECTOR) && type->length == 1 && type_is(type->base, IS_FLOAT);
+}
+
+static inline bool conversion_keeps_truth(const Expr *conversion) {
+    const Type *to = conversion->type, *from = conversion->left->type;
+    return to->kind == TYPE_BOOL ||
+           (!((to->traits | from->traits) & (IS_FLOAT | IS_BIT_PRECISE)) && to->size >= from->size);
 }
 
 // Places a label that only forward jumps lead to, if any do.
@@ -125,6 +150,23 @@ void register_constructors(Lowerer *l, Entity *function);
 void note_data(Lowerer *l, SymbolId symbol, const Entity *variable);
 void note_pointer(Lowerer *l, SymbolId holder, DataPointer pointer);
 void note_function(Lowerer *l, SymbolId symbol, Entity *function);
+
+// ---- hints.c
+
+// These two come right after the call. `values` are those of its arguments.
+void hint_call(Lowerer *l, const Expr *expr, const Call *call);
+Ref bound_allocation(Lowerer *l, const Expr *expr, const Value *values, Ref result);
+Ref lower_square_root(Lowerer *l, const Expr *expr);
+void lower_expected_branch(Lowerer *l, const Expr *condition, bool sense, Label target, bool is_usually_taken);
+Ref lower_query(Lowerer *l, const Expr *expr);
+
+// ---- forwarding.c
+
+// The call with its last argument, if that is __builtin_va_arg_pack, replaced by what it stands for.
+const Expr *expand_argument_pack(Lowerer *l, const Expr *call);
+// What a direct call goes to, if the function forwards its arguments; or none.
+Ref forwarding_copy_for(Lowerer *l, const Expr *call);
+void lower_forwarding_copy(Lowerer *l, Forwarding copy);
 
 // ---- declarations.c
 

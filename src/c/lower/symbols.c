@@ -109,7 +109,7 @@ static SymbolId want_inline_copy(Lowerer *l, Entity *function) {
     return inline_copy_of(l, function);
 }
 
-static bool report_marked_call(Lowerer *l, const Entity *function, SrcLoc loc) {
+static void report_marked_call(Lowerer *l, const Entity *function, SrcLoc loc) {
     Str name = entity_name(l->unit, function);
     for (const Attribute *mark = function->attributes; mark; mark = mark->next) {
         if (mark->kind == ATTRIBUTE_ERROR)
@@ -119,15 +119,21 @@ static bool report_marked_call(Lowerer *l, const Entity *function, SrcLoc loc) {
                          STR_ARGS(name), STR_ARGS(mark->text));
         else
             continue;
-        return true;
+        return;
     }
-    return false;
 }
 
+// Each refused intrinsic is an entity of its own, which is declared at its call.
 void lower_report_call(Lowerer *l, SymbolId callee, SrcLoc loc) {
-    VEC_EACH(entity, &l->named)
-        if ((*entity)->symbol.index == callee.index && report_marked_call(l, *entity, loc))
-            return;
+    const Entity *marked = NULL;
+    VEC_EACH(each, &l->named) {
+        const Entity *entity = *each;
+        if (entity->symbol.index == callee.index && (!marked || entity->loc.offset == loc.offset) &&
+            (entity_has(entity, ATTRIBUTE_ERROR) || entity_has(entity, ATTRIBUTE_WARNING)))
+            marked = entity;
+    }
+    if (marked)
+        report_marked_call(l, marked, loc);
 }
 
 static bool calls_inline_copy(const Lowerer *l, const Entity *function) {
@@ -292,6 +298,11 @@ static void bind_weak_reference(Lowerer *l, const Entity *reference) {
 }
 
 void lower_finish_symbols(Lowerer *l) {
+    VEC_EACH(each, &l->inline_allocas)
+        if (object_symbol(l->object, each->function)->place != SYMBOL_UNDEFINED)
+            diag_error(l->unit->diags, each->loc,
+                       "'alloca' in an 'always_inline' function is not supported unless all its callers are optimized: "
+                       "they would lose the memory");
     VEC_EACH(entity, &l->named)
         if ((*entity)->attributes)
             define_aliases(l, *entity);

@@ -147,7 +147,7 @@ static COLD void note_fault(Parser *p, Asm *statement, ConstraintFault fault) {
         statement->impossibility.help =
             "an option such as -mavx or -mavx512f, or the 'target' attribute, gives it more registers";
     if (fault.problem == CONSTRAINT_NEEDS_CONSTANT && p->function && p->function->entity->is_inline)
-        statement->impossibility.help = "Lathe does not inline, so a parameter is never a constant; use a macro";
+        statement->impossibility.help = "a parameter only becomes a constant in optimized code; use -O, or a macro";
 }
 
 // ---- Statements
@@ -167,6 +167,10 @@ static void read_clobbers(Parser *p, Asm *statement, SrcLoc loc) {
     }
 }
 
+static bool may_become_constant(const Expr *value) {
+    return value->type->value_ir == IR_I32 || value->type->value_ir == IR_I64;
+}
+
 Expr *expr_asm(Parser *p, const Asm *parts, SrcLoc loc) {
     uint32_t count = parts->output_count + parts->input_count;
     if (count + parts->label_count > ASM_MOST_OPERANDS)
@@ -184,6 +188,15 @@ Expr *expr_asm(Parser *p, const Asm *parts, SrcLoc loc) {
     ConstraintFault fault = x64_choose_constraints(requests, count, features, rules);
     if (fault.problem)
         note_fault(p, statement, fault);
+    // With the optimizer, each operand that needs a constant is taken for one, and checked after inlining.
+    while (fault.problem == CONSTRAINT_NEEDS_CONSTANT && options_use_optimizer(p->unit->options) &&
+           may_become_constant(statement->operands[fault.operand].value)) {
+        statement->late_immediates |= 1U << fault.operand;
+        requests[fault.operand].constancy = CONSTANT_NUMBER;
+        fault = x64_choose_constraints(requests, count, features, rules);
+    }
+    if (fault.problem)
+        statement->late_immediates = 0;
     statement->rules = rules;
 
     Expr *expr = expr_new(p, EXPR_ASM, basic(p, TYPE_VOID), loc, EXPR_HAS_EFFECTS);

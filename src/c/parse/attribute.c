@@ -1,4 +1,7 @@
 // `__attribute__`, `_Alignas` and `asm("name")`.
+#include <ctype.h>
+
+#include "base/words.h"
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
 #include "c/warn/warn.h"
@@ -81,6 +84,11 @@ static void parse_argument(Parser *p, Attribute *attribute) {
     case ATTRIBUTE_FORMAT:
     case ATTRIBUTE_FORMAT_ARG:
     case ATTRIBUTE_NONNULL: parse_call_attribute(p, attribute); break;
+    case ATTRIBUTE_ALLOC_SIZE:
+        attribute->factors[0] = (uint16_t)parse_integer_constant(p, "an argument's number")->bits;
+        if (take_if(p, TOKEN_COMMA))
+            attribute->factors[1] = (uint16_t)parse_integer_constant(p, "an argument's number")->bits;
+        break;
     case ATTRIBUTE_MODE:
         attribute->text = attribute_bare_name(name_text(p->unit->names, token_name(expect(p, TOKEN_IDENTIFIER))));
         break;
@@ -95,6 +103,7 @@ static bool take_default_argument(Attribute *attribute) {
     case ATTRIBUTE_CONSTRUCTOR:
     case ATTRIBUTE_DESTRUCTOR: attribute->number = DEFAULT_PRIORITY; return true;
     case ATTRIBUTE_ALIAS:
+    case ATTRIBUTE_ALLOC_SIZE:
     case ATTRIBUTE_CLEANUP:
     case ATTRIBUTE_IFUNC:
     case ATTRIBUTE_MODE:
@@ -118,7 +127,22 @@ static void skip_arguments(Parser *p) {
     } while (depth);
 }
 
-void parse_optimize_options(Parser *p) {
+// The quick path takes no liberties, so it serves for the options that forbid some.
+static PathChoice choose_path(Str options, PathChoice choice) {
+    while (options.length) {
+        Str option = str_take_until(&options, ',');
+        size_t skipped = str_starts_with(option, STR("-f")) ? 2 : str_starts_with(option, STR("-"));
+        option = (Str){option.data + skipped, option.length - skipped};
+        if (word_is_among("0 O0 wrapv no-strict-aliasing no-strict-overflow ", option))
+            return PATH_QUICK;
+        if (option.length && (option.data[0] == 'O' || isdigit((unsigned char)option.data[0])))
+            choice = choice ? choice : PATH_FULL;
+    }
+    return choice;
+}
+
+PathChoice parse_optimize_options(Parser *p) {
+    PathChoice path = PATH_UNSAID;
     static const char *const meaningful[] = {"pack-struct",
                                              "short-enums",
                                              "short-wchar",
@@ -131,6 +155,10 @@ void parse_optimize_options(Parser *p) {
         depth += next_is(p, TOKEN_LEFT_PAREN) - next_is(p, TOKEN_RIGHT_PAREN);
         Token token = take(p);
         const char *text = token.kind == TOKEN_STRING ? spell(p, token_name(token)) : "";
+        if (token.kind == TOKEN_NUMBER)
+            path = choose_path(str_from(spell(p, token_name(token))), path);
+        else if (*text == '"')
+            path = choose_path((Str){text + 1, strlen(text) - 2}, path);
         for (size_t i = 0; i < COUNT_OF(meaningful); i++) {
             const char *found = strstr(text, meaningful[i]);
             if (found && !str_ends_with((Str){text, (size_t)(found - text)}, STR("no-")))
@@ -138,6 +166,7 @@ void parse_optimize_options(Parser *p) {
                            meaningful[i]);
         }
     }
+    return path;
 }
 
 // ---- Lists
@@ -188,9 +217,8 @@ static const Attribute *parse_copy(Parser *p, const Attribute *list) {
 static const Attribute *parse_attribute(Parser *p, Token token, AttributeKind kind, const Attribute *list) {
     Name name = token_name(token);
     if (UNLIKELY(kind == ATTRIBUTE_OPTIMIZE)) {
-        if (next_is(p, TOKEN_LEFT_PAREN))
-            parse_optimize_options(p);
-        return list;
+        PathChoice path = next_is(p, TOKEN_LEFT_PAREN) ? parse_optimize_options(p) : PATH_UNSAID;
+        return path ? attribute_new(p, path == PATH_QUICK ? ATTRIBUTE_OPTNONE : kind, token.loc, list) : list;
     }
     if (UNLIKELY(kind == ATTRIBUTE_COPY))
         return parse_copy(p, list);

@@ -78,12 +78,6 @@ static Expr *build_choose(Parser *p, const BuiltinUse *use) {
     return arguments.items[builtin_constant_argument(p, &read, 0) ? 1 : 2];
 }
 
-static Expr *build_constant_p(Parser *p, const BuiltinUse *use) {
-    const Expr *value = expr_folded(p, use->arguments[0]);
-    bool is_string = value->kind == EXPR_ADDRESS && value->left->kind == EXPR_STRING;
-    return expr_int(p, expr_is_constant(value) || is_string, use->loc);
-}
-
 // The numbers are gcc's, from its typeclass.h.
 static Expr *build_classify_type(Parser *p, const BuiltinUse *use) {
     const Type *type = use->arguments[0]->type;
@@ -98,48 +92,7 @@ static Expr *build_classify_type(Parser *p, const BuiltinUse *use) {
     return expr_int(p, class, use->loc);
 }
 
-static bool bytes_left_in(const Expr *object, bool in_member, int64_t offset, uint64_t *left);
-
-bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t *left) {
-    for (; pointer->kind != EXPR_ADDRESS; pointer = pointer->left) {
-        if (pointer->kind == EXPR_INDEX && expr_is_constant(pointer->right))
-            offset = (int64_t)((uint64_t)offset + (uint64_t)pointer->right->bits * (uint64_t)pointer->scale);
-        else if (pointer->kind != EXPR_CONVERT || !type_is(pointer->left->type, IS_POINTER))
-            return false;
-    }
-    return bytes_left_in(pointer->left, in_member, offset, left);
-}
-
-static bool bytes_left_in(const Expr *object, bool in_member, int64_t offset, uint64_t *left) {
-    const Expr *whole = object;
-    uint64_t start = 0;
-    for (; whole->kind == EXPR_MEMBER; whole = whole->left)
-        start += whole->offset;
-    if (whole->kind == EXPR_DEREFERENCE && (whole == object || !in_member))
-        return bytes_left_at(whole->left, in_member, (int64_t)((uint64_t)offset + start), left);
-    if (whole->kind != EXPR_LOCAL && whole->kind != EXPR_GLOBAL && whole->kind != EXPR_STRING)
-        return false;
-    // A flexible array member may have been initialized.
-    uint64_t size = in_member || !object->type->size ? object->type->size : whole->type->size - start;
-    bool is_inside = offset >= (in_member ? 0 : -(int64_t)start) && offset <= (int64_t)size;
-    *left = is_inside ? size - (uint64_t)offset : 0;
-    return size && !(whole->type->kind == TYPE_STRUCT &&
-                     !whole->type->tag->members[whole->type->tag->member_count - 1].type->size);
-}
-
-// The question's first bit asks about the closest member, and its second for a lower bound.
-static Expr *build_object_size(Parser *p, const BuiltinUse *use) {
-    uint64_t question = builtin_constant_argument(p, use, 1), left;
-    if (!bytes_left_at(use->arguments[0], question & 1, 0, &left))
-        left = question & 2 ? 0 : UINT64_MAX;
-    return expr_size(p, left, use->loc);
-}
-
 // ---- Hints
-
-static Expr *build_expect(Parser *p, const BuiltinUse *use) {
-    return builtin_after_rest(p, use, 1, builtin_argument(p, use, 0, basic(p, TYPE_LONG)));
-}
 
 static Expr *build_same_pointer(Parser *p, const BuiltinUse *use) {
     Type *any = type_pointer_to(p->types, type_qualified(p->types, basic(p, TYPE_VOID), QUALIFIER_CONST));
@@ -233,7 +186,7 @@ static Expr *build_va_arg_pack(Parser *p, const BuiltinUse *use) {
     if (!p->function || !p->function->entity->is_inline)
         parse_fail(p, use->loc, "'%s' can only stand in an inline function", spell(p, use->name));
     p->function->body->forwards_arguments = true;
-    return expr_primitive(p, PRIMITIVE_VA_ARG_PACK, basic(p, TYPE_INT), use->loc, NULL, 0);
+    return expr_primitive(p, use->builtin->detail, basic(p, TYPE_INT), use->loc, NULL, 0);
 }
 
 // ---- The stack
@@ -317,12 +270,7 @@ const Builtin general_builtins[] = {
     {"__builtin_offsetof", build_offsetof, READS_ITS_OWN, 0, SUFFIX_NONE, 0},
     {"__builtin_types_compatible_p", build_types_compatible, READS_ITS_OWN, 0, SUFFIX_NONE, 0},
     {"__builtin_choose_expr", build_choose, READS_ITS_OWN, 0, SUFFIX_NONE, 0},
-    {"__builtin_constant_p", build_constant_p, 1, 1, SUFFIX_NONE, 0},
     {"__builtin_classify_type", build_classify_type, 1, 1, SUFFIX_NONE, 0},
-    {"__builtin_object_size", build_object_size, 2, 2, SUFFIX_NONE, 0},
-    {"__builtin_dynamic_object_size", build_object_size, 2, 2, SUFFIX_NONE, 0},
-    {"__builtin_expect", build_expect, 2, 2, SUFFIX_NONE, 0},
-    {"__builtin_expect_with_probability", build_expect, 3, 3, SUFFIX_NONE, 0},
     {"__builtin_assume_aligned", build_same_pointer, 2, 3, SUFFIX_NONE, 0},
     {"__builtin_extract_return_addr", build_same_pointer, 1, 1, SUFFIX_NONE, 0},
     {"__builtin_frob_return_addr", build_same_pointer, 1, 1, SUFFIX_NONE, 0},
@@ -341,8 +289,8 @@ const Builtin general_builtins[] = {
     {"__builtin_ms_va_end", build_nothing, 1, 1, SUFFIX_NONE, 0},
     {"__builtin_ms_va_copy", build_va_copy, 2, 2, SUFFIX_NONE, 0},
     {"__builtin_va_arg", build_va_arg, READS_ITS_OWN, 0, SUFFIX_NONE, 0},
-    {"__builtin_va_arg_pack", build_va_arg_pack, 0, 0, SUFFIX_NONE, 0},
-    {"__builtin_va_arg_pack_len", build_va_arg_pack, 0, 0, SUFFIX_NONE, 0},
+    {"__builtin_va_arg_pack", build_va_arg_pack, 0, 0, SUFFIX_NONE, PRIMITIVE_VA_ARG_PACK},
+    {"__builtin_va_arg_pack_len", build_va_arg_pack, 0, 0, SUFFIX_NONE, PRIMITIVE_VA_ARG_COUNT},
     {"__builtin_alloca_with_align", build_aligned_alloca, 2, 2, SUFFIX_NONE, 0},
     {"__builtin_setjmp", build_jump, 1, 1, SUFFIX_NONE, PRIMITIVE_SET_JUMP},
     {"__builtin_longjmp", build_jump, 2, 2, SUFFIX_NONE, PRIMITIVE_LONG_JUMP},

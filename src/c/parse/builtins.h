@@ -37,8 +37,8 @@ struct Builtin {
 };
 
 // Each ends in a row with no name.
-extern const Builtin general_builtins[], integer_builtins[], float_builtins[], atomic_builtins[], target_builtins[],
-    machine_builtins[];
+extern const Builtin general_builtins[], query_builtins[], integer_builtins[], float_builtins[], atomic_builtins[],
+    target_builtins[], machine_builtins[];
 
 // The name has been read.
 Expr *parse_builtin(Parser *p, const Entity *entity, SrcLoc loc);
@@ -51,6 +51,11 @@ Expr *builtin_after_rest(Parser *p, const BuiltinUse *use, uint32_t first, Expr 
 
 // How much of its variable, or of its member, lies from `offset` bytes after a pointer on. False if that is not plain.
 bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t *left);
+
+// Has the optimizer told how large the array is that a pointer was taken from, if only the tree shows that.
+void bound_pointer(Parser *p, Expr **pointer);
+// For a call such as __memcpy_chk: the plain function is called instead where the check is known to pass.
+Expr *skip_needless_check(Parser *p, Expr *call, Str checked);
 
 // Some library functions need no call, or a special one. This fills in `builtin` and `returns_twice`.
 void classify_library_function(Parser *p, Entity *function);

@@ -94,5 +94,8 @@ Expr *parse_call(Parser *p, Expr *callee) {
     }
     if (checking(p) || (function && UNLIKELY(function->has_checks)))
         check_call(p, call);
+    for (uint32_t i = 0; UNLIKELY(p->unit->asks_for_sizes) && function && function->is_inline && i < arguments.count;
+         i++)
+        bound_pointer(p, &call->arguments[i]);
     return function && UNLIKELY(function->builtin) ? as_rewritten(simplify_library_call(p, call)) : call;
 }

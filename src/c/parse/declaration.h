@@ -104,7 +104,9 @@ static inline const Attribute *parse_attributes(Parser *p, const Attribute *list
 }
 
 // Of the attribute or the pragma. Those that only tune have no effect.
-void parse_optimize_options(Parser *p);
+typedef enum { PATH_UNSAID, PATH_QUICK, PATH_FULL } PathChoice;
+
+PathChoice parse_optimize_options(Parser *p);
 const Attribute *parse_alignas(Parser *p, const Attribute *list);
 const Attribute *parse_asm_name(Parser *p, const Attribute *list);
 Attribute *attribute_new(Parser *p, AttributeKind kind, SrcLoc loc, const Attribute *next);

@@ -122,7 +122,7 @@ static void parse_body(Parser *p, Entity *function, const ParameterList *list, F
     close_scope(p, outer);
 }
 
-// ---- The body of a `static inline` function in a system header is only parsed if something names the function.
+// ---- The body of an inline function in a system header is only parsed if something names the function.
 
 struct DeferredBody {
     Entity *function; // NULL once it is parsed
@@ -132,9 +132,11 @@ struct DeferredBody {
 };
 
 static bool can_wait(Parser *p, const Entity *function, const ParameterList *list) {
-    return function->is_inline && function->linkage == LINKAGE_INTERNAL && !function->mentioned_in &&
-           list->has_prototype && !p->size_variables && !function_is_needed_anyway(function) &&
-           source_in_system_header(p->diags->sources, function->loc);
+    // Callers must know at once what the wrappers of _FORTIFY_SOURCE do.
+    bool is_optional = function->linkage == LINKAGE_INTERNAL ||
+                       (!entity_has(function, ATTRIBUTE_ALWAYS_INLINE) && !function->type->is_variadic);
+    return function->is_inline && is_optional && !function->mentioned_in && list->has_prototype && !p->size_variables &&
+           !function_is_needed_anyway(function) && source_in_system_header(p->diags->sources, function->loc);
 }
 
 static void parse_from(Parser *p, struct DeferredBody deferred, FunctionBody *body) {
@@ -206,6 +208,10 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     body->parameter_sizes = list->sizes;
     body->loc = declarator->loc;
     body->features = function_features(p, function);
+    if (UNLIKELY(function->attributes || p->is_unoptimized))
+        body->is_unoptimized = !entity_has(function, ATTRIBUTE_ALWAYS_INLINE) &&
+                               (entity_has(function, ATTRIBUTE_OPTNONE) ||
+                                (p->is_unoptimized && !entity_has(function, ATTRIBUTE_OPTIMIZE)));
     if (UNLIKELY(p->function)) {
         uses_extension(p, EXTENSION_NESTED_FUNCTION, declarator->loc);
         body->outer = p->function->body;

@@ -1,4 +1,4 @@
-// Calls of intrinsics. Each becomes an `asm` or a simpler tree where it stands, so an immediate needs no inliner.
+// Calls of intrinsics. Each becomes an `asm` or a simpler tree where it stands.
 //
 // An intrinsic is a prototype whose `intrinsic` attribute holds a recipe: ways with `!` between them, of which the
 // first that fits is taken. A way is FEATURES|CONSTRAINTS|CLOBBERS|TEXT, with commas within the first three.
@@ -20,6 +20,14 @@ typedef struct {
     Type *result;
     SrcLoc loc;
 } IntrinsicCall;
+
+// Only the optimizer can make an immediate of what is no constant yet.
+static bool is_late_immediate(const Parser *p, Str constraint, const Expr *value) {
+    const Entity *function = p->function ? p->function->entity : NULL;
+    return options_use_optimizer(p->unit->options) && function &&
+           (function->is_inline || function->linkage == LINKAGE_INTERNAL) && !expr_is_constant(value) &&
+           constraint.length == 2 && constraint.data[0] == '#' && !strchr("cer", constraint.data[1]);
+}
 
 // ---- Forms that need no instruction of their own
 
@@ -164,6 +172,11 @@ static Expr *build_asm(Parser *p, const IntrinsicCall *call, Way way) {
         *operand = (AsmOperand){.constraint = str_take_until(&way.constraints, ','), .value = call->arguments[i]};
         if (!str_starts_with(operand->constraint, STR("#")))
             continue;
+        if (!expr_is_constant(operand->value)) {
+            Expr *byte = expr_convert(p, operand->value, basic(p, TYPE_UCHAR));
+            *operand = (AsmOperand){.constraint = STR("n"), .value = expr_convert(p, byte, basic(p, TYPE_INT))};
+            continue;
+        }
         uint8_t number = (uint8_t)operand->value->bits;
         if (str_equal(operand->constraint, STR("#r")) || str_equal(operand->constraint, STR("#e")))
             parts.text = with_rounding(p, parts.text, operand->constraint.data[1], number);
@@ -203,12 +216,13 @@ static COLD const char *explain_lack(Parser *p, FeatureSet missing) {
 }
 
 // NULL if nothing keeps the call from going this way.
-static const char *argument_obstacle(Parser *p, const IntrinsicCall *call, Str constraints) {
+static const char *argument_obstacle(Parser *p, const IntrinsicCall *call, Str constraints, bool may_wait) {
     if (str_starts_with(constraints, STR("=")))
         str_take_until(&constraints, ',');
     for (uint32_t i = 0; i < call->count && constraints.length; i++) {
-        const char *demand = unmet_demand(p, str_take_until(&constraints, ','), call->arguments[i]);
-        if (demand)
+        Str constraint = str_take_until(&constraints, ',');
+        const char *demand = unmet_demand(p, constraint, call->arguments[i]);
+        if (demand && !(may_wait && is_late_immediate(p, constraint, call->arguments[i])))
             return arena_format(&p->unit->arena, "argument %u must be %s", i + 1, demand);
     }
     return NULL;
@@ -228,15 +242,21 @@ static COLD Expr *refused_call(Parser *p, const IntrinsicCall *call, Name name, 
 static Expr *follow_recipe(Parser *p, const IntrinsicCall *call, Name name, Str recipe) {
     FeatureSet features = p->function ? p->function->body->features : p->features, missing = 0;
     const char *obstacle = NULL;
+    Way late = {0};
     while (recipe.length) {
         Way way = {.text = str_take_until(&recipe, '!')};
         way.features = str_take_until(&way.text, '|');
         way.constraints = str_take_until(&way.text, '|');
         way.clobbers = str_take_until(&way.text, '|');
         missing = features_listed(way.features) & ~features;
-        if (!missing && !(obstacle = argument_obstacle(p, call, way.constraints)))
+        if (!missing && !(obstacle = argument_obstacle(p, call, way.constraints, false)))
             return build_way(p, call, way);
+        if (!missing && !late.text.length && !str_starts_with(way.text, STR("=")) &&
+            !argument_obstacle(p, call, way.constraints, true))
+            late = way;
     }
+    if (late.text.length)
+        return build_asm(p, call, late);
     return refused_call(p, call, name, missing ? explain_lack(p, missing) : obstacle ? obstacle : "it has no recipe");
 }
 

@@ -106,6 +106,8 @@ struct Parser {
     uint32_t max_alignment;
     VEC(struct PackEntry) pack_stack;
     VEC(const Attribute *) visibility_stack;
+    bool is_unoptimized; // by #pragma GCC optimize
+    VEC(bool) unoptimized_stack;
     NameMap pragma_attributes; // for names that are not declared yet
 };
 

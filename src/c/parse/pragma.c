@@ -1,4 +1,5 @@
 // The pragmas that change layout and linkage.
+#include "base/words.h"
 #include "c/parse/declaration.h"
 #include "c/parse/expr.h"
 
@@ -125,11 +126,23 @@ static bool parse_redefine_extname(Parser *p) {
     return true;
 }
 
+// The preprocessor has left the name of a `GCC` pragma, and the features that hold after it.
+static bool parse_options_change(Parser *p) {
+    Str name = word_text(p, take(p));
+    if (str_equal(name, STR("push_options")))
+        VEC_PUSH(&p->unit->arena, &p->unoptimized_stack, p->is_unoptimized);
+    else if (str_equal(name, STR("pop_options")) && p->unoptimized_stack.count)
+        p->is_unoptimized = p->unoptimized_stack.items[--p->unoptimized_stack.count];
+    else if (str_equal(name, STR("reset_options")))
+        p->is_unoptimized = false;
+    return (p->features = (FeatureSet)number_of(p, take(p))->value);
+}
+
 static bool parse_pragma_words(Parser *p) {
     if (take_word(p, "pack"))
         return parse_pack(p);
-    if (take_word(p, "features")) // what the preprocessor makes of `GCC target` and its kin
-        return (p->features = (FeatureSet)number_of(p, take(p))->value);
+    if (word_is_among("target push_options pop_options reset_options ", word_text(p, *p->at)))
+        return parse_options_change(p);
     if (take_word(p, "weak"))
         return parse_weak(p);
     if (take_word(p, "redefine_extname"))
@@ -138,7 +151,8 @@ static bool parse_pragma_words(Parser *p) {
     if (is_gcc && take_word(p, "visibility"))
         return parse_visibility(p);
     if (is_gcc && take_word(p, "optimize")) {
-        parse_optimize_options(p);
+        PathChoice path = parse_optimize_options(p);
+        p->is_unoptimized = path ? path == PATH_QUICK : p->is_unoptimized;
         return true;
     }
     diag_error(p->diags, here(p), "the pragma '%.*s' is not supported", STR_ARGS(word_text(p, *p->at)));

@@ -5,8 +5,8 @@
 #include "c/parse/declaration.h"
 #include "x64/abi.h"
 
-static const Builtin *const tables[] = {general_builtins, integer_builtins, float_builtins,
-                                        atomic_builtins,  target_builtins,  machine_builtins};
+static const Builtin *const tables[] = {general_builtins, query_builtins,  integer_builtins, float_builtins,
+                                        atomic_builtins,  target_builtins, machine_builtins};
 
 // The type that `suffix` picks; TYPE_VOID if the builtin has no such suffix.
 static TypeKind suffix_type(Str suffix, SuffixKind kind) {
@@ -179,10 +179,11 @@ typedef enum {
     CALL_ABS,
     CALL_REAL,
     CALL_IMAGINARY,
-    CALL_CONJUGATE
+    CALL_CONJUGATE,
+    CALL_CHECKED,
 } CallKind;
 
-static CallKind kind_of_call(Str name) {
+static CallKind kind_of_call(Str name, CallKind last) {
     static const char *const names[] = {
         [CALL_ALLOCA] = "alloca ",
         [CALL_STRLEN] = "strlen ",
@@ -191,8 +192,10 @@ static CallKind kind_of_call(Str name) {
         [CALL_REAL] = "creal crealf creall ",
         [CALL_IMAGINARY] = "cimag cimagf cimagl ",
         [CALL_CONJUGATE] = "conj conjf conjl ",
+        [CALL_CHECKED] = "__memcpy_chk __memmove_chk __mempcpy_chk __memset_chk __strcpy_chk __stpcpy_chk "
+                         "__strncpy_chk __stpncpy_chk __strcat_chk __strncat_chk ",
     };
-    for (size_t kind = CALL_ALLOCA; kind < COUNT_OF(names); kind++)
+    for (size_t kind = CALL_ALLOCA; kind <= last; kind++)
         if (word_is_among(names[kind], name))
             return (CallKind)kind;
     return PLAIN_CALL;
@@ -202,6 +205,14 @@ static uint8_t math_function_named(Str name) {
     uint8_t math = constant_math_named(name);
     library_strip_float_suffix(&name);
     return math ? math : constant_math_named(name);
+}
+
+static uint8_t hints_of_library_function(const Parser *p, Str name, bool is_math) {
+    if (!is_math)
+        return library_hints(name);
+    bool is_const = p->unit->options->math.no_errno && !p->dialect->rounding_math;
+    return (word_is_among("sqrt sqrtf ", name) ? HINT_IS_SQUARE_ROOT : 0) |
+           (is_const ? HINT_READS_NOTHING | HINT_WRITES_NOTHING : 0);
 }
 
 void classify_library_function(Parser *p, Entity *function) {
@@ -218,13 +229,17 @@ void classify_library_function(Parser *p, Entity *function) {
     bool is_spelt_builtin = !function->loc.offset;
     if (is_spelt_builtin)
         name = attribute_find(function->attributes, ATTRIBUTE_ASM_NAME)->text;
-    CallKind kind = kind_of_call(name);
+    bool optimizes = options_use_optimizer(p->unit->options);
+    CallKind kind = kind_of_call(name, optimizes && is_spelt_builtin ? CALL_CHECKED : CALL_CONJUGATE);
     uint8_t math = type_is(function->type->base, IS_FLOAT) ? math_function_named(name) : 0;
-    if ((kind || math) && (is_spelt_builtin || options_allow_builtin(p->unit->options, name) || kind == CALL_ALLOCA) &&
+    uint8_t hints = optimizes ? hints_of_library_function(p, name, math) : 0;
+    if ((kind || math || hints) &&
+        (is_spelt_builtin || options_allow_builtin(p->unit->options, name) || kind == CALL_ALLOCA) &&
         function->type->has_prototype &&
         types_compatible(p->types, function->type, library_function_type(p->types, name))) {
         function->builtin = kind;
         function->math = math;
+        function->hints = hints;
     }
 }
 
@@ -243,6 +258,8 @@ Expr *simplify_library_call(Parser *p, Expr *call) {
     LinkConstant address;
     switch ((CallKind)call->left->entity->builtin) {
     case CALL_ALLOCA: return expr_alloca(p, argument, alignof(max_align_t), call->loc);
+    case CALL_CHECKED:
+        return skip_needless_check(p, call, attribute_find(call->left->entity->attributes, ATTRIBUTE_ASM_NAME)->text);
     case CALL_FABS: return expr_compute_unary(p, OP_ABSOLUTE, call->type, argument, call->loc);
     case CALL_ABS: return absolute_integer(p, expr_convert(p, argument, parameter), call->loc);
     case CALL_REAL: return expr_convert(p, complex_part(p, argument, false, call->loc), call->type);

@@ -51,7 +51,7 @@
 static const char system_macros[] =
     // The compiler
     "__GNUC__ 12\n" "__GNUC_MINOR__ 2\n" "__GNUC_PATCHLEVEL__ 0\n" "__VERSION__ \"12.2.0\"\n"
-    "__GXX_ABI_VERSION 1017\n" "__NO_INLINE__ 1\n" "__PRAGMA_REDEFINE_EXTNAME 1\n"
+    "__GXX_ABI_VERSION 1017\n" "__PRAGMA_REDEFINE_EXTNAME 1\n"
     "__GNUC_EXECUTION_CHARSET_NAME \"UTF-8\"\n"
     "__GCC_ASM_FLAG_OUTPUTS__ 1\n" "__HAVE_SPECULATION_SAFE_VALUE 1\n"
     // The system
@@ -106,7 +106,7 @@ static Str predefined_text(Preprocessor *pp) {
     CDialect dialect = options->dialect;
     bool system = !options->no_system_macros, is_pic = system && options->code_model != CODE_FIXED;
     MathLiberties math = options->math;
-    bool is_small_pic = options->pic_level == 1;
+    bool is_small_pic = options->pic_level == 1, optimizes = options_use_optimizer(options);
     static const char *const protections[] = {[PROTECT_NONE] = "__SSP_EXPLICIT__ 4\n",
                                               [PROTECT_BUFFERS] = "__SSP__ 1\n",
                                               [PROTECT_ADDRESSED] = "__SSP_STRONG__ 3\n",
@@ -131,6 +131,9 @@ static Str predefined_text(Preprocessor *pp) {
         {system, math.breaks_ieee ? "__GCC_IEC_559 0\n" : "__GCC_IEC_559 2\n"},
         {system, math.breaks_ieee || math.limited_complex ? "__GCC_IEC_559_COMPLEX 0\n" : "__GCC_IEC_559_COMPLEX 2\n"},
         {system, math.finite_only ? "__FINITE_MATH_ONLY__ 1\n" : "__FINITE_MATH_ONLY__ 0\n"},
+        {system && optimizes, "__OPTIMIZE__ 1\n"},
+        {system && optimizes && options->optimizer.level == OPT_SIZE, "__OPTIMIZE_SIZE__ 1\n"},
+        {system && (!optimizes || options->no_inlining), "__NO_INLINE__ 1\n"},
         {system && math.is_fast, "__FAST_MATH__ 1\n"},
         {system && math.no_errno, "__NO_MATH_ERRNO__ 1\n"},
         {system && math.no_signed_zeros, "__NO_SIGNED_ZEROS__ 1\n"},

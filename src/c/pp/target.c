@@ -72,7 +72,7 @@ void pp_run_target_pragma(Preprocessor *pp, const char *name, const PpToken *ope
         return;
 
     // The pragma has at least two words and an end, and these take their place.
-    pp->line.items[0] = pp_make_token(pp, TOKEN_IDENTIFIER, STR("features"), loc);
+    pp->line.items[0] = pp_make_token(pp, TOKEN_IDENTIFIER, str_from(name), loc);
     pp->line.items[1] = pp_make_token(pp, TOKEN_NUMBER, str_from(arena_format(&pp->arena, "%#lx", pp->target)), loc);
     pp->line.items[pp->line.count = 2] = pp_token(TOKEN_END, 0, loc);
 }

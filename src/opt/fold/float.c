@@ -73,6 +73,18 @@ static Ref fold_from_integer(Folder *f, const Node *node) {
     return NO_REF;
 }
 
+// Whether no value of the other operand makes it true; or for NE and UNORDERED, false.
+static bool is_settled(const Graph *graph, const Node *test) {
+    IrType type = test->type;
+    if (!graph_is_constant(graph, test->args[1]) || (type != IR_F32 && type != IR_F64))
+        return false;
+    double right = float_from_bits(type, graph_constant_bits(graph, test->args[1]));
+    double least = graph_node(graph, test->args[0])->op == IR_FABS ? 0 : -__builtin_inf();
+    bool is_less = test->detail == COND_LT || test->detail == COND_BELOW;
+    bool is_greater = test->detail == COND_GT || test->detail == COND_ABOVE;
+    return right != right || (is_less && right <= least) || (is_greater && right == __builtin_inf());
+}
+
 NOINLINE Ref fold_float(Folder *f, const Node *node) {
     Graph *graph = f->graph;
     IrType type = node->type;
@@ -92,7 +104,10 @@ NOINLINE Ref fold_float(Folder *f, const Node *node) {
     case IR_FNEG: return inner->op == IR_FNEG ? inner->args[0] : NO_REF;
     case IR_FABS:
         return inner->op == IR_FNEG || inner->op == IR_FABS ? make_unary(f, IR_FABS, type, inner->args[0]) : NO_REF;
-    case IR_COMPARE: return in_single_precision(f, *node);
+    case IR_COMPARE:
+        if (is_settled(graph, node))
+            return ref_immediate(node->detail == COND_NE || node->detail == COND_UNORDERED);
+        return in_single_precision(f, *node);
     case IR_FCONVERT: return fold_conversion(f, node);
     case IR_FROM_SIGNED:
     case IR_FROM_UNSIGNED: return fold_from_integer(f, node);
