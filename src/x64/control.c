@@ -194,6 +194,11 @@ static ALWAYS_INLINE ConditionCode compare_integers(Selector *s, const Inst *ins
     return code_of((Condition)inst->detail, swaps);
 }
 
+ConditionCode x64_flags_condition(Condition condition) {
+    static const uint8_t codes[] = {[COND_EQ] = CC_E, [COND_NE] = CC_NE, [COND_LT] = CC_S, [COND_GE] = CC_NS};
+    return (ConditionCode)codes[condition];
+}
+
 static bool keeps_flags(const Inst *inst) {
     return (inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_INDEX) &&
            ref_kind(inst->args[0]) != REF_IMMEDIATE && ref_kind(inst->args[inst->op == IR_INDEX]) != REF_IMMEDIATE;
@@ -201,7 +206,6 @@ static bool keeps_flags(const Inst *inst) {
 
 // The outcome of the comparison, if the last arithmetic has left it in the flags; or 0.
 static ConditionCode outcome_in_flags(const Selector *s, const Inst *inst) {
-    static const uint8_t with_zero[] = {[COND_EQ] = CC_E, [COND_NE] = CC_NE, [COND_LT] = CC_S, [COND_GE] = CC_NS};
     const Inst *owner = &s->insts[s->flags_owner], *since = inst;
     Ref left = inst->args[0], right = inst->args[1];
     if (owner->type != inst->type || !x64_updates_memory(owner->op))
@@ -214,8 +218,8 @@ static ConditionCode outcome_in_flags(const Selector *s, const Inst *inst) {
         return code_of((Condition)inst->detail, false);
     if (!ref_equal(left, ref_make(REF_INST, s->flags_owner)))
         return 0;
-    if (ref_is_zero(right) && inst->detail <= COND_GE)
-        return with_zero[inst->detail];
+    if (x64_is_told_by_flags(inst->detail, right))
+        return x64_flags_condition((Condition)inst->detail);
     bool is_carry = owner->op == IR_ADD && (ref_equal(right, owner->args[0]) || ref_equal(right, owner->args[1])) &&
                     (inst->detail == COND_BELOW || inst->detail == COND_ABOVE_OR_EQUAL);
     return is_carry ? code_of((Condition)inst->detail, false) : 0;

@@ -41,6 +41,8 @@ void x64_select_update(Selector *s, const Inst *load, Operand place) {
         x64_rm_i(&s->code, with_immediate(form), width, place, width == W16 ? (int16_t)value : value);
     else
         x64_r_rm(&s->code, forms[form], width, to_register(s, INTEGER_REGISTERS, width_of(change), operand), place);
+    if (s->last_uses[s->now - 1].at > s->now)
+        x64_finish_compare(s, x64_flags_condition((Condition)s->insts[++s->now].detail));
 }
 
 typedef struct {

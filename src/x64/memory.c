@@ -24,6 +24,15 @@ static ALWAYS_INLINE bool fills_one_register(IrType type) {
     return type == IR_I32 || type == IR_I64 || type == IR_F32 || type == IR_F64;
 }
 
+// Whether the last use of a value is to be compared with zero, by the instruction after the next.
+static bool is_tested_last(const Selector *s, const Inst *change) {
+    uint32_t at = (uint32_t)(change - s->insts);
+    const Inst *test = change + 2;
+    return s->plan && at + 2 <= s->planned.step->last && s->last_uses[at].at == at + 2 && test->op == IR_COMPARE &&
+           x64_is_told_by_flags(test->detail, test->args[1]) && test->type == change[1].type &&
+           ref_equal(change[1].args[1], test->args[0]) && ref_equal(test->args[0], ref_make(REF_INST, at));
+}
+
 // Whether this is a LOAD whose value the next instruction changes, and the one after stores back.
 static bool starts_update(const Selector *s, const Inst *load) {
     uint32_t at = (uint32_t)(load - s->insts);
@@ -31,11 +40,11 @@ static bool starts_update(const Selector *s, const Inst *load) {
     if (load->op != IR_LOAD || !x64_updates_memory(change->op) || store->op != IR_STORE)
         return false;
     Ref loaded = ref_make(REF_INST, at);
-    return s->last_uses[at].at == at + 1 && s->last_uses[at + 1].at == at + 2 && ref_equal(change->args[0], loaded) &&
-           !ref_equal(change->args[1], loaded) && !ref_equal(change->args[1], load->args[0]) &&
-           ref_equal(store->args[0], load->args[0]) && store->detail == load->detail &&
-           ir_type_size(store->type) == ir_type_size(load->type) && change->type == ir_value_type(load) &&
-           change->type != IR_I128;
+    return s->last_uses[at].at == at + 1 && (s->last_uses[at + 1].at == at + 2 || is_tested_last(s, change)) &&
+           ref_equal(change->args[0], loaded) && !ref_equal(change->args[1], loaded) &&
+           !ref_equal(change->args[1], load->args[0]) && ref_equal(store->args[0], load->args[0]) &&
+           store->detail == load->detail && ir_type_size(store->type) == ir_type_size(load->type) &&
+           change->type == ir_value_type(load) && change->type != IR_I128;
 }
 
 // A symbol's addend has no room for an offset on top of another.

@@ -2,7 +2,7 @@
 // of its users, and can drop it if each has taken a copy.
 //
 // The runs that the selector makes one instruction of, each with an address before its LOAD or STORE:
-//   LOAD, operation                    LOAD, operation, STORE
+//   LOAD, operation                    LOAD, operation, STORE, [COMPARE]
 //   [LOAD or NARROW], [AND], COMPARE   [shift], AND, COMPARE
 // A COMPARE may go on to a BRANCH or a SELECT. Any other run is still right, but its nodes need scratch registers.
 #include "x64/preparer.h"
@@ -122,8 +122,7 @@ static bool is_only_operand(const Preparer *p, Ref ref, IrOp op, IrType type) {
 
 // Whether it is a load that can wait for the root.
 static bool can_delay(const Preparer *p, Ref ref) {
-    return node_at(p, ref)->op == IR_LOAD && facts_of(p, ref)->uses == 1 &&
-           facts_of(p, ref)->epoch == facts_of(p, p->root)->epoch;
+    return node_at(p, ref)->op == IR_LOAD && facts_of(p, ref)->uses == 1 && facts_of(p, ref)->epoch == p->epoch;
 }
 
 static bool is_whole_load(const Preparer *p, Ref ref, IrType type) {
@@ -150,6 +149,64 @@ static bool fold_second_operand(Preparer *p, Ref ref) {
         return false;
     fold_load(p, node->args[1]);
     return true;
+}
+
+// ---- Stores
+
+static bool reads_same_place(const Preparer *p, Ref ref, const Node *store) {
+    const Node *load = node_at(p, ref);
+    return can_delay(p, ref) && ref_equal(load->args[0], store->args[0]) && load->detail == store->detail &&
+           ir_type_size(load->type) == ir_type_size(store->type);
+}
+
+// The load whose place the store changes by one operation; or NO_REF.
+static Ref updated_load(const Preparer *p, const Node *store, uint32_t uses) {
+    Node *change = node_at(p, store->args[1]);
+    if (store->op != IR_STORE || !x64_updates_memory(change->op) || facts_of(p, store->args[1])->uses != uses ||
+        change->type != (store->type == IR_I64 ? IR_I64 : IR_I32) || ir_type_size(store->type) > 8)
+        return NO_REF;
+    if (node_traits(change) & OP_COMMUTES && reads_same_place(p, change->args[1], store))
+        swap_arguments(change);
+    return reads_same_place(p, change->args[0], store) ? change->args[0] : NO_REF;
+}
+
+static void fold_update(Preparer *p, Ref store, Ref load) {
+    x64_fold(p, node_at(p, store)->args[1]);
+    x64_fold(p, load);
+    x64_set_argument(p, load, 0, ref_immediate(0));
+    x64_fold_address(p, store);
+    x64_set_argument(p, load, 0, node_at(p, store)->args[0]);
+    node_at(p, load)->detail = node_at(p, store)->detail;
+}
+
+static void fold_store(Preparer *p) {
+    Ref store = p->root;
+    const Node *value = node_at(p, node_at(p, store)->args[1]);
+    if (value->op == IR_NARROW && ir_type_size(value->type) >= ir_type_size(node_at(p, store)->type))
+        x64_set_argument(p, store, 1, value->args[0]);
+    Ref load = updated_load(p, node_at(p, store), 1);
+    if (load.bits)
+        fold_update(p, store, load);
+    else
+        x64_fold_address(p, store);
+}
+
+// As in `if (--object->references == 0)`.
+static bool fold_tested_update(Preparer *p, const Node *compare) {
+    Ref store = node_at(p, p->first)->previous;
+    const Node *node = node_at(p, store);
+    if (node->op != IR_STORE || node->type != compare->type || !ref_equal(node->args[1], compare->args[0]) ||
+        !x64_is_told_by_flags(compare->detail, compare->args[1]))
+        return false;
+    uint32_t epoch = p->epoch;
+    p->epoch = facts_of(p, store)->epoch;
+    Ref load = updated_load(p, node, 2);
+    p->epoch = epoch;
+    if (load.bits) {
+        x64_fold(p, store);
+        fold_update(p, store, load);
+    }
+    return load.bits;
 }
 
 // ---- Comparisons
@@ -216,6 +273,8 @@ static void fold_compared(Preparer *p, Ref ref) {
                        compare.detail == COND_BELOW_OR_EQUAL;
         if (is_whole_load(p, compare.args[!is_less], compare.type))
             fold_load(p, compare.args[!is_less]);
+    } else if (node_at(p, p->root)->op == IR_BRANCH && fold_tested_update(p, &compare)) {
+        return;
     } else if (can_test(p, &compare)) {
         x64_fold(p, left);
         fold_test(p, left);
@@ -269,43 +328,6 @@ static bool fold_carry(Preparer *p) {
     return true;
 }
 
-// ---- Stores
-
-static bool reads_same_place(const Preparer *p, Ref ref, const Node *store) {
-    const Node *load = node_at(p, ref);
-    return can_delay(p, ref) && ref_equal(load->args[0], store->args[0]) && load->detail == store->detail &&
-           ir_type_size(load->type) == ir_type_size(store->type);
-}
-
-// The load whose place the store changes by one operation; or NO_REF.
-static Ref updated_load(const Preparer *p, const Node *store) {
-    Node *change = node_at(p, store->args[1]);
-    if (store->op != IR_STORE || !x64_updates_memory(change->op) || facts_of(p, store->args[1])->uses != 1 ||
-        change->type != (store->type == IR_I64 ? IR_I64 : IR_I32) || ir_type_size(store->type) > 8)
-        return NO_REF;
-    if (node_traits(change) & OP_COMMUTES && reads_same_place(p, change->args[1], store))
-        swap_arguments(change);
-    return reads_same_place(p, change->args[0], store) ? change->args[0] : NO_REF;
-}
-
-static void fold_store(Preparer *p) {
-    Ref store = p->root;
-    const Node *value = node_at(p, node_at(p, store)->args[1]);
-    if (value->op == IR_NARROW && ir_type_size(value->type) >= ir_type_size(node_at(p, store)->type))
-        x64_set_argument(p, store, 1, value->args[0]);
-    Ref load = updated_load(p, node_at(p, store));
-    if (!load.bits) {
-        x64_fold_address(p, store);
-        return;
-    }
-    x64_fold(p, node_at(p, store)->args[1]);
-    x64_fold(p, load);
-    x64_set_argument(p, load, 0, ref_immediate(0));
-    x64_fold_address(p, store);
-    x64_set_argument(p, load, 0, node_at(p, store)->args[0]);
-    node_at(p, load)->detail = node_at(p, store)->detail;
-}
-
 // ---- The walk
 
 static bool is_frame_address(const Node *node) {
@@ -337,6 +359,10 @@ static bool fold_complement(Preparer *p) {
 
 static void fold_into_root(Preparer *p) {
     Ref root = p->root;
+    if (node_at(p, root)->op == IR_INDEX && node_at(p, root)->detail == 1) {
+        node_at(p, root)->op = IR_ADD;
+        node_at(p, root)->detail = 0;
+    }
     Node node = *node_at(p, root);
     if (ir_is_access(node.op)) {
         node.op == IR_STORE ? fold_store(p) : x64_fold_address(p, root);
@@ -449,6 +475,7 @@ static void prepare_block(Preparer *p, Block *block) {
             p->root = p->first = graph_group_first(p->graph, ref);
             for (Ref each = p->root; node_is_argument(node_at(p, each)); each = node_at(p, each)->next)
                 fold_frame_address(p, each, 0);
+            p->epoch = facts_of(p, p->root)->epoch;
             fold_into_root(p);
             finish_run(p, ref);
             previous = node_at(p, p->first)->previous;

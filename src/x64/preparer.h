@@ -27,6 +27,7 @@ typedef struct {
     VEC(NodeFacts) facts; // by node; they move with the nodes
     Offers *offers;       // by loop
     Block *block;
+    uint32_t epoch;  // of the loads that can be folded
     Ref root, first; // the node in hand, and the first of its run so far
 } Preparer;
 

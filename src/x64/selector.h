@@ -368,7 +368,7 @@ void x64_select_shift(Selector *s, const Inst *inst);
 void x64_select_unary(Selector *s, const Inst *inst);
 void x64_select_narrow(Selector *s, const Inst *inst);
 void x64_select_resize(Selector *s, const Inst *inst);
-// Takes the LOAD at `now`, if the next two instructions change its value and store it back.
+// Takes the LOAD at `now`, if the next two instructions change its value and store it back; and a COMPARE of it.
 void x64_select_update(Selector *s, const Inst *load, Operand place);
 // False unless the narrow value of the instruction at `now` could be used as it stands by those that follow.
 bool x64_fuse_narrow(Selector *s, IrType type, Operand value);
@@ -435,7 +435,12 @@ void x64_select_label(Selector *s, const Inst *inst);
 void x64_select_jump(Selector *s, const Inst *inst);
 void x64_select_branch(Selector *s, const Inst *inst);
 void x64_select_jump_indirect(Selector *s, const Inst *inst);
-// Takes the COMPARE at `now`. False if its immediate is out of the range of the type.
+// Whether arithmetic leaves the outcome of comparing its result so in the flags.
+static inline bool x64_is_told_by_flags(int condition, Ref right) {
+    return ref_is_zero(right) && condition <= COND_GE;
+}
+ConditionCode x64_flags_condition(Condition condition);
+// Takes the COMPARE after `now`. False if its immediate is out of the range of the type.
 bool x64_compare_narrow(Selector *s, IrType type, Operand value);
 // Completes the COMPARE at `now`, whose outcome is in the flags.
 void x64_finish_compare(Selector *s, ConditionCode condition);

@@ -443,7 +443,14 @@ static void update(Generator *g) {
     Ref change = expression(g, as_value(type), (int)below(g, 3));
     Address place = random_address(g, 2);
     Ref old = ir_load(g->func, type, place);
-    ir_store(g->func, type, place, ir_binary(g->func, ops[below(g, COUNT_OF(ops))], as_value(type), old, change));
+    Ref changed = ir_binary(g->func, ops[below(g, COUNT_OF(ops))], as_value(type), old, change);
+    ir_store(g->func, type, place, changed);
+    if (below(g, 2))
+        return;
+    Label done = ir_new_label(g->func);
+    ir_branch(g->func, below(g, COND_ABOVE), as_value(type), changed, ref_immediate(0), below(g, 2), done);
+    mix(g, ref_immediate(1));
+    ir_place_label(g->func, done);
 }
 
 static void conditional(Generator *g, int depth) {
