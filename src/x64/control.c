@@ -162,19 +162,33 @@ static ALWAYS_INLINE ConditionCode code_of(Condition condition, bool is_swapped)
     return (ConditionCode)codes[condition][is_swapped];
 }
 
+// Whether the value is known to be in the range of the type.
+static bool fits_narrow(const Selector *s, IrType type, Ref other) {
+    int32_t number = ref_immediate_value(other), bits = 8 * (int32_t)ir_type_size(type);
+    if (ref_kind(other) == REF_IMMEDIATE)
+        return type == IR_I8 || type == IR_I16 ? number >> (bits - 1) == number >> 31 : number >> bits == 0;
+    const Inst *source = &s->insts[ref_index(other)];
+    return optimizes(s) && ref_index(other) != s->now && (source->op == IR_LOAD || source->op == IR_NARROW) &&
+           source->type == type;
+}
+
 bool x64_compare_narrow(Selector *s, IrType type, Operand value) {
     const Inst *compare = &s->insts[s->now + 1];
-    Width width = memory_width(type);
-    bool is_signed = type == IR_I8 || type == IR_I16;
-    int32_t number = ref_immediate_value(compare->args[1]), cut = width == W8 ? (int8_t)number : (int16_t)number;
-    if (is_signed ? number != cut : (uint32_t)number >> (8 << width) != 0)
+    bool is_first = ref_equal(compare->args[0], ref_make(REF_INST, s->now));
+    if (!fits_narrow(s, type, compare->args[is_first]))
         return false;
+    Width width = memory_width(type);
     Condition condition = (Condition)compare->detail;
-    if (!is_signed && condition >= COND_LT && condition <= COND_GT)
+    if ((type == IR_U8 || type == IR_U16) && condition >= COND_LT && condition <= COND_GT)
         condition += COND_BELOW - COND_LT;
-    compare_with_immediate(s, width, value, cut);
     s->now++;
-    x64_finish_compare(s, code_of(condition, false));
+    Operand other = use(s, compare->args[is_first]);
+    if (is_immediate(other))
+        compare_with_immediate(s, width, value,
+                               width == W8 ? (int8_t)operand_value(other) : (int16_t)operand_value(other));
+    else
+        x64_r_rm(&s->code, X_CMP, width, to_register(s, INTEGER_REGISTERS, W32, other), value);
+    x64_finish_compare(s, code_of(condition, is_first != is_immediate(other)));
     return true;
 }
 
@@ -199,7 +213,10 @@ ConditionCode x64_flags_condition(Condition condition) {
     return (ConditionCode)codes[condition];
 }
 
+// One that takes an immediate may clear a register for it.
 static bool keeps_flags(const Inst *inst) {
+    if (inst->op == IR_SELECT || inst->op == IR_OPERAND)
+        return true;
     return (inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_INDEX) &&
            ref_kind(inst->args[0]) != REF_IMMEDIATE && ref_kind(inst->args[inst->op == IR_INDEX]) != REF_IMMEDIATE;
 }
@@ -208,15 +225,16 @@ static bool keeps_flags(const Inst *inst) {
 static ConditionCode outcome_in_flags(const Selector *s, const Inst *inst) {
     const Inst *owner = &s->insts[s->flags_owner], *since = inst;
     Ref left = inst->args[0], right = inst->args[1];
-    if (owner->type != inst->type || !x64_updates_memory(owner->op))
+    if (owner->type != inst->type || (!x64_updates_memory(owner->op) && owner->op != IR_COMPARE))
         return 0;
     while (keeps_flags(--since)) {
     }
     if (since != owner)
         return 0;
-    if (owner->op == IR_SUB && ref_equal(left, owner->args[0]) && ref_equal(right, owner->args[1]))
+    if ((owner->op == IR_SUB || owner->op == IR_COMPARE) && ref_equal(left, owner->args[0]) &&
+        ref_equal(right, owner->args[1]))
         return code_of((Condition)inst->detail, false);
-    if (!ref_equal(left, ref_make(REF_INST, s->flags_owner)))
+    if (owner->op == IR_COMPARE || !ref_equal(left, ref_make(REF_INST, s->flags_owner)))
         return 0;
     if (x64_is_told_by_flags(inst->detail, right))
         return x64_flags_condition((Condition)inst->detail);
@@ -228,9 +246,11 @@ static ConditionCode outcome_in_flags(const Selector *s, const Inst *inst) {
 static NOINLINE void compare_with_care(Selector *s, const Inst *inst, Operand left, Operand right) {
     ConditionCode known = outcome_in_flags(s, inst);
     if (known) {
+        s->flags_owner = s->insts[s->flags_owner].op == IR_COMPARE ? s->now : 0;
         x64_finish_compare(s, known);
         return;
     }
+    s->flags_owner = is_register(left) ? s->now : 0; // or the two may be swapped
     // Clearing the result first is quicker than extending it, and SET then waits for nothing.
     RegisterSet wanted = wanted_register(s) & INTEGER_REGISTERS & ~(registers_in(left) | registers_in(right));
     if (!wanted || only_next_uses(s)) {
@@ -258,6 +278,7 @@ void x64_select_compare(Selector *s, const Inst *inst) {
 }
 
 void x64_select_choice(Selector *s, const Inst *inst) {
+    s->flags_owner = 0;
     s->now--; // the condition may also be one of the two values
     compare_with_immediate(s, W32, use(s, inst->args[0]), 0);
     s->now++;

@@ -520,9 +520,10 @@ bool x64_fuse_narrow(Selector *s, IrType type, Operand value) {
         define(s, result);
         return true;
     }
-    if (ref_kind(next->args[1]) != REF_IMMEDIATE || next->type != IR_I32)
+    if (next->type != IR_I32)
         return false;
-    if (next->op == IR_AND && (uint32_t)number >> 8 * ir_type_size(type) == 0 && is_only_tested_for_zero(s, next)) {
+    if (next->op == IR_AND && ref_kind(next->args[1]) == REF_IMMEDIATE &&
+        (uint32_t)number >> 8 * ir_type_size(type) == 0 && is_only_tested_for_zero(s, next)) {
         s->now++;
         test_mask(s, memory_width(type), value, number);
         return true;

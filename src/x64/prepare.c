@@ -284,6 +284,10 @@ static void fold_compared(Preparer *p, Ref ref) {
         fold_load(p, left);
     } else if (compare.type == IR_I32 && ref_kind(right) == REF_IMMEDIATE && is_narrow_value(p, left)) {
         fold_narrow_value(p, left);
+    } else if (compare.type == IR_I32 && node_at(p, left)->op == IR_LOAD && node_at(p, right)->op == IR_LOAD &&
+               node_at(p, left)->type == node_at(p, right)->type) {
+        if (is_narrow_value(p, right) || is_narrow_value(p, left))
+            fold_narrow_value(p, is_narrow_value(p, right) ? right : left);
     }
 }
 

@@ -92,7 +92,7 @@ struct Selector {
     Operand canary; // memory, if it has one
     VEC(JumpTable) jump_tables;
     VEC(PooledConstant) constants;
-    uint32_t flags_owner; // the last instruction that x64_arithmetic was used for
+    uint32_t flags_owner; // the last instruction whose flags a COMPARE may reuse
     bool needs_flags;     // so x64_move must keep them
     uint32_t asm_count;   // in all functions so far
     Bytes text;           // the template that is being substituted
@@ -440,7 +440,7 @@ static inline bool x64_is_told_by_flags(int condition, Ref right) {
     return ref_is_zero(right) && condition <= COND_GE;
 }
 ConditionCode x64_flags_condition(Condition condition);
-// Takes the COMPARE after `now`. False if its immediate is out of the range of the type.
+// Takes the COMPARE after `now`. False if its other operand may be out of the range of the type.
 bool x64_compare_narrow(Selector *s, IrType type, Operand value);
 // Completes the COMPARE at `now`, whose outcome is in the flags.
 void x64_finish_compare(Selector *s, ConditionCode condition);
