@@ -419,21 +419,10 @@ static void fold_into_root(Preparer *p) {
 
 // Has the end of the block take the new value of a loop's variable in place of the old one, where that costs nothing.
 static void use_after_step(Preparer *p, Ref step) {
-    Node sum = *node_at(p, step);
-    for (Ref ref = facts_of(p, p->block->last)->next_user; ref.bits; ref = node_at(p, ref)->next) {
-        Node *user = node_at(p, ref);
-        int64_t change = ref_immediate_value(sum.args[1]), number = ref_immediate_value(user->args[1]) + change;
-        if (!ref_equal(user->args[0], sum.args[0]))
-            continue;
-        if (user->op == IR_LOAD && sum.type == IR_I64 && user->detail - change == (int16_t)(user->detail - change))
-            user->detail = (int16_t)(user->detail - change);
-        else if (user->op == IR_COMPARE && user->type == sum.type && user->detail <= COND_NE &&
-                 ref_kind(user->args[1]) == REF_IMMEDIATE && ref_fits_immediate(number))
-            user->args[1] = ref_immediate((int32_t)number);
-        else
-            continue;
-        x64_set_argument(p, ref, 0, step);
-    }
+    for (Ref ref = facts_of(p, p->block->last)->next_user; ref.bits; ref = node_at(p, ref)->next)
+        if (ref_equal(node_at(p, ref)->args[0], node_at(p, step)->args[0]) &&
+            x64_adjust_to_step(node_at(p, ref), node_at(p, step)))
+            x64_set_argument(p, ref, 0, step);
 }
 
 // Moves a step of a variable past the other uses of its old value, so that the two can share a register.
@@ -490,6 +479,8 @@ static void prepare_block(Preparer *p, Block *block) {
 
 bool *x64_prepare(Graph *graph, Arena *arena, Arena scratch) {
     graph->header.is_prepared = true;
+    x64_share_divisions(graph, scratch);
+    x64_follow_steps(graph, scratch);
     x64_drop_conversions(graph, scratch);
     Preparer p = {.graph = graph, .arena = scratch};
     p.offers = ARENA_ARRAY(&p.arena, Offers, graph->loops.count + 1);

@@ -54,7 +54,13 @@ void x64_set_argument(Preparer *p, Ref user, int position, Ref value);
 // Puts it at the front of the run.
 void x64_fold(Preparer *p, Ref ref);
 
-// prepare_widths.c. It comes first, and needs no facts.
+// prepare_reuse.c. Like the next file, it comes before the facts.
+void x64_share_divisions(Graph *graph, Arena scratch);
+void x64_follow_steps(Graph *graph, Arena scratch);
+// Changes a node so that `step` can take the place of the first argument, which it adds a constant to. False if not.
+bool x64_adjust_to_step(Node *user, const Node *step);
+
+// prepare_widths.c
 void x64_drop_conversions(Graph *graph, Arena scratch);
 
 // prepare_address.c

@@ -222,7 +222,13 @@ static Ref integer_operation(Generator *g, IrType type, int depth) {
     Ref left = expression(g, type, depth - 1), right;
     unsigned bits = 8 * ir_type_size(type);
     switch (below(g, 8)) {
-    case 0: right = divisor(g, type, depth); return ir_binary(func, divisions[below(g, 4)], type, left, right);
+    case 0: {
+        right = divisor(g, type, depth);
+        Ref first = ir_binary(func, divisions[below(g, 4)], type, left, right);
+        return below(g, 2)
+                   ? first
+                   : ir_binary(func, IR_XOR, type, first, ir_binary(func, divisions[below(g, 4)], type, left, right));
+    }
     case 1:
         right = below(g, 2) ? ref_immediate((int32_t)below(g, bits)) : masked(g, IR_I32, bits - 1, depth - 1);
         return ir_binary(func, shifts[below(g, type == IR_I128 ? 3 : 4)], type, left, right);
