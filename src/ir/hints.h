@@ -4,6 +4,8 @@
 #pragma once
 
 // Of an ADD, SUB, MUL or SHL. It only lets a loop's counter, or an index into memory, be taken not to overflow.
+#include "base/core.h"
+
 enum { HINT_NO_SIGNED_WRAP = 1 };
 
 // Of a BRANCH: what its value usually is.
@@ -21,3 +23,6 @@ enum {
 };
 
 // That of a LOAD or a STORE is an alias class: two accesses whose classes differ, and are not 0, do not overlap.
+static inline bool classes_may_overlap(uint32_t a, uint32_t b) {
+    return a == b || !a || !b;
+}
