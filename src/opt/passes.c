@@ -1,6 +1,8 @@
 // Which passes run, and in what order.
 #include "opt/passes.h"
 
+#include "opt/loop.h"
+
 static const struct {
     const char *name;
     bool (*run)(Graph *graph, const Program *program, Arena scratch);
@@ -43,12 +45,28 @@ void opt_answer_queries(Graph *graph, const Program *program, Arena scratch) {
         opt_clean_up(graph, program, scratch);
 }
 
+static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
+    RUN(PREHEADERS);
+    for (int depth = 0; depth < 3 && RUN(UNROLL); depth++) {
+        RUN(TIDY_FLOW);
+        opt_clean_up(graph, program, scratch);
+        RUN(PREHEADERS);
+    }
+    RUN(HOIST);
+    if (RUN(KEEP))
+        RUN(PROMOTE);
+    if (RUN(STRENGTH))
+        RUN(DEAD_CODE);
+    RUN(COUNTING);
+}
+
 void opt_finish(Graph *graph, const Program *program, Arena scratch) {
     if (RUN(PROPAGATE))
         RUN(SIMPLIFY);
     if (RUN(JOIN_BYTES))
         RUN(DEAD_CODE);
-    for (int round = 0; round < 2 && RUN(THREAD); round++) {
+    bool is_rotated = RUN(ROTATE) && RUN(TIDY_FLOW);
+    for (int round = 0; round < 2 && (RUN(THREAD) || (is_rotated && !round)); round++) {
         RUN(SIMPLIFY);
         RUN(DEAD_CODE);
         RUN(TIDY_FLOW);
@@ -58,7 +76,12 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
     if (RUN(JOIN_TESTS))
         RUN(TIDY_FLOW);
     RUN(SELECTS);
+    bool has_loops = graph_may_loop(graph);
+    if (has_loops)
+        improve_loops(graph, program, scratch);
     RUN(SIMPLIFY_LAST);
     RUN(DEAD_CODE);
+    if (has_loops)
+        RUN(TIDY_FLOW);
     RUN(SINK);
 }

@@ -21,6 +21,13 @@
     X(MERGE_TWINS, "merge_twins", opt_merge_twins) \
     X(JOIN_TESTS, "join_tests", opt_join_tests) \
     X(SELECTS, "selects", opt_make_selects) \
+    X(ROTATE, "rotate", opt_rotate_loops) \
+    X(PREHEADERS, "preheaders", opt_add_preheaders) \
+    X(UNROLL, "unroll", opt_unroll_loops) \
+    X(HOIST, "hoist", opt_hoist_invariants) \
+    X(KEEP, "keep", opt_keep_in_registers) \
+    X(STRENGTH, "strength", opt_reduce_strength) \
+    X(COUNTING, "counting", opt_remove_counting) \
     X(SINK, "sink", opt_sink) \
     X(ANSWER_KNOWN, "answer_known", opt_answer_known) \
     X(ANSWER_SIZES, "answer_sizes", opt_answer_sizes) \

@@ -56,6 +56,14 @@ static inline Orders orders_as_unsigned(Orders orders) {
            (orders & GREATER_AND_ABOVE ? ORDER_ABOVE : 0);
 }
 
+static inline Condition condition_negated(Condition condition) {
+    return condition_of(ORDER_ANY & ~orders_of(condition));
+}
+
+static inline Condition condition_swapped(Condition condition) {
+    return condition_of(orders_mirrored(orders_of(condition)));
+}
+
 // Sign extension keeps both orders, so the width does not matter.
 static inline Orders order_between(int64_t a, int64_t b) {
     if (a == b)

@@ -1,0 +1,233 @@
+// Moves what is the same in each round of a loop into its preheader.
+//
+// What may fault, or raise a floating-point exception, only moves if the first round was sure to run it. A value that
+// moves holds a register throughout, so a cheap one stays where it seldom runs, or where calls take the registers.
+// Needs: preheaders. Keeps: the blocks and edges.
+#include "opt/alias.h"
+#include "opt/loop.h"
+
+enum { MOST_WRITES = 32, MOST_CHEAP_VALUES = 12, CROWDED_SIZE = 250 };
+
+typedef enum {
+    VARIES,
+    COULD_MOVE,
+    MOVES,
+} Fate;
+
+typedef struct {
+    Graph *graph;
+    const Program *program;
+    Arena *arena;
+    Aliases aliases; // once a load asks for them
+    uint8_t *fates;  // by node; all VARIES between loops
+    VEC(Ref) invariants;
+
+    const LoopView *view;
+    bool is_crowded;
+    int room[2];     // for more cheap values: of integers, and of floats and vectors
+    int write_count; // -1 until they are listed
+    MemoryPlace writes[MOST_WRITES];
+} Hoister;
+
+// ---- What could move
+
+static void list_writes(Hoister *h) {
+    h->write_count = 0;
+    EACH_LOOP_BLOCK(block, h->view->loop) {
+        EACH_NODE(ref, h->graph, block) {
+            const Node *node = graph_node(h->graph, ref);
+            if (node_memory_use(h->graph, node) & WRITES_PLACE && h->write_count++ < MOST_WRITES)
+                h->writes[h->write_count - 1] = place_of(&h->aliases, node);
+        }
+    }
+}
+
+static bool load_could_move(Hoister *h, const Node *load, bool is_sure) {
+    if (h->view->memory_use & WRITES_SHARED || (!is_sure && ref_is_node(load->args[0])))
+        return false;
+    if (is_sure && !(h->view->memory_use & WRITES_PLACE))
+        return true;
+    if (!h->aliases.graph)
+        h->aliases = aliases_find(h->graph, h->program, h->arena);
+    MemoryPlace place = place_of(&h->aliases, load);
+    if (!is_sure && !place_is_readable(&h->aliases, &place))
+        return false;
+    if (h->write_count < 0)
+        list_writes(h);
+    for (int i = 0; i < h->write_count; i++)
+        if (i == MOST_WRITES || places_may_overlap(&place, &h->writes[i]))
+            return false;
+    return true;
+}
+
+static bool is_safe_divisor(const Graph *graph, Ref divisor) {
+    return graph_is_constant(graph, divisor) && graph_constant_bits(graph, divisor) + 1 > 1;
+}
+
+// A call or a volatile statement may test the exceptions, or change the rounding.
+static bool arithmetic_could_move(const Hoister *h, bool is_sure) {
+    return is_sure && !(h->view->memory_use & WRITES_SHARED);
+}
+
+static bool operation_could_move(Hoister *h, const Node *node, bool is_sure) {
+    switch (node->op) {
+    case IR_LOAD: return load_could_move(h, node, is_sure);
+    case IR_SDIV:
+    case IR_UDIV:
+    case IR_SREM:
+    case IR_UREM: return is_sure || is_safe_divisor(h->graph, node->args[1]);
+    case IR_COMPARE: return !ir_type_is_float(node->type) || arithmetic_could_move(h, is_sure);
+    case IR_TO_SIGNED:
+    case IR_TO_UNSIGNED: return arithmetic_could_move(h, is_sure);
+    case IR_THREAD_LOCAL: return !h->view->has_call; // which may resume on another thread
+    case IR_SELECT:
+    case IR_PAIR:
+    case IR_NARROW:
+    case IR_BITCAST:
+    case IR_FNEG:
+    case IR_FABS: return true;
+    default: return node_traits(node) & OP_FLOAT ? arithmetic_could_move(h, is_sure) : node_traits(node) & OP_INTEGER;
+    }
+}
+
+static uint8_t *fate_of(const Hoister *h, Ref ref) {
+    return &h->fates[graph_node(h->graph, ref) - h->graph->nodes.items];
+}
+
+static bool has_invariant_arguments(const Hoister *h, const Node *node) {
+    for (int i = 0; i < 3; i++)
+        if (ref_is_node(node->args[i]) && *fate_of(h, node->args[i]) == VARIES && loop_defines(h->view, node->args[i]))
+            return false;
+    return true;
+}
+
+// A statement may hold any instruction, so it too must be sure to run.
+static bool group_could_move(const Hoister *h, Ref first, bool is_sure) {
+    if (!arithmetic_could_move(h, is_sure))
+        return false;
+    for (const Node *node = graph_node(h->graph, first);; node = graph_node(h->graph, node->next)) {
+        if (node->op == IR_ASM)
+            return !node_memory_use(h->graph, node);
+        if (!has_invariant_arguments(h, node))
+            return false;
+    }
+}
+
+// ---- What is worth moving
+
+static bool is_costly(const Node *node) {
+    return (node->op >= IR_MUL && node->op <= IR_UREM) || node->op == IR_THREAD_LOCAL || node_traits(node) & OP_FLOAT;
+}
+
+// The machine does these as a part of their user.
+static bool is_free_in(const Node *user, int position, const Node *node) {
+    if (node->op == IR_COMPARE)
+        return position == 0 && (user->op == IR_BRANCH || user->op == IR_SELECT);
+    if (node->op == IR_ADD && ref_kind(node->args[1]) == REF_IMMEDIATE)
+        return position == 0 && (user->op == IR_LOAD || user->op == IR_STORE || user->op == IR_INDEX);
+    return node->op == IR_TRUNCATE;
+}
+
+static void add_invariant(Hoister *h, Ref ref, Fate fate) {
+    *fate_of(h, ref) = (uint8_t)fate;
+    VEC_PUSH(h->arena, &h->invariants, ref);
+}
+
+static void want(Hoister *h, Ref ref) {
+    int *room = &h->room[ir_type_is_float_or_vector(graph_node(h->graph, ref)->type)];
+    if (*fate_of(h, ref) != COULD_MOVE || h->is_crowded || *room == 0)
+        return;
+    *fate_of(h, ref) = MOVES;
+    --*room;
+}
+
+static void want_arguments(Hoister *h, const Node *user) {
+    for (int i = 0; i < 3; i++) {
+        const Node *node = graph_node(h->graph, user->args[i]);
+        if (*fate_of(h, user->args[i]) != COULD_MOVE)
+            continue;
+        if (!is_free_in(user, i, node)) {
+            want(h, user->args[i]);
+            continue;
+        }
+        want(h, node->args[0]);
+        want(h, node->args[1]);
+    }
+}
+
+static void judge_group(Hoister *h, Ref first, bool is_sure) {
+    if (!group_could_move(h, first, is_sure))
+        return;
+    Ref end = graph_node(h->graph, graph_group_last(h->graph, first))->next;
+    for (Ref ref = first; !ref_equal(ref, end); ref = graph_node(h->graph, ref)->next)
+        add_invariant(h, ref, MOVES);
+}
+
+static void judge_block(Hoister *h, const Block *block) {
+    const LoopView *view = h->view;
+    bool is_sure = block == view->header || (!view->has_call && block_dominates(block, view->before_any_end));
+    bool is_usual = is_sure || block->frequency * 4 >= view->header->frequency;
+    if (!is_usual)
+        return;
+    EACH_NODE(ref, h->graph, block) {
+        const Node *node = graph_node(h->graph, ref);
+        is_sure &= node->op != IR_CALL &&
+                   !(view->memory_use & WRITES_SHARED && node_memory_use(h->graph, node) & WRITES_SHARED);
+        if (UNLIKELY(node->op == IR_ASM_INPUT || node->op == IR_ASM) &&
+            graph_node(h->graph, node->previous)->op != IR_ASM_INPUT)
+            judge_group(h, ref, is_sure);
+        if (node->op == IR_PHI || *fate_of(h, ref) != VARIES)
+            continue;
+        if (has_invariant_arguments(h, node) && operation_could_move(h, node, is_sure))
+            add_invariant(h, ref, is_costly(node) ? MOVES : COULD_MOVE);
+        else if (h->invariants.count)
+            want_arguments(h, node);
+    }
+}
+
+// ---- Moving
+
+static bool move_invariants(Hoister *h) {
+    for (uint32_t at = h->invariants.count; at--;) {
+        const Node *node = graph_node(h->graph, h->invariants.items[at]);
+        for (int i = 0; *fate_of(h, h->invariants.items[at]) == MOVES && i < 3; i++)
+            if (*fate_of(h, node->args[i]) == COULD_MOVE)
+                *fate_of(h, node->args[i]) = MOVES;
+    }
+    bool changed = false;
+    VEC_EACH(ref, &h->invariants) {
+        if (*fate_of(h, *ref) == MOVES) {
+            graph_move_before(h->graph, *ref, h->view->preheader->last);
+            changed = true;
+        }
+        *fate_of(h, *ref) = VARIES;
+    }
+    h->invariants.count = 0;
+    return changed;
+}
+
+static bool has_usual_call(const LoopView *view) {
+    EACH_LOOP_BLOCK(block, view->loop)
+        if (view->has_call && block->frequency * 8 >= view->header->frequency)
+            EACH_NODE(ref, view->graph, block)
+                if (graph_node(view->graph, ref)->op == IR_CALL)
+                    return true;
+    return false;
+}
+
+bool opt_hoist_invariants(Graph *graph, const Program *program, Arena scratch) {
+    graph_find_frequencies(graph, scratch);
+    Hoister h = {graph, program, &scratch, .fates = ARENA_ARRAY(&scratch, uint8_t, graph->nodes.count)};
+    bool changed = false;
+    EACH_LOOP(view, graph, program) {
+        h.view = &view;
+        h.is_crowded = view.size > CROWDED_SIZE || has_usual_call(&view);
+        h.room[0] = h.room[1] = MOST_CHEAP_VALUES;
+        h.write_count = -1;
+        EACH_LOOP_BLOCK(block, view.loop)
+            if (block->loop == view.loop)
+                judge_block(&h, block);
+        changed |= move_invariants(&h);
+    }
+    return changed;
+}
