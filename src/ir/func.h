@@ -223,6 +223,8 @@ enum {
     X(IS_CONSTANT,      "is_constant",     SECOND, NONE,   TYPE,      OP_VALUE)                          \
     X(OBJECT_SIZE,      "object_size",     I64,    NONE,   NUMBER,    OP_VALUE)                          \
     X(BOUND,            "bound",           I64,    I64,    NUMBER,    OP_VALUE)                          \
+    X(RESHAPE,          "reshape",         SECOND, NONE,   TYPE,      OP_VALUE)                          \
+    X(LANES,            "lanes",           TYPED,  TYPED,  NUMBER,    OP_VALUE)                          \
     X(LOAD,             "load",            I64,    NONE,   NUMBER,    OP_VALUE)                          \
     X(STORE,            "store",           I64,    TYPED,  NUMBER,    OP_EFFECT)                         \
     X(LOAD_VOLATILE,    "load_volatile",   I64,    NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \

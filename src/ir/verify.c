@@ -82,6 +82,8 @@ static bool has_right_types(const Inst *inst) {
     case IR_SELECT: return type == IR_I32 || type == IR_I64 || type == IR_F32 || type == IR_F64;
     case IR_FSQRT: return type == IR_F32 || type == IR_F64;
     case IR_BITCAST: return ir_type_size(source) == ir_type_size(type) && source != type && !ir_type_is_narrow(type);
+    case IR_RESHAPE: return (ir_type_is_vector(type) || ir_type_is_vector(source)) && !ir_type_is_narrow(type);
+    case IR_LANES: return type == IR_V128 || type == IR_V256;
     case IR_NARROW: return ir_type_is_narrow(type);
     case IR_TRUNCATE: return is_wide_integer(source) && ir_type_size(source) > ir_type_size(type);
     case IR_SIGN_EXTEND:

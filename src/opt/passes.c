@@ -55,6 +55,7 @@ static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
     RUN(HOIST);
     if (RUN(KEEP))
         RUN(PROMOTE);
+    RUN(VECTORIZE);
     if (RUN(STRENGTH))
         RUN(DEAD_CODE);
     RUN(COUNTING);

@@ -43,6 +43,8 @@ typedef struct {
     // What a LOAD at that place always gives; or NO_REF. May be NULL.
     Ref (*read_constant)(const void *context, Graph *graph, SymbolId symbol, int64_t offset, IrType type);
     const void *context;
+    // Of the vectors that LANES takes in a function with these features. May be NULL.
+    unsigned (*vector_size)(uint64_t features);
 } Program;
 
 // `ref` may be of any kind.

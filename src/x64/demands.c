@@ -1,4 +1,5 @@
 // What each operation asks of the registers. It must agree with the file that selects the operation.
+#include "ir/lanes.h"
 #include "x64/prepare.h"
 #include "x64/selector.h"
 
@@ -113,6 +114,10 @@ RegisterHints x64_register_hints(const Graph *graph, const Node *node) {
     RegisterHints hints = {0};
     if (node->op == IR_ASM_INPUT || node->op == IR_ASM_OUTPUT)
         return asm_hints(graph, node);
+    if (node->op == IR_LANES)
+        return sharing(args[0], lanes_commute(lanes_from_detail(node->detail).operation) ? args[1] : NO_REF);
+    if (node->op == IR_RESHAPE && register_class(node->type) == register_class((IrType)node->detail))
+        return sharing(args[0], NO_REF);
     if (ir_type_size(node->type) > 8 && node->op != IR_MOVE)
         return hints;
     switch (node->op) {

@@ -322,18 +322,19 @@ void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm,
 
 // The operands are encoded as ever, after a REX prefix that then becomes the last byte of the VEX or EVEX prefix.
 void x64_vex_from(Encoder *code, Form form, Width width, Register reg, Register source, Operand rm) {
-    enum { VEX = 0xc4, SHORT_VEX = 0xc5, VEX_256 = 4, MAP_0F = 1, MAP_0F38 = 2 };
+    enum { VEX = 0xc4, SHORT_VEX = 0xc5, VEX_256 = 4, MAP_0F = 1, MAP_0F38 = 2, MAP_0F3A = 3 };
     enum { EVEX = 0x62, EVEX_FIXED = 4, EVEX_512 = 0x48, EVEX_LOW_REG = 0x10 };
     const RegisterSet high_registers = 0xff00ff00;
     const Encoding *legacy = &encodings[form][MIN(width, W128)];
-    Encoding encoding = {.rex = legacy->rex | REX, .opcode = legacy->opcode >> 8, .opcode_size = 1};
+    Encoding encoding = {
+        .rex = legacy->rex | REX, .opcode = legacy->opcode >> 8, .opcode_size = 1, .digit = legacy->digit};
     uint8_t *at = room(code, legacy, reg, rm);
     if (UNLIKELY(code->is_recording)) {
         VEC_LAST(&code->records).width = (uint8_t)width;
         VEC_LAST(&code->records).is_vex = true;
         VEC_LAST(&code->records).source = (uint8_t)source;
     }
-    unsigned map = (uint8_t)legacy->opcode == 0x0f ? MAP_0F : MAP_0F38;
+    unsigned map = (uint8_t)legacy->opcode == 0x0f ? MAP_0F : (uint8_t)legacy->opcode == 0x38 ? MAP_0F38 : MAP_0F3A;
     bool is_short = width != W512 && map == MAP_0F && !legacy->rex && !(registers_in(rm) & high_registers);
     unsigned rex_at = width == W512 ? 3 : is_short ? 1 : 2;
     // EVEX would scale a short displacement.
@@ -362,6 +363,12 @@ void x64_vex_from(Encoder *code, Form form, Width width, Register reg, Register 
 
 void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm) {
     x64_vex_from(code, form, width, reg, reg, rm);
+}
+
+void x64_end_with_byte(Encoder *code, uint8_t value) {
+    if (UNLIKELY(code->is_recording))
+        VEC_LAST(&code->records).immediate_size = 1;
+    *code->cursor++ = value;
 }
 
 void x64_set(Encoder *code, ConditionCode condition, Register reg) {

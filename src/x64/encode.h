@@ -111,6 +111,8 @@ void x64_r_rm_i(Encoder *code, Form form, Width width, Register reg, Operand rm,
 void x64_vex_from(Encoder *code, Form form, Width width, Register reg, Register source, Operand rm);
 // With `reg` as both its first source and its destination.
 void x64_vex(Encoder *code, Form form, Width width, Register reg, Operand rm);
+// Gives the last instruction, whose operands are registers, an immediate.
+void x64_end_with_byte(Encoder *code, uint8_t value);
 void x64_set(Encoder *code, ConditionCode condition, Register reg);
 // The shortest instruction that does so. It keeps the flags.
 void x64_load_constant(Encoder *code, Width width, Register reg, int64_t value);

@@ -88,7 +88,7 @@ void x64_select_move(Selector *s, const Inst *inst) {
 
 void x64_select_bitcast(Selector *s, const Inst *inst) {
     IrType to = inst->type, from = (IrType)inst->detail;
-    Width width = value_width(to);
+    Width width = MIN(value_width(to), value_width(from));
     Operand value = use(s, inst->args[0]);
     if (lives_in_memory(s, to)) {
         x64_store(s, from, x64_define_in_cell(s), value);

@@ -3,6 +3,8 @@
 
 #include <stdbool.h>
 
+#include "x64/lane_forms.h"
+
 // The operands, destination first. R is a register, RM a register or memory, I an immediate.
 typedef enum {
     SHAPE_BARE,
@@ -13,6 +15,9 @@ typedef enum {
     SHAPE_R_RM8,  // the source is a byte, whatever the width
     SHAPE_R_RM_R, // only with a VEX prefix, which names the last
     SHAPE_R_R_RM, // likewise, for the second
+    SHAPE_R_RM_I8,
+    SHAPE_R_HALF_RM, // the source is at most 128 bits
+    SHAPE_HALF_R_RM, // the destination is
     SHAPE_RM_R,
     SHAPE_RM_I,
     SHAPE_RM_I8,
@@ -191,7 +196,8 @@ typedef enum {
     X(FUCOMIP,     "fucomip",  BARE,          FIXED,   0xdf, 0xe9,   0)     \
     X(FCOMIP,      "fcomip",   BARE,          FIXED,   0xdf, 0xf1,   0)     \
     X(FLDCW,       "fldcw",    RM,            FIXED,   0,    0xd9,   5)     \
-    X(FNSTCW,      "fnstcw",   RM,            FIXED,   0,    0xd9,   7)
+    X(FNSTCW,      "fnstcw",   RM,            FIXED,   0,    0xd9,   7)     \
+    X64_LANE_FORMS(X)
 
 // The low bit negates one. The last two are not the machine's: they take two tests of the flags.
 typedef enum {
@@ -213,5 +219,5 @@ static inline Form x64_move_if(ConditionCode condition) {
 static inline bool x64_has_one_source(Form form) {
     return form == X_SSE_LOAD || form == X_SSE_STORE || form == X_SSE_MOVE || form == X_SSE_FROM_BITS ||
            form == X_SSE_TO_BITS || form == X_SSE_UCOMI || form == X_SSE_COMI || form == X_CVTTSS2SI ||
-           form == X_CVTTSD2SI;
+           form == X_CVTTSD2SI || form >= X_PSHUFD;
 }

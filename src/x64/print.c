@@ -167,7 +167,9 @@ static void print_immediate(Line *line, unsigned size) {
     int64_t value = signed_field(line->end, size);
     begin_operand(line);
     print_char(line->out, '$');
-    print_number(line->out, line->spelling->shape == SHAPE_RM_I8 ? (uint8_t)value : value);
+    print_number(line->out, line->spelling->shape == SHAPE_RM_I8 || line->spelling->shape == SHAPE_R_RM_I8
+                                ? (uint8_t)value
+                                : value);
 }
 
 static void print_destination(Line *line) {
@@ -179,6 +181,14 @@ static void print_destination(Line *line) {
         (base == BASE_SYMBOL &&
          object_symbol(line->out->object, (SymbolId){(uint32_t)operand_value(target)})->binding != STB_LOCAL))
         print_text(line->out, "@PLT");
+}
+
+static void print_unequal_vectors(Line *line) {
+    bool widens = line->spelling->shape == SHAPE_R_HALF_RM;
+    begin_operand(line);
+    print_register(line->out, operand_register(line->record->rm), widens ? W128 : line->record->width);
+    begin_operand(line);
+    print_register(line->out, line->record->reg, widens ? line->record->width : W128);
 }
 
 static bool shifts_by_cl(Form form) {
@@ -201,11 +211,11 @@ static void print_operands(Line *line) {
     case SHAPE_RM_R: print_r(line); FALLTHROUGH;
     case SHAPE_RM:
     case SHAPE_RM_I:
-    case SHAPE_RM_I8:
     case SHAPE_RM_SHORT_I:
     case SHAPE_CONDITION_RM8: print_rm(line); break;
     case SHAPE_R_RM:
     case SHAPE_R_RM8:
+    case SHAPE_R_RM_I8:
     case SHAPE_R_R_RM:
     case SHAPE_R_RM_SHORT_I:
         print_rm(line);
@@ -213,6 +223,13 @@ static void print_operands(Line *line) {
             print_source(line);
         print_r(line);
         break;
+    case SHAPE_RM_I8:
+        print_rm(line);
+        if (record->is_vex)
+            print_source(line);
+        break;
+    case SHAPE_R_HALF_RM:
+    case SHAPE_HALF_R_RM: print_unequal_vectors(line); break;
     case SHAPE_R_RM_R:
         print_source(line);
         print_rm(line);

@@ -28,6 +28,8 @@ static ALWAYS_INLINE void select_instruction(Selector *s, const Inst *inst) {
     case IR_ASM_INPUT: break;
     case IR_CONSTANT: x64_select_constant(s, inst); break;
     case IR_MOVE: x64_select_move(s, inst); break;
+    case IR_LANES: x64_select_lanes(s, inst); break;
+    case IR_RESHAPE:
     case IR_BITCAST: x64_select_bitcast(s, inst); break;
     case IR_PAIR: x64_select_pair(s, inst); break;
     case IR_THREAD_LOCAL: x64_select_thread_local(s, inst); break;

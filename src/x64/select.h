@@ -90,3 +90,6 @@ const CallSites *x64_call_sites(const Selector *selector);
 const uint32_t *x64_instruction_offsets(const Selector *selector);
 // Likewise, while the plan lasts: where a slot or a block parameter is.
 DwarfHome x64_home(const Selector *selector, Ref address);
+
+// The size in bytes of the widest vectors that LANES takes with these features; or 0.
+unsigned x64_lanes_size(uint64_t features);

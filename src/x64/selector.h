@@ -403,6 +403,9 @@ Operand x64_pooled(Selector *s, uint64_t bits);
 void x64_emit_constants(Selector *s);
 void x64_push_x87(Selector *s, Operand value);
 
+// lanes.c
+void x64_select_lanes(Selector *s, const Inst *inst);
+
 // memory.c
 void x64_select_load(Selector *s, const Inst *inst);
 void x64_select_store(Selector *s, const Inst *inst);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "c/lower/lowerer.h"
+#include "x64/select.h"
 
 // ---- While the unit is lowered. What has no linkage may be gone by the end, so it is noted at once.
 
@@ -188,5 +189,5 @@ UnitFacts lower_facts(Lowerer *l) {
         if (note->pointer_count > 1)
             qsort(l->pointers.items + note->first_pointer, note->pointer_count, sizeof(DataPointer), compare_pointers);
     }
-    return (UnitFacts){{options, l->facts, count, read_constant, l}, l->facts, traits};
+    return (UnitFacts){{options, l->facts, count, read_constant, l, x64_lanes_size}, l->facts, traits};
 }
