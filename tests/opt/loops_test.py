@@ -46,11 +46,11 @@ class Function:
         if rng.random() < 0.4:
             self.types = [rng.choice(kinds + ["int", "short"] * self.is_float) for _ in range(3)]
             self.types[0] = rng.choice(kinds)
-        self.counter = rng.choice(["int"] * 4 + ["unsigned long"] * 2 + list(COUNTERS))
-        self.step = rng.choice([1] * 8 + [-1, -1, -1, 2, 3, 4, -2, -5])
+        self.is_plain = rng.random() < 0.6  # so it is likely to run in vectors
+        self.counter = rng.choice(["int"] * (12 if self.is_plain else 4) + ["unsigned long"] * 2 + list(COUNTERS))
+        self.step = rng.choice([1, 1, 1, 1, 1, -1] + [-1, -1, 2, 3, 4, -2, -5] * (not self.is_plain))
         self.test = rng.choice(["<", "<", "<=", "!="] if self.step > 0 else [">", ">=", "!="])
-        self.is_at_limit = rng.random() < 0.25
-        self.is_plain = rng.random() < 0.6
+        self.is_at_limit = rng.random() < (0.1 if self.is_plain else 0.4)
         self.fixed = self.bounds() if rng.random() < 0.25 else None
         self.sum_type = rng.choice(FLOATS if self.is_float else ["unsigned", "unsigned long", "unsigned short"])
 
