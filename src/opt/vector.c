@@ -9,8 +9,6 @@
 // Needs: preheaders, and invariants moved out.
 #include "opt/vector.h"
 
-#include "ir/repair.h"
-
 enum { MOST_SPLATS = 16 };
 
 typedef struct {
@@ -378,34 +376,33 @@ static void resume(const Vectorizer *v, Block *rest, Ref phi, Ref value) {
     graph_phi_inputs(v->graph, phi)[v->view->entry] = start;
 }
 
-// The value goes through a node of its own, since it may be what another loop gives.
-static void give_result(const Vectorizer *v, Repair *repair, Ref original, Ref value) {
-    Node move = {IR_MOVE, graph_node(v->graph, original)->type, .args = {value}};
-    repair_add(repair, original, v->after, graph_insert(v->graph, v->after->last, move));
+// In the exit's phis, `value` stands for `original` on the way from the vectors.
+static void give_result(const Vectorizer *v, Ref original, Ref value) {
+    Edge exit = v->after->successors.items[1];
+    uint32_t from_loop = v->view->header->successors.items[v->view->exit.twin].twin;
+    EACH_PHI(phi, v->graph, exit.block)
+        if (ref_equal(graph_phi_inputs(v->graph, phi)[from_loop], original))
+            graph_phi_inputs(v->graph, phi)[exit.twin] = value;
 }
 
-static void hand_over(Vectorizer *v, Block *rest, Ref rounds, Repair *repair, const bool *is_result) {
+static void hand_over(Vectorizer *v, Block *rest, Ref rounds) {
     const VectorPlan *plan = v->plan;
     for (const Reduction *each = plan->reductions; each < plan->reductions + plan->reduction_count; each++) {
         Ref result = finish_reduction(v, each);
         resume(v, rest, each->phi, result);
-        give_result(v, repair, each->next, result);
+        give_result(v, each->next, result);
     }
-    Ref place = v->after->last;
-    for (const Counter *each = plan->induction.counters; each < plan->induction.counters + plan->induction.count;
-         each++) {
-        Ref value = induction_emit_after(v->view, place, each, rounds);
-        resume(v, rest, each->phi, value);
-        if (is_result[ref_index(each->next)])
-            give_result(v, repair, each->next, value);
-        if (is_result[ref_index(each->phi)]) {
-            Ref fewer = emit_binary(v->view, place, IR_SUB, IR_I64, rounds, ref_immediate(1));
-            give_result(v, repair, each->phi, induction_emit_after(v->view, place, each, fewer));
-        }
+    Ref place = v->after->last, fewer = emit_binary(v->view, place, IR_SUB, IR_I64, rounds, ref_immediate(1));
+    for (int i = 0; i < plan->induction.count; i++) {
+        const Counter *counter = &plan->induction.counters[i];
+        Ref value = induction_emit_after(v->view, place, counter, rounds);
+        resume(v, rest, counter->phi, value);
+        give_result(v, counter->next, value);
+        give_result(v, counter->phi, induction_emit_after(v->view, place, counter, fewer));
     }
 }
 
-static void vectorize(VectorPlan *plan, Repair *repair, const bool *is_result) {
+static void vectorize(VectorPlan *plan) {
     const LoopView *view = &plan->view;
     Vectorizer v = {plan, view, view->graph, .type = ir_vector_of_size(plan->vector_size)};
     int32_t lanes = (int32_t)plan->lane_count;
@@ -418,7 +415,7 @@ static void vectorize(VectorPlan *plan, Repair *repair, const bool *is_result) {
     Ref end = plan->is_backward ? emit_binary(view, v.before->last, IR_SUB, IR_I64, ref_immediate(0), rounds) : rounds;
     v.done = new_phi(&v, IR_I64, ref_immediate(0));
     emit_body(&v);
-    hand_over(&v, rest, rounds, repair, is_result);
+    hand_over(&v, rest, rounds);
 
     graph_node(v.graph, v.body->last)->loc = graph_node(v.graph, view->header->last)->loc;
     Ref next =
@@ -428,6 +425,35 @@ static void vectorize(VectorPlan *plan, Repair *repair, const bool *is_result) {
     branch_on(v.graph, v.after, emit_compare(view, v.after->last, COND_NE, IR_I64, rounds, trips));
 }
 
+// ---- The pass
+
+typedef VEC(VectorPlan *) Plans;
+
+// Has all that uses a loop's results take them from phis in its exit. One with other predecessors already does.
+static void route_results(Graph *graph, const Plans *plans, const bool *is_result, Arena scratch) {
+    uint32_t count = graph->nodes.count;
+    Ref *routes = ARENA_ARRAY(&scratch, Ref, count);
+    VEC_EACH(plan, plans) {
+        const LoopView *view = &(*plan)->view;
+        Block *exit = block_successor(view->header, view->exit.twin);
+        EACH_NODE(ref, graph, view->header) {
+            if (!is_result[ref_index(ref)] || exit->predecessors.count > 1)
+                continue;
+            routes[ref_index(ref)] = graph_new_phi(graph, exit, graph_node(graph, ref)->type);
+            graph_phi_inputs(graph, routes[ref_index(ref)])[0] = ref;
+        }
+    }
+    for (uint32_t index = 1; index < count; index++) {
+        Node *node = &graph->nodes.items[index];
+        const Block *block = graph->blocks.items[node->block];
+        Ref *args = node->op == IR_PHI ? graph_phi_inputs(graph, ref_make(REF_INST, index)) : node->args;
+        for (uint32_t i = !block ? 0 : node->op == IR_PHI ? block->predecessors.count : 3; i--;)
+            if (ref_is_node(args[i]) && routes[ref_index(args[i])].bits &&
+                graph_block_of(graph, args[i]) != (node->op == IR_PHI ? block_predecessor(block, i) : block))
+                args[i] = routes[ref_index(args[i])];
+    }
+}
+
 bool opt_vectorize(Graph *graph, const Program *program, Arena scratch) {
     unsigned size =
         program->options.level >= OPT_SPEED && program->vector_size ? program->vector_size(graph->header.features) : 0;
@@ -435,7 +461,7 @@ bool opt_vectorize(Graph *graph, const Program *program, Arena scratch) {
         return false;
     graph_find_loops(graph, scratch);
     VectorSurvey survey = {.arena = &scratch};
-    VEC(VectorPlan *) plans = {0};
+    Plans plans = {0};
     VectorPlan *plan = NULL;
     EACH_LOOP(view, graph, program) {
         plan = plan ? plan : ARENA_ARRAY_UNSET(&scratch, VectorPlan, 1);
@@ -445,10 +471,14 @@ bool opt_vectorize(Graph *graph, const Program *program, Arena scratch) {
             plan = NULL;
         }
     }
-    Repair repair = repair_begin(graph, &scratch);
+    if (!plans.count)
+        return false;
+    route_results(graph, &plans, survey.is_result, scratch);
+    for (uint32_t i = 0; i < plans.count; i++) // again, since one may start from the results of another
+        if (!vector_plan(plans.items[i], &survey))
+            plans.items[i] = NULL;
     VEC_EACH(each, &plans)
-        vectorize(*each, &repair, survey.is_result);
-    if (plans.count)
-        repair_finish(&repair, scratch);
-    return plans.count;
+        if (*each)
+            vectorize(*each);
+    return true;
 }

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "opt/fold.h"
-#include "opt/fold/order.h"
+#include "opt/fold/known.h"
 #include "opt/vector.h"
 
 enum { MOST_COUNTING_LANES = 8, LARGEST_COUNTING_STEP = 16 }; // so that their first values fit 8 bytes
@@ -23,31 +23,37 @@ static unsigned bytes_for(Range range) {
 }
 
 Range vector_range(VectorPlan *plan, Ref ref, IrType type) {
-    const Node *node = node_of(plan, ref);
-    if (graph_is_constant(plan->view.graph, ref)) {
-        int64_t value = (int64_t)graph_constant_bits(plan->view.graph, ref);
-        return (Range){(uint8_t)(64 - __builtin_clrsbll(value)), value >= 0};
-    }
     if (vector_value(plan, ref))
         return vector_value(plan, ref)->range;
-    return whole_range(node->op == IR_LOAD || node->op == IR_NARROW ? node->type : type);
+    if (type != IR_I32 && type != IR_I64)
+        return whole_range(type);
+    Known known = known_value(plan->view.graph, NULL, type, ref);
+    return (Range){(uint8_t)(64 - MIN(__builtin_clrsbll(known.low), __builtin_clrsbll(known.high))), known.low >= 0};
 }
 
 static unsigned shift_count(const Node *node) {
     return ref_kind(node->args[1]) == REF_IMMEDIATE ? ref_index(node->args[1]) : UINT8_MAX;
 }
 
+static Range range_of_conversion(VectorPlan *plan, const Node *node) {
+    Range source = vector_range(plan, node->args[0], (IrType)node->detail), whole = whole_range(node->type);
+    if (node->op == IR_ZERO_EXTEND && !source.is_natural)
+        return (Range){33, true};
+    return ir_type_is_float((IrType)node->detail) || source.bits > whole.bits ? whole : source;
+}
+
 static Range range_of_operation(VectorPlan *plan, const Node *node) {
+    Range whole = whole_range(node->type);
+    if (!(node_traits(node) & OP_INTEGER) && node->op != IR_SELECT)
+        return node->op == IR_COMPARE ? (Range){2, true} : whole;
+    if (ir_op_info(node->op).args[0] == ARG_SECOND)
+        return range_of_conversion(plan, node);
     int first = node->op == IR_SELECT;
-    Range a = vector_range(plan, node->args[first], node->type), whole = whole_range(node->type);
-    Range b = vector_range(plan, node->args[first + 1], node->type);
+    Range a = vector_range(plan, node->args[first], node->type);
+    Range b = ir_op_info(node->op).args[1] == ARG_TYPED ? vector_range(plan, node->args[first + 1], node->type) : whole;
     unsigned bits = MAX(a.bits, b.bits), count = shift_count(node);
     bool is_natural = a.is_natural && b.is_natural;
     switch (node->op) {
-    case IR_COMPARE: return (Range){2, true};
-    case IR_SIGN_EXTEND: return vector_range(plan, node->args[0], IR_I32);
-    case IR_ZERO_EXTEND: return a.is_natural ? a : (Range){33, true};
-    case IR_TRUNCATE: return a.bits <= whole.bits && vector_value(plan, node->args[0]) ? a : whole;
     case IR_AND:
         if (a.is_natural || b.is_natural)
             return (Range){is_natural ? MIN(a.bits, b.bits) : a.is_natural ? a.bits : b.bits, true};

@@ -17,17 +17,21 @@ COUNTERS = {"int": (-2**31, 2**31 - 1), "unsigned": (0, 2**32 - 1), "long": (-2*
 
 PRELUDE = """
 #include <stdio.h>
-#include <string.h>
-enum { SIZE = 4096, MIDDLE = SIZE / 2 };
+enum { SIZE = 4096, MIDDLE = 2048 };
 static unsigned long seed = 1;
-static unsigned long next(void) { return (seed = seed * 6364136223846793005 + 1442695040888963407) >> 11 ^ seed << 40; }
-static unsigned long hash(const void *data, size_t size) {
-    unsigned long sum = 0, word;
-    for (size_t i = 0; i < size; i += 8)
-        memcpy(&word, (const char *)data + i, 8), sum = sum * 31 + word;
-    return sum;
+static unsigned long next(void) {
+    seed = seed * 6364136223846793005 + 1442695040888963407;
+    return seed >> 11 ^ seed << 40;
 }
-#define FILL(array, value) for (volatile int i = 0; i < SIZE; i++) array[i] = value
+// Which NaN comes out of two depends on the order of the operands.
+static unsigned long float_bits(double value) {
+    union { double value; unsigned long bits; } both = {value == value ? value : 99};
+    return both.bits ^ both.bits >> 32;
+}
+#define BITS(value) _Generic(value, float: float_bits(value), double: float_bits(value), default: (unsigned long)value)
+#define EACH for (volatile int i = 0; i < SIZE; i++)
+#define HASH(array) ({ unsigned long hash = 0; EACH hash = hash * 31 + BITS(array[i]); hash; })
+#define FILL(array, value) EACH array[i] = value
 """
 
 
@@ -71,7 +75,8 @@ class Function:
 
     def index(self):
         rng = self.rng
-        i = rng.choice(["(int)(i - from)", "(long)i - (long)from" if "long" not in self.counter else "(long)(i - from)"])
+        long_form = "(long)(i - from)" if "long" in self.counter else "(long)i - (long)from"
+        i = rng.choice(["(int)(i - from)", long_form])
         i = f"({i})" if self.is_at_limit else "i"
         is_signed = self.is_at_limit or "unsigned" not in self.counter
         forms = [i] * 6 + [f"{i} + 1", f"{i} + 5", f"k + {i}"] + [f"{i} - 1", f"{i} - k"] * is_signed
@@ -101,14 +106,15 @@ class Function:
         rng = self.rng
         value, target = self.value(rng.randrange(3)), f"a[{self.index()}]"
         update = f"{target} += {value};" if self.is_float else f"{target} ^= {value};"
-        forms = [f"{target} = {value};"] * 4 + [update, f"sum += {value};", f"sum += {value};",
-                                                f"{target} = {rng.choice(['0', 'x', 'b[' + self.index() + ']'])};",
-                                                f"{{ {self.types[1]} v = b[{self.index()}]; best = v > best ? v : best; }}"]
+        forms = [f"{target} = {value};"] * 4 + [
+            update, f"sum += {value};", f"sum += {value};", f"{target} = {rng.choice('0x')};",
+            f"{target} = b[{self.index()}];",
+            f"{{ {self.types[1]} v = b[{self.index()}]; best = v {rng.choice('<>')} best ? v : best; }}"]
         if not self.is_plain:
             forms += [f"if (b[{self.index()}] > x) {rng.choice(forms)}", f"if (c[{self.index()}] == x) break;",
                       f"if (c[{self.index()}] < x) continue;", f"last = {value};", ";", "*p++ = x;",
                       f"for (int m = 0; m < {rng.choice('1234k')}; m++) a[m + {self.index()}] = b[m];",
-                      f"if (k) sum += 100 / k;"]
+                      "if (k) sum += 100 / k;"]
         return rng.choice(forms)
 
     def definition(self):
@@ -119,12 +125,13 @@ class Function:
                           [f"if ({test}) do {{ {body} }} while ({step}, {test});",
                            f"for (int r = 0; r < 2; r++) for (i = from, j = r; {test}; {step}) {{ {body} }}"])
         fixed = "from = {}, to = {};".format(*(literal(n, self.counter) for n in self.fixed)) if self.fixed else ""
+        counted = rng.choice(["0", "i", "j", "(p - a)"])
         return f"""__attribute__((noinline)) void {self.name}({a} *a, {b} *b, {c} *c, {self.counter} from,
                 {self.counter} to, int k, {a} x) {{
-            {fixed} {self.counter} i = from; int j = 0; {a} *p = a - 900; {self.sum_type} sum = 5, last = 0; {b} best = 0;
+            {fixed} {self.counter} i = from; int j = 0; {a} *p = a - 900;
+            {self.sum_type} sum = 5, last = 0; {b} best = 0;
             {loop}
-            printf("{self.name} %a %a %lx", (double)sum, (double)best, (long){rng.choice(['0', 'i', 'j', '(p - a)'])});
-            printf(" %lx %a", hash(&({"double" if self.is_float else "long"}){{sum}}, 8), (double)last);
+            printf("{self.name} %lx %lx %lx %lx", BITS(sum), BITS(best), BITS(last), (long){counted});
         }}"""
 
     def calls(self):
@@ -138,7 +145,7 @@ class Function:
                       for array in arrays]
             bounds = ", ".join(literal(n, self.counter) for n in self.bounds())
             lines.append(f"{self.name}({', '.join(places)}, {bounds}, {rng.randrange(5)}, {rng.randrange(16)});")
-            lines.append(f'printf(" %lx\\n", hash({arrays[0]}, sizeof {arrays[0]}));')
+            lines.append(f'printf(" %lx\\n", HASH({arrays[0]}));')
         return "\n".join(lines)
 
 
