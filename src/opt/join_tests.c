@@ -1,12 +1,11 @@
-// Joins tests of one value that follow each other: two that make a range into one comparison, and a longer chain into a
-// SWITCH if that can be a table or a test of bits.
-// Leaves: dead comparisons.
+// Joins tests of one value that follow each other: two that make a range or a mask into one comparison, and a longer
+// chain into a SWITCH if that can be a table or a test of bits. Leaves: dead comparisons.
 #include "opt/passes.h"
 #include "opt/ranges.h"
 #include "opt/speculate.h"
 
 enum {
-    MOST_TEST_COST = 2, // a subtraction and a comparison
+    MOST_TEST_COST = 2, // a subtraction or a mask, and a comparison
     LONGEST_CHAIN = 64,
     FEWEST_CASES_AS_BITS = 3,
     FEWEST_CASES_AS_TABLE = 6,
@@ -23,33 +22,81 @@ static Range range_of_way(const Graph *graph, const Block *block, uint32_t way) 
     return way ? range_complement(range) : range;
 }
 
-// Whether all that it does is to test the subject again.
-static bool goes_on_testing(const Graph *graph, const Block *block, Ref subject) {
-    const Node *end = end_of(graph, block);
-    return block->predecessors.count == 1 && end->op == IR_BRANCH &&
-           speculation_cost(graph, end->previous, MOST_TEST_COST) != CANNOT_SPECULATE &&
-           ref_equal(range_of_condition(graph, end->args[0]).subject, subject);
+static bool only_tests(const Graph *graph, const Block *block) {
+    return block->predecessors.count == 1 && block->successors.count == 2 && end_of(graph, block)->op == IR_BRANCH &&
+           speculation_cost(graph, end_of(graph, block)->previous, MOST_TEST_COST) != CANNOT_SPECULATE;
 }
 
-// ---- Ranges
+// ---- Pairs
+
+// Each says when a test leads to the place that the two share, and one of these inserts a test for both; or gives
+// NO_REF.
+typedef Ref Joiner(Graph *graph, Ref place, Range first, Range second);
+
+static Ref join_ranges(Graph *graph, Ref place, Range first, Range second) {
+    bool joins = ref_equal(first.subject, second.subject) && range_unite(first, second, &first);
+    return joins ? range_insert_test(graph, place, first) : NO_REF;
+}
+
+static Ref insert_mask(Graph *graph, Ref place, Range range, uint64_t mask) {
+    Ref bits = graph_constant(graph, range.type, mask);
+    return graph_insert(graph, place, (Node){IR_AND, range.type, .args = {range.subject, bits}});
+}
+
+// Such as the small and the capital letters.
+static Ref join_one_bit_apart(Graph *graph, Ref place, Range first, Range second) {
+    uint64_t bit = first.low ^ second.low;
+    if (!ref_equal(first.subject, second.subject) || first.span != second.span || !is_power_of_two(bit) ||
+        first.span >= bit - (first.low & (bit - 1)))
+        return NO_REF;
+    first.subject = insert_mask(graph, place, first, ~bit);
+    first.low &= ~bit;
+    return range_insert_test(graph, place, first);
+}
+
+// Turns a test of a masked value into the one value with which it fails, and gives the mask; or 0.
+static uint64_t unmask(const Graph *graph, Range *range) {
+    const Node *masked = graph_node(graph, range->subject);
+    if (masked->op != IR_AND || !graph_is_constant(graph, masked->args[1]))
+        return 0;
+    uint64_t mask = graph_constant_bits(graph, masked->args[1]) & range_mask(*range);
+    *range = range->span || !is_power_of_two(mask) ? range_complement(*range)
+                                                   : (Range){NO_REF, range->type, range->low ^ mask, 0};
+    range->subject = masked->args[0];
+    return range->span || range->low & ~mask ? 0 : mask;
+}
+
+static Ref join_flags(Graph *graph, Ref place, Range first, Range second) {
+    uint64_t first_mask = unmask(graph, &first), second_mask = unmask(graph, &second);
+    if (!first_mask || !second_mask || first_mask & second_mask || !ref_equal(first.subject, second.subject) ||
+        first.type != second.type)
+        return NO_REF;
+    first.subject = insert_mask(graph, place, first, first_mask | second_mask);
+    first.low |= second.low;
+    return range_insert_test(graph, place, range_complement(first));
+}
+
+static Ref join_bits(Graph *graph, Ref place, Range first, Range second) {
+    Ref test = join_one_bit_apart(graph, place, first, second);
+    return test.bits ? test : join_flags(graph, place, first, second);
+}
 
 static uint32_t hint_of_way(const Node *branch, uint32_t way) {
     return way && node_hint(branch) ? HINT_USUALLY_TRUE + HINT_USUALLY_FALSE - node_hint(branch) : node_hint(branch);
 }
 
-// The way of `first` and that of the next block lead to one place.
-static bool join_pair(Graph *graph, Block *first, uint32_t way, uint32_t next_way) {
+static bool join_pair(Graph *graph, Block *first, uint32_t way, uint32_t next_way, Joiner *join) {
     Block *next = block_successor(first, !way);
-    Range range = range_of_way(graph, first, way);
-    if (!goes_on_testing(graph, next, range.subject) ||
-        !graph_edges_agree(graph, first->successors.items[way], next->successors.items[next_way]) ||
-        !range_unite(range, range_of_way(graph, next, next_way), &range))
+    if (!only_tests(graph, next) ||
+        !graph_edges_agree(graph, first->successors.items[way], next->successors.items[next_way]))
+        return false;
+    Ref test = join(graph, first->last, range_of_way(graph, first, way), range_of_way(graph, next, next_way));
+    if (!test.bits)
         return false;
     uint32_t hint = hint_of_way(end_of(graph, first), way);
     if (hint != HINT_USUALLY_TRUE)
         hint = hint_of_way(end_of(graph, next), next_way);
     speculate_before(graph, next->last, first->last);
-    Ref test = range_insert_test(graph, first->last, range);
     Node *end = graph_node(graph, first->last);
     end->args[0] = test;
     end->args[2] = hint ? ref_number(hint) : NO_REF;
@@ -61,15 +108,22 @@ static bool join_pair(Graph *graph, Block *first, uint32_t way, uint32_t next_wa
     return true;
 }
 
-static bool join_range(Graph *graph, Block *block) {
+static bool join_next(Graph *graph, Block *block, Joiner *join) {
     for (uint32_t way = 0; way < 2; way++) {
         const Block *next = block_successor(block, !way);
         for (uint32_t next_way = 0; next->successors.count == 2 && next_way < 2; next_way++)
             if (block_successor(next, next_way) == block_successor(block, way) &&
-                join_pair(graph, block, way, next_way))
+                join_pair(graph, block, way, next_way, join))
                 return true;
     }
     return false;
+}
+
+static bool join_all_next(Graph *graph, Block *block, Joiner *join) {
+    bool changed = false;
+    while (join_next(graph, block, join))
+        changed = true;
+    return changed;
 }
 
 // ---- Chains
@@ -110,7 +164,7 @@ static void find_chain(const Graph *graph, Block *block, Chain *chain) {
     chain->count = 0;
     while (chain->count < LONGEST_CHAIN && add_test(graph, chain, block)) {
         block = block_successor(block, !chain->tests[chain->count - 1].way);
-        if (!goes_on_testing(graph, block, chain->subject))
+        if (!only_tests(graph, block) || !ref_equal(range_of_way(graph, block, 0).subject, chain->subject))
             break;
     }
 }
@@ -176,13 +230,8 @@ static bool join_chain(Graph *graph, Block *block) {
 }
 
 static bool leads_to_bare_test(const Graph *graph, const Block *block) {
-    if (block->successors.count != 2 || end_of(graph, block)->op != IR_BRANCH)
-        return false;
-    VEC_EACH(edge, &block->successors)
-        if (edge->block->predecessors.count == 1 && edge->block->successors.count == 2 &&
-            speculation_cost(graph, end_of(graph, edge->block)->previous, MOST_TEST_COST) != CANNOT_SPECULATE)
-            return true;
-    return false;
+    return block->successors.count == 2 && end_of(graph, block)->op == IR_BRANCH &&
+           (only_tests(graph, block_successor(block, 0)) || only_tests(graph, block_successor(block, 1)));
 }
 
 bool opt_join_tests(Graph *graph, const Program *program, Arena scratch) {
@@ -192,9 +241,8 @@ bool opt_join_tests(Graph *graph, const Program *program, Arena scratch) {
     VEC_EACH(block, &graph->order) {
         if (!leads_to_bare_test(graph, *block))
             continue;
-        while (join_range(graph, *block))
-            changed = true;
-        changed |= join_chain(graph, *block);
+        changed |= join_all_next(graph, *block, join_ranges);
+        changed |= join_chain(graph, *block) || join_all_next(graph, *block, join_bits);
     }
     return changed;
 }

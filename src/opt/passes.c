@@ -33,6 +33,8 @@ void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
     RUN(SIMPLIFY);
     RUN(DEAD_CODE);
     RUN(TIDY_FLOW);
+    if (RUN(JOIN_TESTS)) // before threading takes ranges apart
+        RUN(DEAD_CODE);
 }
 
 // Each answer may let another be known.
@@ -75,6 +77,8 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
     if (RUN(MERGE_TWINS))
         RUN(TIDY_FLOW);
     if (RUN(JOIN_TESTS))
+        RUN(TIDY_FLOW);
+    if (RUN(PACK_SWITCHES))
         RUN(TIDY_FLOW);
     RUN(SELECTS);
     bool has_loops = graph_may_loop(graph);

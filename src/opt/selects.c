@@ -10,12 +10,12 @@ enum {
     MOST_PHIS = 64,
 };
 
-// The arms are for a true and a false condition. Where one is NULL, the head leads straight to the join.
+// The arms are for a true and a false condition. Where one is NULL, that way does nothing.
 typedef struct {
-    Block *head, *join;
+    Block *head, *join; // no join: both arms return
     Block *arms[2];
     uint32_t inputs[2]; // the numbers of the ways among the join's predecessors
-    Ref stores[2];      // if both arms end by storing to one place
+    Ref tails[2];       // a store, a load or a return with which both arms end, and which is to be done once
     Ref condition;
 } Diamond;
 
@@ -23,42 +23,59 @@ static Node *end_of(const Graph *graph, const Block *block) {
     return graph_node(graph, block->last);
 }
 
-static bool is_arm(const Graph *graph, const Block *block) {
-    return block->predecessors.count == 1 && end_of(graph, block)->op == IR_JUMP;
+static bool is_arm(const Graph *graph, const Block *block, IrOp end) {
+    return block->predecessors.count == 1 && end_of(graph, block)->op == end;
 }
 
-static void find_stores(const Graph *graph, Diamond *d) {
-    if (!d->arms[0] || !d->arms[1])
-        return;
-    Ref yes = end_of(graph, d->arms[0])->previous, no = end_of(graph, d->arms[1])->previous;
+// Two stores to one place differ in their values, two loads from one object in their offsets, and two returns in their
+// first results.
+static bool take_tails(const Graph *graph, Diamond *d, Ref yes, Ref no) {
     Node *a = graph_node(graph, yes), *b = graph_node(graph, no);
-    if (a->op != IR_STORE || b->op != IR_STORE)
-        return;
+    if (a->op != b->op || a->type != b->type || (a->op != IR_STORE && a->op != IR_LOAD && a->op != IR_RETURN))
+        return false;
     graph_resolve_arguments(graph, a);
     graph_resolve_arguments(graph, b);
-    if (a->type == b->type && a->detail == b->detail && ref_equal(a->args[0], b->args[0])) {
-        d->stores[0] = yes;
-        d->stores[1] = no;
-    }
+    int shared = a->op == IR_RETURN;
+    if (!ref_equal(a->args[shared], b->args[shared]) || (a->op != IR_LOAD && a->detail != b->detail))
+        return false;
+    d->tails[0] = yes;
+    d->tails[1] = no;
+    return true;
 }
 
-static bool find_diamond(const Graph *graph, Block *head, Block *join, Diamond *d) {
+static bool begin_diamond(const Graph *graph, Block *head, Block *join, Diamond *d) {
     const Node *end = end_of(graph, head);
     if (end->op != IR_BRANCH || node_hint(end))
         return false;
     *d = (Diamond){head, join, .condition = graph_resolve(graph, end->args[0])};
+    return true;
+}
+
+static bool find_diamond(const Graph *graph, Block *head, Block *join, Diamond *d) {
+    if (!begin_diamond(graph, head, join, d))
+        return false;
     for (int way = 0; way < 2; way++) {
         Edge edge = head->successors.items[way];
-        if (edge.block != join && is_arm(graph, edge.block)) {
+        if (edge.block != join && is_arm(graph, edge.block, IR_JUMP))
             d->arms[way] = edge.block;
+        if (d->arms[way] || (edge.block != join && graph_node(graph, edge.block->first)->op == IR_JUMP))
             edge = edge.block->successors.items[0];
-        }
         if (edge.block != join)
             return false;
         d->inputs[way] = edge.twin;
     }
-    find_stores(graph, d);
+    if (d->arms[0] && d->arms[1])
+        take_tails(graph, d, end_of(graph, d->arms[0])->previous, end_of(graph, d->arms[1])->previous);
     return true;
+}
+
+static bool find_returns(const Graph *graph, Block *head, Diamond *d) {
+    if (!begin_diamond(graph, head, NULL, d))
+        return false;
+    for (int way = 0; way < 2; way++)
+        if (!is_arm(graph, d->arms[way] = block_successor(head, way), IR_RETURN))
+            return false;
+    return take_tails(graph, d, d->arms[0]->last, d->arms[1]->last);
 }
 
 // ---- One choice between two values
@@ -70,14 +87,19 @@ typedef struct {
 
 static Choice choice_of_phi(const Graph *graph, const Diamond *d, Ref phi) {
     const Ref *inputs = graph_phi_inputs(graph, phi);
-    return (Choice){graph_node(graph, phi)->type, graph_resolve(graph, inputs[d->inputs[0]]),
-                    graph_resolve(graph, inputs[d->inputs[1]])};
+    Choice choice = {graph_node(graph, phi)->type, graph_resolve(graph, inputs[d->inputs[0]]),
+                     graph_resolve(graph, inputs[d->inputs[1]])};
+    if (ref_equal(choice.no, d->tails[1])) // the one load will give either
+        choice.no = d->tails[0];
+    return choice;
 }
 
-static Choice choice_of_stores(const Graph *graph, const Diamond *d) {
-    const Node *yes = graph_node(graph, d->stores[0]);
-    return (Choice){ir_type_is_narrow(yes->type) ? IR_I32 : yes->type, yes->args[1],
-                    graph_node(graph, d->stores[1])->args[1]};
+static Choice choice_of_tails(const Graph *graph, const Diamond *d) {
+    const Node *yes = graph_node(graph, d->tails[0]), *no = graph_node(graph, d->tails[1]);
+    if (yes->op == IR_LOAD)
+        return (Choice){IR_I64, ref_immediate(yes->detail), ref_immediate(no->detail)};
+    int differing = yes->op == IR_STORE;
+    return (Choice){ir_type_is_narrow(yes->type) ? IR_I32 : yes->type, yes->args[differing], no->args[differing]};
 }
 
 static bool is_truth(const Graph *graph, Ref value) {
@@ -140,40 +162,42 @@ static Ref insert_choice(Graph *graph, const Diamond *d, Choice choice) {
 
 // ---- Whole diamonds
 
+// What comes before this is to run on both ways.
+static Ref arm_end(const Diamond *d, int way) {
+    return d->tails[way].bits ? d->tails[way] : d->arms[way]->last;
+}
+
 static bool pays(const Graph *graph, const Diamond *d) {
     uint32_t cost = 0, phi_count = 0;
-    for (int way = 0; way < 2; way++) {
-        if (!d->arms[way])
-            continue;
-        Ref end = d->stores[way].bits ? d->stores[way] : d->arms[way]->last;
-        cost += speculation_cost(graph, graph_node(graph, end)->previous, MOST_ARM_COST);
-    }
-    if (d->stores[0].bits)
-        cost += cost_of_choice(graph, d, choice_of_stores(graph, d));
-    EACH_PHI(phi, graph, d->join) {
-        if (cost > MOST_COST || ++phi_count > MOST_PHIS)
-            return false;
-        cost += cost_of_choice(graph, d, choice_of_phi(graph, d, phi));
+    for (int way = 0; way < 2; way++)
+        if (d->arms[way])
+            cost += speculation_cost(graph, graph_node(graph, arm_end(d, way))->previous, MOST_ARM_COST);
+    if (d->tails[0].bits)
+        cost += cost_of_choice(graph, d, choice_of_tails(graph, d));
+    if (d->join) {
+        EACH_PHI(phi, graph, d->join) {
+            if (cost > MOST_COST || ++phi_count > MOST_PHIS)
+                return false;
+            cost += cost_of_choice(graph, d, choice_of_phi(graph, d, phi));
+        }
     }
     return cost <= MOST_COST;
 }
 
-static void merge_stores(Graph *graph, const Diamond *d) {
-    Ref value = insert_choice(graph, d, choice_of_stores(graph, d));
-    Node *store = graph_node(graph, d->stores[0]);
-    store->args[1] = value;
-    if (node_hint(store) != node_hint(graph_node(graph, d->stores[1])))
-        store->args[2] = NO_REF;
-    graph_move_before(graph, d->stores[0], d->head->last);
-    graph_remove(graph, d->stores[1]);
+static void merge_tails(Graph *graph, const Diamond *d) {
+    Ref value = insert_choice(graph, d, choice_of_tails(graph, d));
+    Node tail = *graph_node(graph, d->tails[0]);
+    if (tail.op == IR_LOAD) {
+        value = insert(graph, d, (Node){IR_ADD, IR_I64, .args = {tail.args[0], value}});
+        graph_node(graph, d->tails[0])->detail = 0;
+    }
+    graph_node(graph, d->tails[0])->args[tail.op == IR_STORE] = value;
+    if (node_hint(&tail) != node_hint(graph_node(graph, d->tails[1])))
+        graph_node(graph, d->tails[0])->args[2] = NO_REF;
+    graph_move_before(graph, d->tails[0], d->head->last);
 }
 
-static void convert(Graph *graph, const Diamond *d) {
-    for (int way = 0; way < 2; way++)
-        if (d->arms[way])
-            speculate_before(graph, d->stores[way].bits ? d->stores[way] : d->arms[way]->last, d->head->last);
-    if (d->stores[0].bits)
-        merge_stores(graph, d);
+static void lead_to_join(Graph *graph, const Diamond *d) {
     uint32_t number = graph_add_edge(graph, d->head, d->join);
     EACH_PHI(phi, graph, d->join) {
         Ref value = insert_choice(graph, d, choice_of_phi(graph, d, phi));
@@ -185,11 +209,25 @@ static void convert(Graph *graph, const Diamond *d) {
             graph_remove_successors(graph, d->arms[way]);
 }
 
+static void convert(Graph *graph, const Diamond *d) {
+    for (int way = 0; way < 2; way++)
+        if (d->arms[way])
+            speculate_before(graph, arm_end(d, way), d->head->last);
+    if (d->tails[0].bits)
+        merge_tails(graph, d);
+    if (d->join) {
+        lead_to_join(graph, d);
+    } else {
+        graph_remove_successors(graph, d->head);
+        graph_remove(graph, d->head->last);
+    }
+}
+
 // The head of one diamond may then be the arm of another.
 static bool convert_above(Graph *graph, Block *block, Block *join) {
     Diamond d;
     bool changed = false;
-    while (find_diamond(graph, is_arm(graph, block) ? block_predecessor(block, 0) : block, join, &d) &&
+    while (find_diamond(graph, is_arm(graph, block, IR_JUMP) ? block_predecessor(block, 0) : block, join, &d) &&
            pays(graph, &d)) {
         convert(graph, &d);
         block = d.head;
@@ -198,20 +236,31 @@ static bool convert_above(Graph *graph, Block *block, Block *join) {
     return changed;
 }
 
-// Joins come after those of the diamonds inside them.
+static bool convert_joining(Graph *graph, Block *join) {
+    bool changed = false;
+    for (uint32_t i = join->predecessors.count; i--;)
+        if (i < join->predecessors.count)
+            changed |= convert_above(graph, block_predecessor(join, i), join);
+    if (join->predecessors.count == 1)
+        graph_absorb_successor(graph, block_predecessor(join, 0));
+    return changed;
+}
+
+// Both walks meet inner diamonds before those around them.
 bool opt_make_selects(Graph *graph, const Program *program, Arena scratch) {
     (void)program;
     bool changed = false;
     graph_find_order(graph, scratch);
-    VEC_EACH(each, &graph->order) {
-        Block *join = *each;
-        if (join->predecessors.count < 2)
-            continue;
-        for (uint32_t i = join->predecessors.count; i--;)
-            if (i < join->predecessors.count)
-                changed |= convert_above(graph, block_predecessor(join, i), join);
-        if (join->predecessors.count == 1)
-            graph_absorb_successor(graph, block_predecessor(join, 0));
+    VEC_EACH(join, &graph->order)
+        if ((*join)->predecessors.count > 1)
+            changed |= convert_joining(graph, *join);
+    for (uint32_t rank = graph->order.count; rank--;) {
+        Block *head = graph->order.items[rank];
+        Diamond d;
+        if (head->successors.count == 2 && find_returns(graph, head, &d) && pays(graph, &d)) {
+            convert(graph, &d);
+            changed = true;
+        }
     }
     return changed;
 }

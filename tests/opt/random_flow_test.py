@@ -20,11 +20,12 @@ PRELUDE = """
 #include <stdio.h>
 static unsigned long sum;
 static int cell;
+int pair[] = {3, 64};
 __attribute__((noinline)) static void note(unsigned long x) { sum = sum * 1000003 + x; }
 static const long inputs[] = {0, 1, 2, 3, 5, 8, 11, 40, 63, 64, -1, -2, 2147483647, -2147483648, 4294967297};
-static void try(int number, void (*function)(long, long)) {
+static void try(int number, long (*function)(long, long)) {
     for (int i = 0; i < 15 * 15; i++)
-        function(inputs[i / 15], inputs[i % 15]);
+        note(function(inputs[i / 15], inputs[i % 15]));
     printf("f%d %lx\\n", number, sum);
     sum = cell = 0;
 }
@@ -55,6 +56,7 @@ class Writer:
             lambda: f"({self.condition(1)})",
             lambda: f"({self.condition(0)} ? {self.variable()} : {self.pick(self.constant, self.variable)})",
             lambda: "cell",
+            lambda: f"({self.condition(0)} ? pair[0] : pair[1])",
         )
 
     def comparison(self, left):
@@ -74,6 +76,8 @@ class Writer:
             lambda: f"!({self.condition(depth - 1)})",
             lambda: f"({self.condition(depth - 1)}){joint}({self.condition(depth - 1)})",
             lambda: joint.join(self.comparison(subject) for _ in range(self.random.randint(2, 3))),
+            lambda: joint.join(self.comparison(f"({subject} & {self.constant()})") for _ in range(2)),
+            lambda: joint.join(f"{self.random.choice(['', '!'])}({subject} & {self.constant()})" for _ in range(2)),
             lambda: self.one_of(subject, self.random.randint(2, 5)),
             lambda: f"__builtin_expect(!!({self.condition(depth - 1)}), {self.random.randrange(2)})",
         )
@@ -83,6 +87,13 @@ class Writer:
         cases.insert(self.random.randrange(len(cases)), "default")
         bodies = [self.pick(lambda: ";", lambda: self.block(depth) + " break;") for _ in cases]
         return f"switch ({self.variable()}) {{ {' '.join(f'{c}: {b}' for c, b in zip(cases, bodies))} }}"
+
+    def table(self):
+        start, step, target = self.random.randrange(-3, 5), self.random.randrange(-2, 4), self.variable()
+        numbers = [n for n in range(start, start + self.random.randint(3, 12)) if self.random.random() < 0.9]
+        results = self.pick(lambda: [n * step for n in numbers], lambda: [self.constant() for _ in numbers])
+        cases = "".join(f"case {number}: {target} = {result}; break; " for number, result in zip(numbers, results))
+        return f"switch ({self.variable()}) {{ {cases} default: {target} = {self.value()}; }}"
 
     def chain(self):
         subject = self.variable()
@@ -109,6 +120,7 @@ class Writer:
             lambda: f"if (({self.condition(1)}) && --fuel > 0) goto l{self.random.randrange(LABELS)};",
             lambda: self.switch(depth // 2),
             self.chain,
+            self.table,
             self.label,
         )
 
@@ -121,7 +133,9 @@ class Writer:
         declared = " ".join(f"{VARIABLES[name]} {name} = {'xy'[i % 2]};" for i, name in enumerate(self.names))
         body = self.block(3) + self.block(2) + "".join(self.label() for _ in range(LABELS))
         noted = "".join(f"note({name});" for name in self.names[1:])
-        return f"void f{number}(long x, long y) {{ int fuel = 9; {declared}\n{body} {noted} note(cell); }}\n"
+        end = self.pick(self.table, lambda: f"if ({self.condition(1)}) return {self.value()};")
+        whole = f"int fuel = 9; {declared}\n{body} {noted} note(cell); {end} return {self.value()};"
+        return f"long f{number}(long x, long y) {{ {whole} }}\n"
 
     def program(self):
         calls = "".join(f"try({number}, f{number});" for number in range(FUNCTIONS))
