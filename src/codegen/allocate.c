@@ -11,7 +11,7 @@
 #define NEXT_CALL_COST 0.5F  // of a call after another in its block, beside the first: values stay parked
 #define UNWRAPPING_COST 3.0F
 #define WISHED_FOR_COST 0.001F
-enum { LONGEST_WISH = 40, PRIORITIES = 256 };
+enum { LONGEST_WISH = 40 };
 
 // ---- Banks
 
@@ -146,43 +146,43 @@ static uint32_t length_of(const Range *range) {
     return length;
 }
 
-// Busy ranges go before idle ones, and short before long: a long one keeps a register from many others.
-// The top bits of a float are nearly its logarithm.
-static uint8_t rank_of(const Range *range, uint32_t length) {
-    enum { FRACTION_BITS = 21, MIDDLE = 127 * 4 + PRIORITIES / 2 };
-    float priority = range->weight / sqrtf((float)length);
-    int32_t bits;
-    memcpy(&bits, &priority, sizeof bits);
-    return (uint8_t)MAX(0, MIN(PRIORITIES - 1, MIDDLE - (bits >> FRACTION_BITS)));
-}
-
 static void announce_wish(const Allocator *a, const Range *range) {
     for (const Affinity *affinity = range->affinities; affinity; affinity = affinity->next)
         if (!affinity->range)
             mark_range(a, range, WISHED_FOR, affinity->reg);
 }
 
+const uint32_t *sort_by_rank(const uint8_t *ranks, uint32_t count, Arena *arena) {
+    uint32_t starts[RANK_COUNT + 1] = {0}, *order = ARENA_ARRAY_UNSET(arena, uint32_t, count + 1), total = 0;
+    unsigned first = RANK_COUNT, last = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        starts[ranks[i]]++;
+        first = MIN(first, ranks[i]);
+        last = MAX(last, ranks[i] % RANK_COUNT);
+    }
+    for (unsigned rank = first; rank <= last; rank++) {
+        total += starts[rank];
+        starts[rank] = total - starts[rank];
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (ranks[i] != NO_RANK)
+            order[starts[ranks[i]]++] = i;
+    order[total] = UINT32_MAX;
+    return order;
+}
+
+// Busy ranges go before idle ones, and short before long: a long one keeps a register from many others.
 static void allocate_in_order(Allocator *a) {
     Planner *p = a->p;
-    uint32_t starts[PRIORITIES + 1] = {0}, count = 0;
     uint8_t *ranks = ARENA_ARRAY_UNSET(&p->arena, uint8_t, p->ranges.count);
     VEC_EACH(range, &p->ranges) {
-        if (!range->spans.count)
-            continue;
         uint32_t length = length_of(range);
-        starts[(ranks[range - p->ranges.items] = rank_of(range, length)) + 1]++;
-        count++;
-        if (length <= LONGEST_WISH)
+        ranks[range - p->ranges.items] = length ? rank_of(range->weight / sqrtf((float)length)) : NO_RANK;
+        if (length && length <= LONGEST_WISH)
             announce_wish(a, range);
     }
-    for (int rank = 1; rank < PRIORITIES; rank++)
-        starts[rank] += starts[rank - 1];
-    Range **order = ARENA_ARRAY_UNSET(&p->arena, Range *, count);
-    VEC_EACH(range, &p->ranges)
-        if (range->spans.count)
-            order[starts[ranks[range - p->ranges.items]]++] = range;
-    for (uint32_t i = 0; i < count; i++)
-        allocate_range(a, order[i]);
+    for (const uint32_t *next = sort_by_rank(ranks, p->ranges.count, &p->arena); *next != UINT32_MAX; next++)
+        allocate_range(a, &p->ranges.items[*next]);
 }
 
 void allocate_homes(Planner *p) {

@@ -1,7 +1,5 @@
 // Merges each phi's range with those of its inputs, the busiest edges first, wherever they are not alive together.
 // What cannot be merged, and what the machine wants in particular registers, becomes affinities.
-#include <stdlib.h>
-
 #include "codegen/planner.h"
 #include "x64/abi.h"
 #include "x64/prepare.h"
@@ -14,7 +12,8 @@ enum { MOVED_SPANS_PER_GAP = 400, FREE_MOVED_SPANS = 1 << 22 };
 
 typedef struct {
     float weight;
-    uint32_t order, phi, input; // the last two are ranges
+    uint32_t phi, input; // ranges
+    bool is_kept;        // it is there to let a value change registers
 } Copy;
 
 typedef VEC(Copy) Copies;
@@ -130,11 +129,6 @@ static uint32_t absorb(Planner *p, Range *large, Range *small) {
     return large->spans.count - kept;
 }
 
-static int compare_copies(const void *first, const void *second) {
-    const Copy *a = first, *b = second;
-    return a->weight != b->weight ? (a->weight > b->weight ? -1 : 1) : a->order < b->order ? -1 : 1;
-}
-
 static Copies find_copies(Planner *p) {
     const Graph *graph = p->graph;
     Copies copies = {0};
@@ -142,20 +136,22 @@ static Copies find_copies(Planner *p) {
         EACH_PHI(phi, graph, *block) {
             for (uint32_t i = 0; i < (*block)->predecessors.count; i++)
                 VEC_PUSH(&p->arena, &copies,
-                         (Copy){block_predecessor(*block, i)->frequency, *block == p->frame_body ? 0 : copies.count + 1,
-                                leader_of(p, phi), leader_of(p, graph_phi_inputs(graph, phi)[i])});
+                         (Copy){block_predecessor(*block, i)->frequency, leader_of(p, phi),
+                                leader_of(p, graph_phi_inputs(graph, phi)[i]), *block == p->frame_body});
         }
     }
-    if (copies.count > 1)
-        qsort(copies.items, copies.count, sizeof(Copy), compare_copies);
     return copies;
 }
 
 static void merge_copies(Planner *p, const Copies *copies) {
     int64_t budget = FREE_MOVED_SPANS + (int64_t)MOVED_SPANS_PER_GAP * p->strides.count;
-    VEC_EACH(copy, copies) {
+    uint8_t *ranks = ARENA_ARRAY_UNSET(&p->arena, uint8_t, copies->count);
+    VEC_EACH(copy, copies)
+        ranks[copy - copies->items] = copy->is_kept || !copy->input ? NO_RANK : rank_of(copy->weight);
+    for (const uint32_t *next = sort_by_rank(ranks, copies->count, &p->arena); *next != UINT32_MAX; next++) {
+        const Copy *copy = &copies->items[*next];
         Range *a = &p->ranges.items[range_leader(p, copy->phi)], *b = &p->ranges.items[range_leader(p, copy->input)];
-        if (a == b || !copy->order || !a->spans.count || !b->spans.count || budget < 0)
+        if (a == b || !a->spans.count || !b->spans.count || budget < 0)
             continue;
         Range *small = a->spans.count < b->spans.count ? a : b, *large = small == a ? b : a;
         budget -= small->spans.count;
@@ -167,7 +163,8 @@ static void merge_copies(Planner *p, const Copies *copies) {
 
 void coalesce_ranges(Planner *p) {
     Copies copies = find_copies(p);
-    merge_copies(p, &copies);
+    if (copies.count)
+        merge_copies(p, &copies);
     VEC_EACH(copy, &copies) {
         uint32_t phi = range_leader(p, copy->phi), input = range_leader(p, copy->input);
         if (phi == input)

@@ -168,7 +168,8 @@ void listing_add_function(Listing *listing, const ListedFunction *function, Aren
     }
     InstructionPrinter printer = {out, listing->code, function->bytes, walk.label_numbers};
     for (const InstructionRecord *record = first; record < end; record++) {
-        print_place(&walk, record->offset);
+        if (record + 1 == end || record[1].offset != record->offset) // padding may be empty
+            print_place(&walk, record->offset);
         x64_print_instruction(&printer, record, record + 1 < end ? record[1].offset : function->size);
     }
     print_place(&walk, function->size);

@@ -114,6 +114,22 @@ static inline const Transfer *transfers_in(const Planner *p, uint32_t gap) {
     return p->transfers ? p->transfers[gap] : NULL;
 }
 
+// Weights are sorted into these, the heaviest first. The top bits of a float are nearly its logarithm.
+enum { RANK_COUNT = 128 };
+
+static inline uint8_t rank_of(float weight) {
+    enum { FRACTION_BITS = 21, RANK_OF_ONE = RANK_COUNT / 2, BITS_OF_ONE = 127 << (23 - FRACTION_BITS) };
+    int32_t bits;
+    memcpy(&bits, &weight, sizeof bits);
+    int32_t rank = RANK_OF_ONE + BITS_OF_ONE - (bits >> FRACTION_BITS);
+    return (uint8_t)MAX(0, MIN(RANK_COUNT - 1, rank));
+}
+
+// The numbers below `count` by their ranks, and in order within one. Those with NO_RANK are left out, up to a
+// UINT32_MAX.
+enum { NO_RANK = RANK_COUNT };
+const uint32_t *sort_by_rank(const uint8_t *ranks, uint32_t count, Arena *arena);
+
 static inline bool is_tail_call(const Node *node) {
     return node->op == IR_CALL && node_hint(node) & HINT_TAIL;
 }

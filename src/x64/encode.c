@@ -16,8 +16,6 @@ enum {
 enum { REX = 0x40, REX_W = 0x48, REX_R = 4, SHORT_IMMEDIATE_OPCODE = 2, MOD_REGISTER = 0xc0, RM_SIB = 4, RM_RIP = 5 };
 enum { JUMP_SHORT = 0xeb, JUMP_IF_SHORT = 0x70 };
 
-#define UNPLACED UINT32_MAX
-
 // ---- The table of encodings, by form and width
 
 typedef struct {
@@ -147,26 +145,13 @@ void x64_begin_code(Encoder *code, uint32_t label_count) {
     code->label_offsets.count = label_count;
 }
 
-static void patch_short_jumps(Encoder *code) {
-    VEC_EACH(site, &code->sites) {
-        if (!site->is_short || site->saving < 0)
-            continue;
-        int64_t distance = (int64_t)code->label_offsets.items[site->label] - site->end;
-        assert(distance == (int8_t)distance);
-        code->start[site->end - 1] = (uint8_t)distance;
-    }
-    code->plans_jumps = code->is_rehearsing = false;
-}
-
 void x64_end_code(Encoder *code) {
-    if (UNLIKELY(code->plans_jumps))
-        patch_short_jumps(code);
     if (UNLIKELY(code->templates_end))
         VEC_EACH(use, &code->label_uses)
             VEC_PUSH(&code->arena, &code->distances,
                      (Distance){use->end - 4, use->end, code->label_offsets.items[use->label]});
     VEC_EACH(use, &code->label_uses) {
-        assert(code->label_offsets.items[use->label] != UNPLACED);
+        assert(code->label_offsets.items[use->label] != X64_UNPLACED);
         x64_patch(code, use->end, (int32_t)(code->label_offsets.items[use->label] - use->end));
     }
     if (UNLIKELY(code->is_recording))
@@ -394,25 +379,13 @@ void x64_load_constant(Encoder *code, Width width, Register reg, int64_t value) 
 // ---- Labels and calls
 
 uint32_t x64_new_label(Encoder *code) {
-    VEC_PUSH(&code->arena, &code->label_offsets, UNPLACED);
+    VEC_PUSH(&code->arena, &code->label_offsets, X64_UNPLACED);
     return code->label_offsets.count - 1;
 }
 
-static NOINLINE void put_planned_jump(Encoder *code, uint8_t *at, const Encoding *encoding, unsigned condition,
-                                      unsigned short_opcode, uint32_t label) {
-    JumpSite *site = code->is_rehearsing ? NULL : &code->sites.items[code->next_site++];
-    assert(!site || site->label == label);
-    if (site && site->is_short) {
-        *at = (uint8_t)(short_opcode | condition);
-        code->cursor = at + 2;
-        site->end = x64_offset(code);
-        return;
-    }
-    put16(at, (uint16_t)opcode_plus(encoding, condition));
-    code->cursor = put_label_distance(code, at + encoding->opcode_size, label);
-    if (!site)
-        VEC_PUSH(&code->arena, &code->sites,
-                 (JumpSite){x64_offset(code), label, (int16_t)(code->cursor - at - 2), false});
+static NOINLINE void note_site(Encoder *code, uint8_t *start, uint8_t size, uint8_t kind, uint32_t label) {
+    code->cursor = start + size;
+    VEC_PUSH(&code->arena, &code->sites, (CodeSite){x64_offset(code), label, 0, size, kind});
 }
 
 // Only a jump backwards can be known to be short in one pass.
@@ -420,8 +393,9 @@ static ALWAYS_INLINE void put_jump(Encoder *code, Form form, unsigned condition,
                                    uint32_t label) {
     const Encoding *encoding = &encodings[form][W32];
     uint8_t *at = room(code, encoding, condition, label_operand(label));
-    if (UNLIKELY(code->plans_jumps)) {
-        put_planned_jump(code, at, encoding, condition, short_opcode, label);
+    if (UNLIKELY(code->notes_sites)) {
+        put16(at, (uint16_t)opcode_plus(encoding, condition));
+        note_site(code, at, encoding->opcode_size + 4, SITE_JUMP, label);
         return;
     }
     int64_t distance = (int64_t)code->label_offsets.items[label] - (at + 2 - code->start);
@@ -458,24 +432,10 @@ void x64_tail_call(Encoder *code, Operand function) {
     put_transfer(code, X_JUMP, function);
 }
 
-// To 16 bytes if that is near, and else to 8. After a template, offsets are not known.
+// After a template, offsets are not known.
 void x64_align_code(Encoder *code) {
-    enum { MOST_PADDING = 10 };
-    static const uint8_t fillers[MOST_PADDING + 1][MOST_PADDING] = {{0},
-                                                                    {0x90},
-                                                                    {0x66, 0x90},
-                                                                    {0x0f, 0x1f},
-                                                                    {0x0f, 0x1f, 0x40},
-                                                                    {0x0f, 0x1f, 0x44},
-                                                                    {0x66, 0x0f, 0x1f, 0x44},
-                                                                    {0x0f, 0x1f, 0x80},
-                                                                    {0x0f, 0x1f, 0x84},
-                                                                    {0x66, 0x0f, 0x1f, 0x84},
-                                                                    {0x66, 0x2e, 0x0f, 0x1f, 0x84}};
-    uint32_t size = code->is_rehearsing ? MOST_PADDING : -x64_offset(code) % 16;
-    size %= size > MOST_PADDING ? 8 : 16;
-    if (size && !code->templates_end)
-        code->cursor = mempcpy(room(code, &encodings[X_ALIGN][W32], 0, immediate(0)), fillers[size], size);
+    if (x64_offset(code) && !code->templates_end)
+        note_site(code, room(code, &encodings[X_ALIGN][W32], 0, immediate(0)), X64_MOST_PADDING, SITE_PADDING, 0);
 }
 
 Operand x64_runtime_function(Encoder *code, const char *name) {
@@ -495,10 +455,8 @@ void x64_template(Encoder *code, Str text, SrcLoc loc) {
     VEC_PUSH(&code->arena, &code->templates, (Template){text, (uint32_t)(at - code->start), loc});
     code->cursor = put_opcode(at, encoding, 0, encoding->opcode);
     code->templates_end = x64_offset(code);
-    if (code->is_rehearsing)
-        VEC_PUSH(&code->arena, &code->sites, (JumpSite){code->templates_end, 0, INT16_MIN, true});
-    else
-        code->next_site++;
+    if (code->notes_sites)
+        note_site(code, at, TEMPLATE_PLACEHOLDER_SIZE, SITE_TEMPLATE, 0);
 }
 
 // ---- Data

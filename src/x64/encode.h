@@ -49,12 +49,16 @@ typedef struct {
     Operand rm;     // or the target
 } InstructionRecord;
 
-// A jump of a rehearsed function. A template is one too, which is "short" by less than nothing.
+// A place where the code may yet shrink, or whose size is not known.
 typedef struct {
     uint32_t end, label;
-    int16_t saving; // in bytes, if it is short
-    bool is_short;
-} JumpSite;
+    uint32_t saved; // by this one and those before, once the code is closed up
+    uint8_t size;
+    enum __attribute__((packed)) { SITE_JUMP, SITE_SHORT_JUMP, SITE_PADDING, SITE_TEMPLATE } kind;
+} CodeSite;
+
+enum { X64_MOST_PADDING = 10 };
+#define X64_UNPLACED UINT32_MAX
 
 typedef struct {
     uint8_t *start, *cursor;
@@ -70,9 +74,8 @@ typedef struct {
     VEC(Distance) distances; // likewise
     uint32_t templates_end;  // the offset after this function's last one: no short jump crosses it
     bool is_recording;
-    bool plans_jumps, is_rehearsing;
-    VEC(JumpSite) sites;
-    uint32_t next_site;
+    bool notes_sites;
+    VEC(CodeSite) sites;
     uint32_t ended_records;
     VEC(InstructionRecord) records; // of all functions so far
     Arena arena;
@@ -84,14 +87,19 @@ void x64_start_recording(Encoder *code);
 void x64_begin_code(Encoder *code, uint32_t label_count);
 void x64_end_code(Encoder *code);
 
-// A function that is written twice gets short jumps forwards too. The second time it must have the same jumps, and no
-// instruction may be longer. (jumps.c)
+// ---- Short jumps forwards, and aligned loops (jumps.c)
+
 typedef struct {
-    uint32_t relocations, templates, distances, records;
+    uint32_t relocations, templates, records;
 } CodeCheckpoint;
 
-CodeCheckpoint x64_begin_rehearsal(Encoder *code);
-void x64_end_rehearsal(Encoder *code, CodeCheckpoint start);
+// Before a function. All its jumps are then long until it is closed up, which must come before its data.
+CodeCheckpoint x64_note_sites(Encoder *code);
+void x64_close_up(Encoder *code, CodeCheckpoint start);
+// Where what was at `offset` is afterwards.
+uint32_t x64_closed_up_offset(const Encoder *code, uint32_t offset);
+// So that the function can be written again.
+void x64_take_back(Encoder *code, CodeCheckpoint start);
 
 static inline uint32_t x64_offset(const Encoder *code) {
     return (uint32_t)(code->cursor - code->start);

@@ -146,7 +146,7 @@ typedef enum {
     X(NOTRACK,     "notrack",  BARE,          FIXED,   0,    0x3e,   0)     \
     X(UD2,         "ud2",      BARE,          FIXED,   0,    0x0f0b, 0)     \
     X(NOP,         "nop",      BARE,          FIXED,   0,    0x90,   0)     \
-    X(ALIGN,       ".p2align 4", BARE, FIXED, 0, 0x90, 0) \
+    X(ALIGN,       ".p2align 4,,10", BARE, FIXED, 0, 0x90, 0) \
     X(TEMPLATE,    "",         BARE,          FIXED,   0,    0x90,   0)     \
     X(LOCK,        "lock",     BARE,          FIXED,   0,    0xf0,   0)     \
     X(FS,          "fs",       BARE,          FIXED,   0,    0x64,   0)     \

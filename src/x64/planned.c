@@ -12,16 +12,20 @@ static Width parked_width(const Selector *s, Register reg) {
     return is_sse(reg) ? s->planned.widest_vector : W64;
 }
 
+static void make_cells(Selector *s, RegisterSet registers) {
+    Planned *p = &s->planned;
+    for (RegisterSet left = registers & ~p->has_cells; left; left &= left - 1)
+        p->cells[first_register(left)] = x64_new_cell(s, 1U << parked_width(s, first_register(left)), UINT32_MAX);
+    p->has_cells |= registers;
+}
+
 static void park(Selector *s, RegisterSet registers) {
     Planned *p = &s->planned;
-    for (RegisterSet left = registers & ~p->stored; left; left &= left - 1) {
-        Register reg = first_register(left);
-        Width width = parked_width(s, reg);
-        if (!(p->has_cells & REGISTER_BIT(reg)))
-            p->cells[reg] = x64_new_cell(s, 1U << width, UINT32_MAX);
-        x64_store_register(s, width, p->cells[reg], reg);
-    }
-    p->has_cells |= registers;
+    make_cells(s, registers);
+    p->needs_frame_first |= !p->is_framed;
+    for (RegisterSet left = registers & ~p->stored; left; left &= left - 1)
+        x64_store_register(s, parked_width(s, first_register(left)), p->cells[first_register(left)],
+                           first_register(left));
     p->stored |= registers;
     p->parked |= registers;
     s->temporaries |= registers;
@@ -174,11 +178,26 @@ static void note_offsets_until(Selector *s, uint32_t index) {
         s->offsets.items[s->offsets.count++] = x64_offset(&s->code);
 }
 
-static void select_steps(Selector *s, const Plan *plan) {
+// The size of the frame is needed first of all, so the cells that are sure to be used are made ahead.
+static void foresee_frame(Selector *s, const Plan *plan) {
     Planned *p = &s->planned;
+    RegisterSet parked = 0;
+    for (const Step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        parked |= step->live & step->clobbered;
+    s->cell_floor = s->cell_top = s->frame_size = plan->frame.size;
+    s->cells_needed_until = 0;
+    s->saved = plan->frame.variables;
+    p->parked = p->stored = p->has_cells = 0;
+    make_cells(s, parked);
+    p->needs_frame_first = false;
+    int32_t size = x64_planned_frame_size(s);
+    p->frame_size = MAX(p->frame_size, size);
+}
+
+static void select_steps(Selector *s, const Plan *plan) {
     x64_begin_function(s, &plan->func, &plan->frame);
     s->variables = ~(RegisterSet)0;
-    p->parked = p->stored = p->has_cells = 0;
+    foresee_frame(s, plan);
     // Placing an overaligned slot changes its entry.
     if (plan->frame.has_overaligned_slots)
         s->slots = arena_copy(&s->code.arena, s->slots, plan->func.slots.count * sizeof(Operand));
@@ -200,20 +219,21 @@ static Width widest_vector(const Func *func) {
                                                     : W64;
 }
 
-// A rehearsal finds the size of the frame, and which jumps are short. Nothing is longer the second time.
-static bool rehearse(Selector *s, const Plan *plan) {
+// If it turns out to need more of a frame than it was given, it is selected again.
+static void select_until_frame_fits(Selector *s, const Plan *plan, CodeCheckpoint start) {
     Planned *p = &s->planned;
-    uint32_t asm_count = s->asm_count, errors = s->code.arena.pool->diags->error_count;
-    p->frame_size = X64_LARGEST_FRAME;
-    p->needs_frame_first = false;
-    CodeCheckpoint start = x64_begin_rehearsal(&s->code);
-    select_steps(s, plan);
-    if (s->code.arena.pool->diags->error_count != errors)
-        return false;
-    x64_end_rehearsal(&s->code, start);
-    s->asm_count = asm_count;
-    p->frame_size = x64_planned_frame_size(s);
-    return true;
+    const Diags *diags = s->code.arena.pool->diags;
+    p->is_wrapped = plan->is_wrapped;
+    p->frame_size = 0;
+    for (uint32_t asm_count = s->asm_count, errors = diags->error_count;; s->asm_count = asm_count) {
+        select_steps(s, plan);
+        int32_t size = x64_planned_frame_size(s);
+        if ((size <= p->frame_size && !(p->is_wrapped && p->needs_frame_first)) || diags->error_count != errors)
+            return;
+        p->frame_size = MAX(p->frame_size, size);
+        p->is_wrapped &= !p->needs_frame_first;
+        x64_take_back(&s->code, start);
+    }
 }
 
 CodeShape x64_select_planned(Selector *s, const Plan *plan) {
@@ -221,14 +241,13 @@ CodeShape x64_select_planned(Selector *s, const Plan *plan) {
     s->plan = plan;
     p->homes = plan->homes;
     p->widest_vector = widest_vector(&plan->func);
-    p->is_wrapped = plan->is_wrapped;
-    bool is_rehearsed = rehearse(s, plan);
-    if (is_rehearsed && p->is_wrapped && p->needs_frame_first) {
-        p->is_wrapped = false;
-        rehearse(s, plan);
-    }
-    if (is_rehearsed)
-        select_steps(s, plan);
+    CodeCheckpoint start = x64_note_sites(&s->code);
+    select_until_frame_fits(s, plan, start);
+    x64_close_up(&s->code, start);
+    VEC_EACH(rule, &p->rules)
+        rule->from = x64_closed_up_offset(&s->code, rule->from);
+    VEC_EACH(offset, &s->offsets)
+        *offset = x64_closed_up_offset(&s->code, *offset);
     CodeShape shape = x64_end_function(s);
     shape.is_planned = true;
     shape.rule_count = p->rules.count;

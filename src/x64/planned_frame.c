@@ -71,10 +71,7 @@ int32_t x64_planned_frame_size(Selector *s) {
         return (int32_t)align_up(s->frame_size, X64_STACK_ALIGNMENT) + 2 * WORD - pushed;
     if (!s->frame_size && !s->plan->makes_calls)
         return 0;
-    int32_t size = (int32_t)align_up(s->frame_size + (uint64_t)pushed, X64_STACK_ALIGNMENT) - pushed;
-    // Probes would lengthen a prologue that short jumps may cross.
-    s->planned.needs_frame_first |= s->func->header.hardening.probes_stack && size >= X64_PAGE_SIZE;
-    return size;
+    return (int32_t)align_up(s->frame_size + (uint64_t)pushed, X64_STACK_ALIGNMENT) - pushed;
 }
 
 Operand x64_planned_parameter(const Selector *s, uint32_t offset) {
@@ -92,7 +89,7 @@ static void lower_stack(Selector *s) {
     Planned *p = &s->planned;
     Encoder *code = &s->code;
     int32_t depth = pushed_depth(s), left = p->frame_size;
-    bool probes = s->func->header.hardening.probes_stack && !code->is_rehearsing;
+    bool probes = s->func->header.hardening.probes_stack;
     while (left) {
         int32_t part = probes ? MIN(left, X64_PAGE_SIZE) : left;
         x64_r_i(code, X_SUB_I, W64, RSP, part);
@@ -150,11 +147,7 @@ void x64_leave_frame(Selector *s) {
 
 void x64_begin_planned_frame(Selector *s) {
     Planned *p = &s->planned;
-    s->cell_floor = s->cell_top = s->frame_size = s->plan->frame.size;
-    s->cells_needed_until = 0;
-    s->saved = s->plan->frame.variables;
     s->canary = immediate(0);
-    x64_check_frame_size(s);
     p->rules.count = 0;
     p->noted_depth = WORD;
     p->noted_pushes = p->has_epilogue = false;

@@ -3,7 +3,7 @@
 #include "x64/template.h"
 
 typedef struct {
-    char mnemonic[14];
+    char mnemonic[15];
     uint8_t shape, sizing;
 } Spelling;
 
