@@ -69,7 +69,7 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
     if (RUN(JOIN_BYTES))
         RUN(DEAD_CODE);
     bool is_rotated = RUN(ROTATE) && RUN(TIDY_FLOW);
-    for (int round = 0; round < 2 && (RUN(THREAD) || (is_rotated && !round)); round++) {
+    if (RUN(THREAD) || is_rotated) {
         RUN(SIMPLIFY);
         RUN(DEAD_CODE);
         RUN(TIDY_FLOW);
