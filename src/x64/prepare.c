@@ -63,55 +63,67 @@ static Ref fold_copy(Preparer *p, Ref user, int position) {
 
 // ---- Facts
 
-static void count_uses(Preparer *p, const Block *block) {
+static void count_phi_uses(Preparer *p, const Block *block) {
     EACH_PHI(phi, p->graph, block) {
-        const Ref *inputs = graph_phi_inputs(p->graph, phi);
+        Ref *inputs = graph_phi_inputs(p->graph, phi);
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
+            inputs[i] = graph_resolve(p->graph, inputs[i]);
             facts_of(p, inputs[i])->uses++;
             facts_of(p, inputs[i])->is_used_afar = true;
         }
     }
 }
 
-static bool may_write(const Preparer *p, const Node *node) {
-    return node->op == IR_ASM ? graph_asm_has_effect(p->graph, node) : node_traits(node) & OP_EFFECT;
+static ALWAYS_INLINE bool may_write(const Preparer *p, const Node *node) {
+    return UNLIKELY(node->op == IR_ASM) ? graph_asm_has_effect(p->graph, node) : node_traits(node) & OP_EFFECT;
 }
 
-// Until its own turn, a node's `stretch` is that of its last user.
-static void note_use(Preparer *p, Ref ref, uint32_t stretch, bool is_address) {
-    NodeFacts *facts = facts_of(p, ref);
+// Until its own turn, a node's `stretch` is that of the user that was met last.
+static ALWAYS_INLINE void note_use(Preparer *p, Ref *ref, uint32_t stretch, bool is_address) {
+    if (!ref_is_node(*ref))
+        return;
+    *ref = graph_resolve(p->graph, *ref);
+    NodeFacts *facts = facts_of(p, *ref);
     facts->is_used_afar |= facts->stretch && facts->stretch != stretch;
     facts->stretch = stretch;
     facts->uses++;
     facts->address_uses += is_address;
 }
 
-static void find_facts(Preparer *p) {
-    const Graph *graph = p->graph;
-    VEC_EACH(block, &graph->order)
-        count_uses(p, *block);
-    uint32_t position = 0, epoch = 0, stretch = 0;
-    for (uint32_t rank = graph->order.count; rank--;) {
-        epoch++;
-        stretch++;
-        EACH_NODE_BACKWARD(ref, graph, graph->order.items[rank]) {
-            const Node *node = node_at(p, ref);
-            NodeFacts *facts = facts_of(p, ref);
-            facts->is_used_afar |= facts->stretch != stretch;
-            stretch += node->op == IR_CALL;
-            facts->stretch = stretch;
-            facts->epoch = epoch += may_write(p, node);
-            facts->position = ++position;
-            facts->is_only_address = facts->address_uses == facts->uses;
-            bool is_part = facts->is_only_address && (node->op == IR_ADD || node->op == IR_INDEX);
-            if (node->op == IR_PHI)
-                continue;
-            note_use(p, node->args[0], stretch, is_part || ir_is_access(node->op));
-            note_use(p, node->args[1], stretch, is_part);
-            if (ref_is_node(node->args[2]))
-                note_use(p, node->args[2], stretch, false);
-        }
+typedef struct {
+    uint32_t position, epoch, stretch;
+} Counters;
+
+static void find_facts_in(Preparer *p, const Block *block, Counters *counters) {
+    uint32_t position = counters->position, epoch = counters->epoch + 1, stretch = counters->stretch + 1;
+    Node *node;
+    for (Ref ref = block->last; ref.bits && (node = &p->graph->nodes.items[ref_index(ref)])->op != IR_PHI;
+         ref = node->previous) {
+        NodeFacts *facts = &p->facts.items[ref_index(ref)];
+        facts->is_used_afar |= facts->stretch != stretch;
+        facts->stretch = stretch += node->op == IR_CALL;
+        facts->epoch = epoch += may_write(p, node);
+        facts->position = ++position;
+        facts->is_only_address = facts->address_uses == facts->uses;
+        bool is_sum = node->op == IR_ADD || node->op == IR_INDEX, is_part = is_sum && facts->is_only_address;
+        if (is_sum && is_constant_sum(node) && !is_part)
+            p->has_steps[block->id] |= facts_of(p, graph_resolve(p->graph, node->args[0]))->stretch > counters->stretch;
+        note_use(p, &node->args[0], stretch, is_part || ir_is_access(node->op));
+        note_use(p, &node->args[1], stretch, is_part);
+        note_use(p, &node->args[2], stretch, false);
     }
+    *counters = (Counters){position, epoch, stretch};
+}
+
+// It also settles the graph.
+static void find_facts(Preparer *p) {
+    Graph *graph = p->graph;
+    VEC_EACH(block, &graph->order)
+        count_phi_uses(p, *block);
+    Counters counters = {0};
+    for (uint32_t rank = graph->order.count; rank--;)
+        find_facts_in(p, graph->order.items[rank], &counters);
+    graph->has_replacements = false;
 }
 
 // ---- Loads
@@ -443,37 +455,52 @@ static bool sink_step(Preparer *p) {
     return true;
 }
 
-static void finish_run(Preparer *p, Ref last) {
+static void note_next_user(Preparer *p, Ref last) {
     facts_of(p, p->first)->position = facts_of(p, p->root)->position;
     facts_of(p, last)->next_user = p->first; // for a terminator
-    for (Ref ref = p->first;; ref = node_at(p, ref)->next) {
-        if (p->block->loop)
-            x64_hoist_constants(p, ref);
+    for (Ref ref = p->first, end = node_at(p, last)->next; !ref_equal(ref, end); ref = node_at(p, ref)->next)
         for (int i = 0; i < 3; i++)
             facts_of(p, node_at(p, ref)->args[i])->next_user = p->first;
-        if (ref_equal(ref, last))
-            return;
-    }
+}
+
+static void fold_into_group(Preparer *p) {
+    p->root = p->first = graph_group_first(p->graph, p->root);
+    for (Ref each = p->root; node_is_argument(node_at(p, each)); each = node_at(p, each)->next)
+        fold_frame_address(p, each, 0);
+}
+
+static ALWAYS_INLINE bool may_end_group(const Node *node) {
+    return node->op == IR_CALL || node->op == IR_SECOND_RESULT || node->op == IR_ASM || node->op == IR_ASM_OUTPUT;
 }
 
 static void prepare_block(Preparer *p, Block *block) {
     p->block = block;
-    for (Ref ref = block->last; ref.bits && node_at(p, ref)->op != IR_PHI;) {
-        Ref previous = node_at(p, ref)->previous;
+    bool has_steps = p->has_steps[block->id];
+    const Loop *outer = block->loop ? x64_loop_to_hoist_from(block) : NULL;
+    for (Ref ref = block->last, previous; ref.bits; ref = previous) {
+        const Node *node = &p->graph->nodes.items[ref_index(ref)];
+        const NodeFacts *facts = &p->facts.items[ref_index(ref)];
+        if (node->op == IR_PHI)
+            return;
+        previous = node->previous;
         p->root = p->first = ref;
-        if (!facts_of(p, ref)->uses && is_removable(node_at(p, ref))) {
-            count_arguments(p, node_at(p, ref), -1);
+        p->epoch = facts->epoch;
+        if (!facts->uses && is_removable(node)) {
+            count_arguments(p, node, -1);
             graph_remove(p->graph, ref);
-        } else if (!sink_step(p)) {
-            p->root = p->first = graph_group_first(p->graph, ref);
-            for (Ref each = p->root; node_is_argument(node_at(p, each)); each = node_at(p, each)->next)
-                fold_frame_address(p, each, 0);
-            p->epoch = facts_of(p, p->root)->epoch;
-            fold_into_root(p);
-            finish_run(p, ref);
-            previous = node_at(p, p->first)->previous;
+            continue;
         }
-        ref = previous;
+        if (has_steps && sink_step(p))
+            continue;
+        if (may_end_group(node))
+            fold_into_group(p);
+        else
+            fold_into_root(p);
+        if (outer)
+            x64_hoist_constants(p, outer, ref);
+        if (has_steps)
+            note_next_user(p, ref);
+        previous = node_at(p, p->first)->previous;
     }
 }
 
@@ -484,8 +511,9 @@ bool *x64_prepare(Graph *graph, Arena *arena, Arena scratch) {
     x64_drop_conversions(graph, scratch);
     Preparer p = {.graph = graph, .arena = scratch};
     p.offers = ARENA_ARRAY(&p.arena, Offers, graph->loops.count + 1);
+    p.has_steps = ARENA_ARRAY(&p.arena, bool, graph->blocks.count);
     p.facts.count = graph->nodes.count;
-    p.facts.capacity = p.facts.count + p.facts.count / 4;
+    p.facts.capacity = p.facts.count + p.facts.count / 8;
     p.facts.items = ARENA_ARRAY(&p.arena, NodeFacts, p.facts.capacity);
     find_facts(&p);
     for (uint32_t rank = graph->order.count; rank--;)

@@ -20,8 +20,7 @@ static bool is_costly(const Preparer *p, const Node *user, int position) {
     return ir_type_is_float(node->type) || bits != (int32_t)bits;
 }
 
-// The loop before which a constant is cheapest to make; or NULL.
-static const Loop *best_loop(const Block *block) {
+const Loop *x64_loop_to_hoist_from(const Block *block) {
     const Loop *best = NULL;
     float cost = block->frequency / LEAST_GAIN;
     for (const Loop *loop = block->loop; loop && loop->header->dominator->frequency < cost; loop = loop->outer) {
@@ -46,10 +45,9 @@ static Ref offer(Preparer *p, const Loop *loop, Ref constant) {
     return move;
 }
 
-void x64_hoist_constants(Preparer *p, Ref user) {
-    for (int position = 0; position < 3; position++) {
-        const Loop *loop = is_costly(p, node_at(p, user), position) ? best_loop(p->block) : NULL;
-        if (loop)
-            x64_set_argument(p, user, position, offer(p, loop, node_at(p, user)->args[position]));
-    }
+void x64_hoist_constants(Preparer *p, const Loop *loop, Ref last) {
+    for (Ref user = p->first, end = node_at(p, last)->next; !ref_equal(user, end); user = node_at(p, user)->next)
+        for (int position = 0; position < 3; position++)
+            if (is_costly(p, node_at(p, user), position))
+                x64_set_argument(p, user, position, offer(p, loop, node_at(p, user)->args[position]));
 }

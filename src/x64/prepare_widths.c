@@ -100,5 +100,4 @@ void x64_drop_conversions(Graph *graph, Arena scratch) {
             graph_replace(graph, ref, node->args[0]);
     }
     drop_zero_extensions(graph, &zero_extensions, scratch);
-    graph_settle(graph);
 }

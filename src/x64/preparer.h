@@ -26,6 +26,7 @@ typedef struct {
     Arena arena;
     VEC(NodeFacts) facts; // by node; they move with the nodes
     Offers *offers;       // by loop
+    bool *has_steps;      // by block: it adds a constant to a value, and then uses the old one
     Block *block;
     uint32_t epoch;  // of the loads that can be folded
     Ref root, first; // the node in hand, and the first of its run so far
@@ -60,7 +61,7 @@ void x64_follow_steps(Graph *graph, Arena scratch);
 // Changes a node so that `step` can take the place of the first argument, which it adds a constant to. False if not.
 bool x64_adjust_to_step(Node *user, const Node *step);
 
-// prepare_widths.c
+// prepare_widths.c. It leaves the graph unsettled.
 void x64_drop_conversions(Graph *graph, Arena scratch);
 
 // prepare_address.c
@@ -69,4 +70,7 @@ void x64_fold_address(Preparer *p, Ref access);
 bool x64_fold_sum(Preparer *p);
 
 // prepare_constants.c
-void x64_hoist_constants(Preparer *p, Ref user);
+// The loop before which a constant is cheapest to make; or NULL.
+const Loop *x64_loop_to_hoist_from(const Block *block);
+// For the run so far, and the nodes after it up to `last`.
+void x64_hoist_constants(Preparer *p, const Loop *loop, Ref last);
