@@ -147,8 +147,12 @@ FramePlan plan_slots(const Func *func, uint64_t taken, Arena *arena) {
     FramePlan plan = {.slots = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count),
                       .values = ARENA_ARRAY_UNSET(arena, Operand, func->slots.count),
                       .size = taken};
-    for (uint32_t index = 0; index < func->slots.count; index++)
-        plan.slots[index] = NOT_IN_REGISTER;
+    for (uint32_t index = 0; index < func->slots.count; index++) {
+        const Slot *slot = &func->slots.items[index];
+        bool is_apart = slot->is_lasting && slot->accesses;
+        plan.size = is_apart ? align_up(plan.size + slot->size, MIN(slot->alignment, X64_STACK_ALIGNMENT)) : plan.size;
+        plan.slots[index] = is_apart ? x64_frame_address(plan.size) : NOT_IN_REGISTER;
+    }
     if (func->header.hardening.stack_protection)
         protect_stack(&plan, func, arena);
     assign_stack(&plan, func->slots.items, func->slots.count, UINT_MAX, arena);

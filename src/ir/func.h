@@ -352,6 +352,7 @@ typedef struct {
     // A bit for each type with which it is loaded or stored from its start, and SLOT_ESCAPES for any other use.
     uint16_t accesses;
     bool spans_call; // it is alive at a call, or at an operation that often needs one
+    bool is_lasting; // in a graph: it is alive throughout, whatever its parent
 } Slot;
 
 enum { SLOT_ESCAPES = 1 << IR_VOID };

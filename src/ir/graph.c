@@ -22,6 +22,12 @@ Ref graph_new_slot(Graph *graph, uint64_t size, uint32_t alignment, uint32_t par
     return ref_make(REF_SLOT, graph->slots.count - 1);
 }
 
+Ref graph_new_variable(Graph *graph, IrType type) {
+    Ref slot = graph_new_slot(graph, ir_type_size(type), ir_type_size(type), 0);
+    VEC_LAST(&graph->slots).is_lasting = true;
+    return slot;
+}
+
 // ---- Nodes
 
 static NOINLINE void grow_nodes(Graph *graph) {

@@ -86,8 +86,8 @@ typedef struct {
     } constants;
     bool has_replacements; // some argument may still name a node that was replaced
 
-    // Of a slot, only `size`, `alignment` and `parent` mean anything. Two that are alive together are ancestor and
-    // descendant, and others may share their memory: so no store to a slot may be moved out of its life.
+    // Of a slot, only `size`, `alignment`, `parent` and `is_lasting` mean anything. Two that are alive together are
+    // ancestor and descendant, and others may share their memory: so no store to a slot may be moved out of its life.
     VEC(Slot) slots;
     VEC(Switch) switches; // these are never changed, so copies of a node may share one
     VEC(SwitchCase) cases;
@@ -242,6 +242,8 @@ static inline Ref *graph_phi_inputs(const Graph *graph, Ref phi) {
 // ---- Slots
 
 Ref graph_new_slot(Graph *graph, uint64_t size, uint32_t alignment, uint32_t parent);
+// One that is only loaded and stored, and is meant to be promoted. If it is not, it shares its memory with no other.
+Ref graph_new_variable(Graph *graph, IrType type);
 
 // ---- Blocks and edges
 

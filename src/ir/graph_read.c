@@ -49,7 +49,7 @@ static void end_with_jump(Reader *r, Block *target, SrcLoc loc) {
 static void make_dispatch(Reader *r) {
     Graph *graph = r->graph;
     r->dispatch = graph_new_block(graph);
-    r->target_slot = graph_new_slot(graph, sizeof(uint64_t), sizeof(uint64_t), 0);
+    r->target_slot = graph_new_variable(graph, IR_I64);
     Ref target = graph_append(graph, r->dispatch, (Node){IR_LOAD, IR_I64, .args = {r->target_slot}});
     graph_append(graph, r->dispatch, (Node){IR_JUMP_INDIRECT, .args = {target}});
     VEC_EACH(named, &r->func->named_labels) {

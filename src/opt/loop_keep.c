@@ -109,7 +109,7 @@ static Verdict judge(Keeper *k, const Access *store) {
 static void keep(Keeper *k, const Access *store, Verdict verdict, bool stores_late) {
     Graph *graph = k->graph;
     Node model = *graph_node(graph, store->ref);
-    Ref slot = graph_new_slot(graph, ir_type_size(model.type), ir_type_size(model.type), 0);
+    Ref slot = graph_new_variable(graph, model.type);
     Ref entry = k->view->preheader->last;
     model.args[0] = graph_insert(
         graph, entry,
