@@ -283,12 +283,16 @@ static bool merge_stores(Folder *f, const Ref *stores, int count) {
     Graph *graph = f->graph;
     Node wide = *graph_node(graph, stores[0]);
     int64_t start = INT64_MAX;
-    int size = 0;
+    int size = 0, constants = 0, computed = 0;
     for (int i = 0; i < count; i++) {
-        start = MIN(start, location_of(graph, graph_node(graph, stores[i])).offset);
-        size += (int)ir_type_size(graph_node(graph, stores[i])->type);
+        const Node *store = graph_node(graph, stores[i]);
+        start = MIN(start, location_of(graph, store).offset);
+        size += (int)ir_type_size(store->type);
+        constants += graph_is_constant(graph, store->args[1]);
+        computed += op_is_pure(graph_node(graph, graph_resolve(graph, store->args[1]))->op);
     }
-    if (size > WORD_SIZE || !is_power_of_two((uint64_t)size))
+    bool may_be_one_value = constants ? constants == count : computed >= count - 1;
+    if (!may_be_one_value || size > WORD_SIZE || !is_power_of_two((uint64_t)size))
         return false;
     Word word;
     unsigned filled = 0;
@@ -343,8 +347,9 @@ static bool may_join_bytes(const Graph *graph, const Node *node) {
         node->type == IR_I128)
         return false;
     const Node *left = graph_node(graph, node->args[0]), *right = graph_node(graph, node->args[1]);
-    return node->op == IR_OR || left->op == node->op || right->op == node->op || is_byte_shift(graph, node->args[0]) ||
-           is_byte_shift(graph, node->args[1]);
+    return left->op == node->op || right->op == node->op || is_byte_shift(graph, node->args[0]) ||
+           is_byte_shift(graph, node->args[1]) ||
+           (node->op == IR_OR && (node_traits(left) | node_traits(right)) & OP_INTEGER);
 }
 
 // It goes backward, to meet a whole word before its parts.

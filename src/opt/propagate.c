@@ -82,17 +82,29 @@ static void visit(Propagator *p, const Block *block) {
     }
 }
 
-// Most phis are seen to vary at a glance, as counters are.
-static bool may_be_steady(const Graph *graph, const Loop *loop, Ref phi) {
+// Whether it starts as a constant and comes round a loop, and is not seen to vary at a glance, as a counter is.
+static bool may_be_steady(const Graph *graph, const Block *block, Ref phi) {
     const Ref *inputs = graph_phi_inputs(graph, phi);
-    for (uint32_t i = 0; i < loop->header->predecessors.count; i++) {
+    bool is_in_loop = false;
+    for (uint32_t i = 0; i < block->predecessors.count; i++) {
         const Node *input = graph_node(graph, inputs[i]);
-        bool comes_round = loop_contains(loop, block_predecessor(loop->header, i));
+        bool comes_round = block_predecessor(block, i)->rank >= block->rank;
         if (comes_round ? input->op == IR_ADD || (input->block && input->op != IR_PHI && !op_is_pure(input->op))
                         : !graph_is_constant(graph, inputs[i]))
             return false;
+        is_in_loop |= comes_round;
     }
-    return true;
+    return is_in_loop;
+}
+
+static bool is_worth_trying(const Graph *graph) {
+    VEC_EACH(block, &graph->order) {
+        EACH_PHI(phi, graph, *block) {
+            if (may_be_steady(graph, *block, phi))
+                return true;
+        }
+    }
+    return false;
 }
 
 // Of the phis at the heads of this loop and of those inside it.
@@ -100,7 +112,7 @@ static bool has_candidates(const Propagator *p) {
     for (uint32_t id = p->loop->first_inner; id <= p->loop->id; id++) {
         const Loop *loop = p->graph->loops.items[id];
         EACH_PHI(phi, p->graph, loop->header) {
-            if (may_be_steady(p->graph, loop, phi) && !(p->values && ref_equal(p->values[ref_index(phi)], phi)))
+            if (may_be_steady(p->graph, loop->header, phi) && !(p->values && ref_equal(p->values[ref_index(phi)], phi)))
                 return true;
         }
     }
@@ -129,6 +141,9 @@ static void replace_phis(const Propagator *p) {
 }
 
 bool opt_propagate_constants(Graph *graph, const Program *program, Arena scratch) {
+    graph_find_order(graph, scratch);
+    if (!is_worth_trying(graph))
+        return false;
     graph_find_loops(graph, scratch);
     Propagator p = {graph, .program = program};
     VEC_EACH(loop, &graph->loops) {

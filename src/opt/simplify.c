@@ -236,7 +236,8 @@ static bool enter(Simplifier *s, Block *block) {
     if (block->predecessors.count != 1 || block_predecessor(block, 0)->tree_first >= block->tree_first ||
         graph_node(s->folder.graph, block->first)->op == IR_PHI)
         return enter_join(s, block);
-    learn_from_edge(s, block, block->predecessors.items[0]);
+    if (block->tree_size > 1 || graph_node(s->folder.graph, block->first)->op != IR_JUMP)
+        learn_from_edge(s, block, block->predecessors.items[0]);
     return true;
 }
 

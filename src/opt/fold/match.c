@@ -46,6 +46,7 @@ static bool is_as_rules_assume(const Graph *graph, const Node *node) {
 static bool matches(Match *m, Ref ref) {
     const Graph *graph = m->folder->graph;
     uint8_t term = *m->at++;
+    ref = graph_resolve(graph, ref);
     switch (term) {
     case X:
     case Y:

@@ -9,9 +9,8 @@ Numbers numbers_new(Graph *graph, Arena *arena) {
 
 // Two operands count alike in either order.
 static ALWAYS_INLINE uint32_t hash_node(const Node *node) {
-    uint64_t operands =
-        (uint64_t)node->args[0].bits + node->args[1].bits + (node->args[0].bits ^ node->args[1].bits) * 31ULL;
-    return (uint32_t)((operands << 16 ^ (uint16_t)node->detail << 8 ^ node->op) * 0x9e3779b97f4a7c15 >> 36);
+    uint64_t operands = (node->args[0].bits + 0x9e3779b9ULL) * (node->args[1].bits + 0x9e3779b9ULL);
+    return (uint32_t)((operands + node->op) * 0x9e3779b97f4a7c15 >> 36);
 }
 
 static ALWAYS_INLINE bool is_same_operation(const Node *a, const Node *b) {
