@@ -31,8 +31,9 @@ static void take_function(void *context, Func *func, Definition definition) {
     if (c->goal == C_CHECK_ONLY || UNLIKELY(c->unit.diags->error_count && func->header.is_optimized))
         return;
     if (UNLIKELY(func->header.is_optimized)) {
-        opt_unit_add(c->optimizer, func,
-                     c->describer ? arena_copy(&c->unit.arena, &definition, sizeof definition) : NULL);
+        if (c->describer)
+            debug_outline_function(c->describer, definition.entity, definition.body, func);
+        opt_unit_add(c->optimizer, func);
         return;
     }
     if (UNLIKELY(c->optimizer))
@@ -65,15 +66,14 @@ static void print_graph(Compilation *c, Graph *graph) {
     ir_print(c->func, c->object, &c->unit.arena, &c->text);
 }
 
-static void generate_function(void *context, void *plan, void *owner) {
+static void generate_function(void *context, void *plan) {
     Compilation *c = context;
-    const Definition *definition = owner;
     if (c->goal == C_TO_IR_TEXT)
         print_graph(c, plan);
     else
         codegen_planned_function(c->codegen, plan);
-    if (definition)
-        debug_describe_function(c->describer, definition->entity, definition->body, NULL);
+    if (c->describer && !c->unit.diags->error_count)
+        debug_describe_planned(c->describer, plan);
 }
 
 static void report_call(void *context, SymbolId callee, SrcLoc loc) {
@@ -119,7 +119,6 @@ static void translate(void *context) {
         codegen_keep_instructions(c->codegen);
     c->describer = sources ? describer_new(unit, c->object, c->codegen, sources) : NULL;
     unit->describes_types = sources && options->debug_level >= 2;
-    unit->keeps_trees = sources && c->optimizer;
 
     c->func = ir_func_new(pool);
     c->lowerer = lowerer_new(unit, c->object, c->func, (FuncSink){take_function, c}, c->describer);

@@ -26,7 +26,6 @@ typedef struct {
 
     // For debugging information. Only then do typedefs leave a trace in types, and are these lists kept.
     bool describes_types;
-    bool keeps_trees;       // a function is described when it is generated, which may be long after it was read
     VEC(Type *) cast_types; // and those of `sizeof`
     VEC(Tag *) enumerations;
 } Unit;

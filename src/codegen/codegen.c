@@ -7,6 +7,7 @@
 #include "codegen/frame_plan.h"
 #include "codegen/listing.h"
 #include "codegen/stream.h"
+#include "codegen/whereabouts.h"
 #include "ir/verify.h"
 #include "x64/plan.h"
 #include "x64/unwind.h"
@@ -40,6 +41,7 @@ struct Codegen {
     VEC(PlacedLabel) labels;
     VEC(LooseText) texts; // assembly outside of functions
     CodeMarks marks;
+    bool makes_text;
     SymbolId personality; // if any function has an exception table
 };
 
@@ -62,9 +64,6 @@ static void give_unused_slots_room(Func *func) {
 
 // Of the function that was just selected.
 static ALWAYS_INLINE void note_function(Codegen *codegen, const Func *func, CodeShape shape) {
-    if (UNLIKELY(codegen->options.sources))
-        note_code_marks(&codegen->arena, &codegen->marks, func, x64_instruction_offsets(codegen->selector));
-
     const Encoder *code = codegen->code;
     VEC_EACH(named, &func->named_labels) {
         // A label that was never placed is in code that was dropped; its address must still be some address.
@@ -101,15 +100,26 @@ void codegen_function(Codegen *codegen, Func *func) {
     if (UNLIKELY(func->header.is_debugged))
         give_unused_slots_room(func);
     FramePlan plan = plan_frame(func, &scratch);
-    note_function(codegen, func, x64_select(codegen->selector, func, &plan));
+    CodeShape shape = x64_select(codegen->selector, func, &plan);
+    if (UNLIKELY(codegen->options.sources))
+        note_code_marks(&codegen->arena, &codegen->marks, func, x64_instruction_offsets(codegen->selector));
+    note_function(codegen, func, shape);
 }
 
 void codegen_planned_function(Codegen *codegen, PlannedFunc *planned) {
-    note_function(codegen, &planned->func, x64_select_planned(codegen->selector, planned));
+    CodeShape shape = x64_select_planned(codegen->selector, planned);
+    if (planned->whereabouts && !codegen->arena.pool->diags->error_count)
+        note_planned_marks(&codegen->arena, &codegen->marks, &(Selected){planned, .selector = codegen->selector});
+    note_function(codegen, &planned->func, shape);
 }
 
 void codegen_assembly(Codegen *codegen, Str text, SrcLoc loc) {
     VEC_PUSH(&codegen->arena, &codegen->texts, (LooseText){text, loc, codegen->functions.count});
+}
+
+void codegen_name_offset(Codegen *codegen, SymbolId symbol, uint32_t offset) {
+    VEC_PUSH(&codegen->arena, &codegen->labels, (PlacedLabel){symbol, offset});
+    VEC_LAST(&codegen->functions).labels_end = codegen->labels.count;
 }
 
 void codegen_name_place(Codegen *codegen, SymbolId symbol, uint32_t inst) {
@@ -117,8 +127,12 @@ void codegen_name_place(Codegen *codegen, SymbolId symbol, uint32_t inst) {
     uint32_t offset = inst == END_OF_CODE ? function->shape.size
                       : inst              ? x64_instruction_offsets(codegen->selector)[inst]
                                           : 0;
-    VEC_PUSH(&codegen->arena, &codegen->labels, (PlacedLabel){symbol, offset});
-    function->labels_end = codegen->labels.count;
+    codegen_name_offset(codegen, symbol, offset);
+}
+
+Selected codegen_selected(const Codegen *codegen, const PlannedFunc *planned) {
+    const Function *function = &VEC_LAST(&codegen->functions);
+    return (Selected){planned, codegen->selector, function->shape.size, function->has_templates || codegen->makes_text};
 }
 
 DwarfHome codegen_home(const Codegen *codegen, Ref address) {
@@ -300,6 +314,7 @@ void codegen_write_lines(Codegen *codegen, Object *object) {
 // ---- As text
 
 void codegen_keep_instructions(Codegen *codegen) {
+    codegen->makes_text = true;
     x64_start_recording(codegen->code);
 }
 

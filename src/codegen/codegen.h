@@ -38,12 +38,15 @@ void codegen_assembly(Codegen *codegen, Str text, SrcLoc loc);
 // The back end's pool must last until the object is written.
 void codegen_finish(Codegen *codegen, Object *object);
 
-// ---- With `sources`. The first two are about the last function, which must be as codegen_function left it.
+// ---- With `sources`. All but the last are about the last function, which must be as it was left.
 
 #define END_OF_CODE UINT32_MAX
 
 // Has `symbol` defined where an instruction's code starts: 0 is the prologue, and their count the epilogue.
 void codegen_name_place(Codegen *codegen, SymbolId symbol, uint32_t inst);
+void codegen_name_offset(Codegen *codegen, SymbolId symbol, uint32_t offset);
+// For codegen/whereabouts.h.
+struct Selected codegen_selected(const Codegen *codegen, const PlannedFunc *planned);
 // `address` is a slot, or a block parameter.
 DwarfHome codegen_home(const Codegen *codegen, Ref address);
 // After codegen_finish, and once nothing more will name a source file.

@@ -17,6 +17,7 @@ typedef struct {
     const Block **targets; // by id: where a jump to the block goes
     const Block **lifted;  // by id: the successor whose copies are made before the block's branch; or NULL
     const Block *next;     // in the code
+    uint32_t gap;
 } Writer;
 
 static RegisterSet register_of(Operand home) {
@@ -38,6 +39,7 @@ static uint32_t here(const Writer *w) {
 
 static void push_step(Writer *w, uint32_t first, Step step) {
     step.first = first;
+    step.gap = w->gap;
     step.last = here(w) - 1;
     VEC_PUSH(&w->p->arena, &w->steps, step);
 }
@@ -236,11 +238,11 @@ static void write_body(Writer *w, const Block *block) {
     const Node *end = graph_node(w->graph, block->last);
     const Block *lifted = w->lifted[block->id];
     for (uint32_t gap = plan->entry; gap + 1 < plan->exit; gap++) {
-        write_transfers(w, gap);
+        write_transfers(w, w->gap = gap);
         if (!write_stride(w, block, gap, 0))
             return;
     }
-    write_transfers(w, plan->exit - 1);
+    write_transfers(w, w->gap = plan->exit - 1);
     if (lifted)
         write_copies(w, lifted, p->occupied[plan->exit - 1]);
     write_stride(w, block, plan->exit - 1, lifted ? p->occupied[p->blocks[block_successor(lifted, 0)->id].entry] : 0);
@@ -265,6 +267,7 @@ static void write_block(Writer *w, const Block *block) {
     Ref label = push(w, (Inst){IR_LABEL, .args = {{block->id}}}, NO_HOME);
     LabelInfo *info = &w->func->labels.items[block->id];
     info->inst = ref_index(label);
+    w->gap = p->blocks[block->id].entry;
     if (block->symbol.index) {
         info->is_used = info->is_named = true;
         VEC_PUSH(w->arena, &w->func->named_labels, (NamedLabel){{block->id}, block->symbol});

@@ -16,20 +16,21 @@ void note_code_marks(Arena *arena, CodeMarks *marks, const Func *func, const uin
             only_keeps_result(inst))
             continue;
         last = inst->loc;
-        VEC_PUSH(arena, marks, (CodeMark){offsets[i], is_in_prologue, false, last});
+        VEC_PUSH(arena, marks, (CodeMark){offsets[i], is_in_prologue, .loc = last});
         is_in_prologue = false;
     }
-    VEC_PUSH(arena, marks,
-             (CodeMark){offsets[count], is_in_prologue, true, func->header.exit.offset ? func->header.exit : last});
+    VEC_PUSH(
+        arena, marks,
+        (CodeMark){offsets[count], is_in_prologue, true, .loc = func->header.exit.offset ? func->header.exit : last});
 }
 
 bool advance_row(DwarfSources *sources, CodeMark mark, LineRow *row) {
     LineRow next = dwarf_locate(sources, mark.loc);
-    next.flags = LINE_IS_STATEMENT | (mark.ends_prologue ? LINE_PROLOGUE_END : 0) |
+    next.flags = (mark.is_aside ? 0 : LINE_IS_STATEMENT) | (mark.ends_prologue ? LINE_PROLOGUE_END : 0) |
                  (mark.starts_epilogue ? LINE_EPILOGUE_BEGIN : 0);
     // All of a macro's code is at its name.
     bool is_new = next.column != row->column || next.line != row->line || next.file != row->file ||
-                  next.flags != LINE_IS_STATEMENT;
+                  next.flags & ~(row->flags & LINE_IS_STATEMENT);
     *row = next;
     return is_new;
 }

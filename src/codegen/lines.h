@@ -7,8 +7,9 @@
 #include "obj/dwarf_sources.h"
 
 typedef struct {
-    uint32_t offset : 30; // in its function
+    uint32_t offset : 29; // in its function
     bool ends_prologue : 1, starts_epilogue : 1;
+    bool is_aside : 1; // no place to stop at
     SrcLoc loc;
 } CodeMark;
 

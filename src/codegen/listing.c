@@ -36,6 +36,8 @@ static void print_row(Listing *listing, LineRow row) {
     print_number(out, row.line);
     print_char(out, ' ');
     print_number(out, row.column);
+    if (listing->is_aside != !(row.flags & LINE_IS_STATEMENT))
+        print_text(out, (listing->is_aside ^= true) ? " is_stmt 0" : " is_stmt 1");
     print_text(out, row.flags & LINE_PROLOGUE_END ? " prologue_end" : "");
     print_text(out, row.flags & LINE_EPILOGUE_BEGIN ? " epilogue_begin\n" : "\n");
 }

@@ -20,6 +20,7 @@ typedef struct {
 
     VEC(ListedLabel) labels; // of the next function
     uint32_t next_record, label_count, file_count;
+    bool is_aside; // as the last row was: an assembler remembers that
 } Listing;
 
 typedef struct {

@@ -46,6 +46,7 @@ Plan *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena
     place_blocks(&p, p.arena);
 
     find_ranges(&p);
+    remember_lives(&p);
     coalesce_ranges(&p);
     allocate_homes(&p);
 
@@ -66,5 +67,6 @@ Plan *codegen_plan(Graph *graph, const PlanOptions *options, Arena *arena, Arena
     plan->makes_calls = p.makes_calls;
     plan->is_wrapped = p.is_wrapped;
     check_plan(plan, p.arena);
+    find_whereabouts(&p, plan, arena);
     return plan;
 }

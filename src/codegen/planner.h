@@ -55,6 +55,8 @@ struct Transfer {
     Transfer *next;
 };
 
+typedef struct Life Life;
+
 typedef struct {
     Graph *graph;
     const PlanOptions *options;
@@ -76,6 +78,7 @@ typedef struct {
     float *gap_frequencies;
     uint32_t *range_of; // by node; 0: none
     VEC(Range) ranges;
+    Life *lives; // by range, for a trail
 
     // These three are NULL if no value is in memory. A piece is a node that is in no list.
     Transfer **transfers;   // by gap
@@ -163,6 +166,9 @@ FramePlan lay_out_frame(const Planner *p, const Func *func, uint64_t homes_end, 
 void check_homes(const Planner *p);
 // flatten.c
 void flatten_graph(Planner *p, Plan *plan, Arena *arena);
+// whereabouts.c, if the graph has a trail. The first comes before ranges are merged, and the second last of all.
+void remember_lives(Planner *p);
+void find_whereabouts(Planner *p, Plan *plan, Arena *arena);
 // check_plan.c: like check_homes.
 void check_plan(const Plan *plan, Arena scratch);
 

@@ -333,6 +333,7 @@ typedef struct {
     bool is_optimized;         // hints are kept, and each call numbers the newest slot that is alive
     bool is_prepared;          // for the machine, to which an I32 is the low half of an I64
     bool has_queries;          // or immediates of assembly that are still values: see opt/queries.c
+    struct Trail *trail;       // or NULL; with one, each location in the code is a point of ir/trail.h
     SrcLoc loc;
     SrcLoc entry, exit; // of the prologue and the epilogue; the prologue lasts while instructions are at `entry`
 } FuncHeader;

@@ -1,5 +1,6 @@
 // Copies of blocks, for inlining, unrolling and threading, and of whole graphs.
 #include "ir/flow.h"
+#include "ir/trail.h"
 
 static void copy_tables(GraphCopy *copy, uint32_t live_slot) {
     const Graph *from = copy->from;
@@ -98,8 +99,11 @@ static void copy_edge(GraphCopy *copy, Block *twin, Edge edge) {
 }
 
 void graph_copy_blocks(GraphCopy *copy, Block *const *blocks, uint32_t count) {
+    uint32_t first = copy->to->nodes.count;
     for (uint32_t i = 0; i < count; i++)
         copy_nodes(copy, blocks[i]);
+    if (copy->to == copy->from)
+        trail_follow_copies(copy, first);
     for (uint32_t i = 0; i < count; i++)
         VEC_EACH(edge, &blocks[i]->successors)
             copy_edge(copy, copy->blocks[blocks[i]->id], *edge);
@@ -125,6 +129,7 @@ Graph *graph_compact(Arena *arena, Graph *graph, Arena scratch) {
     VEC_RESERVE(arena, &compact->blocks, graph->order.count);
     GraphCopy copy = graph_begin_copy(compact, graph, 0, &scratch);
     graph_copy_blocks(&copy, graph->order.items, graph->order.count);
+    trail_import(&copy, 1, NO_LOC, scratch);
     compact->entry = copy.blocks[graph->entry->id];
     return compact;
 }

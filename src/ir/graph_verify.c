@@ -3,6 +3,7 @@
 #include "ir/build.h"
 #include "ir/flow.h"
 #include "ir/text.h"
+#include "ir/trail.h"
 #include "ir/verify.h"
 
 #ifndef NDEBUG
@@ -17,7 +18,8 @@ static void require(const Checker *c, bool holds, Ref ref, const char *fault) {
     if (holds)
         return;
     const Node *node = graph_node(c->graph, ref);
-    diag_fatal(c->graph->arena->pool->diags, node->loc.offset ? node->loc : c->graph->header.loc,
+    diag_fatal(c->graph->arena->pool->diags,
+               node->loc.offset ? graph_source(c->graph, node->loc) : c->graph->header.loc,
                "internal error: after '%s', node %u (%s) %s", c->culprit, ref_index(ref), ir_op_text(node->op), fault);
 }
 

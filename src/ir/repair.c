@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "ir/flow.h"
+#include "ir/trail.h"
 
 // A block that defines a variable, or in which its definitions meet, or both.
 typedef struct Site Site;
@@ -188,6 +189,25 @@ static void mend_uses(Mender *m) {
     }
 }
 
+// ---- Uses by the trail, which make no phi
+
+static bool is_variable(void *context, Ref value) {
+    const Mender *m = context;
+    return ref_index(value) < m->node_count && variable_of(m, value);
+}
+
+static Ref value_seen_by(void *context, Ref value, Ref user) {
+    Mender *m = context;
+    Variable *variable = variable_of(m, value);
+    const Block *block = graph_block_of(m->graph, user);
+    if (variable->home == block->id)
+        return value;
+    const Site *site = nearest_site(m, variable, block);
+    if (site && site->block == block && site->value.bits) // a copy's nodes are numbered in their order
+        return graph_block_of(m->graph, site->value) == block && site->value.bits < user.bits ? site->value : site->phi;
+    return !site ? NO_REF : site->value.bits ? site->value : site->phi;
+}
+
 void repair_finish(Repair *repair, Arena scratch) {
     Graph *graph = repair->graph;
     Mender m = {graph, scratch, .node_count = graph->nodes.count};
@@ -195,7 +215,9 @@ void repair_finish(Repair *repair, Arena scratch) {
     m.variables = ARENA_ARRAY(&m.arena, Variable *, m.node_count);
     gather_variables(&m, repair); // while originals that cannot be reached are still there
     graph_find_dominators(graph, m.arena);
-    if (repair->redefinitions.count)
+    if (repair->redefinitions.count) {
         mend_uses(&m);
+        trail_rename(graph, &(Renamer){is_variable, value_seen_by, &m});
+    }
     repair->redefinitions.count = 0;
 }

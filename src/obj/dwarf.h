@@ -15,6 +15,7 @@ typedef enum {
     DW_TAG_typedef = 0x16,
     DW_TAG_union_type = 0x17,
     DW_TAG_unspecified_parameters = 0x18,
+    DW_TAG_inlined_subroutine = 0x1d,
     DW_TAG_subrange_type = 0x21,
     DW_TAG_base_type = 0x24,
     DW_TAG_const_type = 0x26,
@@ -37,8 +38,10 @@ typedef enum {
     DW_AT_language = 0x13,
     DW_AT_comp_dir = 0x1b,
     DW_AT_const_value = 0x1c,
+    DW_AT_inline = 0x20,
     DW_AT_producer = 0x25,
     DW_AT_prototyped = 0x27,
+    DW_AT_abstract_origin = 0x31,
     DW_AT_count = 0x37,
     DW_AT_data_member_location = 0x38,
     DW_AT_decl_file = 0x3a,
@@ -49,6 +52,9 @@ typedef enum {
     DW_AT_frame_base = 0x40,
     DW_AT_type = 0x49,
     DW_AT_ranges = 0x55,
+    DW_AT_call_column = 0x57,
+    DW_AT_call_file = 0x58,
+    DW_AT_call_line = 0x59,
     DW_AT_data_bit_offset = 0x6b,
     DW_AT_linkage_name = 0x6e,
     DW_AT_alignment = 0x88,
@@ -75,14 +81,18 @@ typedef enum {
     DW_OP_deref = 0x06,
     DW_OP_const8u = 0x0e,
     DW_OP_constu = 0x10,
+    DW_OP_consts = 0x11,
     DW_OP_div = 0x1b,
     DW_OP_plus = 0x22,
     DW_OP_plus_uconst = 0x23,
+    DW_OP_reg0 = 0x50,
     DW_OP_regx = 0x90,
     DW_OP_fbreg = 0x91,
     DW_OP_bregx = 0x92,
+    DW_OP_piece = 0x93,
     DW_OP_form_tls_address = 0x9b,
     DW_OP_call_frame_cfa = 0x9c,
+    DW_OP_stack_value = 0x9f,
 } DwarfOperation;
 
 enum {
@@ -97,5 +107,7 @@ enum {
 
 enum { DW_LANG_C89 = 0x01, DW_LANG_C99 = 0x0c, DW_LANG_C11 = 0x1d };
 enum { DW_UT_compile = 0x01 };
-enum { DW_RLE_end_of_list = 0x00, DW_RLE_start_end = 0x06 };
+enum { DW_INL_inlined = 0x01 };
+enum { DW_RLE_end_of_list = 0x00, DW_RLE_offset_pair = 0x04, DW_RLE_base_address = 0x05, DW_RLE_start_end = 0x06 };
+enum { DW_LLE_end_of_list = 0x00, DW_LLE_offset_pair = 0x04, DW_LLE_base_address = 0x06, DW_LLE_start_end = 0x07 };
 enum { DW_LNCT_path = 0x01, DW_LNCT_directory_index = 0x02 };

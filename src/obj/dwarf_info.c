@@ -10,6 +10,7 @@ typedef struct {
     uint32_t offset;
     uint32_t type; // of a relocation; R_X86_64_NONE: the distance from `minus` to `symbol`
     SymbolId symbol, minus;
+    int32_t addend;
 } SymbolField;
 
 typedef struct {
@@ -27,7 +28,10 @@ struct Dwarf {
     Object *object;
     Arena arena;
     unsigned version;
-    Table info, abbreviations, range_list;
+    Table info, abbreviations, range_lists, location_lists;
+    uint32_t unit_ranges_field;
+    Table *list; // in hand
+    SymbolId list_base;
     VEC(CodeRange) covered;
     VEC(CodeRange) ranges; // by SectionId
 
@@ -54,12 +58,30 @@ static void put_number(Dwarf *dwarf, Table *table, uint64_t value, unsigned size
 }
 
 static void put_field(Dwarf *dwarf, Table *table, uint32_t type, SymbolId symbol, SymbolId minus) {
-    VEC_PUSH(&dwarf->arena, &table->fields, (SymbolField){table->bytes.count, type, symbol, minus});
+    VEC_PUSH(&dwarf->arena, &table->fields, (SymbolField){table->bytes.count, type, symbol, minus, 0});
     put_number(dwarf, table, 0, type == R_X86_64_64 || type == R_X86_64_DTPOFF64 ? ADDRESS_SIZE : OFFSET_SIZE);
 }
 
 static void put_address(Dwarf *dwarf, Table *table, SymbolId symbol) {
     put_field(dwarf, table, R_X86_64_64, symbol, (SymbolId){0});
+}
+
+static void put_place(Dwarf *dwarf, Table *table, DwarfPlace place) {
+    if (!place.symbol.index) {
+        put_number(dwarf, table, place.offset, ADDRESS_SIZE);
+        return;
+    }
+    put_address(dwarf, table, place.symbol);
+    VEC_LAST(&table->fields).addend = (int32_t)place.offset;
+}
+
+static void put_distance(Dwarf *dwarf, Table *table, DwarfPlace from, DwarfPlace to) {
+    if (from.symbol.index == to.symbol.index) {
+        put_number(dwarf, table, to.offset - from.offset, OFFSET_SIZE);
+        return;
+    }
+    put_field(dwarf, table, R_X86_64_NONE, to.symbol, from.symbol);
+    VEC_LAST(&table->fields).addend = (int32_t)(to.offset - from.offset);
 }
 
 static void put_section_offset(Dwarf *dwarf, Table *table, SymbolId symbol) {
@@ -72,8 +94,8 @@ static void set_length(Table *table) {
     memcpy(table->bytes.items, &length, sizeof length);
 }
 
-// Defines the table's symbol, if it has one, `skipped` bytes into it.
-static void add_to_object(Dwarf *dwarf, const Table *table, Str name, uint32_t skipped) {
+// Defines the table's symbol, if it has one.
+static void add_to_object(Dwarf *dwarf, const Table *table, Str name) {
     Object *object = dwarf->object;
     SectionId section = object_section(object, name, SHT_PROGBITS, 0);
     uint64_t start = object_lend(object, section, bytes_text(&table->bytes), 1);
@@ -81,14 +103,14 @@ static void add_to_object(Dwarf *dwarf, const Table *table, Str name, uint32_t s
         ObjSymbol *symbol = object_symbol(object, table->start);
         symbol->place = SYMBOL_IN_SECTION;
         symbol->section = section;
-        symbol->value = start + skipped;
+        symbol->value = start;
     }
     VEC_EACH(field, &table->fields) {
         if (field->type == R_X86_64_NONE)
             object_store_difference(object, section, start + field->offset, OFFSET_SIZE, field->symbol, field->minus,
-                                    0);
+                                    field->addend);
         else
-            object_relocate(object, section, start + field->offset, field->type, field->symbol, 0);
+            object_relocate(object, section, start + field->offset, field->type, field->symbol, field->addend);
     }
 }
 
@@ -200,14 +222,18 @@ void dwarf_address(Dwarf *dwarf, DwarfAttribute attribute, SymbolId symbol) {
     put_address(dwarf, &dwarf->info, symbol);
 }
 
+void dwarf_place_range(Dwarf *dwarf, DwarfPlace start, DwarfPlace end) {
+    add_attribute(dwarf, DW_AT_low_pc, DW_FORM_addr);
+    put_place(dwarf, &dwarf->info, start);
+    add_attribute(dwarf, DW_AT_high_pc, dwarf->version >= 4 ? DW_FORM_data4 : DW_FORM_addr);
+    if (dwarf->version >= 4)
+        put_distance(dwarf, &dwarf->info, start, end);
+    else
+        put_place(dwarf, &dwarf->info, end);
+}
+
 void dwarf_code_range(Dwarf *dwarf, SymbolId start, SymbolId end) {
-    dwarf_address(dwarf, DW_AT_low_pc, start);
-    if (dwarf->version >= 4) {
-        add_attribute(dwarf, DW_AT_high_pc, DW_FORM_data4);
-        put_field(dwarf, &dwarf->info, R_X86_64_NONE, end, start);
-    } else {
-        dwarf_address(dwarf, DW_AT_high_pc, end);
-    }
+    dwarf_place_range(dwarf, (DwarfPlace){start, 0}, (DwarfPlace){end, 0});
 }
 
 static void add_section_offset(Dwarf *dwarf, DwarfAttribute attribute, SymbolId symbol) {
@@ -229,6 +255,82 @@ void dwarf_symbol_location(Dwarf *dwarf, SymbolId symbol, bool is_thread_local) 
         put_number(dwarf, info, DW_OP_form_tls_address, 1);
 }
 
+// ---- Lists of ranges and of locations (sections 2.6.2 and 2.17.3)
+
+static uint32_t begin_list(Dwarf *dwarf, Table *table) {
+    if (!table->start.index)
+        table->start = new_symbol(dwarf);
+    if (!table->bytes.count && dwarf->version >= 5) {
+        put_number(dwarf, table, 0, OFFSET_SIZE);
+        put_number(dwarf, table, dwarf->version, sizeof(uint16_t));
+        put_number(dwarf, table, ADDRESS_SIZE, 2);     // and no segments
+        put_number(dwarf, table, 0, sizeof(uint32_t)); // no table of offsets
+    }
+    dwarf->list = table;
+    dwarf->list_base = (SymbolId){0};
+    return table->bytes.count;
+}
+
+void dwarf_begin_list(Dwarf *dwarf, DwarfAttribute attribute) {
+    uint32_t offset = begin_list(dwarf, attribute == DW_AT_ranges ? &dwarf->range_lists : &dwarf->location_lists);
+    add_section_offset(dwarf, attribute, dwarf->list->start);
+    VEC_LAST(&dwarf->info.fields).addend = (int32_t)offset;
+}
+
+static void put_range_of_version_4(Dwarf *dwarf, DwarfPlace start, DwarfPlace end) {
+    Table *list = dwarf->list;
+    if (!dwarf->list_base.index) {
+        put_number(dwarf, list, UINT64_MAX, ADDRESS_SIZE);
+        put_address(dwarf, list, dwarf->list_base = start.symbol);
+    }
+    for (int i = 0; i < 2; i++) {
+        put_distance(dwarf, list, (DwarfPlace){dwarf->list_base, 0}, i ? end : start);
+        put_number(dwarf, list, 0, ADDRESS_SIZE - OFFSET_SIZE);
+    }
+}
+
+// A distance that is not known yet has no form of a fixed size.
+static void put_range(Dwarf *dwarf, DwarfPlace start, DwarfPlace end) {
+    Table *list = dwarf->list;
+    bool has_locations = list == &dwarf->location_lists;
+    if (start.symbol.index != end.symbol.index) {
+        put_number(dwarf, list, has_locations ? DW_LLE_start_end : DW_RLE_start_end, 1);
+        put_place(dwarf, list, start);
+        put_place(dwarf, list, end);
+        return;
+    }
+    if (dwarf->list_base.index != start.symbol.index) {
+        put_number(dwarf, list, has_locations ? DW_LLE_base_address : DW_RLE_base_address, 1);
+        put_address(dwarf, list, dwarf->list_base = start.symbol);
+    }
+    static_assert((int)DW_LLE_offset_pair == DW_RLE_offset_pair && (int)DW_LLE_end_of_list == DW_RLE_end_of_list, "");
+    put_number(dwarf, list, DW_RLE_offset_pair, 1);
+    bytes_append_uleb128(&dwarf->arena, &list->bytes, start.offset);
+    bytes_append_uleb128(&dwarf->arena, &list->bytes, end.offset);
+}
+
+void dwarf_add_to_list(Dwarf *dwarf, DwarfPlace start, DwarfPlace end, Str expression) {
+    Table *list = dwarf->list;
+    (dwarf->version >= 5 ? put_range : put_range_of_version_4)(dwarf, start, end);
+    if (list != &dwarf->location_lists)
+        return;
+    if (dwarf->version >= 5)
+        bytes_append_uleb128(&dwarf->arena, &list->bytes, expression.length);
+    else
+        put_number(dwarf, list, expression.length, sizeof(uint16_t));
+    bytes_append(&dwarf->arena, &list->bytes, expression.data, expression.length);
+}
+
+void dwarf_end_list(Dwarf *dwarf) {
+    if (dwarf->version >= 5) {
+        put_number(dwarf, dwarf->list, DW_RLE_end_of_list, 1);
+        set_length(dwarf->list);
+    } else {
+        put_number(dwarf, dwarf->list, 0, ADDRESS_SIZE);
+        put_number(dwarf, dwarf->list, 0, ADDRESS_SIZE);
+    }
+}
+
 // ---- Expressions
 
 static char *push(DwarfExpression *expression, DwarfOperation operation) {
@@ -246,13 +348,19 @@ void dwarf_push_with_operand(DwarfExpression *expression, DwarfOperation operati
 }
 
 void dwarf_push_home(DwarfExpression *expression, DwarfHome home) {
+    enum { SHORT_REGISTERS = 32 };
     assert(home.kind != HOME_NONE);
-    if (home.kind == HOME_REGISTER)
+    DwarfOperation operation = home.kind == HOME_CONSTANT ? DW_OP_consts : DW_OP_fbreg;
+    if (home.kind == HOME_REGISTER && home.at < SHORT_REGISTERS)
+        push(expression, DW_OP_reg0 + home.at);
+    else if (home.kind == HOME_REGISTER)
         dwarf_push_with_operand(expression, DW_OP_regx, (uint64_t)home.at);
     else
-        expression->size = (uint32_t)(put_sleb128(push(expression, DW_OP_fbreg), home.at) - expression->bytes);
+        expression->size = (uint32_t)(put_sleb128(push(expression, operation), home.at) - expression->bytes);
     if (home.kind == HOME_BEHIND_POINTER)
         push(expression, DW_OP_deref);
+    if (home.kind == HOME_FRAME_ADDRESS || home.kind == HOME_CONSTANT)
+        push(expression, DW_OP_stack_value);
 }
 
 void dwarf_push_contents(DwarfExpression *expression, DwarfHome home) {
@@ -261,7 +369,10 @@ void dwarf_push_contents(DwarfExpression *expression, DwarfHome home) {
         expression->bytes[expression->size++] = 0; // what is added to it
     } else {
         dwarf_push_home(expression, home);
-        push(expression, DW_OP_deref);
+        if (home.kind == HOME_FRAME_ADDRESS || home.kind == HOME_CONSTANT)
+            expression->size--; // the value is the address
+        else
+            push(expression, DW_OP_deref);
     }
 }
 
@@ -292,7 +403,7 @@ Dwarf *dwarf_begin_unit(Pool *pool, Object *object, const DwarfUnit *unit) {
     dwarf->version = unit->version;
     dwarf->info.start = new_symbol(dwarf);
     dwarf->abbreviations.start = new_symbol(dwarf);
-    dwarf->range_list.start = new_symbol(dwarf);
+    dwarf->range_lists.start = new_symbol(dwarf);
     dwarf_new_label(dwarf);
     put_unit_header(dwarf);
 
@@ -303,7 +414,8 @@ Dwarf *dwarf_begin_unit(Pool *pool, Object *object, const DwarfUnit *unit) {
     dwarf_string(dwarf, DW_AT_comp_dir, str_from(unit->folder));
     add_attribute(dwarf, DW_AT_low_pc, DW_FORM_addr); // the base of its ranges
     put_number(dwarf, &dwarf->info, 0, ADDRESS_SIZE);
-    add_section_offset(dwarf, DW_AT_ranges, dwarf->range_list.start);
+    dwarf->unit_ranges_field = dwarf->info.fields.count;
+    add_section_offset(dwarf, DW_AT_ranges, dwarf->range_lists.start);
     SectionId lines = object_section(object, STR(".debug_line"), SHT_PROGBITS, 0);
     add_section_offset(dwarf, DW_AT_stmt_list, object_section_symbol(object, lines));
     dwarf_begin_children(dwarf);
@@ -331,32 +443,18 @@ static void find_range_of_each_section(Dwarf *dwarf) {
     }
 }
 
-static void write_range_list(Dwarf *dwarf) {
-    Table *list = &dwarf->range_list;
-    bool has_header = dwarf->version >= 5;
-    if (has_header) {
-        put_number(dwarf, list, 0, OFFSET_SIZE);
-        put_number(dwarf, list, dwarf->version, sizeof(uint16_t));
-        put_number(dwarf, list, ADDRESS_SIZE, 2);     // and no segments
-        put_number(dwarf, list, 0, sizeof(uint32_t)); // no table of offsets
-    }
-    uint32_t header_size = list->bytes.count;
+static void write_unit_ranges(Dwarf *dwarf) {
+    Table *list = &dwarf->range_lists;
+    dwarf->info.fields.items[dwarf->unit_ranges_field].addend = (int32_t)begin_list(dwarf, list);
     VEC_EACH(range, &dwarf->ranges) {
         if (!range->start.index)
             continue;
-        if (has_header)
+        if (dwarf->version >= 5)
             put_number(dwarf, list, DW_RLE_start_end, 1);
         put_address(dwarf, list, range->start);
         put_address(dwarf, list, range->end);
     }
-    if (has_header) {
-        put_number(dwarf, list, DW_RLE_end_of_list, 1);
-        set_length(list);
-    } else {
-        put_number(dwarf, list, 0, ADDRESS_SIZE);
-        put_number(dwarf, list, 0, ADDRESS_SIZE);
-    }
-    add_to_object(dwarf, list, has_header ? STR(".debug_rnglists") : STR(".debug_ranges"), header_size);
+    dwarf_end_list(dwarf);
 }
 
 // Some tools find the unit of an address only through this table.
@@ -377,7 +475,7 @@ static void write_address_index(Dwarf *dwarf) {
     put_number(dwarf, &index, 0, ADDRESS_SIZE);
     put_number(dwarf, &index, 0, ADDRESS_SIZE);
     set_length(&index);
-    add_to_object(dwarf, &index, STR(".debug_aranges"), 0);
+    add_to_object(dwarf, &index, STR(".debug_aranges"));
 }
 
 void dwarf_end_unit(Dwarf *dwarf) {
@@ -390,10 +488,13 @@ void dwarf_end_unit(Dwarf *dwarf) {
         assert(dwarf->label_offsets.items[label]);
         memcpy(field, &dwarf->label_offsets.items[label], sizeof label);
     }
-    add_to_object(dwarf, &dwarf->info, STR(".debug_info"), 0);
-    put_number(dwarf, &dwarf->abbreviations, 0, 1);
-    add_to_object(dwarf, &dwarf->abbreviations, STR(".debug_abbrev"), 0);
     find_range_of_each_section(dwarf);
-    write_range_list(dwarf);
+    write_unit_ranges(dwarf);
+    add_to_object(dwarf, &dwarf->info, STR(".debug_info"));
+    put_number(dwarf, &dwarf->abbreviations, 0, 1);
+    add_to_object(dwarf, &dwarf->abbreviations, STR(".debug_abbrev"));
+    add_to_object(dwarf, &dwarf->range_lists, dwarf->version >= 5 ? STR(".debug_rnglists") : STR(".debug_ranges"));
+    if (dwarf->location_lists.bytes.count)
+        add_to_object(dwarf, &dwarf->location_lists, dwarf->version >= 5 ? STR(".debug_loclists") : STR(".debug_loc"));
     write_address_index(dwarf);
 }

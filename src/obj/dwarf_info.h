@@ -54,12 +54,35 @@ void dwarf_code_range(Dwarf *dwarf, SymbolId start, SymbolId end);
 // DW_AT_location, of a variable with static or thread storage.
 void dwarf_symbol_location(Dwarf *dwarf, SymbolId symbol, bool is_thread_local);
 
+// ---- Places in code that are not all symbols
+
+// The offset must hold wherever the symbol ends up.
+typedef struct {
+    SymbolId symbol;
+    uint32_t offset;
+} DwarfPlace;
+
+// As dwarf_code_range. With no symbols, it says that the entry has no code.
+void dwarf_place_range(Dwarf *dwarf, DwarfPlace start, DwarfPlace end);
+// DW_AT_ranges, or DW_AT_location with an expression for each range. Ranges are of one section, in order, and not
+// empty.
+void dwarf_begin_list(Dwarf *dwarf, DwarfAttribute attribute);
+void dwarf_add_to_list(Dwarf *dwarf, DwarfPlace start, DwarfPlace end, Str expression);
+void dwarf_end_list(Dwarf *dwarf);
+
 // ---- Expressions
 
-// Where a back end has put a variable, for all of its scope.
+// Where a back end has put a variable.
 typedef struct {
-    enum { HOME_NONE, HOME_REGISTER, HOME_FRAME, HOME_BEHIND_POINTER } kind; // the pointer is in the frame
-    int32_t at; // DWARF's number of the register, or the offset from the frame's base, which is the CFA
+    enum {
+        HOME_NONE,
+        HOME_REGISTER,
+        HOME_FRAME,
+        HOME_BEHIND_POINTER, // which is in the frame
+        HOME_FRAME_ADDRESS,  // nowhere: its value is that address
+        HOME_CONSTANT,       // nowhere: its value is `at`
+    } kind;
+    int64_t at; // DWARF's number of the register, or the offset from the frame's base, which is the CFA
 } DwarfHome;
 
 // A zeroed one is empty.

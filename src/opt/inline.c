@@ -2,6 +2,7 @@
 #include "opt/inline.h"
 
 #include "ir/flow.h"
+#include "ir/trail.h"
 
 typedef struct {
     Ref call;
@@ -108,10 +109,12 @@ static void join_returns(Graph *graph, const Ref *results, uint32_t first_block,
 }
 
 // The nodes from `first` on are a copy of the callee.
-static void map_locations(Graph *graph, uint32_t first, const Callee *callee, SrcLoc call) {
+static void map_locations(const GraphCopy *copy, uint32_t first, const Callee *callee, SrcLoc call, Arena scratch) {
     if (callee->traits->is_artificial)
-        for (uint32_t index = first; index < graph->nodes.count; index++)
-            graph->nodes.items[index].loc = call;
+        for (uint32_t index = first; index < copy->to->nodes.count; index++)
+            copy->to->nodes.items[index].loc = call;
+    else
+        trail_import(copy, first, call, scratch);
 }
 
 static void inline_call(Graph *graph, Ref call, const Callee *callee, Arena scratch) {
@@ -124,7 +127,7 @@ static void inline_call(Graph *graph, Ref call, const Callee *callee, Arena scra
     GraphCopy copy = pass_arguments(graph, call, body, &scratch);
     uint32_t first_node = graph->nodes.count, first_block = graph->blocks.count;
     graph_copy_blocks(&copy, body->blocks.items + 1, body->blocks.count - 1);
-    map_locations(graph, first_node, callee, loc);
+    map_locations(&copy, first_node, callee, loc, scratch);
     join_returns(graph, results, first_block, after);
     graph_append(graph, before, (Node){IR_JUMP, .loc = loc});
     graph_add_edge(graph, before, copy.blocks[body->entry->id]);

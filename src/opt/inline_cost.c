@@ -1,5 +1,6 @@
 // Weighs functions, and decides which calls are worth inlining. docs/optimizer.md has the rules.
 #include "ir/flow.h"
+#include "ir/trail.h"
 #include "opt/inline.h"
 
 enum {
@@ -111,6 +112,7 @@ static void drop_unused_slots(Graph *graph, const bool *is_used, Arena scratch) 
             graph->slots.items[numbers[i] = count++] = slot;
     }
     graph->slots.count = count;
+    trail_drop_slots(graph, is_used, numbers);
     for (uint32_t index = 1; index < graph->nodes.count; index++) {
         Node *node = &graph->nodes.items[index];
         if (node->op == IR_CALL && node->block)

@@ -1,6 +1,7 @@
 // Where two blocks do the same and then go on in the same way, one serves for both. Inlining and macros make many such
 // ways of failing and of returning.
 #include "base/hash.h"
+#include "ir/trail.h"
 #include "opt/passes.h"
 
 enum { MOST_NODES = 24, MOST_PHIS = 32, MOST_PROBES = 8 };
@@ -114,6 +115,7 @@ bool opt_merge_twins(Graph *graph, const Program *program, Arena scratch) {
         Block *block = graph->order.items[rank], *twin = find_twin(&m, block);
         if (!twin)
             continue;
+        trail_merge(graph, twin, block);
         while (block->predecessors.count)
             graph_redirect_edge(graph, VEC_LAST(&block->predecessors).block, VEC_LAST(&block->predecessors).twin, twin);
         graph_remove_successors(graph, block);

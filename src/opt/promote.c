@@ -1,6 +1,7 @@
 // Turns each slot that is only loaded and stored, as a whole and with one size, into values and phis
 // (Cytron and others, 1991). A phi is only made where the variable is alive. What was never stored is 0.
 // Keeps: the blocks and edges.
+#include "ir/trail.h"
 #include "opt/passes.h"
 
 // Finding where phis go may visit each block once for each variable. Past this many steps for each node, the
@@ -200,6 +201,13 @@ static void rename_block(Promoter *p, const Block *block) {
                     p->variables[p->phi_slots.items[ref_index(phi) - p->first_phi]].value;
 }
 
+static void tell_trail(Promoter *p) {
+    bool *is_promoted = ARENA_ARRAY_UNSET(&p->arena, bool, p->graph->slots.count);
+    for (uint32_t slot = 0; slot < p->graph->slots.count; slot++)
+        is_promoted[slot] = p->variables[slot].value.bits;
+    trail_promote(p->graph, &(Promotion){is_promoted, p->first_phi, p->phi_slots.items}, p->arena);
+}
+
 bool opt_promote_slots(Graph *graph, const Program *program, Arena scratch) {
     (void)program;
     Promoter p = {graph, scratch, .steps_left = FREE_STEPS + (int64_t)STEPS_PER_NODE * graph->nodes.count,
@@ -221,6 +229,8 @@ bool opt_promote_slots(Graph *graph, const Program *program, Arena scratch) {
         }
         variable->value = ref_immediate(0);
     }
+    if (graph->header.trail)
+        tell_trail(&p);
     VEC_EACH(block, &graph->tree_order)
         rename_block(&p, *block);
     return true;

@@ -2,6 +2,7 @@
 // string. Operands of assembly that must be constants get their values here too.
 //
 // A query may be answered as soon as the answer is known, but "unknown" only once no caller can add anything.
+#include "ir/trail.h"
 #include "opt/passes.h"
 
 enum { MOST_STEPS = 32, LONGEST_STRING = 4096 };
@@ -163,7 +164,7 @@ SrcLoc opt_settle_immediates(Graph *graph) {
         for (const Node *input = node; (input = graph_node(graph, input->previous))->op == IR_ASM_INPUT;)
             if (graph->asm_rules.items[first_rule + (uint32_t)input->detail].kind == ASM_IMMEDIATE &&
                 ref_kind(input->args[0]) != REF_SYMBOL)
-                unsettled = node->loc;
+                unsettled = graph_source(graph, node->loc);
     }
     return unsettled;
 }

@@ -1,4 +1,5 @@
 // Finds which symbols each function names, and which of the unit's variables no pointer reaches or nothing writes.
+#include "ir/trail.h"
 #include "opt/unit_parts.h"
 
 enum { FARTHEST_USE = 64, MOST_ADDRESS_STEPS = 3 };
@@ -67,7 +68,7 @@ void unit_scan_graph(const OptUnit *unit, UnitFunction *function, const Graph *g
             if (unit_function(unit, symbol.index))
                 VEC_PUSH(arena, &function->mentions, (Mention){symbol.index, node->op == IR_CALL});
             if (node->op == IR_CALL && node_hint(node) & HINT_IS_REPORTED)
-                VEC_PUSH(arena, &function->watched_calls, (WatchedCall){symbol, node->loc});
+                VEC_PUSH(arena, &function->watched_calls, (WatchedCall){symbol, graph_source(graph, node->loc)});
         }
     }
 }

@@ -103,7 +103,7 @@ static TailCalls find_tail_calls(const Graph *graph, Node *gathering, Arena *are
 // Its phis are in the reverse order of the parameters.
 static Block *make_head(Graph *graph) {
     Block *head = graph_split_block(graph, graph_after_phis(graph, graph->entry));
-    Ref jump = graph_append(graph, graph->entry, (Node){IR_JUMP, .loc = graph->header.entry});
+    Ref jump = graph_append(graph, graph->entry, (Node){IR_JUMP, .loc = graph_node(graph, head->first)->loc});
     graph_add_edge(graph, graph->entry, head);
     for (Ref ref = graph->entry->first, next; !ref_equal(ref, jump); ref = next) {
         Node parameter = *graph_node(graph, ref);

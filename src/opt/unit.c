@@ -41,13 +41,12 @@ OptUnit *opt_unit_new(Pool *pool) {
     return unit;
 }
 
-void opt_unit_add(OptUnit *unit, const Func *func, void *owner) {
+void opt_unit_add(OptUnit *unit, const Func *func) {
     unit->pending.count = 0;
     unit_scan_function(unit, func, &unit->pending);
     Mentions mentions = {arena_copy(&unit->arena, unit->pending.items, unit->pending.count * sizeof(Mention)),
                          unit->pending.count, unit->pending.count};
-    VEC_PUSH(&unit->arena, &unit->functions,
-             (UnitFunction){.flat = ir_keep(&unit->arena, func), .owner = owner, .mentions = mentions});
+    VEC_PUSH(&unit->arena, &unit->functions, (UnitFunction){.flat = ir_keep(&unit->arena, func), .mentions = mentions});
     unit->instruction_count += func->insts.count;
 }
 
@@ -248,6 +247,6 @@ void opt_unit_run(OptUnit *unit, const Program *program, SymbolFacts *facts, con
             diag_error(unit->arena.pool->diags, function->unsettled,
                        "an operand here must be a constant, but is none even after inlining");
         else
-            back_end->generate(back_end->context, function->plan, function->owner);
+            back_end->generate(back_end->context, function->plan);
     }
 }

@@ -26,7 +26,7 @@ typedef struct {
     // On any thread. It may spoil the graph, and its result is in `arena`.
     void *(*plan)(void *context, Graph *graph, const OptOptions *options, Arena *arena, Arena scratch);
     // These two run on the caller's thread.
-    void (*generate)(void *context, void *plan, void *owner);
+    void (*generate)(void *context, void *plan);
     void (*report_call)(void *context, SymbolId callee, SrcLoc loc); // see HINT_IS_REPORTED
     void *context;
 } BackEnd;
@@ -34,8 +34,8 @@ typedef struct {
 typedef struct OptUnit OptUnit;
 
 OptUnit *opt_unit_new(Pool *pool);
-// Keeps a copy of a function that graph_can_read accepts. `owner` is for the back end.
-void opt_unit_add(OptUnit *unit, const Func *func, void *owner);
+// Keeps a copy of a function that graph_can_read accepts.
+void opt_unit_add(OptUnit *unit, const Func *func);
 // For a function that goes to the back end as it is: what it names must stay.
 void opt_unit_add_outsider(OptUnit *unit, const Func *func);
 // `facts` are the program's, which gain what the whole unit shows. Both arrays have an item for each symbol.

@@ -20,7 +20,6 @@ typedef struct {
 
 typedef struct {
     const Func *flat;
-    void *owner;
     Mentions mentions; // of its latest form
     bool is_needed;
     uint32_t rank; // it may look into the functions of lower rank

@@ -25,3 +25,32 @@ DwarfHome x64_home(const Selector *s, Ref address) {
     assert(operand_base(at) == RBP);
     return (DwarfHome){is_address(at) ? HOME_FRAME : HOME_BEHIND_POINTER, operand_value(at) - STACK_PARAMETERS_OFFSET};
 }
+
+// ---- Planned functions
+
+void x64_note_parking(Selector *s) {
+    Planned *p = &s->planned;
+    Parkings *parkings = &p->parkings;
+    if (parkings->changes.count && VEC_LAST(&parkings->changes).registers == p->parked)
+        return;
+    VEC_PUSH(&s->code.arena, &parkings->changes,
+             (Parking){parkings->changes.count ? x64_offset(&s->code) : 0, p->parked});
+    parkings->ever = p->has_cells;
+    parkings->cells = p->cells;
+}
+
+const Parkings *x64_parkings(const Selector *s) {
+    return &s->planned.parkings;
+}
+
+DwarfHome x64_planned_home(const Selector *s, const Plan *plan, Operand home) {
+    if (is_register(home))
+        return (DwarfHome){HOME_REGISTER, x64_dwarf_register(operand_register(home))};
+    return (DwarfHome){is_address(home) ? HOME_FRAME_ADDRESS : HOME_FRAME,
+                       operand_value(home) - x64_planned_top(s, plan)};
+}
+
+DwarfHome x64_planned_slot(const Selector *s, const Plan *plan, uint32_t slot) {
+    Operand at = s->slots[slot];
+    return (DwarfHome){is_address(at) ? HOME_FRAME : HOME_BEHIND_POINTER, x64_planned_home(s, plan, at).at};
+}

@@ -25,6 +25,7 @@ typedef struct {
     uint32_t first, last;  // instructions
     RegisterSet live;      // those whose values outlast it; any that it clobbers are saved and restored
     RegisterSet clobbered; // all caller-saved ones, for a call
+    uint32_t gap;          // the last that the allocator numbered before it
     uint8_t kind;
     bool ends_block;
     bool is_framed, is_aligned; // of a label
@@ -41,7 +42,27 @@ typedef struct Plan {
     bool has_frame_pointer;
     bool makes_calls;
     bool is_wrapped; // some blocks run with no frame; else the prologue comes first, and no step enters or leaves
+    const struct Whereabouts *whereabouts; // if its graph had a trail
 } Plan;
 
 // As x64_select.
 CodeShape x64_select_planned(Selector *selector, const Plan *plan);
+
+// ---- With x64_track_offsets, of the function that was selected last
+
+// From this offset on, the values of these registers are in their cells.
+typedef struct {
+    uint32_t from;
+    RegisterSet registers;
+} Parking;
+
+typedef struct {
+    VEC(Parking) changes; // the first is at 0
+    RegisterSet ever;
+    const Operand *cells; // by register
+} Parkings;
+
+const Parkings *x64_parkings(const Selector *selector);
+// `home` is a register, memory in the frame, or the address of that.
+DwarfHome x64_planned_home(const Selector *selector, const Plan *plan, Operand home);
+DwarfHome x64_planned_slot(const Selector *selector, const Plan *plan, uint32_t slot);

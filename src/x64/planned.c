@@ -19,6 +19,12 @@ static void make_cells(Selector *s, RegisterSet registers) {
     p->has_cells |= registers;
 }
 
+static ALWAYS_INLINE void set_parked(Selector *s, RegisterSet registers) {
+    s->planned.parked = registers;
+    if (UNLIKELY(s->tracks_offsets))
+        x64_note_parking(s);
+}
+
 static void park(Selector *s, RegisterSet registers) {
     Planned *p = &s->planned;
     make_cells(s, registers);
@@ -27,7 +33,7 @@ static void park(Selector *s, RegisterSet registers) {
         x64_store_register(s, parked_width(s, first_register(left)), p->cells[first_register(left)],
                            first_register(left));
     p->stored |= registers;
-    p->parked |= registers;
+    set_parked(s, p->parked | registers);
     s->temporaries |= registers;
 }
 
@@ -35,7 +41,7 @@ void x64_unpark(Selector *s, RegisterSet registers) {
     Planned *p = &s->planned;
     for (RegisterSet left = registers & p->parked; left; left &= left - 1)
         x64_move(s, parked_width(s, first_register(left)), first_register(left), p->cells[first_register(left)]);
-    p->parked &= ~registers;
+    set_parked(s, p->parked & ~registers);
 }
 
 Register x64_borrow_register(Selector *s, RegisterSet choices) {
@@ -122,7 +128,7 @@ static void end_group(Selector *s, const Step *step) {
     s->busy = 0;
     if (p->moves.count)
         x64_move_in_parallel(s, p->moves.items, p->moves.count);
-    p->parked &= step->live;
+    set_parked(s, p->parked & step->live);
     p->stored &= step->live;
 }
 
@@ -187,7 +193,8 @@ static void foresee_frame(Selector *s, const Plan *plan) {
     s->cell_floor = s->cell_top = s->frame_size = plan->frame.size;
     s->cells_needed_until = 0;
     s->saved = plan->frame.variables;
-    p->parked = p->stored = p->has_cells = 0;
+    p->stored = p->has_cells = p->parkings.changes.count = 0;
+    set_parked(s, 0);
     make_cells(s, parked);
     p->needs_frame_first = false;
     int32_t size = x64_planned_frame_size(s);
@@ -248,6 +255,8 @@ CodeShape x64_select_planned(Selector *s, const Plan *plan) {
         rule->from = x64_closed_up_offset(&s->code, rule->from);
     VEC_EACH(offset, &s->offsets)
         *offset = x64_closed_up_offset(&s->code, *offset);
+    VEC_EACH(parking, &p->parkings.changes)
+        parking->from = x64_closed_up_offset(&s->code, parking->from);
     CodeShape shape = x64_end_function(s);
     shape.is_planned = true;
     shape.rule_count = p->rules.count;

@@ -74,13 +74,16 @@ int32_t x64_planned_frame_size(Selector *s) {
     return (int32_t)align_up(s->frame_size + (uint64_t)pushed, X64_STACK_ALIGNMENT) - pushed;
 }
 
+int32_t x64_planned_top(const Selector *s, const Plan *plan) {
+    return plan->has_frame_pointer ? STACK_PARAMETERS_OFFSET
+                                   : WORD + WORD * __builtin_popcount(s->saved) + s->planned.frame_size;
+}
+
 Operand x64_planned_parameter(const Selector *s, uint32_t offset) {
     const Planned *p = &s->planned;
     if (!p->is_framed)
         return memory_at(RSP, (int32_t)(WORD + offset));
-    if (s->plan->has_frame_pointer)
-        return memory_at(RBP, (int32_t)(STACK_PARAMETERS_OFFSET + offset));
-    return memory_at(RSP, (int32_t)((uint32_t)(pushed_depth(s) + p->frame_size) + offset));
+    return memory_at(s->plan->has_frame_pointer ? RBP : RSP, (int32_t)((uint32_t)x64_planned_top(s, s->plan) + offset));
 }
 
 // ---- Entry and exit

@@ -56,6 +56,7 @@ typedef struct {
     VEC(UnwindRule) rules;
     int32_t noted_depth; // of the stack pointer, as the rules have it; 0: they go by the frame pointer
     bool noted_pushes;
+    Parkings parkings; // if offsets are tracked
 } Planned;
 
 struct Selector {
@@ -493,6 +494,9 @@ void x64_enter_frame(Selector *s);
 void x64_leave_frame(Selector *s);
 void x64_planned_return(Selector *s);
 // Of what arrived `offset` bytes into the stack.
+// Of the frame's top, from the register that its addresses are based on.
+int32_t x64_planned_top(const Selector *s, const Plan *plan);
+void x64_note_parking(Selector *s);
 Operand x64_planned_parameter(const Selector *s, uint32_t offset);
 // Once all cells have been made.
 int32_t x64_planned_frame_size(Selector *s);

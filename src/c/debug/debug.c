@@ -10,6 +10,7 @@ Describer *describer_new(Unit *unit, Object *object, Codegen *codegen, DwarfSour
     Pool *pool = unit->arena.pool;
     Describer *d = ARENA_NEW(&unit->arena, Describer);
     *d = (Describer){.unit = unit, .object = object, .codegen = codegen, .sources = sources, .arena = arena_new(pool)};
+    d->scratch = arena_new(pool);
     d->dwarf = dwarf_begin_unit(pool, object,
                                 &(DwarfUnit){.producer = "Lathe C",
                                              .path = sources->paths.items[0],

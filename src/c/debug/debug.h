@@ -18,8 +18,12 @@ void debug_note_label(Describer *d, const Func *func, const JumpTarget *label);
 // Saves in the frame an address that only a value holds: of an outer function's record, or of a parameter.
 void debug_keep_address(Describer *d, Func *func, Ref address);
 
-// Right after the back end has taken `func`, which is NULL if it was optimized.
+// Right after the back end has taken `func`.
 void debug_describe_function(Describer *d, const Entity *function, const FunctionBody *body, const Func *func);
+// For an optimized function, two steps take the place of that. The first gives it a trail, before the optimizer takes
+// it.
+void debug_outline_function(Describer *d, const Entity *function, const FunctionBody *body, Func *func);
+void debug_describe_planned(Describer *d, const PlannedFunc *plan);
 // Once the unit has been read, for each variable that has linkage and a symbol.
 void debug_describe_global(Describer *d, const Entity *variable);
 // Writes the types that all of those need, and puts everything into the object.

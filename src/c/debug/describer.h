@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "c/debug/debug.h"
+#include "ir/trail.h"
 
 // What lowering has passed in the function in hand.
 typedef struct {
@@ -29,15 +30,27 @@ typedef struct {
     Ref address, slot;
 } KeptAddress;
 
+typedef struct Origin Origin;
+
+// An optimized function, while its abstract instance is written and its trail is made.
+typedef struct {
+    Func *func;
+    Trail *trail;
+    Origin *origin;  // the innermost that is open; NULL for any other function
+    uint32_t marked; // so many instructions are at points
+} Outline;
+
 struct Describer {
     Unit *unit;
     Object *object;
     Codegen *codegen;
     DwarfSources *sources;
     Dwarf *dwarf;
-    Arena arena;
+    Arena arena, scratch;
 
     VEC(ScopeEvent) events;
+    bool events_are_optimized; // a function that the optimizer refuses is lowered again
+    Outline outline;
     VEC(uint32_t) open_scopes; // indices into `events`
     VEC(const Entity *) declared;
     VEC(KeptAddress) kept;
@@ -60,6 +73,15 @@ void put_linkage(Describer *d, const Entity *entity);
 
 // The 64 bits in an automatic variable. False if it has no place in the function in hand.
 bool push_contents(const Describer *d, DwarfExpression *expression, const Entity *variable);
+
+// Of the function that the back end took last. Gives the symbol at its start.
+SymbolId put_function_code(Describer *d);
+
+// ---- optimized.c. The first two come right before the entries, and `inst` is where the scope starts or ends.
+
+void outline_open_scope(Describer *d, uint32_t inst);
+void outline_variable(Describer *d, DwarfTag tag, const Entity *variable);
+void outline_close_scope(Describer *d, uint32_t inst);
 
 // ---- types.c
 

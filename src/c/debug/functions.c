@@ -3,22 +3,25 @@
 
 // ---- While the function is lowered
 
-static bool needs_entry(const Describer *d, const Func *func, const Stmt *block) {
-    return d->unit->describes_types && !func->header.is_optimized && (block->block.locals || block->block.statics);
+static bool needs_entry(const Describer *d, const Stmt *block) {
+    return d->unit->describes_types && (block->block.locals || block->block.statics);
 }
 
 void debug_open_scope(Describer *d, const Func *func, const Stmt *block) {
-    if (!needs_entry(d, func, block))
+    if (d->events_are_optimized != func->header.is_optimized)
+        d->events.count = 0;
+    d->events_are_optimized = func->header.is_optimized;
+    if (!needs_entry(d, block))
         return;
     VEC_PUSH(&d->arena, &d->open_scopes, d->events.count);
     VEC_PUSH(&d->arena, &d->events, (ScopeEvent){.kind = EVENT_OPEN, .inst = func->insts.count, .block = block});
 }
 
 void debug_close_scope(Describer *d, const Func *func, const Stmt *block) {
-    if (!needs_entry(d, func, block))
+    if (!needs_entry(d, block))
         return;
     d->events.items[d->open_scopes.items[--d->open_scopes.count]].end = func->insts.count;
-    VEC_PUSH(&d->arena, &d->events, (ScopeEvent){.kind = EVENT_CLOSE, .block = block});
+    VEC_PUSH(&d->arena, &d->events, (ScopeEvent){.kind = EVENT_CLOSE, .inst = func->insts.count, .block = block});
 }
 
 void debug_note_label(Describer *d, const Func *func, const JumpTarget *label) {
@@ -81,6 +84,8 @@ bool push_contents(const Describer *d, DwarfExpression *expression, const Entity
 // ---- Variables
 
 static void describe_variable(Describer *d, DwarfTag tag, const Entity *variable) {
+    if (d->outline.origin)
+        outline_variable(d, tag, variable);
     dwarf_begin_entry(d->dwarf, tag);
     put_name(d, variable->name);
     put_declaration_place(d, variable->loc);
@@ -149,10 +154,20 @@ static void describe_label(Describer *d, const ScopeEvent *event) {
 }
 
 static void begin_block(Describer *d, const ScopeEvent *event) {
-    SymbolId start = symbol_at(d, event->inst), end = symbol_at(d, event->end);
+    if (d->outline.origin)
+        outline_open_scope(d, event->inst);
     dwarf_begin_entry(d->dwarf, DW_TAG_lexical_block);
-    dwarf_code_range(d->dwarf, start, end);
+    if (!d->outline.origin) {
+        SymbolId start = symbol_at(d, event->inst), end = symbol_at(d, event->end);
+        dwarf_code_range(d->dwarf, start, end);
+    }
     dwarf_begin_children(d->dwarf);
+}
+
+static void end_block(Describer *d, const ScopeEvent *event) {
+    if (d->outline.origin)
+        outline_close_scope(d, event->inst);
+    dwarf_end_children(d->dwarf);
 }
 
 // The outermost block shares the scope of the parameters.
@@ -166,7 +181,7 @@ static void describe_scopes(Describer *d, const Stmt *outermost) {
             break;
         case EVENT_CLOSE:
             if (event->block != outermost)
-                dwarf_end_children(d->dwarf);
+                end_block(d, event);
             break;
         case EVENT_LABEL: describe_label(d, event); break;
         }
@@ -188,22 +203,30 @@ static void describe_inside(Describer *d, const Entity *function, const Function
     dwarf_end_children(d->dwarf);
 }
 
-void debug_describe_function(Describer *d, const Entity *function, const FunctionBody *body, const Func *func) {
-    Dwarf *dwarf = d->dwarf;
-    d->func = func;
+SymbolId put_function_code(Describer *d) {
     // Not by its own symbol: another file's definition may override that.
     SymbolId start = symbol_at(d, 0), end = symbol_at(d, END_OF_CODE);
-    dwarf_cover_code(dwarf, start, end);
+    dwarf_cover_code(d->dwarf, start, end);
+    dwarf_code_range(d->dwarf, start, end);
+    if (d->unit->describes_types) {
+        DwarfExpression frame_base = {0};
+        dwarf_push_operation(&frame_base, DW_OP_call_frame_cfa);
+        dwarf_expression(d->dwarf, DW_AT_frame_base, &frame_base);
+    }
+    return start;
+}
 
+static void describe_function(Describer *d, const Entity *function, const FunctionBody *body) {
+    Dwarf *dwarf = d->dwarf;
     dwarf_begin_entry(dwarf, DW_TAG_subprogram);
     put_name(d, function->name);
     put_declaration_place(d, body->loc);
     put_linkage(d, function);
-    dwarf_code_range(dwarf, start, end);
+    if (d->outline.origin)
+        dwarf_unsigned(dwarf, DW_AT_inline, DW_INL_inlined);
+    else
+        put_function_code(d);
     if (d->unit->describes_types) {
-        DwarfExpression frame_base = {0};
-        dwarf_push_operation(&frame_base, DW_OP_call_frame_cfa);
-        dwarf_expression(dwarf, DW_AT_frame_base, &frame_base);
         put_type(d, function->type->base);
         dwarf_flag(dwarf, DW_AT_prototyped, function->type->has_prototype);
     }
@@ -214,9 +237,21 @@ void debug_describe_function(Describer *d, const Entity *function, const Functio
     } else {
         dwarf_end_entry(dwarf);
     }
-
     write_types(d, &d->variable_types);
     d->variable_types.labels = (Map){0};
+}
+
+void debug_describe_function(Describer *d, const Entity *function, const FunctionBody *body, const Func *func) {
+    d->func = func;
+    describe_function(d, function, body);
     d->kept.count = 0;
     d->func = NULL;
+}
+
+void debug_outline_function(Describer *d, const Entity *function, const FunctionBody *body, Func *func) {
+    func->header.trail = trail_new(&d->arena);
+    d->outline = (Outline){.func = func, .trail = func->header.trail};
+    outline_open_scope(d, 0);
+    describe_function(d, function, body);
+    outline_close_scope(d, func->insts.count);
 }

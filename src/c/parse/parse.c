@@ -33,7 +33,7 @@ Parser *parser_new(Unit *unit, TokenStream *tokens) {
 }
 
 static void release_trees(Parser *p) {
-    if (p->keeps_trees || p->unit->keeps_trees) {
+    if (p->keeps_trees) {
         p->trees_start = p->trees;
         p->images_start = p->images;
     }

@@ -1,0 +1,53 @@
+"""For gdb: steps through main one instruction at a time, and writes what each frame shows there to record.json."""
+
+import json
+
+import gdb
+
+
+def scalars(name, value):
+    """Pointers are left out, since they differ from build to build."""
+    kind = value.type.strip_typedefs()
+    if kind.code == gdb.TYPE_CODE_STRUCT:
+        for field in kind.fields():
+            yield from scalars(f"{name}.{field.name}", value[field])
+    elif kind.code == gdb.TYPE_CODE_ARRAY:
+        for index in range(min(kind.range()[1] + 1, 4)):
+            yield from scalars(f"{name}[{index}]", value[index])
+    elif kind.code != gdb.TYPE_CODE_PTR and not value.is_optimized_out:
+        yield name, str(value)
+
+
+def variables(frame):
+    block = frame.block()
+    while True:
+        for symbol in block:
+            if symbol.is_argument or symbol.is_variable:
+                try:
+                    yield from scalars(f"{symbol.name}:{symbol.line}", symbol.value(frame))
+                except gdb.error:
+                    pass
+        if block.function:
+            return
+        block = block.superblock
+
+
+def frames():
+    frame = gdb.newest_frame()
+    while frame:
+        shown = {"function": frame.name(), "line": frame.find_sal().line, "values": dict(variables(frame))}
+        if frame.type() == gdb.NORMAL_FRAME and frame.older():
+            shown["caller"] = [int(frame.older().read_register(name))
+                               for name in ("rip", "rsp", "rbx", "rbp", "r12", "r13", "r14", "r15")]
+        yield shown
+        frame = frame.older()
+
+
+gdb.execute("break *main")
+gdb.execute("run")
+steps = []
+while gdb.newest_frame().find_sal().symtab and "libc" not in gdb.newest_frame().find_sal().symtab.objfile.filename:
+    steps.append(list(frames()))
+    gdb.execute("stepi", to_string=True)
+with open("record.json", "w") as out:
+    json.dump(steps, out)
