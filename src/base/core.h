@@ -33,6 +33,14 @@ static inline bool is_power_of_two(uint64_t value) {
     return value && !(value & (value - 1));
 }
 
+// Modulo 2^64, by Newton's method: each step doubles the bits that are right.
+static inline uint64_t inverse_of_odd(uint64_t odd) {
+    uint64_t inverse = odd;
+    while (odd * inverse != 1)
+        inverse *= 2 - odd * inverse;
+    return inverse;
+}
+
 // Bytes that someone else owns. They need not end in a NUL.
 typedef struct {
     const char *data;

@@ -13,6 +13,7 @@ static long checked, wrong;
         T x = (T)((i / 64 & 2 ? (uint64_t)((T)(near - 1) / hidden * hidden) : near) + i / 256 - 1);      \
         wrong += x / (T)(divisor) != x / hidden || x % (T)(divisor) != x % hidden;                       \
         wrong += (x & 0xffff) / (T)(divisor) != (x & 0xffff) / hidden;                                   \
+        wrong += (x % (T)(divisor) == 0) != (x % hidden == 0); \
         checked++;                                                                                       \
     }
 #define CHECK_TYPES(divisor) CHECK(int32_t, divisor) CHECK(uint32_t, divisor) CHECK(int64_t, divisor) CHECK(uint64_t, divisor)

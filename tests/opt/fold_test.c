@@ -18,7 +18,7 @@ typedef struct {
     Func *func;
     Ref variables[VARIABLE_COUNT]; // I32 slots
     int32_t observed;              // bytes so far
-    Ref bound[8];                  // the variables of a pattern
+    Ref bound[6];                  // the variables of a pattern
     int64_t last_number;
 } Writer;
 
@@ -79,7 +79,7 @@ static Ref rule_instance(Writer *w, IrType type) {
     for (;;) {
         IrOp op = below(w->g, IR_OP_COUNT);
         Rules rules = rules_for(op);
-        uint32_t row = below(w->g, 16);
+        uint32_t row = below(w->g, 32);
         if (row >= rules.count)
             continue;
         const Rule *rule = &rules.items[row];
@@ -111,7 +111,9 @@ static Ref through_floats(Writer *w, IrType type, int depth) {
         other = float_constant(w->g, IR_F64, PICK(w->g, numbers));
     if (!below(w->g, 3))
         return ir_resize(func, type, IR_I32, false, ir_compare(func, below(w->g, COND_UNORDERED), IR_F64, wide, other));
-    wide = ir_binary(func, PICK(w->g, ops), IR_F64, wide, other);
+    wide = below(w->g, 3) ? wide : ir_unary(func, IR_FNEG, IR_F64, wide);
+    wide = below(w->g, 4) ? ir_binary(func, PICK(w->g, ops), IR_F64, wide, other)
+                          : ir_binary(func, ops[below(w->g, 3)], IR_F64, other, wide);
     if (type == IR_I64)
         return ir_append(func, IR_BITCAST, type, IR_F64, wide, NO_REF);
     return ir_append(func, IR_BITCAST, type, IR_F32, ir_float_to_float(func, IR_F32, IR_F64, wide), NO_REF);

@@ -107,12 +107,25 @@ static unsigned value_bits(const Expr *value) {
     return value->type->width - type_is(value->type, IS_SIGNED);
 }
 
+// Of operands that a long holds. A sum overflows if its sign differs from that of both terms.
+static Expr *check_long_sum(Steps *s, Operator op, Expr *left, Expr *right, Expr **wrapped) {
+    Parser *p = s->p;
+    Type *type = basic(p, TYPE_LONG);
+    Expr *result = expr_compute(p, op, basic(p, TYPE_ULONG), left, right, s->loc);
+    result = *wrapped = expr_share(p, expr_convert(p, result, type), &s->setup);
+    Expr *first = expr_compute(p, OP_XOR, type, left, result, s->loc);
+    Expr *second = expr_compute(p, OP_XOR, type, right, op == OP_ADD ? result : left, s->loc);
+    return step(s, OP_LESS, expr_compute(p, OP_AND, type, first, second, s->loc), expr_int(p, 0, s->loc));
+}
+
 // Sets `wrapped` to the result cut to 128 bits or fewer, and gives whether it is outside of `lowest` to `highest`.
 static Expr *check_range(Steps *s, Operator op, Expr *left, Expr *right, Uint128 lowest, Uint128 highest,
                          Expr **wrapped) {
     Parser *p = s->p;
     unsigned needed =
         op == OP_MULTIPLY ? value_bits(left) + value_bits(right) + 1 : MAX(value_bits(left), value_bits(right)) + 1;
+    if (op != OP_MULTIPLY && needed == 64 && lowest && highest == INT64_MAX)
+        return check_long_sum(s, op, left, right, wrapped);
     bool is_unsigned_product =
         op == OP_MULTIPLY && !((left->type->traits | right->type->traits) & IS_SIGNED) && needed <= 129;
     if (needed < 128 || is_unsigned_product) {

@@ -69,12 +69,10 @@ static bool same_pointee(Parser *p, const Type *a, const Type *b) {
 static Expr *divide_exactly(Parser *p, Expr *dividend, uint64_t divisor, SrcLoc loc) {
     Type *type = dividend->type, *wrapping = basic(p, TYPE_ULONG);
     int zeros = __builtin_ctzll(divisor);
-    uint64_t odd = divisor >> zeros, inverse = odd;
+    uint64_t inverse = inverse_of_odd(divisor >> zeros);
     Expr *quotient = zeros ? expr_compute(p, OP_SHIFT_RIGHT, type, dividend, expr_int(p, zeros, loc), loc) : dividend;
-    if (odd == 1)
+    if (inverse == 1)
         return quotient;
-    while (odd * inverse != 1) // Newton's method: each step doubles the bits that are right
-        inverse *= 2 - odd * inverse;
     return expr_coerce(
         p, expr_compute(p, OP_MULTIPLY, wrapping, quotient, expr_constant(p, wrapping, inverse, loc), loc), type);
 }

@@ -107,11 +107,13 @@ NOINLINE bool fold_access(Folder *f, Ref access) {
     Node *node = graph_node(graph, access);
     IrType type = node->type;
     Displaced address = {node->args[0], node->detail};
-    for (int i = 0; i < MOST_STEPS && simplify_base(f, type, &address); i++)
-        node = graph_node(graph, access);
     Ref value = node->args[1];
+    for (int i = 0; i < MOST_STEPS; i++)
+        if (!simplify_base(f, type, &address))
+            break;
     if (value.bits && ir_type_is_narrow(type))
-        value = fold_for_bits(f, value, bits_of_type(type));
+        value = fold_for_narrow(f, value, type);
+    node = graph_node(graph, access);
     bool changed = !ref_equal(address.base, node->args[0]) || !ref_equal(value, node->args[1]);
     node->detail = (int16_t)address.offset;
     node->args[0] = address.base;

@@ -70,12 +70,6 @@ static NOINLINE Ref compare_unextended(Folder *f, const Node *node) {
     return make_compare(f, condition_of(orders), IR_I32, left.args[0], right);
 }
 
-// Compares value & mask with 0.
-static Ref test_bits(Folder *f, const Node *node, Ref value, uint64_t mask) {
-    return make_compare(f, (Condition)node->detail, node->type, make_with_constant(f, IR_AND, node->type, value, mask),
-                        ref_immediate(0));
-}
-
 static Ref equal_to_zero(Folder *f, const Node *node, Node left) {
     const Graph *graph = f->graph;
     Condition condition = (Condition)node->detail;
@@ -84,15 +78,16 @@ static Ref equal_to_zero(Folder *f, const Node *node, Node left) {
         return condition == COND_NE ? node->args[0] : negated(f, left);
     if (left.op == IR_NEG || left.op == IR_BSWAP || left.op == IR_ROTATE_LEFT)
         return make_compare(f, condition, type, left.args[0], node->args[1]);
-    if (has_constant_right(graph, &left, IR_SREM) && constant_right(graph, &left) > 0 &&
-        is_power_of_two((uint64_t)constant_right(graph, &left)))
-        return test_bits(f, node, left.args[0], (uint64_t)constant_right(graph, &left) - 1);
+    if ((has_constant_right(graph, &left, IR_SREM) || has_constant_right(graph, &left, IR_UREM)) &&
+        constant_right(graph, &left) > 0)
+        return fold_divisibility(f, &left, condition == COND_EQ);
     const Node *inner = graph_node(graph, left.args[0]);
     if (has_constant_right(graph, &left, IR_AND) &&
         (has_constant_right(graph, inner, IR_LSHR) || has_constant_right(graph, inner, IR_ASHR))) {
         uint64_t mask = (uint64_t)constant_right(graph, &left), count = (uint64_t)constant_right(graph, inner);
         if (count < 31 && mask < 1ULL << (31 - count))
-            return test_bits(f, node, inner->args[0], mask << count);
+            return make_compare(f, condition, type, make_with_constant(f, IR_AND, type, inner->args[0], mask << count),
+                                node->args[1]);
     }
     bool is_boolean = condition == COND_NE && type == IR_I32 && known_is_boolean(fold_known(f, type, node->args[0]));
     return is_boolean ? node->args[0] : NO_REF;

@@ -85,6 +85,23 @@ static Ref divide_by_constant(Folder *f, const Node *node, Known dividend, int64
     return node->op == IR_SDIV && divisor < 0 ? make_unary(f, IR_NEG, type, quotient) : quotient;
 }
 
+// Multiplying by the inverse of an odd number takes its multiples, and nothing else, to the small quotients. The
+// rotation moves to the top the low bits that an even divisor needs to be 0.
+Ref fold_divisibility(Folder *f, const Node *remainder, bool is_zero) {
+    IrType type = remainder->type;
+    uint64_t divisor = (uint64_t)constant_right(f->graph, remainder), largest = word_as_unsigned(type, -1);
+    if (is_power_of_two(divisor))
+        return make_compare(f, is_zero ? COND_EQ : COND_NE, type,
+                            make_with_constant(f, IR_AND, type, remainder->args[0], divisor - 1), ref_immediate(0));
+    int zeros = __builtin_ctzll(divisor);
+    uint64_t negatives = remainder->op == IR_SREM ? largest / 2 / divisor : 0; // how many quotients are below 0
+    Ref value = make_with_constant(f, IR_MUL, type, remainder->args[0], inverse_of_odd(divisor >> zeros));
+    value = make_with_constant(f, IR_ADD, type, value, negatives << zeros);
+    value = make_binary(f, IR_ROTATE_LEFT, type, value, ref_immediate(-zeros));
+    Ref limit = graph_constant(f->graph, type, remainder->op == IR_SREM ? 2 * negatives : largest / divisor);
+    return make_compare(f, is_zero ? COND_BELOW_OR_EQUAL : COND_ABOVE, type, value, limit);
+}
+
 NOINLINE Ref fold_division(Folder *f, const Node *node) {
     IrType type = node->type;
     Known dividend = known_with_counters(f->graph, f->facts, type, node->args[0]);

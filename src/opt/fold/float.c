@@ -1,4 +1,4 @@
-// The few rules for floats that keep every result, with its sign of zero, in every rounding mode unless they say so.
+// The few rules for floats that keep every result, with the sign of a zero. The sign of a NaN is not promised.
 #include <math.h>
 
 #include "opt/fold/folder.h"
@@ -92,9 +92,19 @@ NOINLINE Ref fold_float(Folder *f, const Node *node) {
     const Node *inner = graph_node(graph, left);
     bool rounds_to_nearest = !f->program->options.rounding_is_dynamic;
     switch (node->op) {
-    case IR_FADD: return rounds_to_nearest && is_number(graph, type, right, -0.0F) ? left : NO_REF;
-    case IR_FSUB: return rounds_to_nearest && ref_is_zero(right) ? left : NO_REF;
+    case IR_FADD:
+    case IR_FSUB:
+        if (graph_node(graph, right)->op == IR_FNEG)
+            return make_binary(f, node->op == IR_FADD ? IR_FSUB : IR_FADD, type, left,
+                               graph_node(graph, right)->args[0]);
+        if (node->op == IR_FADD && inner->op == IR_FNEG)
+            return make_binary(f, IR_FSUB, type, right, inner->args[0]);
+        return rounds_to_nearest && is_number(graph, type, right, node->op == IR_FADD ? -0.0F : 0) ? left : NO_REF;
     case IR_FMUL:
+        if (inner->op == IR_FNEG && graph_node(graph, right)->op == IR_CONSTANT) {
+            left = inner->args[0];
+            return make_binary(f, IR_FMUL, type, left, make_unary(f, IR_FNEG, type, right));
+        }
         if (is_number(graph, type, right, 2))
             return make_binary(f, IR_FADD, type, left, left);
         return is_number(graph, type, right, 1) ? left : NO_REF;

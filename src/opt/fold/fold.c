@@ -17,7 +17,8 @@ void fold_order_operands(const Graph *graph, Node *node) {
 
 // ---- Bits that do not matter
 
-Ref fold_for_bits(const Folder *f, Ref value, uint64_t bits) {
+// A simpler value that is the same in these bits; or itself.
+static Ref fold_for_bits(const Folder *f, Ref value, uint64_t bits) {
     const Graph *graph = f->graph;
     const Node *node = graph_node(graph, value);
     uint64_t changed = ~0ULL;
@@ -30,6 +31,27 @@ Ref fold_for_bits(const Folder *f, Ref value, uint64_t bits) {
     else if (has_constant_right(graph, node, IR_ADD))
         changed = (uint64_t)constant_right(graph, node) | -(uint64_t)constant_right(graph, node);
     return changed & bits ? value : node->args[0];
+}
+
+// The low bits of these depend on no higher ones of their operands.
+static bool carries_upward(IrOp op) {
+    return op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_AND || op == IR_OR || op == IR_XOR ||
+           op == IR_NOT || op == IR_NEG || op == IR_SHL;
+}
+
+Ref fold_for_narrow(Folder *f, Ref value, IrType type) {
+    value = fold_for_bits(f, value, bits_of_type(type));
+    Node node = *graph_node(f->graph, value);
+    bool is_simpler = false;
+    for (int i = 0; i < 2 && carries_upward(node.op); i++) {
+        const Node *operand = graph_node(f->graph, node.args[i]);
+        if (operand->op == IR_NARROW && ir_type_size(operand->type) >= ir_type_size(type)) {
+            node.args[i] = operand->args[0];
+            is_simpler = true;
+        }
+    }
+    node.args[2] = NO_REF;
+    return is_simpler ? fold_make(f, node) : value;
 }
 
 static Ref with_operand_for_bits(Folder *f, const Node *node, int position, uint64_t bits) {
@@ -61,7 +83,6 @@ static Ref drop_unneeded_bits(Folder *f, const Node *node) {
     const Graph *graph = f->graph;
     uint64_t all = bits_of_type(node->type), count_bits = (uint64_t)word_width(node->type) - 1;
     switch (node->op) {
-    case IR_NARROW:
     case IR_TRUNCATE: return with_operand_for_bits(f, node, 0, all);
     case IR_AND: return graph_is_constant(graph, node->args[1]) ? fold_mask(f, node) : NO_REF;
     case IR_SHL:
@@ -85,7 +106,8 @@ static Ref drop_unneeded_bits(Folder *f, const Node *node) {
 static NOINLINE Ref fold_narrow(Folder *f, const Node *node) {
     if (known_within(fold_known(f, IR_I32, node->args[0]), known_of_type(node->type)))
         return node->args[0];
-    return drop_unneeded_bits(f, node);
+    Ref simpler = fold_for_narrow(f, node->args[0], node->type);
+    return ref_equal(simpler, node->args[0]) ? NO_REF : make_unary(f, IR_NARROW, node->type, simpler);
 }
 
 static NOINLINE Ref fold_bitcast(Folder *f, const Node *node) {

@@ -33,8 +33,8 @@ Ref fold_node(Folder *f, const Node *node);
 // Folds, and inserts what is left unless an equal node is at hand.
 Ref fold_make(Folder *f, Node node);
 
-// A simpler value that is the same as `value` in these bits; or itself.
-Ref fold_for_bits(const Folder *f, Ref value, uint64_t bits);
+// A simpler I32 that is the same once it is cut to a narrow type; or itself.
+Ref fold_for_narrow(Folder *f, Ref value, IrType type);
 // What a BRANCH or a SELECT had better test, if it exchanges its choices when `*is_negated`.
 Ref fold_test(Folder *f, Ref test, bool *is_negated);
 // It changes the load or store in place, and says whether it did.
@@ -52,6 +52,8 @@ Ref fold_two_compares(Folder *f, const Node *node);
 Ref fold_select(Folder *f, const Node *node);
 Ref fold_index(Folder *f, const Node *node);
 Ref fold_division(Folder *f, const Node *node);
+// Tests whether an SREM or a UREM by a positive constant gives 0, or whether it does not.
+Ref fold_divisibility(Folder *f, const Node *remainder, bool is_zero);
 Ref fold_float(Folder *f, const Node *node);
 
 static inline Ref make_unary(Folder *f, IrOp op, IrType type, Ref value) {

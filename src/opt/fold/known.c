@@ -215,8 +215,8 @@ Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref lef
         orders &= ~LESS_AND_ABOVE;
     if (b.low >= 0 || a.high < 0)
         orders &= ~GREATER_AND_BELOW;
-    if (!b.bits)
-        orders &= ~ORDER_BELOW;
+    if (b.low == b.high && (b.low == 0 || b.low == -1))
+        orders &= b.low ? ~ORDER_ABOVE : ~ORDER_BELOW;
     orders |= may_be_equal ? ORDER_EQUAL : 0;
     return facts ? orders & orders_by_facts(facts, left, right) : orders;
 }

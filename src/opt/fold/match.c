@@ -6,7 +6,7 @@ typedef struct {
     Folder *folder;
     IrType type;
     const uint8_t *at; // in the term that is being read
-    Ref variables[3], constants[2];
+    Ref variables[3], constants[3];
     int scale;
     bool never_wraps; // by the hints of all that was matched
     Ref inspected;    // the last value whose Known was asked for
@@ -53,6 +53,7 @@ static bool matches(Match *m, Ref ref) {
     case Z: return bind(m, term, ref);
     case C:
     case D:
+    case E:
         m->never_wraps &= ref_kind(ref) == REF_IMMEDIATE; // or a sum of two might
         return graph_is_constant(graph, ref) && bind(m, term, ref);
     case ZERO:
@@ -86,7 +87,8 @@ static int64_t calculate(Match *m) {
     uint8_t term = *m->at++;
     switch (term) {
     case C:
-    case D: return (int64_t)graph_constant_bits(m->folder->graph, *binding(m, term));
+    case D:
+    case E: return (int64_t)graph_constant_bits(m->folder->graph, *binding(m, term));
     case ZERO: return 0;
     case ONE: return 1;
     case ONES: return -1;
@@ -136,7 +138,8 @@ static Ref build(Match *m, IrType type) {
 }
 
 static Ref apply(Match *m, const Rule *rule, const Node *node, Ref left, Ref right) {
-    m->variables[0] = m->variables[1] = m->variables[2] = m->constants[0] = m->constants[1] = NO_REF;
+    memset(m->variables, 0, sizeof m->variables);
+    memset(m->constants, 0, sizeof m->constants);
     m->scale = node->detail;
     m->never_wraps = node_hint(node) != 0;
     m->at = rule->left;

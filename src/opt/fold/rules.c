@@ -16,6 +16,8 @@ static const Rule add_rules[] = {
     RULE(SUB(X, Y),     Y,             X),
     RULE(MUL(X, C),     X,             MUL(X, ADD(C, ONE))),
     RULE(MUL(X, C),     MUL(X, D),     MUL(X, ADD(C, D))),
+    RULE(MUL(ADD(X, C), D), E,         ADD(MUL(X, D), ADD(MUL(C, D), E))),
+    RULE(SHL(ADD(X, C), D), E,         ADD(SHL(X, D), ADD(SHL(C, D), E))),
     RULE(SHL(X, C),     LSHR(X, D),    ROTATE(X, C),          EQUAL(ADD(C, D), WIDTH)),
 };
 

@@ -18,6 +18,18 @@ static Ref widened_boolean(Folder *f, IrType type, Ref boolean) {
     return type == IR_I32 ? boolean : make_conversion(f, IR_ZERO_EXTEND, type, IR_I32, boolean);
 }
 
+// If the test is whether a value's only possible bit is set: that bit, moved to another place. Else NO_REF.
+static Ref moved_bit(Folder *f, IrType type, Ref test, int to) {
+    Node compare = *graph_node(f->graph, test);
+    if (compare.op != IR_COMPARE || compare.type != type || compare.detail != COND_NE || !ref_is_zero(compare.args[1]))
+        return NO_REF;
+    uint64_t bit = fold_known(f, type, compare.args[0]).bits;
+    if (!is_power_of_two(bit))
+        return NO_REF;
+    int by = to - __builtin_ctzll(bit);
+    return make_binary(f, by < 0 ? IR_LSHR : IR_SHL, type, compare.args[0], ref_immediate(by < 0 ? -by : by));
+}
+
 // Arithmetic on the test is cheaper than a choice between constants that differ by 1, or of which one is 0.
 static Ref select_constants(Folder *f, const Node *node) {
     IrType type = node->type;
@@ -30,6 +42,9 @@ static Ref select_constants(Folder *f, const Node *node) {
         first = second;
         second = swapped;
     }
+    Ref bit = !second && is_power_of_two(first) ? moved_bit(f, type, test, __builtin_ctzll(first)) : NO_REF;
+    if (bit.bits)
+        return bit;
     if (cut_to_type(type, first - second) == 1)
         return make_with_constant(f, IR_ADD, type, widened_boolean(f, type, test), second);
     if (!second && (is_power_of_two(first) || first == ~0ULL))

@@ -30,6 +30,7 @@ enum {
     // Like X, but for constants.
     C = 0xf0,
     D,
+    E,
     ZERO,
     ONE,
     ONES,
@@ -84,7 +85,7 @@ typedef struct {
 } Rule;
 
 #define TOP(first, ...) ((int)(first))
-#define TOP_MASK(top) (((top)&VARIABLE_KIND) == X ? 0 : (top) == C || (top) == D ? CONSTANT_KIND : 0xff)
+#define TOP_MASK(top) (((top)&VARIABLE_KIND) == X ? 0 : (top) >= C && (top) <= E ? CONSTANT_KIND : 0xff)
 #define TOP_SHAPE(top) ((top)&TOP_MASK(top))
 
 // What follows the result is a condition, if the rule has one.
