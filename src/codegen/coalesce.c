@@ -62,6 +62,10 @@ static void note_machine_wishes(Planner *p, Ref ref, float weight) {
     for (int i = 0; i < 3; i++)
         prefer(p, node->args[i], hints.arguments[i], weight);
     prefer(p, ref, hints.result, weight);
+    if (is_folded(p, ref))
+        return;
+    while (hints.shares[0].bits && is_folded(p, hints.shares[0]))
+        hints = x64_register_hints(p->graph, graph_node(p->graph, hints.shares[0]));
     for (int i = 0; i < 2 && hints.shares[i].bits; i++)
         attract(p, leader_of(p, ref), leader_of(p, hints.shares[i]), IN_PLACE_WEIGHT * weight);
 }

@@ -59,8 +59,19 @@ static ALWAYS_INLINE RegisterSet register_of_home(Operand home) {
     return is_register(home) ? REGISTER_BIT(operand_register(home)) : 0;
 }
 
+// A folded value that later instructions change in place starts in their home, once no operand is left there.
 RegisterSet x64_planned_register(const Selector *s) {
-    return register_of_home(s->planned.homes[s->now]);
+    const Operand *homes = s->planned.homes;
+    uint32_t at = s->now;
+    if (LIKELY(!is_immediate(homes[at])))
+        return register_of_home(homes[at]);
+    while (is_immediate(homes[at])) {
+        const Inst *user = &s->insts[s->last_uses[at].at];
+        if (!x64_works_in_place(user->op) || !ref_equal(user->args[0], ref_make(REF_INST, at)))
+            return 0;
+        at = s->last_uses[at].at;
+    }
+    return s->insts[s->now].op == IR_CONSTANT ? 0 : register_of_home(homes[at]) & ~s->busy;
 }
 
 // Tells the selector where each operand from outside the step is. Those in `given_up` become temporaries.

@@ -429,6 +429,44 @@ static void fold_into_root(Preparer *p) {
     }
 }
 
+static ALWAYS_INLINE bool can_join_chain(const Preparer *p, const Node *node) {
+    return ir_type_size(node->type) <= 8 && !x64_clobbers(p->graph, node);
+}
+
+// The node before the run, if only the root uses it and overwrites it; or NO_REF.
+static ALWAYS_INLINE Ref overwritten_operand(Preparer *p) {
+    Node *root = node_at(p, p->root);
+    Ref ref = node_at(p, p->first)->previous;
+    if (!x64_works_in_place(root->op) || facts_of(p, ref)->uses != 1 || !ref.bits)
+        return NO_REF;
+    const Node *node = node_at(p, ref);
+    bool is_plain = x64_works_in_place(node->op) || node->op == IR_LOAD || node->op == IR_INDEX ||
+                    node->op == IR_NARROW || node->op == IR_SIGN_EXTEND || node->op == IR_ZERO_EXTEND ||
+                    node->op == IR_FROM_SIGNED;
+    bool would_read_more = node->op == IR_LOAD && node->type == IR_I32 && root->type == IR_I64;
+    if (!is_plain || would_read_more || !can_join_chain(p, node) || !can_join_chain(p, root))
+        return NO_REF;
+    if (ref_equal(root->args[1], ref) && node_traits(root) & OP_COMMUTES && graph_block_of(p->graph, root->args[0]))
+        swap_arguments(root);
+    return ref_equal(root->args[0], ref) ? ref : NO_REF;
+}
+
+// Steps that each overwrite the result of the one before all work in the home of the last, so none needs a copy.
+static void fold_chain(Preparer *p) {
+    enum { LONGEST_CHAIN = 6 };
+    Ref last = p->root;
+    fold_into_root(p);
+    for (int length = 1; length < LONGEST_CHAIN; length++) {
+        Ref operand = overwritten_operand(p);
+        if (!operand.bits)
+            break;
+        facts_of(p, operand)->is_folded = true;
+        p->root = p->first = operand;
+        fold_into_root(p);
+    }
+    p->root = last;
+}
+
 // Has the end of the block take the new value of a loop's variable in place of the old one, where that costs nothing.
 static void use_after_step(Preparer *p, Ref step) {
     for (Ref ref = facts_of(p, p->block->last)->next_user; ref.bits; ref = node_at(p, ref)->next)
@@ -495,7 +533,7 @@ static void prepare_block(Preparer *p, Block *block) {
         if (may_end_group(node))
             fold_into_group(p);
         else
-            fold_into_root(p);
+            fold_chain(p);
         if (outer)
             x64_hoist_constants(p, outer, ref);
         if (has_steps)

@@ -373,6 +373,16 @@ void x64_select_resize(Selector *s, const Inst *inst);
 void x64_select_update(Selector *s, const Inst *load, Operand place);
 // False unless the narrow value of the instruction at `now` could be used as it stands by those that follow.
 bool x64_fuse_narrow(Selector *s, IrType type, Operand value);
+// Whether its instruction overwrites the first operand.
+static inline bool x64_works_in_place(IrOp op) {
+    static const bool works[IR_OP_COUNT] = {
+        [IR_ADD] = true,  [IR_SUB] = true,  [IR_MUL] = true,   [IR_AND] = true,  [IR_OR] = true,
+        [IR_XOR] = true,  [IR_SHL] = true,  [IR_LSHR] = true,  [IR_ASHR] = true, [IR_ROTATE_LEFT] = true,
+        [IR_NEG] = true,  [IR_NOT] = true,  [IR_BSWAP] = true, [IR_CLZ] = true,  [IR_CTZ] = true,
+        [IR_FADD] = true, [IR_FSUB] = true, [IR_FMUL] = true,  [IR_FDIV] = true, [IR_FNEG] = true,
+        [IR_FABS] = true, [IR_FSQRT] = true};
+    return works[op];
+}
 static inline bool x64_updates_memory(IrOp op) {
     return op == IR_ADD || op == IR_SUB || op == IR_AND || op == IR_OR || op == IR_XOR;
 }
