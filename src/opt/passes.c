@@ -57,6 +57,10 @@ static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
     RUN(HOIST);
     if (RUN(KEEP))
         RUN(PROMOTE);
+    if (RUN(IDIOMS)) {
+        RUN(DEAD_CODE);
+        RUN(COUNTING);
+    }
     RUN(VECTORIZE);
     if (RUN(STRENGTH))
         RUN(DEAD_CODE);

@@ -26,6 +26,7 @@
     X(UNROLL, "unroll", opt_unroll_loops) \
     X(HOIST, "hoist", opt_hoist_invariants) \
     X(KEEP, "keep", opt_keep_in_registers) \
+    X(IDIOMS, "idioms", opt_replace_idioms) \
     X(VECTORIZE, "vectorize", opt_vectorize) \
     X(STRENGTH, "strength", opt_reduce_strength) \
     X(COUNTING, "counting", opt_remove_counting) \

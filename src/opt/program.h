@@ -13,6 +13,8 @@ typedef struct {
     bool inlines_only_declared;            // but for what makes the code smaller
     bool keeps_called_once;                // having one caller is no reason to be inlined
     bool has_flattening;                   // some function inlines all that it calls
+    bool avoids_vectors;                   // no loop is vectorized
+    bool avoids_library;                   // no loop becomes what the back end may call memset or memcpy for
 } OptOptions;
 
 // The functions of the C library that any front end may name, and that passes know.

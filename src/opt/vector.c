@@ -455,8 +455,8 @@ static void route_results(Graph *graph, const Plans *plans, const bool *is_resul
 }
 
 bool opt_vectorize(Graph *graph, const Program *program, Arena scratch) {
-    unsigned size =
-        program->options.level >= OPT_SPEED && program->vector_size ? program->vector_size(graph->header.features) : 0;
+    bool is_wanted = program->options.level >= OPT_SPEED && !program->options.avoids_vectors && program->vector_size;
+    unsigned size = is_wanted ? program->vector_size(graph->header.features) : 0;
     if (!size)
         return false;
     graph_find_loops(graph, scratch);

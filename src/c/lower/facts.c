@@ -170,6 +170,13 @@ static SymbolFacts facts_of(const SymbolNote *note, const ObjSymbol *symbol) {
                          .size = is_data ? symbol->size : 0};
 }
 
+// A loop in the program's own memset must not call it.
+static bool is_from_library(const Lowerer *l, Str name) {
+    SymbolId symbol = object_find_symbol(l->object, name);
+    return options_allow_builtin(l->options, name) &&
+           !(symbol.index && (l->notes.items[symbol.index].is_defined || l->notes.items[symbol.index].is_shared));
+}
+
 UnitFacts lower_facts(Lowerer *l) {
     Arena *arena = &l->unit->arena;
     VEC_EACH(entity, &l->named)
@@ -179,6 +186,7 @@ UnitFacts lower_facts(Lowerer *l) {
     l->facts = ARENA_ARRAY(arena, SymbolFacts, count);
     SymbolTraits *traits = ARENA_ARRAY(arena, SymbolTraits, count);
     OptOptions options = l->options->optimizer;
+    options.avoids_library |= !is_from_library(l, STR("memset")) || !is_from_library(l, STR("memcpy"));
     for (uint32_t i = 1; i < count; i++) {
         const SymbolNote *note = &l->notes.items[i];
         l->facts[i] = facts_of(note, object_symbol(l->object, (SymbolId){i}));
