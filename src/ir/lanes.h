@@ -4,18 +4,14 @@
 #include "ir/func.h"
 
 // clang-format off
-#define LANE_OPERATIONS(X)                                                                                     \
-    X(ADD, "add") X(SUB, "sub") X(MUL, "mul") X(DIV, "div") X(AND, "and") X(OR, "or") X(XOR, "xor")            \
-    X(MUL_PAIRS, "mul_pairs") X(EQUAL, "equal") X(GREATER, "greater") X(NOT_LESS, "not_less")                  \
-    /* These have one operand. */                                                                              \
-    X(SHL, "shl") X(LSHR, "lshr") X(ASHR, "ashr") X(SQRT, "sqrt") X(SPLAT, "splat") X(SLIDE, "slide")          \
-    X(SIGN_EXTEND, "sign_extend") X(ZERO_EXTEND, "zero_extend") X(HALVE, "halve")                              \
-    X(FROM_SIGNED, "from_signed") X(TO_SIGNED, "to_signed") X(FCONVERT, "fconvert")
+typedef enum {
+    LANE_ADD, LANE_MUL, LANE_AND, LANE_OR, LANE_XOR, LANE_MUL_PAIRS, LANE_EQUAL, // these commute
+    LANE_SUB, LANE_DIV, LANE_GREATER, LANE_NOT_LESS,
+    LANE_SHL, LANE_LSHR, LANE_ASHR, LANE_SQRT, LANE_SPLAT, LANE_SLIDE,           // from here on, with one operand
+    LANE_SIGN_EXTEND, LANE_ZERO_EXTEND, LANE_HALVE, LANE_FROM_SIGNED, LANE_TO_SIGNED, LANE_FCONVERT,
+    LANE_OPERATION_COUNT
+} LaneOperation;
 // clang-format on
-
-#define AS_LANE_ENUM(operation, text) LANE_##operation,
-typedef enum { LANE_OPERATIONS(AS_LANE_ENUM) LANE_OPERATION_COUNT } LaneOperation;
-#undef AS_LANE_ENUM
 
 typedef struct {
     LaneOperation operation;
@@ -34,7 +30,11 @@ static inline Lanes lanes_from_detail(int16_t detail) {
 }
 
 static inline bool lanes_commute(LaneOperation operation) {
-    return operation <= LANE_EQUAL && operation != LANE_SUB && operation != LANE_DIV;
+    return operation <= LANE_EQUAL;
+}
+
+static inline bool lanes_are_binary(LaneOperation operation) {
+    return operation < LANE_SHL;
 }
 
 static inline IrType integer_lane(unsigned size) {

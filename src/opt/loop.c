@@ -93,7 +93,7 @@ Block *loop_split_exit(Graph *graph, Block *from, uint32_t successor) {
 
 // ---- Views
 
-static bool view_nodes(LoopView *view) {
+bool loop_measure(LoopView *view) {
     EACH_LOOP_BLOCK(block, view->loop) {
         EACH_NODE(ref, view->graph, block) {
             const Node *node = graph_node(view->graph, ref);
@@ -125,17 +125,28 @@ static void view_edges(LoopView *view) {
     }
 }
 
-bool loop_view(Graph *graph, const Program *program, const Loop *loop, LoopView *view) {
+static bool loop_view(Graph *graph, const Program *program, const Loop *loop, LoopView *view) {
     *view = (LoopView){graph, program, loop, .header = loop->header};
     if (loop->block_count > LOOP_MOST_BLOCKS || count_entries(loop, &view->entry) != 1)
         return false;
     view->preheader = block_predecessor(loop->header, view->entry);
-    if (graph_node(graph, view->preheader->last)->op != IR_JUMP || !view_nodes(view))
+    if (graph_node(graph, view->preheader->last)->op != IR_JUMP)
         return false;
     if (loop->header->predecessors.count == 2)
         view->latch = block_predecessor(loop->header, !view->entry);
     view_edges(view);
     return true;
+}
+
+bool loop_view_next(LoopView *view, LoopShape shape) {
+    Graph *graph = view->graph;
+    for (uint32_t id = view->loop ? view->loop->id + 1 : 0; id < graph->loops.count; id++) {
+        const Loop *loop = graph->loops.items[id];
+        if ((shape == OF_ONE_BLOCK ? loop->block_count == 1 : shape == OF_ANY_SHAPE || loop_is_innermost(loop)) &&
+            loop_view(graph, view->program, loop, view))
+            return true;
+    }
+    return false;
 }
 
 Ref loop_next_of(const LoopView *view, Ref phi) {

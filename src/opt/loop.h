@@ -22,6 +22,7 @@ typedef struct {
     uint32_t exit_count;
     Edge exit; // the first: its block in the loop, and the number of its successor
 
+    // loop_measure fills these in.
     uint32_t size;       // in nodes
     unsigned memory_use; // of all nodes together, as opt/alias.h has it
     bool has_call;
@@ -29,16 +30,17 @@ typedef struct {
 
 // It needs the order. False if the function surely has no loop.
 bool graph_may_loop(const Graph *graph);
-// False if the loop is too large, or has no preheader.
-bool loop_view(Graph *graph, const Program *program, const Loop *loop, LoopView *view);
+// False if the loop has too many nodes.
+bool loop_measure(LoopView *view);
 // By node: whether it is used outside the innermost loop that defines it.
 bool *loops_find_results(const Graph *graph, Arena *arena);
 
-// For each loop that has a view, inner ones first.
-#define EACH_LOOP(view, graph, program)                                                                          \
-    VEC_EACH(view##_loop, &(graph)->loops)                                                                       \
-        for (LoopView view, *view##_once = &view; view##_once && loop_view(graph, program, *view##_loop, &view); \
-             view##_once = NULL)
+typedef enum { OF_ANY_SHAPE, INNERMOST, OF_ONE_BLOCK } LoopShape;
+
+// For each loop of that shape that has a preheader and few enough blocks, inner ones first.
+#define EACH_LOOP(view, graph, program, shape) \
+    for (LoopView view = {graph, program, .loop = NULL}; loop_view_next(&view, shape);)
+bool loop_view_next(LoopView *view, LoopShape shape);
 
 #define EACH_LOOP_BLOCK(block, loop)                        \
     for (Block *const *block##_at = (loop)->blocks, *block; \

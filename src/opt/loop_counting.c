@@ -83,9 +83,9 @@ bool opt_remove_counting(Graph *graph, const Program *program, Arena scratch) {
     graph_find_loops(graph, scratch);
     Counting c = {graph, .arena = &scratch};
     bool changed = false;
-    EACH_LOOP(view, graph, program) {
+    EACH_LOOP(view, graph, program, INNERMOST) {
         Induction induction;
-        if (loop_is_innermost(view.loop) && induction_find(&view, &induction) && induction_is_counted(&induction))
+        if (induction_find(&view, &induction) && induction_is_counted(&induction) && loop_measure(&view))
             changed |=
                 remove_if_empty(&c, &induction) || (program->options.level != OPT_SIZE && replace_test(&c, &induction));
     }

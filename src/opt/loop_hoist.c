@@ -8,6 +8,8 @@
 
 enum { MOST_WRITES = 32, MOST_CHEAP_VALUES = 12, CROWDED_SIZE = 250 };
 
+static const float USUAL_SHARE = 0.25F; // of the rounds
+
 typedef enum {
     VARIES,
     COULD_MOVE,
@@ -32,6 +34,10 @@ typedef struct {
 // ---- What could move
 
 static void list_writes(Hoister *h) {
+    if (h->write_count >= 0)
+        return;
+    if (!h->aliases.graph)
+        h->aliases = aliases_find(h->graph, h->program, h->arena);
     h->write_count = 0;
     EACH_LOOP_BLOCK(block, h->view->loop) {
         EACH_NODE(ref, h->graph, block) {
@@ -47,13 +53,10 @@ static bool load_could_move(Hoister *h, const Node *load, bool is_sure) {
         return false;
     if (is_sure && !(h->view->memory_use & WRITES_PLACE))
         return true;
-    if (!h->aliases.graph)
-        h->aliases = aliases_find(h->graph, h->program, h->arena);
+    list_writes(h);
     MemoryPlace place = place_of(&h->aliases, load);
     if (!is_sure && !place_is_readable(&h->aliases, &place))
         return false;
-    if (h->write_count < 0)
-        list_writes(h);
     for (int i = 0; i < h->write_count; i++)
         if (i == MOST_WRITES || places_may_overlap(&place, &h->writes[i]))
             return false;
@@ -101,19 +104,52 @@ static bool has_invariant_arguments(const Hoister *h, const Node *node) {
     return true;
 }
 
-// A statement may hold any instruction, so it too must be sure to run.
-static bool group_could_move(const Hoister *h, Ref first, bool is_sure) {
+static bool writes_shared(Hoister *h) {
+    if (h->view->memory_use & WRITES_SHARED || !(h->view->memory_use & WRITES_PLACE))
+        return h->view->memory_use & WRITES_SHARED;
+    list_writes(h);
+    for (int i = 0; i < h->write_count; i++)
+        if (i == MOST_WRITES || place_is_shared(&h->writes[i]))
+            return true;
+    return false;
+}
+
+// A statement or a call may do any computation, so it too must be sure to run.
+static bool group_could_move(Hoister *h, Ref first, bool is_sure) {
     if (!arithmetic_could_move(h, is_sure))
         return false;
     for (const Node *node = graph_node(h->graph, first);; node = graph_node(h->graph, node->next)) {
+        unsigned use = node_memory_use(h->graph, node);
         if (node->op == IR_ASM)
-            return !node_memory_use(h->graph, node);
-        if (!has_invariant_arguments(h, node))
+            return !use;
+        if (!has_invariant_arguments(h, node) || use & READS_PLACE)
             return false;
+        if (node->op == IR_CALL)
+            return !(node_hint(node) & HINT_FRESH_RESULT) && !(use && writes_shared(h));
     }
 }
 
+static bool starts_group(const Graph *graph, const Node *node) {
+    bool is_member = node->op == IR_ASM_INPUT || node->op == IR_ASM || node->op == IR_CALL || node_is_argument(node);
+    const Node *previous = graph_node(graph, node->previous);
+    return is_member && previous->op != IR_ASM_INPUT && !node_is_argument(previous);
+}
+
 // ---- What is worth moving
+
+static bool runs_often(const Hoister *h, const Block *block, float share) {
+    graph_find_frequencies(h->graph, *h->arena);
+    return block->frequency >= h->view->header->frequency * share;
+}
+
+static bool is_crowded(const Hoister *h) {
+    EACH_LOOP_BLOCK(block, h->view->loop)
+        for (Ref ref = block->first; h->view->has_call && ref.bits; ref = graph_node(h->graph, ref)->next)
+            if (graph_node(h->graph, ref)->op == IR_CALL &&
+                (block_dominates(block, h->view->before_repeat) || runs_often(h, block, USUAL_SHARE / 2)))
+                return true;
+    return h->view->size > CROWDED_SIZE;
+}
 
 static bool is_costly(const Node *node) {
     return (node->op >= IR_MUL && node->op <= IR_UREM) || node->op == IR_THREAD_LOCAL || node_traits(node) & OP_FLOAT;
@@ -135,16 +171,17 @@ static void add_invariant(Hoister *h, Ref ref, Fate fate) {
 
 static void want(Hoister *h, Ref ref) {
     int *room = &h->room[ir_type_is_float_or_vector(graph_node(h->graph, ref)->type)];
-    if (*fate_of(h, ref) != COULD_MOVE || h->is_crowded || *room == 0)
+    if (*fate_of(h, ref) != COULD_MOVE || *room == 0)
         return;
     *fate_of(h, ref) = MOVES;
     --*room;
 }
 
-static void want_arguments(Hoister *h, const Node *user) {
+// `seldom` is its block, unless each round runs that.
+static void want_arguments(Hoister *h, const Node *user, const Block *seldom) {
     for (int i = 0; i < 3; i++) {
         const Node *node = graph_node(h->graph, user->args[i]);
-        if (*fate_of(h, user->args[i]) != COULD_MOVE)
+        if (*fate_of(h, user->args[i]) != COULD_MOVE || (seldom && !runs_often(h, seldom, USUAL_SHARE)))
             continue;
         if (!is_free_in(user, i, node)) {
             want(h, user->args[i]);
@@ -166,22 +203,23 @@ static void judge_group(Hoister *h, Ref first, bool is_sure) {
 static void judge_block(Hoister *h, const Block *block) {
     const LoopView *view = h->view;
     bool is_sure = block == view->header || (!view->has_call && block_dominates(block, view->before_any_end));
-    bool is_usual = is_sure || block->frequency * 4 >= view->header->frequency;
-    if (!is_usual)
-        return;
+    bool is_in_each_round = block_dominates(block, view->before_repeat);
     EACH_NODE(ref, h->graph, block) {
         const Node *node = graph_node(h->graph, ref);
-        is_sure &= node->op != IR_CALL &&
-                   !(view->memory_use & WRITES_SHARED && node_memory_use(h->graph, node) & WRITES_SHARED);
-        if (UNLIKELY(node->op == IR_ASM_INPUT || node->op == IR_ASM) &&
-            graph_node(h->graph, node->previous)->op != IR_ASM_INPUT)
+        if (UNLIKELY(starts_group(h->graph, node)))
             judge_group(h, ref, is_sure);
+        if ((node_traits(node) & OP_EFFECT || node->op == IR_ASM) && *fate_of(h, ref) == VARIES)
+            is_sure &= node->op != IR_CALL && !(node_memory_use(h->graph, node) & WRITES_SHARED);
         if (node->op == IR_PHI || *fate_of(h, ref) != VARIES)
             continue;
-        if (has_invariant_arguments(h, node) && operation_could_move(h, node, is_sure))
+        bool could_move = has_invariant_arguments(h, node) && (!h->is_crowded || node->op != IR_LOAD) &&
+                          operation_could_move(h, node, is_sure);
+        if (could_move && is_costly(node) && !is_in_each_round && !runs_often(h, block, USUAL_SHARE))
+            return;
+        if (could_move)
             add_invariant(h, ref, is_costly(node) ? MOVES : COULD_MOVE);
-        else if (h->invariants.count)
-            want_arguments(h, node);
+        else if (h->invariants.count && !h->is_crowded)
+            want_arguments(h, node, is_in_each_round ? NULL : block);
     }
 }
 
@@ -206,22 +244,15 @@ static bool move_invariants(Hoister *h) {
     return changed;
 }
 
-static bool has_usual_call(const LoopView *view) {
-    EACH_LOOP_BLOCK(block, view->loop)
-        if (view->has_call && block->frequency * 8 >= view->header->frequency)
-            EACH_NODE(ref, view->graph, block)
-                if (graph_node(view->graph, ref)->op == IR_CALL)
-                    return true;
-    return false;
-}
-
 bool opt_hoist_invariants(Graph *graph, const Program *program, Arena scratch) {
-    graph_find_frequencies(graph, scratch);
+    graph_find_loops(graph, scratch);
     Hoister h = {graph, program, &scratch, .fates = ARENA_ARRAY(&scratch, uint8_t, graph->nodes.count)};
     bool changed = false;
-    EACH_LOOP(view, graph, program) {
+    EACH_LOOP(view, graph, program, OF_ANY_SHAPE) {
+        if (!loop_measure(&view))
+            continue;
         h.view = &view;
-        h.is_crowded = view.size > CROWDED_SIZE || has_usual_call(&view);
+        h.is_crowded = is_crowded(&h);
         h.room[0] = h.room[1] = MOST_CHEAP_VALUES;
         h.write_count = -1;
         EACH_LOOP_BLOCK(block, view.loop)

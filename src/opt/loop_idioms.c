@@ -5,8 +5,6 @@
 #include "opt/fold.h"
 #include "opt/induction.h"
 
-enum { LARGEST_SIZE = 24 };
-
 typedef struct {
     Ref store, load; // the latter is absent from a fill
 } Idiom;
@@ -79,8 +77,7 @@ bool opt_replace_idioms(Graph *graph, const Program *program, Arena scratch) {
     graph_find_loops(graph, scratch);
     Aliases aliases = {0};
     bool changed = false;
-    EACH_LOOP(view, graph, program)
-        if (view.loop->block_count == 1 && view.size <= LARGEST_SIZE)
-            changed |= replace_idiom(&view, &aliases, &scratch);
+    EACH_LOOP(view, graph, program, OF_ONE_BLOCK)
+        changed |= replace_idiom(&view, &aliases, &scratch);
     return changed;
 }

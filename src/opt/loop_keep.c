@@ -46,7 +46,7 @@ static bool list_accesses(Keeper *k) {
     EACH_LOOP_BLOCK(block, k->view->loop) {
         EACH_NODE(ref, k->graph, block) {
             const Node *node = graph_node(k->graph, ref);
-            if (!node_memory_use(k->graph, node))
+            if (node->op != IR_CALL && !node_memory_use(k->graph, node))
                 continue;
             if ((node->op != IR_LOAD && node->op != IR_STORE) || k->count == MOST_ACCESSES)
                 return false;
@@ -170,9 +170,9 @@ bool opt_keep_in_registers(Graph *graph, const Program *program, Arena scratch) 
     graph_find_loops(graph, scratch);
     Keeper k = {graph, program, .arena = &scratch};
     bool changed = false;
-    EACH_LOOP(view, graph, program) {
+    EACH_LOOP(view, graph, program, INNERMOST) {
         k.view = &view;
-        if (loop_is_innermost(view.loop) && view.memory_use & WRITES_PLACE && !view.has_call && list_accesses(&k))
+        if (list_accesses(&k))
             changed |= keep_places(&k);
     }
     VEC_EACH(late, &k.late_stores)

@@ -32,6 +32,19 @@ static bool has_test_at_bottom(const Graph *graph, const Loop *loop) {
     return true;
 }
 
+// Such a loop gains nothing from the other passes, and the layout can put its test at the bottom.
+static bool always_calls(const Graph *graph, const Loop *loop) {
+    EACH_LOOP_BLOCK(block, loop) {
+        bool is_in_each_round = true;
+        VEC_EACH(edge, &loop->header->predecessors)
+            is_in_each_round &= !loop_contains(loop, edge->block) || block_dominates(block, edge->block);
+        for (Ref ref = block->first; is_in_each_round && ref.bits; ref = graph_node(graph, ref)->next)
+            if (graph_node(graph, ref)->op == IR_CALL)
+                return true;
+    }
+    return false;
+}
+
 // It stops counting past `limit`.
 static int size_of(const Graph *graph, const Block *block, int limit) {
     int size = 0;
@@ -65,29 +78,41 @@ static uint32_t find_tests(const Graph *graph, const Loop *loop, int room, Block
     return count;
 }
 
+typedef struct {
+    const Loop *loop;
+    Block *tests[MOST_TESTS];
+    uint32_t count;
+} Rotation;
+
+static void rotate(const Rotation *rotation, GraphCopy *copy, Repair *repair) {
+    const Loop *loop = rotation->loop;
+    graph_copy_blocks(copy, rotation->tests, rotation->count);
+    for (uint32_t i = 0; i < rotation->count; i++)
+        copy->blocks[rotation->tests[i]->id]->loop = loop->outer;
+    loop_enter_through(copy->to, loop, copy->blocks[loop->header->id], *repair->arena);
+    repair_add_copies(repair, copy, rotation->tests, rotation->count);
+    graph_forget_copies(copy, rotation->tests, rotation->count);
+}
+
 bool opt_rotate_loops(Graph *graph, const Program *program, Arena scratch) {
     if (!graph_may_loop(graph))
         return false;
     graph_find_loops(graph, scratch);
     int room = program->options.level == OPT_SIZE ? MOST_COPIED_FOR_SIZE : MOST_COPIED;
-    GraphCopy copy = {0};
-    Repair repair = repair_begin(graph, &scratch);
-    VEC_EACH(each, &graph->loops) {
-        const Loop *loop = *each;
-        Block *tests[MOST_TESTS];
-        uint32_t count = has_test_at_bottom(graph, loop) ? 0 : find_tests(graph, loop, room, tests);
-        if (!count)
-            continue;
-        if (!copy.to)
-            copy = graph_begin_copy(graph, graph, 0, &scratch);
-        graph_copy_blocks(&copy, tests, count);
-        for (uint32_t i = 0; i < count; i++)
-            copy.blocks[tests[i]->id]->loop = loop->outer;
-        loop_enter_through(graph, loop, copy.blocks[loop->header->id], scratch);
-        repair_add_copies(&repair, &copy, tests, count);
-        graph_forget_copies(&copy, tests, count);
+    VEC(Rotation) rotations = {0};
+    VEC_EACH(loop, &graph->loops) {
+        Rotation rotation = {.loop = *loop};
+        if ((*loop)->block_count <= LOOP_MOST_BLOCKS && !has_test_at_bottom(graph, *loop))
+            rotation.count = find_tests(graph, *loop, room, rotation.tests);
+        if (rotation.count && !always_calls(graph, *loop))
+            VEC_PUSH(&scratch, &rotations, rotation);
     }
-    if (copy.to)
-        repair_finish(&repair, scratch);
-    return copy.to;
+    if (!rotations.count)
+        return false;
+    GraphCopy copy = graph_begin_copy(graph, graph, 0, &scratch);
+    Repair repair = repair_begin(graph, &scratch);
+    VEC_EACH(rotation, &rotations)
+        rotate(rotation, &copy, &repair);
+    repair_finish(&repair, scratch);
+    return true;
 }

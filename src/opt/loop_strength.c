@@ -259,8 +259,8 @@ bool opt_reduce_strength(Graph *graph, const Program *program, Arena scratch) {
     graph_find_loops(graph, scratch);
     Reducer *r = ARENA_ARRAY_UNSET(&scratch, Reducer, 1);
     r->graph = graph, r->changed = false;
-    EACH_LOOP(view, graph, program) {
-        if (!induction_find(&view, &r->induction))
+    EACH_LOOP(view, graph, program, OF_ANY_SHAPE) {
+        if (!induction_find(&view, &r->induction) || !loop_measure(&view))
             continue;
         r->view = &view, r->family_count = r->pointer_count = 0, r->rounds = NO_REF;
         memset(r->twins, 0, (size_t)r->induction.count * sizeof *r->twins);

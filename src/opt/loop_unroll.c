@@ -76,13 +76,13 @@ bool opt_unroll_loops(Graph *graph, const Program *program, Arena scratch) {
         uint32_t trips;
     })
     choices = {0};
-    EACH_LOOP(view, graph, program) {
+    EACH_LOOP(view, graph, program, INNERMOST) {
         Induction induction;
-        if (!loop_is_innermost(view.loop) || !induction_find(&view, &induction))
+        if (!induction_find(&view, &induction))
             continue;
         uint64_t trips = induction_constant_trips(&induction);
-        if (trips && trips <= limit.trips && (trips == 1 || trips * remaining_size(&induction) <= limit.size) &&
-            !has_label(view.loop))
+        if (trips && trips <= limit.trips && loop_measure(&view) &&
+            (trips == 1 || trips * remaining_size(&induction) <= limit.size) && !has_label(view.loop))
             VEC_PUSH(&scratch, &choices, (struct Choice){view, (uint32_t)trips});
     }
     VEC_EACH(choice, &choices)

@@ -421,7 +421,11 @@ static void vectorize(VectorPlan *plan) {
     Ref next =
         emit_binary(view, v.body->last, IR_ADD, IR_I64, v.done, ref_immediate(plan->is_backward ? -lanes : lanes));
     graph_phi_inputs(v.graph, v.done)[1] = next;
-    branch_on(v.graph, v.body, emit_compare(view, v.body->last, COND_NE, IR_I64, next, end));
+    EACH_PHI(phi, v.graph, v.body) // after the last use of each old value, so that the two can share a register
+        graph_move_before(v.graph, graph_phi_inputs(v.graph, phi)[1], v.body->last);
+    bool runs_once = ref_equal(rounds, ref_immediate(lanes));
+    branch_on(v.graph, v.body,
+              runs_once ? ref_immediate(0) : emit_compare(view, v.body->last, COND_NE, IR_I64, next, end));
     branch_on(v.graph, v.after, emit_compare(view, v.after->last, COND_NE, IR_I64, rounds, trips));
 }
 
@@ -463,7 +467,9 @@ bool opt_vectorize(Graph *graph, const Program *program, Arena scratch) {
     VectorSurvey survey = {.arena = &scratch};
     Plans plans = {0};
     VectorPlan *plan = NULL;
-    EACH_LOOP(view, graph, program) {
+    EACH_LOOP(view, graph, program, OF_ONE_BLOCK) {
+        if (!loop_measure(&view))
+            continue;
         plan = plan ? plan : ARENA_ARRAY_UNSET(&scratch, VectorPlan, 1);
         plan->view = view, plan->vector_size = size;
         if (vector_plan(plan, &survey)) {

@@ -370,8 +370,8 @@ static int scalar_cost(const VectorPlan *plan) {
 bool vector_plan(VectorPlan *plan, VectorSurvey *survey) {
     const LoopView *view = &plan->view;
     plan->value_count = plan->access_count = plan->reduction_count = plan->check_count = 0;
-    if (view->loop->block_count > 1 || view->size > VECTOR_MOST_NODES || view->has_call ||
-        !induction_find(view, &plan->induction) || !induction_is_counted(&plan->induction) || !list_accesses(plan))
+    if (view->size > VECTOR_MOST_NODES || view->has_call || !induction_find(view, &plan->induction) ||
+        !induction_is_counted(&plan->induction) || !list_accesses(plan))
         return false;
     if (!survey->numbers)
         survey->numbers = ARENA_ARRAY_UNSET(survey->arena, uint8_t, view->graph->nodes.count);

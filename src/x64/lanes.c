@@ -173,7 +173,7 @@ void x64_select_lanes(Selector *s, const Inst *inst) {
     Lanes lanes = lanes_from_detail(inst->detail);
     Job job = {s, value_width(inst->type), lanes, __builtin_ctz(ir_type_size(lanes.lane))};
     Operand left = use(s, inst->args[0]), right = use(s, inst->args[1]);
-    define(s, lanes.operation < LANE_SHL ? select_binary(&job, left, right) : select_unary(&job, left));
+    define(s, lanes_are_binary(lanes.operation) ? select_binary(&job, left, right) : select_unary(&job, left));
 }
 
 unsigned x64_lanes_size(uint64_t features) {
