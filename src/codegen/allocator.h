@@ -58,10 +58,6 @@ static ALWAYS_INLINE void mark_span(const Bank *bank, Span span, Cell bits) {
     }
 }
 
-static inline unsigned class_of(const Range *range) {
-    return ir_type_is_float_or_vector(range->type);
-}
-
 static inline RegisterSet registers_at(Cell cell, unsigned field, unsigned class) {
     return (RegisterSet)(uint16_t)(cell >> field) << 16 * class;
 }

@@ -97,6 +97,11 @@ static inline bool is_folded(const Planner *p, Ref ref) {
     return ref_index(ref) < p->folded_count && p->is_folded[ref_index(ref)];
 }
 
+// 0 for the integer registers, and 1 for the others.
+static inline unsigned class_of(const Range *range) {
+    return ir_type_is_float_or_vector(range->type);
+}
+
 static inline uint32_t range_leader(const Planner *p, uint32_t range) {
     Range *ranges = p->ranges.items;
     while (ranges[range].leader != range)
