@@ -7,6 +7,8 @@
 #include "ir/flow.h"
 #include "ir/trail.h"
 
+enum { MOST_BLOCKS_UNCHECKED = 1000, STEPS_PER_BLOCK = 64 };
+
 // A block that defines a variable, or in which its definitions meet, or both.
 typedef struct Site Site;
 struct Site {
@@ -39,6 +41,14 @@ typedef struct {
     uint32_t *site_numbers; // by block: right only if that site of the variable in hand names the block
     VEC(OpenPhi) open_phis; // they still need their inputs
 } Mender;
+
+bool repair_is_affordable(Graph *graph, Arena scratch) {
+    graph_find_dominators(graph, scratch);
+    int64_t steps_left = (int64_t)STEPS_PER_BLOCK * graph->order.count;
+    if (graph->order.count > MOST_BLOCKS_UNCHECKED)
+        graph_find_frontiers(graph, &steps_left, &scratch);
+    return steps_left > 0;
+}
 
 void repair_add(Repair *repair, Ref original, Block *block, Ref value) {
     VEC_PUSH(repair->arena, &repair->redefinitions, (Redefinition){original, value, block});

@@ -21,6 +21,9 @@ typedef struct {
     VEC(Redefinition) redefinitions;
 } Repair;
 
+// Ask before copying. A repair cannot give up, and cycles that are nested very deeply would make it quadratic.
+bool repair_is_affordable(Graph *graph, Arena scratch);
+
 static inline Repair repair_begin(Graph *graph, Arena *arena) {
     return (Repair){graph, arena, {0}};
 }

@@ -95,7 +95,7 @@ static void rotate(const Rotation *rotation, GraphCopy *copy, Repair *repair) {
 }
 
 bool opt_rotate_loops(Graph *graph, const Program *program, Arena scratch) {
-    if (!graph_may_loop(graph))
+    if (!graph_may_loop(graph) || !repair_is_affordable(graph, scratch))
         return false;
     graph_find_loops(graph, scratch);
     int room = program->options.level == OPT_SIZE ? MOST_COPIED_FOR_SIZE : MOST_COPIED;

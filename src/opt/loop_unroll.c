@@ -85,6 +85,8 @@ bool opt_unroll_loops(Graph *graph, const Program *program, Arena scratch) {
             (trips == 1 || trips * remaining_size(&induction) <= limit.size) && !has_label(view.loop))
             VEC_PUSH(&scratch, &choices, (struct Choice){view, (uint32_t)trips});
     }
+    if (choices.count && !repair_is_affordable(graph, scratch))
+        return false;
     VEC_EACH(choice, &choices)
         unroll(&u, &choice->view, choice->trips);
     if (choices.count)

@@ -265,6 +265,22 @@ static void copy_phis(Copier *c, const Path *path, uint32_t step) {
         c->copies[ref_index(c->repair.redefinitions.items[i].original)] = c->repair.redefinitions.items[i].value;
 }
 
+// A later branch may share the comparison, and would then get a phi of two copies that it cannot read from the flags.
+// So if the operands allow, the comparison goes up to them instead. The back end repeats it at each branch.
+static void lift_comparison(Graph *graph, const Block *block) {
+    Ref ref = graph_node(graph, block->last)->args[0];
+    const Node *test = graph_node(graph, ref);
+    if (!compares_words(test) || test->block != block->id)
+        return;
+    const Block *home = graph->entry;
+    for (int i = 0; i < 2; i++) {
+        const Block *definer = graph_block_of(graph, test->args[i]);
+        home = definer && definer->rank > home->rank ? definer : home;
+    }
+    if (home != block)
+        graph_move_before(graph, ref, home->last);
+}
+
 // All of it goes into one block.
 static void copy_path(Copier *c, Path *path) {
     Graph *graph = c->graph;
@@ -312,6 +328,9 @@ static void take_shortcuts(Threader *t) {
     Graph *graph = t->graph;
     Copier c = {graph, repair_begin(graph, &t->arena), .copies = ARENA_ARRAY(&t->arena, Ref, graph->nodes.count)};
     VEC_EACH(shortcut, &t->shortcuts)
+        for (uint32_t step = 0; step < shortcut->path->length; step++)
+            lift_comparison(graph, shortcut->path->steps[step].block);
+    VEC_EACH(shortcut, &t->shortcuts)
         if (!shortcut->path->copy)
             copy_path(&c, shortcut->path);
     VEC_EACH(shortcut, &t->shortcuts)
@@ -324,7 +343,7 @@ static void take_shortcuts(Threader *t) {
 
 bool opt_thread_jumps(Graph *graph, const Program *program, Arena scratch) {
     graph_find_order(graph, scratch);
-    if (graph->order.count < 4)
+    if (graph->order.count < 4 || !repair_is_affordable(graph, scratch))
         return false;
     graph_find_loops(graph, scratch);
     Threader t = {graph, program, scratch, .most_cost = program->options.level >= OPT_SPEED ? MOST_COPIED_NODES : 0,
