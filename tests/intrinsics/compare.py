@@ -121,14 +121,15 @@ def compare(compiler: Path, intrinsics: list[Intrinsic], scratch: Path) -> None:
     execute(["gcc", "-O1", "-c", str(INPUTS / "driver.c")], scratch).require_success("gcc")
     printed = []
     # Without optimization, gcc has macros for some, and a few of those do not compile.
+    lathe = [str(compiler), "-DTARGET(x)=__attribute__((target(x)))"]
     for command in (["gcc", "-Og", "-ffp-contract=off", "-march=native", "-DREFERENCE", "-DTARGET(x)="],
-                    [str(compiler), "-DTARGET(x)=__attribute__((target(x)))"]):
+                    lathe, [*lathe, "-O2", "--optimizer"]):
         execute([*command, "-Werror", f"-I{INPUTS}", "cases.c", "driver.o", "-o", "cases"],
                 scratch).require_success(command[0])
         outcome = execute(["./cases"], scratch)
         outcome.require_success(f"what {command[0]} built")
         printed.append(outcome.output.splitlines())
-    wrong = [theirs.partition(":")[0] for theirs, ours in zip(*printed, strict=True) if theirs != ours]
+    wrong = [theirs.partition(":")[0] for theirs, *ours in zip(*printed, strict=True) if set(ours) != {theirs}]
     if wrong:
         raise Failure("these differ from gcc's:\n" + "\n".join(wrong))
 
