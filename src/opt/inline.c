@@ -138,7 +138,7 @@ static void inline_call(Graph *graph, Ref call, const Callee *callee, Arena scra
 bool opt_inline_calls(const Caller *caller, unsigned round, Arena scratch) {
     Graph *graph = caller->graph;
     VEC(Site) sites = {0};
-    InlineBudget budget = {caller, round, 0, 0};
+    InlineBudget budget = {caller, round, 0};
     uint32_t added_nodes = 0;
     for (uint32_t index = 1; index < graph->nodes.count; index++) {
         Node *node = &graph->nodes.items[index];

@@ -47,11 +47,11 @@ bool opt_inline_calls(const Caller *caller, unsigned round, Arena scratch);
 // Fills in the rest of `self`, with a copy in `arena` if some caller may want one.
 void inline_weigh_callee(const Caller *caller, Arena *arena, Arena scratch);
 
-// What one round may still add to a caller.
+// What one round has added to a caller.
 typedef struct {
     const Caller *caller;
     unsigned round;
-    uint32_t size, size_limit; // 0 until they are needed
+    uint32_t added;
 } InlineBudget;
 
 // The arguments are known to suit the parameters.

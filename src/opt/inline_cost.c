@@ -9,14 +9,16 @@ enum {
     KNOWN_CALLEE_SAVING = 12, // a call through a parameter becomes direct
     MOST_FOLDED_FACTOR = 4,   // a callee may be so many times the limit, if constants will fold the rest
     MOST_MOVED = 1000,        // size times depth of a function that has one caller
-    MOST_FORCED = 1 << 20,    // the same for always_inline, and the size to which it may make a caller grow
-    LARGE_FUNCTION = 3000,    // beyond this, a caller may only double
+    MOST_FORCED = 1 << 20,    // the same for always_inline, and by how much it may make a caller grow
+    LARGE_GROWTH = 2500, // beyond this, a caller may only double
     SMALL_FRAME = 256,        // a callee with more may only make a caller's frame
     FRAME_GROWTH = 10,        // so many times larger, since the caller may be recursive
     UNKNOWN = 1 << WEIGHED_PARAMETERS,
 };
 
-#define RARELY 0.02F
+// Runs of a call for each run of its caller.
+#define RARELY 0.04F
+#define SELDOM 0.5F
 #define OFTEN 3.0F
 
 // By how much one call may grow.
@@ -60,9 +62,10 @@ static ALWAYS_INLINE uint32_t node_size(const Graph *graph, const Node *node) {
     }
 }
 
-static uint32_t graph_size(const Graph *graph) {
+// It stops counting once `most` is passed.
+static uint32_t graph_size(const Graph *graph, uint32_t most) {
     uint32_t size = 0;
-    VEC_EACH(node, &graph->nodes)
+    for (const Node *node = graph->nodes.items, *end = node + graph->nodes.count; node < end && size <= most; node++)
         size += node->block ? node_size(graph, node) : 0;
     return size;
 }
@@ -232,13 +235,13 @@ void inline_weigh_callee(const Caller *caller, Arena *arena, Arena scratch) {
     const SymbolTraits *traits = callee->traits;
     if (!traits->inlining || (!callee->call_count && !traits->is_internal && !options->has_flattening))
         return;
-    callee->size = graph_size(graph);
-    bool is_forced = traits->inlining == INLINE_ALWAYS || options->has_flattening;
     uint32_t most = (uint32_t)(MOST_FOLDED_FACTOR * growth_limit(options, traits)) + 2 * FUNCTION_SIZE;
-    if (is_forced ? (uint64_t)callee->size * callee->depth > MOST_FORCED
-                  : callee->size > most && !(callee->call_count == 1 && is_cheap_to_move(callee)))
-        return;
-    if (!can_be_copied(graph, callee))
+    if (traits->inlining == INLINE_ALWAYS || options->has_flattening)
+        most = MOST_FORCED / (callee->depth + 1);
+    else if (callee->call_count == 1 && !callee->has_other_uses)
+        most = MAX(most, MOST_MOVED / (callee->depth + 1));
+    callee->size = graph_size(graph, most);
+    if (callee->size > most || !can_be_copied(graph, callee))
         return;
     const bool *is_used = find_used_slots(graph, &scratch);
     callee->frame_size = frame_size(graph, is_used, scratch);
@@ -270,13 +273,9 @@ static int growth_at(const Graph *graph, Ref call, const Callee *callee, bool fo
 }
 
 static bool take_room(InlineBudget *budget, const Callee *callee, uint32_t limit) {
-    if (!budget->size_limit) {
-        budget->size = graph_size(budget->caller->graph);
-        budget->size_limit = MAX(LARGE_FUNCTION, budget->round ? 0 : 2 * budget->size);
-    }
-    if (budget->size + callee->size > MAX(limit, budget->size_limit))
+    if (budget->added + callee->size > limit)
         return false;
-    budget->size += callee->size;
+    budget->added += callee->size;
     return true;
 }
 
@@ -293,9 +292,21 @@ static bool is_shared_wrapper(InlineBudget *budget) {
     const SymbolTraits *traits = caller->self->traits;
     if (!traits->inlining || caller->self->call_count < 2)
         return false;
-    take_room(budget, &(Callee){0}, 0);
-    return traits->inlining == INLINE_ALWAYS ||
-           budget->size <= (uint32_t)growth_limit(&caller->program->options, traits) + 2 * CALL_SIZE;
+    uint32_t most = (uint32_t)growth_limit(&caller->program->options, traits) + 2 * CALL_SIZE;
+    return traits->inlining == INLINE_ALWAYS || graph_size(caller->graph, most) <= most;
+}
+
+// By how much a call may grow, for how often it runs; negative if it is all but never run.
+static int limit_at(const Caller *caller, Ref call, const Callee *callee, int usual, Arena scratch) {
+    if (node_hint(graph_node(caller->graph, call)) & (HINT_COLD | HINT_NEVER_RETURNS))
+        return -1;
+    graph_find_frequencies(caller->graph, scratch);
+    float frequency = graph_block_of(caller->graph, call)->frequency;
+    if (frequency < RARELY)
+        return -1;
+    if (frequency >= OFTEN || callee->traits->is_hot || caller->self->traits->is_hot)
+        return 2 * usual;
+    return frequency < SELDOM ? usual / 3 : usual;
 }
 
 bool inline_is_worth_it(InlineBudget *budget, Ref call, const Callee *callee, Arena scratch) {
@@ -318,14 +329,11 @@ bool inline_is_worth_it(InlineBudget *budget, Ref call, const Callee *callee, Ar
                         (growth <= limit || !is_shared_wrapper(budget));
     if (growth > 2 * limit && !shrinks_unit)
         return false;
-    if (growth > 0 && !(shrinks_unit && (growth <= limit || callee->graph->header.has_queries))) {
-        graph_find_frequencies(graph, scratch);
-        float frequency = graph_block_of(graph, call)->frequency;
-        if (frequency < RARELY || node_hint(graph_node(graph, call)) & (HINT_COLD | HINT_NEVER_RETURNS))
-            return false;
-        bool is_hot = frequency >= OFTEN || callee->traits->is_hot || caller->self->traits->is_hot;
-        if (growth > limit && !is_hot && !shrinks_unit)
+    bool is_free = growth <= 0 || (shrinks_unit && (growth <= limit || callee->graph->header.has_queries));
+    if (!is_free) {
+        limit = limit_at(caller, call, callee, limit, scratch);
+        if (limit < 0 || (growth > limit && !shrinks_unit))
             return false;
     }
-    return frame_fits(graph, callee, scratch) && take_room(budget, callee, 0);
+    return frame_fits(graph, callee, scratch) && take_room(budget, callee, MAX(LARGE_GROWTH, graph->nodes.count / 2));
 }

@@ -113,7 +113,7 @@ static Ref object_size(Graph *graph, const Program *program, Ref query) {
 // NO_REF if it is unknown.
 static Ref string_length(Graph *graph, const Program *program, Ref call) {
     const Node *node = graph_node(graph, call), *argument = graph_node(graph, node->previous);
-    if (program_facts(program, node->args[0])->routine != ROUTINE_STRLEN || node->type != IR_I64 ||
+    if (node->type != IR_I64 ||
         argument->op != IR_ARGUMENT || node_is_argument(graph_node(graph, argument->previous)))
         return NO_REF;
     Ref text = argument->args[0];
@@ -192,35 +192,42 @@ static Ref answer(Graph *graph, const Program *program, Ref query, Guesses guess
 }
 
 // Sizes go first, since they need the bounds, and the others may ask about them.
-static bool answer_all(Graph *graph, const Program *program, Guesses guesses) {
-    bool changed = false;
-    for (int turn = 0; turn < 2 && graph->header.has_queries; turn++) {
-        for (uint32_t index = 1; index < graph->nodes.count; index++) {
-            const Node *node = &graph->nodes.items[index];
-            bool has_turn = turn ? node->op == IR_IS_CONSTANT || node->op == IR_BOUND
-                                 : node->op == IR_OBJECT_SIZE || node->op == IR_CALL;
-            if (!has_turn || !node->block)
-                continue;
-            Ref query = ref_make(REF_INST, index), value = answer(graph, program, query, guesses);
-            if (value.bits)
-                graph_replace(graph, query, value);
-            changed |= value.bits != 0;
-        }
+static bool answer_all(Graph *graph, const Program *program, Guesses guesses, Arena scratch) {
+    if (!graph->header.has_queries)
+        return false;
+    VEC(Ref) queries = {0}, rest = {0};
+    for (uint32_t index = 1, count = graph->nodes.count; index < count; index++) {
+        const Node *node = &graph->nodes.items[index];
+        if (node->op == IR_OBJECT_SIZE ||
+            (node->op == IR_CALL && program_facts(program, node->args[0])->routine == ROUTINE_STRLEN))
+            VEC_PUSH(&scratch, &queries, ref_make(REF_INST, index));
+        else if (node->op == IR_IS_CONSTANT || node->op == IR_BOUND)
+            VEC_PUSH(&scratch, &rest, ref_make(REF_INST, index));
     }
+    VEC_EACH(query, &rest)
+        VEC_PUSH(&scratch, &queries, *query);
+    bool changed = false, is_any_left = graph->asms.count;
+    VEC_EACH(query, &queries) {
+        if (!graph_node(graph, *query)->block)
+            continue;
+        Ref value = answer(graph, program, *query, guesses);
+        if (value.bits)
+            graph_replace(graph, *query, value);
+        changed |= value.bits != 0;
+        is_any_left |= !value.bits && (guesses == GUESS_NOTHING || graph_node(graph, *query)->op != IR_CALL);
+    }
+    graph->header.has_queries = is_any_left;
     return changed;
 }
 
 bool opt_answer_known(Graph *graph, const Program *program, Arena scratch) {
-    (void)scratch;
-    return answer_all(graph, program, GUESS_NOTHING);
+    return answer_all(graph, program, GUESS_NOTHING, scratch);
 }
 
 bool opt_answer_sizes(Graph *graph, const Program *program, Arena scratch) {
-    (void)scratch;
-    return answer_all(graph, program, GUESS_SIZES);
+    return answer_all(graph, program, GUESS_SIZES, scratch);
 }
 
 bool opt_answer_rest(Graph *graph, const Program *program, Arena scratch) {
-    (void)scratch;
-    return answer_all(graph, program, GUESS_ALL);
+    return answer_all(graph, program, GUESS_ALL, scratch);
 }

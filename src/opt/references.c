@@ -57,9 +57,11 @@ void unit_scan_graph(const OptUnit *unit, UnitFunction *function, const Graph *g
     function->mentions.count = function->watched_calls.count = 0;
     for (uint32_t index = 1; index < graph->nodes.count; index++) {
         const Node *node = &graph->nodes.items[index];
-        if (!node->block)
-            continue;
         bool is_phi = node->op == IR_PHI;
+        bool has_symbol = (ref_kind(node->args[0]) == REF_SYMBOL) | (ref_kind(node->args[1]) == REF_SYMBOL) |
+                          (ref_kind(node->args[2]) == REF_SYMBOL);
+        if (!(has_symbol || is_phi) || !node->block)
+            continue;
         const Ref *args = is_phi ? graph_phi_inputs(graph, ref_make(REF_INST, index)) : node->args;
         for (uint32_t i = is_phi ? graph->blocks.items[node->block]->predecessors.count : 3; i--;) {
             if (LIKELY(ref_kind(args[i]) != REF_SYMBOL))
