@@ -10,7 +10,7 @@ enum {
     MOST_FOLDED_FACTOR = 4,   // a callee may be so many times the limit, if constants will fold the rest
     MOST_MOVED = 1000,        // size times depth of a function that has one caller
     MOST_FORCED = 1 << 20,    // the same for always_inline, and by how much it may make a caller grow
-    LARGE_GROWTH = 2500, // beyond this, a caller may only double
+    LARGE_GROWTH = 2500,      // beyond this, a caller may only double
     SMALL_FRAME = 256,        // a callee with more may only make a caller's frame
     FRAME_GROWTH = 10,        // so many times larger, since the caller may be recursive
     UNKNOWN = 1 << WEIGHED_PARAMETERS,

@@ -113,8 +113,7 @@ static Ref object_size(Graph *graph, const Program *program, Ref query) {
 // NO_REF if it is unknown.
 static Ref string_length(Graph *graph, const Program *program, Ref call) {
     const Node *node = graph_node(graph, call), *argument = graph_node(graph, node->previous);
-    if (node->type != IR_I64 ||
-        argument->op != IR_ARGUMENT || node_is_argument(graph_node(graph, argument->previous)))
+    if (node->type != IR_I64 || argument->op != IR_ARGUMENT || node_is_argument(graph_node(graph, argument->previous)))
         return NO_REF;
     Ref text = argument->args[0];
     const Node *sum = graph_node(graph, text);
