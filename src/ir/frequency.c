@@ -100,15 +100,16 @@ static float odds_of_condition(const Graph *graph, Ref condition) {
     const Node *test = graph_node(graph, condition);
     if (test->op != IR_COMPARE)
         return 1;
-    float less = ref_is_zero(test->args[1]) ? ODDS_OF_NEGATIVE : ODDS_OF_LESS;
+    bool is_with_zero = ref_is_zero(test->args[1]);
+    float less = is_with_zero ? ODDS_OF_NEGATIVE : ODDS_OF_LESS, at_most = is_with_zero ? 1 : ODDS_OF_LESS;
     float below = graph_is_constant(graph, test->args[1]) ? 1 : ODDS_OF_LESS;
     switch ((Condition)test->detail) {
     case COND_EQ: return odds_of_equal(graph, test);
     case COND_NE: return 1 / odds_of_equal(graph, test);
-    case COND_LT:
-    case COND_LE: return less;
-    case COND_GT:
+    case COND_LT: return less;
     case COND_GE: return 1 / less;
+    case COND_LE: return at_most;
+    case COND_GT: return 1 / at_most;
     case COND_BELOW:
     case COND_BELOW_OR_EQUAL: return below;
     case COND_ABOVE:
