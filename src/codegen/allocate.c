@@ -7,7 +7,7 @@
 
 #include "codegen/allocator.h"
 
-#define PRESERVING_COST 1.5F // of a push and a pop, beside a load
+#define PRESERVING_COST 1.8F // of a push and a pop, beside a load
 #define NEXT_CALL_COST 0.5F  // of a call after another in its block, beside the first: values stay parked
 #define UNWRAPPING_COST 3.0F
 #define WISHED_FOR_COST 0.001F
@@ -177,7 +177,7 @@ static void allocate_in_order(Allocator *a) {
     uint8_t *ranks = ARENA_ARRAY_UNSET(&p->arena, uint8_t, p->ranges.count);
     VEC_EACH(range, &p->ranges) {
         uint32_t length = length_of(range);
-        ranks[range - p->ranges.items] = length ? rank_of(range->weight / sqrtf((float)length)) : NO_RANK;
+        ranks[range - p->ranges.items] = length ? rank_of(range->weight / sqrtf(sqrtf((float)length))) : NO_RANK;
         if (length && length <= LONGEST_WISH)
             announce_wish(a, range);
     }

@@ -3,7 +3,7 @@
 #include "codegen/planner.h"
 
 enum { MOST_WAYS_OUT = 4 };
-#define MOST_FRAMED_SHARE 0.8F
+#define MOST_FRAMED_SHARE 0.9F
 
 static bool needs_frame(const Planner *p, const Block *block) {
     const Graph *graph = p->graph;
