@@ -46,9 +46,11 @@ static Ref number(Writer *w, IrType type) {
 static Ref value(Writer *w, IrType type, int depth);
 
 static Ref operation(Writer *w, IrOp op, IrType type, Ref left, Ref right) {
-    if (op == IR_SDIV || op == IR_SREM || op == IR_UDIV || op == IR_UREM) { // keep clear of traps
-        bool is_safe =
-            ref_kind(right) == REF_IMMEDIATE && ref_immediate_value(right) != 0 && ref_immediate_value(right) != -1;
+    if (op == IR_SDIV || op == IR_SREM || op == IR_UDIV || op == IR_UREM) { // never by 0
+        const Inst *inst = &w->func->insts.items[ref_is_node(right) ? ref_index(right) : 0];
+        bool is_safe = ref_kind(right) == REF_IMMEDIATE
+                           ? !ref_is_zero(right)
+                           : inst->op == IR_SHL && ref_equal(inst->args[0], ref_immediate(1));
         if (!is_safe)
             right = ir_int(w->func, type, (int64_t)((uint64_t)edge_number(w) << 2 | (1 + below(w->g, 2))));
     }

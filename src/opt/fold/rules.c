@@ -55,7 +55,6 @@ static const Rule high_product_rules[] = {
     RULE(X,             ZERO,          ZERO),
 };
 
-// A division that may trap stays.
 static const Rule udiv_rules[] = {
     RULE(X,             C,             LSHR(X, CTZ(C)),       IS_POWER_OF_TWO(C)),
     RULE(X,             SHL(ONE, Y),   LSHR(X, Y)),
@@ -67,6 +66,7 @@ static const Rule urem_rules[] = {
     RULE(X,             SHL(ONE, Y),   AND(X, ADD(SHL(ONE, Y), ONES))),
 };
 
+// As with gcc, a division by the constant -1 wraps where the machine's would trap.
 static const Rule sdiv_rules[] = {
     RULE(X,             ONE,           X),
     RULE(X,             ONES,          NEG(X)),
