@@ -162,7 +162,8 @@ static NOINLINE void select_test(Selector *s, const Inst *inst) {
 static Ref other_operand(const Selector *s, const Inst *inst, IrOp op) {
     Ref self = ref_make(REF_INST, s->now);
     const Inst *next = inst + 1;
-    if (!only_next_uses(s) || next->op != op || next->type != inst->type || ref_equal(next->args[0], next->args[1]))
+    if (!only_next_uses(s) || next->op != op || (next->type != inst->type && inst->op != IR_CLZ) ||
+        ref_equal(next->args[0], next->args[1]))
         return NO_REF;
     return next->args[ref_equal(next->args[0], self)];
 }
@@ -481,7 +482,11 @@ void x64_select_unary(Selector *s, const Inst *inst) {
     case IR_CTZ: x64_r_r(code, X_TZCNT, width, result, result); break; // it is BSF to a processor that lacks it
     case IR_CLZ:
         x64_r_r(code, may_use(s, FEATURE_LZCNT) ? X_LZCNT : X_BSR, width, result, result);
-        if (!may_use(s, FEATURE_LZCNT))
+        if (may_use(s, FEATURE_LZCNT))
+            break;
+        if (ref_equal(other_operand(s, inst, IR_XOR), ref_immediate((8 << width) - 1)))
+            s->now++;
+        else
             x64_r_i(code, X_XOR_I, W32, result, (8 << width) - 1);
         break;
     case IR_POPCOUNT:

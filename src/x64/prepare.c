@@ -373,6 +373,17 @@ static bool fold_complement(Preparer *p) {
     return false;
 }
 
+// The place of the highest bit is what BSR gives, and the selector looks for that as an XOR.
+static void spell_highest_bit(const Preparer *p, Node *difference) {
+    const Node *zeros = node_at(p, difference->args[1]);
+    if (zeros->op != IR_CLZ || features_have(p->graph->header.features, FEATURE_LZCNT) ||
+        !ref_equal(difference->args[0], ref_immediate(8 * (int32_t)ir_type_size(zeros->type) - 1)))
+        return;
+    swap_arguments(difference);
+    difference->op = IR_XOR;
+    difference->args[2] = NO_REF;
+}
+
 static void fold_into_root(Preparer *p) {
     Ref root = p->root;
     if (node_at(p, root)->op == IR_INDEX && node_at(p, root)->detail == 1) {
@@ -392,6 +403,7 @@ static void fold_into_root(Preparer *p) {
             x64_fold_sum(p);
         break;
     case IR_SUB:
+        spell_highest_bit(p, node_at(p, root));
         if (!fold_carry(p))
             fold_second_operand(p, root);
         break;

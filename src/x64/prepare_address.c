@@ -27,6 +27,13 @@ static bool runs_as_often(const Preparer *p, Ref ref) {
     return graph_block_of(p->graph, ref)->loop == p->block->loop;
 }
 
+// In all of the loop that the walk is in.
+static bool lives_anyway(const Preparer *p, Ref ref) {
+    const Block *block = graph_block_of(p->graph, ref);
+    const Loop *loop = p->block->loop;
+    return block && loop && (!loop_contains(loop, block) || (block == loop->header && node_at(p, ref)->op == IR_PHI));
+}
+
 // Whether the operands of this node should take its place. It goes once each of its users has taken them.
 static bool can_absorb(const Preparer *p, const Sum *sum, Ref ref, bool adds_register) {
     const NodeFacts *facts = facts_of(p, ref);
@@ -36,8 +43,10 @@ static bool can_absorb(const Preparer *p, const Sum *sum, Ref ref, bool adds_reg
         return facts->uses == 1 && node_at(p, ref)->block == p->block->id && !(adds_register && facts->is_used_afar);
     if (!facts->is_only_address)
         return false;
-    return !adds_register || (facts->uses <= MOST_COPIES && !facts->is_used_afar) ||
-           (facts->uses == 1 && runs_as_often(p, ref));
+    if (!adds_register || (facts->uses <= MOST_COPIES && !facts->is_used_afar))
+        return true;
+    const Ref *args = node_at(p, ref)->args;
+    return runs_as_often(p, ref) && (facts->uses == 1 || (lives_anyway(p, args[0]) && lives_anyway(p, args[1])));
 }
 
 static bool displace(Sum *sum, Ref number, int scale) {

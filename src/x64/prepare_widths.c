@@ -45,6 +45,11 @@ static bool is_clear(const Graph *graph, const bool *dirty_phis, Ref ref) {
         return node->type == IR_I32 && !dirty_phis[ref_index(ref)];
     if (ref_kind(ref) == REF_IMMEDIATE)
         return ref_immediate_value(ref) >= 0;
+    if (node->type == IR_I64 && ref_kind(node->args[1]) == REF_IMMEDIATE) {
+        int32_t number = ref_immediate_value(node->args[1]);
+        if (node->op == IR_LSHR ? number >= 32 && number < 64 : node->op == IR_AND && number >= 0)
+            return true;
+    }
     return x64_clears_upper_half(node->op, node->type);
 }
 

@@ -22,6 +22,7 @@ void test_flag(Object *o) { if (o->flags & 0x200) release(o); } // selects: test
 void test_bit(Object *o, Word set, int n) { if (set >> n & 1) release(o); } // selects: btq j\w+ .*
 int same_byte(const char *a, const char *b) { return *a == *b; } // selects: movsbl cmpb sete movzbl
 Word carry(Word a, Word b, Word high) { return high + (a + b < b); } // selects: (addq|leaq cmpq) adcq
+int highest_bit(Word a) { return 63 - __builtin_clzl(a); } // selects: bsrq
 int lesser(int a, int b) { return a < b ? a : b; } // selects: cmpl cmov\w+
 double greater(double a, double b) { return a > b ? a : b; } // selects: maxsd
 double scaled(double a) { return a * 1.5; } // selects: mulsd
