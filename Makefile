@@ -178,7 +178,7 @@ lint-shell:
 	@shellcheck --shell=sh --external-sources --source-path=SCRIPTDIR $(SHELL_SCRIPTS)
 lint-python:
 	@flake8 $(PYTHON)
-	@mypy --no-error-summary $(filter-out %_test.py,$(PYTHON))
+	@mypy --no-error-summary $(shell find bench scripts tests -name inputs -prune -o -name '*.py' ! -name '*_test.py' -print)
 # The headers of outside programs are there only for `make corpus` and `make bench`.
 $(filter-out tidy/bench/workloads/%-work.c,$(TIDY_TARGETS)): tidy/%:
 	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) -Itests 2>&1) || { echo "$$report"; false; }

@@ -126,7 +126,7 @@ def run_lines(source: str) -> list[str]:
     lines = re.findall(r"^// run: (.*)", source, re.MULTILINE) or ["cc"]
     words = set(shlex.split(lines[0]))
     is_plain = words.isdisjoint(PRINTING_WORDS | {"-c", "-fsyntax-only"}) and not MARK.search(source.replace("\n", " "))
-    return lines + [f"{lines[0]} -O2 --optimizer"] * (is_plain and " -O" not in " ".join(lines))
+    return lines + [f"{lines[0]} -O2"] * (is_plain and " -O" not in " ".join(lines))
 
 
 def check(test: Path, build: Path, scratch: Path) -> None:

@@ -13,7 +13,7 @@ static unsigned hash(int rounds) {
     for (int i = 0; i < rounds; i++) {
         a += b, d = ROTATE(d ^ a, 16);
         c += d, b = ROTATE(b ^ c, 12);
-        b = __builtin_shuffle(b, (Ints){1, 2, 3, 0});
+        b = __builtin_shufflevector(b, b, 1, 2, 3, 0);
         c = c * 2654435761U + (Words){(unsigned)i, 1, 2, 3};
     }
     return a[0] ^ b[1] ^ c[2] ^ d[3];

@@ -88,9 +88,8 @@ typedef struct {
     OptOptions optimizer;
     bool no_inlining;      // but for always_inline
     bool no_interposition; // a definition that overrides one of these does the same
-    bool tries_optimizer;
-    bool optimizes;      // -O1 and up, but not -Og
-    uint8_t debug_level; // of -g: 1 for lines and functions, 2 for variables and types too
+    bool optimizes;        // -O1 and up, but not -Og
+    uint8_t debug_level;   // of -g: 1 for lines and functions, 2 for variables and types too
     uint8_t dwarf_version;
     PrefixMap debug_prefixes;   // for the paths in debugging information
     AssemblerOptions assembler; // for inline assembly
@@ -99,7 +98,7 @@ typedef struct {
 } COptions;
 
 static inline bool options_use_optimizer(const COptions *options) {
-    return options->tries_optimizer && options->optimizer.level;
+    return options->optimizer.level;
 }
 
 static inline bool options_allow_builtin(const COptions *options, Str name) {

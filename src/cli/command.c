@@ -339,7 +339,6 @@ static const Option options[] = {
     {"-E", BARE, set_goal, GOAL_PREPROCESSED},
     {"-fsyntax-only", BARE, set_goal, GOAL_CHECK},
     {"--emit-ir", BARE, set_goal, GOAL_IR_TEXT},
-    {"--optimizer", BARE, set_flag, FIELD(command.c.tries_optimizer)},
     {"-x", EITHER, set_language, 0},
     {"-v", BARE, set_flag, FIELD(command.verbose)},
     {"-save-temps", BARE, save_temps, TEMPORARIES_BY_OUTPUT},

@@ -13,4 +13,4 @@ expand '__PIC__ __PIE__' -fPIC # expect: 2 __PIE__
 expand '__PIC__ __PIE__' -fno-pie # expect: __PIC__ __PIE__
 expand '__STDC_HOSTED__ __CHAR_UNSIGNED__ _REENTRANT' -ffreestanding -fno-signed-char -pthread # expect: 0 1 1
 expand 'A B C D' -DA -D B=2 -DC=3 -UC -Wp,-DD=4 # expect: 1 2 C 4
-expand '__OPTIMIZE__' -O2 # expect: __OPTIMIZE__
+expand '__OPTIMIZE__' -O2 # expect: 1

@@ -10,7 +10,7 @@ SOURCE = Path(os.environ["HERE"]).parent / "listing/inputs/selection.c"
 SKIPPED = re.compile(r"ret|v?mov\w+\s+%\w+, *%\w+")
 EXTENDING = re.compile(r"mov[sz][bwl][lq]\s.*")
 
-subprocess.run([os.environ["CC"], "-O2", "--optimizer", "-S", SOURCE, "-o", "selection.s"], check=True)
+subprocess.run([os.environ["CC"], "-O2", "-S", SOURCE, "-o", "selection.s"], check=True)
 text = Path("selection.s").read_text()
 cases = re.findall(r"^[^(\n]* (\w+)\(.*// selects: (.*)$", SOURCE.read_text(), re.M)
 assert len(cases) == SOURCE.read_text().count("// selects:")

@@ -71,7 +71,7 @@ def faults(steps, reference):
 
 def main():
     reference = record(["gcc", "-g"])
-    found = [f"{way}: {fault}" for way in WAYS for fault in faults(record([CC, "--optimizer", *way.split()]), reference)]
+    found = [f"{way}: {fault}" for way in WAYS for fault in faults(record([CC, *way.split()]), reference)]
     sys.exit("\n".join(found) or None)
 
 

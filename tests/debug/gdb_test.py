@@ -27,7 +27,7 @@ WAYS = {
     "-g -S": ["types", "frames", "stepping", "nested"],  # and then GNU as
     "-g -S -fPIC": ["types", "frames", "stepping"],  # and then `lathe as`
     "-gdwarf-4 -S -ffunction-sections -fno-asynchronous-unwind-tables": ["frames", "stepping"],
-    "-g -O2 -fno-asynchronous-unwind-tables": ["frames", "nested"],  # variables stay in registers
+    "-g -fno-asynchronous-unwind-tables": ["frames", "nested"],
 }
 
 

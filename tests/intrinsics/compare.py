@@ -123,7 +123,7 @@ def compare(compiler: Path, intrinsics: list[Intrinsic], scratch: Path) -> None:
     # Without optimization, gcc has macros for some, and a few of those do not compile.
     lathe = [str(compiler), "-DTARGET(x)=__attribute__((target(x)))"]
     for command in (["gcc", "-Og", "-ffp-contract=off", "-march=native", "-DREFERENCE", "-DTARGET(x)="],
-                    lathe, [*lathe, "-O2", "--optimizer"]):
+                    lathe, [*lathe, "-O2"]):
         execute([*command, "-Werror", f"-I{INPUTS}", "cases.c", "driver.o", "-o", "cases"],
                 scratch).require_success(command[0])
         outcome = execute(["./cases"], scratch)

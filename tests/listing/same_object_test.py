@@ -17,6 +17,7 @@ WAYS = [[], ["-g", "-fPIC", "-ffunction-sections", "-fdata-sections"],
          "-fstack-clash-protection"]]
 # These depend on the length of jumps.
 LAID_OUT = re.compile(r"\.(text|eh_frame|debug_|gcc_except_table|lathe|rela|symtab|strtab|shstrtab)")
+PADDING = re.compile(r"(cs |data16 )*nop|xchg +%ax,%ax")
 
 
 def output(*command):
@@ -43,7 +44,9 @@ def instructions(path):
     for name, section, start, size, flags in symbols(path):
         if "F" not in flags or section not in code:
             continue
-        addresses = [address for address in range(start, start + size) if address in code[section]]
+        # The padding before a loop depends on the length of what comes before.
+        addresses = [address for address in range(start, start + size)
+                     if not PADDING.match(code[section].get(address, "nop"))]
         counts = {address: count for count, address in enumerate(addresses)}
         lines.append(f"{name}:")
         for address in addresses:

@@ -1,5 +1,5 @@
 // What a branch guards must not be noticed when the branch becomes a select, or when its nodes move.
-// run: cc -O2 --optimizer -lm
+// run: cc -O2 -lm
 #include <fenv.h>
 #include <limits.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 // Dividing by a constant must give what the machine's division does, above all near the ends and near multiples.
-// run: cc -O2 --optimizer
-// run: cc -Os --optimizer
+// run: cc -O2
+// run: cc -Os
 #include <stdint.h>
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 // Folding keeps signed zeros, NaNs and exceptions, and with -frounding-math it leaves rounding to run time.
-// run: cc -O2 --optimizer -frounding-math -lm
+// run: cc -O2 -frounding-math -lm
 #include <fenv.h>
 #include <stdio.h>
 

@@ -49,7 +49,7 @@ stopped() {
     done
 }
 check() {
-    $CC -O2 --optimizer -D_FORTIFY_SOURCE="$1" overflow.c -o overflow || exit 1
+    $CC -O2 -D_FORTIFY_SOURCE="$1" overflow.c -o overflow || exit 1
     echo "$1:$(stopped ab '0 1 2 3 4 5 6 7 8 9 10 11') /$(stopped 0123456789 "$2")"
 }
 check 1 '0 1 2 3 4 5 6 7 11'
@@ -70,4 +70,4 @@ void safe(char *unknown, size_t size) {
     size = read(0, buffer, sizeof buffer);
 }
 END
-$CC -O2 --optimizer -D_FORTIFY_SOURCE=2 -S safe.c && ! grep _chk safe.s
+$CC -O2 -D_FORTIFY_SOURCE=2 -S safe.c && ! grep _chk safe.s

@@ -1,7 +1,7 @@
 // What inlining must keep, and what programs count on it for. The function `absent` is defined nowhere.
-// run: cc -O2 --optimizer
-// run: cc -O1 --optimizer
-// run: cc -Os --optimizer -g
+// run: cc -O2
+// run: cc -O1
+// run: cc -Os -g
 #include <alloca.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 // What the loop passes must not do, and vectors at the edges of their operations. The values are gcc's.
-// run: cc -O2 --optimizer -lm
-// run: cc -O3 --optimizer -fwrapv -lm
+// run: cc -O2 -lm
+// run: cc -O3 -fwrapv -lm
 #include <fenv.h>
 #include <stdio.h>
 #include <string.h>

@@ -171,7 +171,7 @@ def main():
         assert len(expected) == FUNCTIONS * CALLS
         variants = [["-O2"], ["-O3", "-mavx2" if has_avx2 else "-msse2"], ["-O2", "-fwrapv"]]
         for options in [sys.argv[3:]] if sys.argv[3:] else [variants[seed % len(variants)]]:
-            for ours, right in zip(output([*options, "--optimizer"]), expected, strict=True):
+            for ours, right in zip(output([*options]), expected, strict=True):
                 assert ours == right, f"seed {seed} with {' '.join(options)} prints '{ours}', and not '{right}'"
 
 

@@ -1,5 +1,5 @@
 // The attributes `error` and `warning`, and operands that must be constants, count only where the code is left.
-// run: cc -O2 --optimizer -c
+// run: cc -O2 -c
 void too_large(void) __attribute__((error("the size is too large")));
 void slow(void) __attribute__((warning("this is slow")));
 

@@ -150,7 +150,7 @@ def printed_with(*options):
 def main():
     for seed in range(int(sys.argv[1]) if len(sys.argv) > 1 else 10):
         Path("flow.c").write_text(Writer(seed).program())
-        plain, optimized = printed_with(), printed_with("-O2", "--optimizer")
+        plain, optimized = printed_with(), printed_with("-O2")
         assert len(plain) == FUNCTIONS
         assert plain == optimized, f"seed {seed}: {sorted(set(plain) - set(optimized))}"
 

@@ -1,5 +1,5 @@
 // Tail calls of a function itself become loops, so these need no stack; and calls that may not end must stay.
-// run: cc -O2 --optimizer
+// run: cc -O2
 #include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
