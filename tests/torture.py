@@ -16,10 +16,10 @@ OPTIONS = re.compile(r'\{\s*dg-(?:additional-)?options\s+(?:\{\s*)?"([^"]*)"\s*\
 # These need what docs/language.md lists as unsupported, or an optimizer. They must be refused, not miscompiled.
 REFUSED = {"20070919-1.c", "20101011-1.c", "fp-cmp-7.c", "pr47237.c", "pr80692.c", "pr86659-1.c", "pr86659-2.c",
            "pr87623.c", "va-arg-pack-1.c"}
-# Under __OPTIMIZE__, these demand rewrites that only gcc promises: of printf to puts, of floor to floorf, of float
-# tests that may trap, and a copy of a label for each inlined call.
-WITHOUT_OPTIMIZE_MACRO = {"20030125-1.c", "990208-1.c", "compare-fp-3.c", "fprintf-chk-1.c", "printf-chk-1.c",
-                          "vfprintf-chk-1.c", "vprintf-chk-1.c"}
+# Under __OPTIMIZE__, these demand rewrites that only gcc promises: of printf to puts, of floor to floorf, and a copy
+# of a label for each inlined call.
+WITHOUT_OPTIMIZE_MACRO = {"20030125-1.c", "990208-1.c", "fprintf-chk-1.c", "printf-chk-1.c", "vfprintf-chk-1.c",
+                          "vprintf-chk-1.c"}
 
 
 def unpack_suite(scratch: Path) -> Path:

@@ -64,10 +64,9 @@ static Ref rounded(Graph *graph, const Program *program, IrType type, long doubl
 }
 
 static Ref compare_floats(Condition condition, double a, double b) {
-    if (!isunordered(a, b))
-        return ref_immediate((orders_of(condition) & order_between(a > b, a < b)) != 0);
-    bool raises = condition == COND_LT || condition == COND_LE || condition == COND_GT || condition == COND_GE;
-    return raises ? NO_REF : ref_immediate(condition == COND_NE || condition == COND_UNORDERED);
+    Orders order = isunordered(a, b) ? ORDER_UNORDERED : order_between(a > b, a < b);
+    bool raises = order == ORDER_UNORDERED && condition_raises_on_nan(condition);
+    return raises ? NO_REF : ref_immediate((orders_of_floats(condition) & order) != 0);
 }
 
 static Ref float_to_integer(Graph *graph, const Node *node, double value) {

@@ -117,7 +117,8 @@ NOINLINE Ref fold_float(Folder *f, const Node *node) {
     case IR_COMPARE:
         if (is_settled(graph, node))
             return ref_immediate(node->detail == COND_NE || node->detail == COND_UNORDERED);
-        return in_single_precision(f, *node);
+        Known known = f->facts ? known_float_comparison(f->facts, node) : (Known){.high = 1};
+        return known.low == known.high ? ref_immediate((int32_t)known.low) : in_single_precision(f, *node);
     case IR_FCONVERT: return fold_conversion(f, node);
     case IR_FROM_SIGNED:
     case IR_FROM_UNSIGNED: return fold_from_integer(f, node);

@@ -198,11 +198,21 @@ static NOINLINE Known inspect(const Inquiry *q, IrType type, Ref ref, int depth)
 // ---- Orders
 
 static Orders orders_by_facts(const Facts *facts, Ref left, Ref right) {
-    Orders orders = ORDER_ANY;
+    Orders orders = ORDER_ANY | ORDER_UNORDERED;
     const Fact *fact = facts_newest(facts, left);
     for (int i = 0; fact->node && i < MOST_FACTS_SEARCHED; i++, fact = &facts->stack[fact->older])
-        orders &= ref_equal(fact->other, right) ? fact->orders : ORDER_ANY;
+        orders &= ref_equal(fact->other, right) ? fact->orders : orders;
     return orders;
+}
+
+Known known_float_comparison(const Facts *facts, const Node *compare) {
+    Ref left = compare->args[0], right = compare->args[1];
+    Orders possible = orders_by_facts(facts, left, right) & orders_mirrored(orders_by_facts(facts, right, left)) &
+                      ORDER_ANY_OF_FLOATS;
+    Orders wanted = orders_of_floats((Condition)compare->detail);
+    if (possible & ORDER_UNORDERED && condition_raises_on_nan((Condition)compare->detail))
+        return between(0, 1);
+    return possible & wanted ? between(!(possible & ~wanted), 1) : between(0, 0);
 }
 
 Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref left, Ref right) {
@@ -288,6 +298,9 @@ void facts_add_test(Facts *facts, const Block *scope, Ref test, bool is_true) {
         int64_t low = !is_true ? 0 : node->op == IR_COMPARE ? 1 : INT64_MIN;
         add_fact(facts, scope, test, low, low < 0 ? INT64_MAX : low, is_true ? ORDER_UNEQUAL : ORDER_EQUAL,
                  ref_immediate(0));
+        if (node->op == IR_COMPARE && ir_type_is_float(node->type))
+            add_fact(facts, scope, node->args[0], INT64_MIN, INT64_MAX,
+                     orders_of_floats((Condition)node->detail) ^ (is_true ? 0 : ORDER_ANY_OF_FLOATS), node->args[1]);
         return;
     }
     Orders orders = orders_of((Condition)node->detail) ^ (is_true ? 0 : ORDER_ANY);

@@ -51,6 +51,7 @@ static inline const Fact *facts_newest(const Facts *facts, Ref ref) {
 Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref);
 // It also takes a loop's counter not to overflow, so it must never decide a test.
 Known known_with_counters(const Graph *graph, const Facts *facts, IrType type, Ref ref);
+Known known_float_comparison(const Facts *facts, const Node *compare);
 Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref left, Ref right);
 
 // The values of an integer type of up to 64 bits.

@@ -1,4 +1,4 @@
-// opt/fold/order.h: a condition on two integers, as the set of orders in which it holds.
+// opt/fold/order.h: a condition on two numbers, as the set of orders in which it holds.
 //
 // One condition implies another if its set is inside the other's, and its negation is the complement.
 #pragma once
@@ -18,6 +18,8 @@ enum {
     ORDER_ABOVE = LESS_AND_ABOVE | GREATER_AND_ABOVE,
     ORDER_UNEQUAL = ORDER_LESS | ORDER_GREATER,
     ORDER_ANY = ORDER_UNEQUAL | ORDER_EQUAL,
+    ORDER_UNORDERED = 32,
+    ORDER_ANY_OF_FLOATS = LESS_AND_BELOW | GREATER_AND_ABOVE | ORDER_EQUAL | ORDER_UNORDERED,
 };
 typedef uint8_t Orders;
 
@@ -29,6 +31,15 @@ static inline Orders orders_of(Condition condition) {
                                     [COND_ABOVE] = ORDER_ABOVE, [COND_ABOVE_OR_EQUAL] = ORDER_ABOVE | ORDER_EQUAL,
                                     [COND_UNORDERED] = 0};
     return orders[condition];
+}
+
+static inline Orders orders_of_floats(Condition condition) {
+    return (orders_of(condition) & ORDER_ANY_OF_FLOATS) |
+           (condition == COND_NE || condition == COND_UNORDERED ? ORDER_UNORDERED : 0);
+}
+
+static inline bool condition_raises_on_nan(Condition condition) {
+    return condition == COND_LT || condition == COND_LE || condition == COND_GT || condition == COND_GE;
 }
 
 // COND_UNORDERED if no condition holds in exactly these.
@@ -45,7 +56,7 @@ static inline bool condition_is_equality(Condition condition) {
 
 // With the operands exchanged.
 static inline Orders orders_mirrored(Orders orders) {
-    return (orders & ORDER_EQUAL) | (orders & LESS_AND_BELOW ? GREATER_AND_ABOVE : 0) |
+    return (orders & (ORDER_EQUAL | ORDER_UNORDERED)) | (orders & LESS_AND_BELOW ? GREATER_AND_ABOVE : 0) |
            (orders & GREATER_AND_ABOVE ? LESS_AND_BELOW : 0) | (orders & LESS_AND_ABOVE ? GREATER_AND_BELOW : 0) |
            (orders & GREATER_AND_BELOW ? LESS_AND_ABOVE : 0);
 }
