@@ -89,8 +89,10 @@ static void optimize(Compilation *c) {
 // ---- The unit
 
 static void take_assembly(Compilation *c) {
-    VEC_EACH(each, &c->unit.assembly)
+    VEC_EACH(each, &c->unit.assembly) {
         codegen_assembly(c->codegen, each->text, each->loc);
+        lower_note_assembly(c->lowerer, each->text);
+    }
     c->unit.assembly.count = 0;
 }
 

@@ -26,13 +26,16 @@ void unit_find_needed(OptUnit *unit) {
             need(unit, unit_function(unit, mention->symbol));
 }
 
-static void count_calls(const OptUnit *unit, const Mentions *mentions, bool may_inline) {
+// `caller` is NULL for the functions outside the unit.
+static void count_calls(const OptUnit *unit, const Mentions *mentions, const Func *caller) {
     VEC_EACH(mention, mentions) {
         UnitFunction *function = unit_function(unit, mention->symbol);
-        if (function && mention->is_call && may_inline)
+        if (function && mention->call && caller) {
+            unit_note_arguments(function, &caller->insts.items[mention->call]);
             function->callee.call_count++;
-        else if (function)
+        } else if (function) {
             function->callee.has_other_uses = true;
+        }
     }
 }
 
@@ -96,10 +99,11 @@ static void sort_by_height(OptUnit *unit, Arena scratch) {
 }
 
 void unit_rank_functions(OptUnit *unit) {
-    count_calls(unit, &unit->outside_mentions, false);
+    count_calls(unit, &unit->outside_mentions, NULL);
     VEC_EACH(function, &unit->order) {
-        (*function)->callee.has_other_uses |= !(*function)->callee.traits->is_internal;
-        count_calls(unit, &(*function)->mentions, true);
+        const SymbolTraits *traits = (*function)->callee.traits;
+        (*function)->callee.has_other_uses |= !traits->is_internal || traits->stand_in.bits;
+        count_calls(unit, &(*function)->mentions, (*function)->flat);
     }
     Arena scratch = unit->arena;
     Visit *stack = ARENA_ARRAY_UNSET(&scratch, Visit, unit->order.count);

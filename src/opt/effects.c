@@ -48,6 +48,8 @@ static uint32_t hints_of_node(const Graph *graph, const Program *program, const 
     case IR_UNREACHABLE:
     case IR_SECOND_RESULT: return NO_EFFECT;
     default:
+        if (node_traits(node) & OP_FLOAT && program->options.rounding_is_dynamic)
+            return HINT_WRITES_NOTHING;
         return node_traits(node) & OP_EFFECT && !node_is_parameter(node) && !node_is_argument(node) ? 0 : NO_EFFECT;
     }
 }

@@ -40,7 +40,7 @@ static NOINLINE void note_symbol(OptUnit *unit, const Func *func, uint32_t index
         unit->uses.items[symbol] |= inst->op == IR_STORE && !position                       ? USE_STORE
                                     : only_reads(func, index, position, MOST_ADDRESS_STEPS) ? USE_INDEXED_READ
                                                                                             : USE_OTHER;
-    VEC_PUSH(&unit->arena, mentions, (Mention){symbol, inst->op == IR_CALL});
+    VEC_PUSH(&unit->arena, mentions, (Mention){symbol, inst->op == IR_CALL ? index : 0});
 }
 
 void unit_scan_function(OptUnit *unit, const Func *func, Mentions *mentions) {
@@ -68,7 +68,7 @@ void unit_scan_graph(const OptUnit *unit, UnitFunction *function, const Graph *g
                 continue;
             SymbolId symbol = ref_symbol(args[i]);
             if (unit_function(unit, symbol.index))
-                VEC_PUSH(arena, &function->mentions, (Mention){symbol.index, node->op == IR_CALL});
+                VEC_PUSH(arena, &function->mentions, (Mention){symbol.index, 0});
             if (node->op == IR_CALL && node_hint(node) & HINT_IS_REPORTED)
                 VEC_PUSH(arena, &function->watched_calls, (WatchedCall){symbol, graph_source(graph, node->loc)});
         }

@@ -139,11 +139,13 @@ static void prepare(void *context) {
     UnitFunction *function = job->function;
     Arena arena = worker->graphs, scratch = worker->scratch;
     Graph *graph = graph_read(&arena, function->flat, scratch);
+    unit_use_common_arguments(function, graph);
     graph_verify(graph, "reading", scratch);
     Caller caller = {graph, &function->callee, &job->program, find_callee, job};
     clean_up_and_inline(job, &caller, scratch);
     if (function->callee.traits->is_final) {
-        function->callee.hints = function->callee.call_count ? opt_infer_hints(graph, caller.program, scratch) : 0;
+        if (function->callee.call_count && !function->callee.traits->stand_in.bits)
+            function->callee.hints = opt_infer_hints(graph, caller.program, scratch);
         inline_weigh_callee(&caller, &worker->kept, scratch);
     }
     make_known(job->run, function);

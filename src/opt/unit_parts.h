@@ -8,7 +8,8 @@
 
 // A place that names a symbol, which may be a function.
 typedef struct {
-    uint32_t symbol : 31, is_call : 1;
+    uint32_t symbol;
+    uint32_t call; // the instruction that calls it there, in a flat function; or 0
 } Mention;
 
 typedef VEC(Mention) Mentions;
@@ -18,11 +19,14 @@ typedef struct {
     SrcLoc loc;
 } WatchedCall;
 
+enum { MOST_COMMON_ARGUMENTS = 8 };
+
 typedef struct {
     const Func *flat;
     Mentions mentions; // of its latest form
     bool is_needed;
-    uint32_t rank; // it may look into the functions of lower rank
+    uint32_t rank;                               // it may look into the functions of lower rank
+    Ref common_arguments[MOST_COMMON_ARGUMENTS]; // or NO_REF
 
     Callee callee;
     atomic_bool is_known; // `callee` is filled in
@@ -60,6 +64,12 @@ void unit_scan_function(OptUnit *unit, const Func *func, Mentions *mentions);
 // Renews its mentions and watched calls.
 void unit_scan_graph(const OptUnit *unit, UnitFunction *function, const Graph *graph, Arena *arena);
 void unit_find_variable_facts(const OptUnit *unit, SymbolFacts *facts);
+
+// ---- common_arguments.c
+
+// Before the call is counted.
+void unit_note_arguments(UnitFunction *callee, const Inst *call);
+void unit_use_common_arguments(const UnitFunction *function, Graph *graph);
 
 // ---- call_graph.c
 

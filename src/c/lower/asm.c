@@ -148,6 +148,7 @@ static Value lower_statement_keeping(Lowerer *l, const Expr *expr, const Expr *k
             report_impossibility(l, parts);
         return kept ? lower_value(l, kept) : (Value){0};
     }
+    lower_note_assembly(l, parts->text);
     Statement t;
     t.parts = parts;
     t.kept = kept;

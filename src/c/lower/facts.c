@@ -1,4 +1,5 @@
 // What the optimizer is told about the unit's symbols, and how it reads constant data.
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "c/lower/lowerer.h"
@@ -46,6 +47,11 @@ void note_pointer(Lowerer *l, SymbolId holder, DataPointer pointer) {
     VEC_PUSH(&l->unit->arena, &l->pointers, pointer);
 }
 
+void lower_note_assembly(Lowerer *l, Str text) {
+    if (l->optimizes)
+        VEC_PUSH(&l->unit->arena, &l->assembly_texts, text);
+}
+
 static Inlining inlining_of(const Lowerer *l, const Entity *function) {
     if (entity_has(function, ATTRIBUTE_NOINLINE) || entity_has(function, ATTRIBUTE_NOIPA))
         return INLINE_NEVER;
@@ -71,6 +77,7 @@ void note_function(Lowerer *l, SymbolId symbol, Entity *function) {
     SymbolNote *note = note_of(l, symbol);
     note->is_defined = true;
     note->is_pinned |= !is_copy && is_pinned(function);
+    note->is_inline = function->is_inline;
     note->traits = traits;
 }
 
@@ -120,6 +127,18 @@ static void note_linked(Lowerer *l, const Entity *entity) {
         note->traits = function_traits(l, entity);
     note->routine = note->is_defined || target ? ROUTINE_NONE : routine_of(l, entity, symbol->name);
     note->is_no_routine |= !note->routine;
+}
+
+// An inline function is often named like the instruction that it holds, and may only work when inlined.
+static void pin_names_in(Lowerer *l, Str text) {
+    for (size_t start = 0, end; start < text.length; start = end + 1) {
+        for (end = start; end < text.length && (isalnum((unsigned char)text.data[end]) || text.data[end] == '_');)
+            end++;
+        SymbolId symbol =
+            end > start ? object_find_symbol(l->object, (Str){text.data + start, end - start}) : (SymbolId){0};
+        if (symbol.index && !note_of(l, symbol)->is_inline)
+            note_of(l, symbol)->is_pinned = true;
+    }
 }
 
 static int compare_pointers(const void *a, const void *b) {
@@ -181,6 +200,8 @@ UnitFacts lower_facts(Lowerer *l) {
     Arena *arena = &l->unit->arena;
     VEC_EACH(entity, &l->named)
         note_linked(l, *entity);
+    VEC_EACH(text, &l->assembly_texts)
+        pin_names_in(l, *text);
     note_of(l, (SymbolId){object_symbol_count(l->object) - 1});
     uint32_t count = l->notes.count;
     l->facts = ARENA_ARRAY(arena, SymbolFacts, count);

@@ -15,6 +15,8 @@ typedef struct {
 // `describer` is NULL without -g.
 Lowerer *lowerer_new(Unit *unit, Object *object, Func *first, FuncSink sink, Describer *describer);
 void lower_definition(Lowerer *l, const Definition *definition);
+// The optimizer must leave alone what a text of assembly names. The text must last.
+void lower_note_assembly(Lowerer *l, Str text);
 // At the end of the input: tentative definitions, and the inline functions that turned out to be needed.
 void lower_remaining(Lowerer *l);
 

@@ -22,7 +22,7 @@ typedef enum {
 // What is gathered about a symbol for the optimizer.
 typedef struct {
     SymbolTraits traits;
-    bool is_defined, is_constant, is_literal;
+    bool is_defined, is_constant, is_literal, is_inline;
     bool is_pinned; // something beside the unit's code may name it
     bool is_shared; // with an alias
     bool may_be_replaced, may_be_absent, is_far;
@@ -85,6 +85,7 @@ struct Lowerer {
     VEC(SymbolNote) notes;      // by symbol
     VEC(DataPointer) pointers;
     SymbolFacts *facts;
+    VEC(Str) assembly_texts;
     VEC(Forwarding) forwardings;
     const Forwarding *forwarding; // the one being written; or NULL
     VEC(InlineAlloca) inline_allocas;

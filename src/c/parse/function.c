@@ -126,6 +126,7 @@ static void parse_body(Parser *p, Entity *function, const ParameterList *list, F
 
 struct DeferredBody {
     Entity *function; // NULL once it is parsed
+    FunctionBody *body;
     const ParameterList *list;
     const Token *tokens;
     uint32_t max_alignment;
@@ -166,7 +167,7 @@ static void defer_body(Parser *p, Entity *function, const ParameterList *list, F
     for (int i = 0; i < 2; i++)
         VEC_PUSH(&scratch, &tokens, (Token){.loc = here(p), .kind = TOKEN_END});
     const Token *kept = arena_copy(&p->trees, tokens.items, tokens.count * sizeof(Token));
-    struct DeferredBody deferred = {function, list, kept + 1, p->max_alignment};
+    struct DeferredBody deferred = {function, body, list, kept + 1, p->max_alignment};
     if (has_pragma || next_is(p, TOKEN_END))
         parse_from(p, deferred, body);
     else
@@ -178,7 +179,8 @@ bool parse_deferred_body(Parser *p) {
     for (uint32_t left = p->deferred_bodies.count; left; left--) {
         p->deferred_cursor = (p->deferred_cursor ? p->deferred_cursor : p->deferred_bodies.count) - 1;
         struct DeferredBody *waiting = &p->deferred_bodies.items[p->deferred_cursor], deferred = *waiting;
-        if (deferred.function &&
+        // A definition may have taken the place of an `extern inline` body.
+        if (deferred.function && deferred.function->body == deferred.body &&
             (deferred.function->mentioned_in || p->has_aliases || function_is_needed_anyway(deferred.function))) {
             waiting->function = NULL;
             parse_from(p, deferred, deferred.function->body);
