@@ -5,7 +5,7 @@
 // clang-format off
 static const char hints[] =
     "nothrow leaf access alloc_align nonstring assume_aligned designated_init externally_visible"
-    " may_alias no_icf no_profile_instrument_function no_reorder no_sanitize"
+    " no_icf no_profile_instrument_function no_reorder no_sanitize"
     " no_sanitize_address no_address_safety_analysis no_sanitize_coverage no_sanitize_thread no_sanitize_undefined"
     " no_split_stack no_stack_limit noclone noplt nocf_check"
     " returns_nonnull sentinel simd tainted_args target_clones uninitialized volatile warn_if_not_aligned"

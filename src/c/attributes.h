@@ -16,7 +16,7 @@
     X(ERROR, "error") X(WARNING, "warning") X(TARGET, "target") X(INTRINSIC, "intrinsic") X(COPY, "copy") X(MS_ABI, "ms_abi") X(MS_STRUCT, "ms_struct")  \
     X(STACK_PROTECT, "stack_protect") X(NO_STACK_PROTECTOR, "no_stack_protector")                      \
     X(NO_INSTRUMENT_FUNCTION, "no_instrument_function") X(UNUSED, "unused") X(NORETURN, "noreturn")    \
-    X(NAKED, "naked") X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough") \
+    X(MAY_ALIAS, "may_alias") X(NAKED, "naked") X(WARN_UNUSED_RESULT, "warn_unused_result") X(FALLTHROUGH, "fallthrough") \
     X(OPTIMIZE, "optimize") X(FORCE_ALIGN_ARG_POINTER, "force_align_arg_pointer")                     \
     X(FORMAT, "format") X(FORMAT_ARG, "format_arg") X(NONNULL, "nonnull")                              \
     /* Only the optimizer reads the rest. */                                                           \

@@ -30,6 +30,11 @@ typedef struct {
     bool no_gnu_keywords; // -fno-asm: `asm`, `typeof` and before C99 `inline` are plain names
 } CDialect;
 
+// What the optimizer may take a program never to do.
+typedef struct {
+    bool no_type_punning, no_signed_overflow;
+} Assumptions;
+
 // What -ffast-math and its parts allow.
 typedef struct {
     bool finite_only, no_errno, no_signed_zeros, no_traps, reciprocal, associative, limited_complex;
@@ -86,6 +91,7 @@ typedef struct {
     bool clears_locals;
     bool instruments_functions;
     OptOptions optimizer;
+    Assumptions assumptions;
     bool no_inlining;      // but for always_inline
     bool no_interposition; // a definition that overrides one of these does the same
     bool optimizes;        // -O1 and up, but not -Og

@@ -217,6 +217,15 @@ Type *type_aligned(Types *types, Type *type, uint32_t alignment) {
     return find_variant(types, type, type->qualifiers, alignment);
 }
 
+Type *type_aliasing_all(Types *types, Type *type) {
+    if (type_is(type, IS_RECORD))
+        type->tag->may_alias = true;
+    else if (type->kind == TYPE_ARRAY)
+        return rebased(types, type, type_aliasing_all(types, type->base));
+    bool needs_mark = type_is(type, IS_SCALAR) && !type_is(type, IS_INCOMPLETE);
+    return needs_mark ? type_aligned(types, type, type->alignment) : type;
+}
+
 // ---- Arithmetic
 
 Type *type_integer_of_size(Types *types, uint64_t size, bool is_signed) {

@@ -116,14 +116,15 @@ struct Tag {
     Tag *namesake; // in C23, the definition with this name that came before, in any scope
     uint32_t scope_depth;
     uint8_t kind; // a TagKind
-    bool is_being_defined, has_const_member, is_transparent;
+    bool is_being_defined, has_const_member, is_transparent, may_alias;
     bool may_be_unused;    // so may its variables
     bool has_fixed_type;   // `enum e : short`
     uint32_t member_count; // or how many enumerators it has
     Member *members;
-    Entity **enumerators; // for debugging information and warnings
-    NameMap by_name;      // also of those inside anonymous members, with offsets from the start of this type
-    uint32_t last_visit;  // these two are for lowering's walks
+    Entity **enumerators;  // for debugging information and warnings
+    NameMap by_name;       // also of those inside anonymous members, with offsets from the start of this type
+    uint32_t alias_number; // these three are for lowering
+    uint32_t last_visit;
     uint64_t visited_offsets;
 };
 
@@ -178,6 +179,11 @@ static inline unsigned type_width(const Type *integer) {
     return type_is(integer, IS_WIDE_INTEGER) ? (unsigned)integer->length : integer->width;
 }
 
+// Programs lower an alignment in order to pun, so one mark serves for both.
+static inline bool type_aliases_all(const Type *type) {
+    return type->has_own_alignment || (type_is(type, IS_RECORD | IS_INTEGER) && type->tag && type->tag->may_alias);
+}
+
 static inline bool type_is_enum(const Type *type) {
     return type_is(type, IS_INTEGER) && type->tag;
 }
@@ -222,6 +228,8 @@ Type *type_qualified(Types *types, Type *type, unsigned qualifiers);
 // Removes them, also from the elements of an array.
 Type *type_unqualified(Types *types, Type *type);
 Type *type_aligned(Types *types, Type *type, uint32_t alignment);
+// `may_alias`.
+Type *type_aliasing_all(Types *types, Type *type);
 Type *type_aliased(Types *types, Type *target, Name name, SrcLoc loc);
 
 // The plain type, or an alias of it that adds nothing.

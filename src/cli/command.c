@@ -26,7 +26,8 @@ typedef struct {
     StringList preprocessor_words; // from -Wp and -Xpreprocessor
     bool in_preprocessor_words;
     bool trigraphs; // -trigraphs, whatever the standard
-    Choice gnu_inline, sibling_calls;
+    Choice gnu_inline, sibling_calls, strict_aliasing;
+    bool signed_overflow_wraps;
     MathChoices math;
     bool has_ofast;
     const char *include_prefix; // -iprefix
@@ -404,6 +405,9 @@ static const Option options[] = {
     {"-funsigned-char", SWITCH, set_flag, FIELD(command.c.dialect.unsigned_char)},
     {"-fsigned-char", SWITCH, clear_flag, FIELD(command.c.dialect.unsigned_char)},
     {"-fgnu89-inline", SWITCH, set_choice, FIELD(gnu_inline)},
+    {"-fstrict-aliasing", SWITCH, set_choice, FIELD(strict_aliasing)},
+    {"-fstrict-overflow", SWITCH, clear_flag, FIELD(signed_overflow_wraps)},
+    {"-fwrapv", SWITCH, set_flag, FIELD(signed_overflow_wraps)},
     {"-fshort-enums", SWITCH, set_flag, FIELD(command.c.dialect.short_enums)},
     {"-frounding-math", SWITCH, set_flag, FIELD(command.c.dialect.rounding_math)},
     {"-fms-extensions", SWITCH, set_flag, FIELD(command.c.dialect.ms_extensions)},
@@ -700,6 +704,8 @@ static void settle_dialect(Parser *parser) {
     c->optimizer.may_reassociate = c->math.associative;
     c->optimizer.keeps_calls =
         parser->sibling_calls ? parser->sibling_calls == CHOICE_NO : c->optimizer.level < OPT_SIZE;
+    c->assumptions = (Assumptions){chosen_or(parser->strict_aliasing, c->optimizer.level >= OPT_SIZE),
+                                   !parser->signed_overflow_wraps};
     c->unwind_tables |= parser->asynchronous_unwind_tables || c->exceptions;
 
     parser->warnings.silent |= parser->command.goal == GOAL_MAKE_RULE;

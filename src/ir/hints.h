@@ -22,7 +22,19 @@ enum {
     HINT_IS_REPORTED = 64,  // the front end wants to hear of it, if it is left in the end
 };
 
-// That of a LOAD or a STORE is an alias class: two accesses whose classes differ, and are not 0, do not overlap.
+// That of a LOAD or a STORE is an alias class. It has three parts, each of which may be 0 for "any": the kind of
+// scalar; which field of a record it is in; and which record that is, where fields of other records count too.
+enum { CLASS_KINDS = 1 << 4, CLASS_FIELDS = 1 << 12, CLASS_RECORDS = 1 << 13 };
+
+static inline uint32_t alias_class(uint32_t kind, uint32_t field, uint32_t record) {
+    return kind + CLASS_KINDS * (field + CLASS_FIELDS * record);
+}
+
+// Two kinds never overlap. Nor do two fields, if both have a kind or they are of one record.
 static inline bool classes_may_overlap(uint32_t a, uint32_t b) {
-    return a == b || !a || !b;
+    enum { KIND = CLASS_KINDS - 1, FIELD = CLASS_KINDS * (CLASS_FIELDS - 1), RECORD = ~(KIND | FIELD) };
+    bool fields_differ = (a ^ b) & FIELD && a & FIELD && b & FIELD;
+    if (a & KIND && b & KIND)
+        return !((a ^ b) & KIND) && !fields_differ;
+    return !(fields_differ && a & RECORD && !((a ^ b) & RECORD));
 }

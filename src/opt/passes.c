@@ -27,8 +27,20 @@ bool opt_run(Pass pass, Graph *graph, const Program *program, Arena scratch) {
 
 #define RUN(pass) opt_run(PASS_##pass, graph, program, scratch)
 
+// A pointer in one aggregate may be all that keeps another in memory.
+static bool split_aggregates(Graph *graph, const Program *program, Arena scratch) {
+    bool changed = RUN(ROUTINES);
+    if (changed)
+        RUN(PROMOTE);
+    for (int round = 0; round < 3 && RUN(SPLIT); round++)
+        changed |= RUN(PROMOTE);
+    return changed;
+}
+
 void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
     RUN(PROMOTE);
+    split_aggregates(graph, program, scratch);
+    RUN(FORWARD);
     RUN(SPLIT_WIDE);
     RUN(SIMPLIFY);
     RUN(DEAD_CODE);
@@ -68,12 +80,16 @@ static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
 }
 
 void opt_finish(Graph *graph, const Program *program, Arena scratch) {
+    if (split_aggregates(graph, program, scratch)) // folding has made more sizes and indexes constant
+        opt_clean_up(graph, program, scratch);
     if (RUN(PROPAGATE))
         RUN(SIMPLIFY);
     if (RUN(JOIN_BYTES))
         RUN(DEAD_CODE);
     bool is_rotated = RUN(ROTATE) && RUN(TIDY_FLOW);
-    if (RUN(THREAD) || is_rotated) {
+    bool is_forwarded = RUN(FORWARD);
+    RUN(DEAD_STORES);
+    if (RUN(THREAD) || is_rotated || is_forwarded) {
         RUN(SIMPLIFY);
         RUN(DEAD_CODE);
         RUN(TIDY_FLOW);

@@ -11,6 +11,10 @@
 // clang-format off
 #define OPT_PASSES(X)                        \
     X(PROMOTE, "promote", opt_promote_slots) \
+    X(ROUTINES, "routines", opt_expand_routines) \
+    X(SPLIT, "split", opt_split_slots) \
+    X(FORWARD, "forward", opt_forward_memory) \
+    X(DEAD_STORES, "dead_stores", opt_remove_dead_stores) \
     X(SIMPLIFY, "simplify", opt_simplify)    \
     X(SIMPLIFY_LAST, "simplify_last", opt_simplify_last) \
     X(PROPAGATE, "propagate", opt_propagate_constants) \

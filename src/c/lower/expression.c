@@ -122,6 +122,7 @@ static Value lower_assignment(Lowerer *l, const Expr *expr, bool is_used) {
         value = snapshot(l, expr->type, value);
     Lvalue target = lower_lvalue(l, expr->left);
     emit_store(l, target, value);
+    describe_access(l, expr->left);
     return stored_result(l, target, value, is_used);
 }
 
@@ -131,9 +132,11 @@ static Value lower_modification(Lowerer *l, const Expr *expr, bool is_used) {
         return lower_atomic_modify(l, expr, target);
     bool gives_old = is_used && expr->flags & EXPR_GIVES_OLD;
     Value old = emit_load(l, target);
+    describe_access(l, expr->left);
     expr->saved->bound = old = gives_old ? snapshot(l, target.type, old) : old;
     Value value = lower_stored_value(l, expr->right, target.type, is_used && !gives_old);
     emit_store(l, target, value);
+    describe_access(l, expr->left);
     return gives_old ? old : stored_result(l, target, value, is_used);
 }
 
@@ -285,7 +288,10 @@ Ref lower_scalar(Lowerer *l, const Expr *expr) {
     case EXPR_LOCAL:
     case EXPR_GLOBAL:
     case EXPR_DEREFERENCE:
-    case EXPR_MEMBER: return emit_load(l, lower_lvalue(l, expr)).base;
+    case EXPR_MEMBER:
+        left = emit_load(l, lower_lvalue(l, expr)).base;
+        describe_access(l, expr);
+        return left;
     case EXPR_LABEL_ADDRESS: return ir_symbol(label_symbol(l, expr->target), true);
     case EXPR_ADDRESS:
     case EXPR_INDEX: return ir_address_value(l->func, lower_pointer(l, expr));

@@ -69,6 +69,7 @@ struct Lowerer {
     Entity *function;
     FunctionBody *body;
     FeatureSet features;
+    Assumptions assumptions; // none on the quick path
     Label pad;          // for the calls that are being lowered; or none
     Ref exception;      // a slot for what is being thrown
     Ref result_address; // where its caller wants a large result
@@ -77,7 +78,7 @@ struct Lowerer {
     VEC(Entity *) named;  // all that have linkage and a symbol
     VEC(Entity *) wanted; // inline functions to lower at the end
     NameMap inline_copies, unprototyped;
-    uint32_t static_count, visit_count;
+    uint32_t static_count, visit_count, record_count;
 
     // Only with the optimizer
     bool optimizes;
@@ -280,6 +281,16 @@ Value snapshot(Lowerer *l, const Type *type, Value value);
 // Cuts `value` to `width` bits, and extends it again as `integer` says.
 Ref wrap_to_width(Lowerer *l, const Type *integer, unsigned width, Ref value);
 void lower_initializer(Lowerer *l, Address object, const Initializer *initializer);
+
+// ---- alias_class.c
+
+void hint_alias_class(Lowerer *l, const Expr *lvalue);
+
+// Right after `lvalue` was loaded or stored.
+static inline void describe_access(Lowerer *l, const Expr *lvalue) {
+    if (UNLIKELY(l->assumptions.no_type_punning))
+        hint_alias_class(l, lvalue);
+}
 
 // ---- asm.c
 

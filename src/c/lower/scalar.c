@@ -66,7 +66,11 @@ Ref emit_operator(Lowerer *l, Operator op, const Type *type, Ref left, Ref right
     IrOp meaning = meanings[op][domain_of(type)];
     Ref result = op >= OP_NEGATE ? ir_unary(l->func, meaning, type->value_ir, left)
                                  : ir_binary(l->func, meaning, type->value_ir, left, right);
-    return UNLIKELY(type_is(type, IS_BIT_PRECISE)) ? wrap_to_width(l, type, type->width, result) : result;
+    if (UNLIKELY(type_is(type, IS_BIT_PRECISE)))
+        return wrap_to_width(l, type, type->width, result);
+    if (UNLIKELY(l->assumptions.no_signed_overflow) && op <= OP_MULTIPLY && domain_of(type) == ON_SIGNED)
+        ir_hint(l->func, HINT_NO_SIGNED_WRAP);
+    return result;
 }
 
 Condition condition_for(Operator op, const Type *operands) {

@@ -377,6 +377,8 @@ Type *apply_type_attributes(Parser *p, Type *type, const Attribute *list) {
         type = type_of_mode(p, type, mode);
     if (vector)
         type = vector_type(p, type, vector->number, vector->loc);
+    if (attribute_find(list, ATTRIBUTE_MAY_ALIAS))
+        type = type_aliasing_all(p->types, type);
     return type_qualified(p->types, type, qualifiers);
 }
 

@@ -60,6 +60,8 @@ static Type *attributed_type(Parser *p, const Declarator *declarator) {
     if (type->kind == TYPE_UNION && type->tag->member_count &&
         attribute_find(declarator->attributes, ATTRIBUTE_TRANSPARENT_UNION))
         type->tag->is_transparent = true;
+    if (attribute_find(declarator->attributes, ATTRIBUTE_MAY_ALIAS))
+        type = type_aliasing_all(p->types, type);
     uint32_t alignment = requested_alignment(declarator->attributes);
     return alignment ? type_aligned(p->types, type, alignment) : type;
 }

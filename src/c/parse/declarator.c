@@ -151,7 +151,9 @@ static void parse_step_qualifiers(Parser *p, Step *step, Declarator *declarator)
         if (starts_attributes(p)) {
             const Attribute *attributes = parse_attribute_list(p, NULL);
             step->alignment = requested_alignment(attributes);
-            if (!step->alignment)
+            if (!step->alignment && step->kind == STEP_POINTER && attribute_find(attributes, ATTRIBUTE_MAY_ALIAS))
+                step->alignment = sizeof(void *); // see type_aliases_all
+            else if (!step->alignment)
                 declarator->attributes = attributes_joined(p, attributes, declarator->attributes);
         } else if (qualifier || (step->kind == STEP_ARRAY && next_is(p, KEYWORD_STATIC))) {
             step->qualifiers |= qualifier;

@@ -197,6 +197,7 @@ static void finish_record(Parser *p, Tag *tag, const Members *members, const Att
     tag->member_count = members->count;
     tag->is_transparent =
         tag->kind == TAG_UNION && members->count && attribute_find(attributes, ATTRIBUTE_TRANSPARENT_UNION);
+    tag->may_alias |= attribute_find(attributes, ATTRIBUTE_MAY_ALIAS) != NULL;
     Member *end = tag->members + tag->member_count;
     if (attribute_find(attributes, ATTRIBUTE_PACKED))
         for (Member *member = tag->members; member < end; member++)
@@ -381,6 +382,7 @@ Type *parse_enum(Parser *p, Specifiers *specifiers) {
 
     attributes = parse_closing_attributes(p, attributes);
     tag->may_be_unused = attribute_find(attributes, ATTRIBUTE_UNUSED);
+    tag->may_alias |= attribute_find(attributes, ATTRIBUTE_MAY_ALIAS) != NULL;
     if (!tag->has_fixed_type)
         complete_enum(tag, underlying_type(p, &e, attributes));
     // Before C23, those that fit an int stay one.
