@@ -401,6 +401,7 @@ struct FunctionBody {
     Definitions statics;
     bool awaits_flow_checks; // for when it is known to be needed
     bool is_unoptimized;     // an attribute or a pragma says so
+    bool assumes_nothing;    // likewise, though it may have to be inlined
     bool is_reentered;       // by __builtin_longjmp, or by a nested function's `goto`
 
     FunctionBody *outer;

@@ -36,4 +36,4 @@ mkdir quoted angled
 # expect: GNU assembler version 2.40
 
 # curl's and Python's about the compiler.
-"$CC" --help --verbose 2>/dev/null | grep -x -e '  -fvisibility=' -e '  -fwrapv' | xargs # expect: -fvisibility= -fwrapv
+"$CC" --help --verbose 2>/dev/null | grep -x -e '  -fvisibility=' -e '  -fwrapv' | sort | xargs # expect: -fvisibility= -fwrapv

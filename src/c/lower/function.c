@@ -162,7 +162,7 @@ static Hardening hardening_of(const Lowerer *l, const Entity *function) {
 static void write_function(Lowerer *l, SymbolId id, SectionId section, bool is_optimized) {
     const Entity *function = l->function;
     const FunctionBody *body = l->body;
-    l->assumptions = is_optimized ? l->options->assumptions : (Assumptions){0};
+    l->assumptions = is_optimized && !body->assumes_nothing ? l->options->assumptions : (Assumptions){0};
     ir_begin(l->func, &(FuncHeader){.symbol = id,
                                     .section = section,
                                     .alignment = requested_alignment(function->attributes),

@@ -70,9 +70,9 @@ struct Lowerer {
     FunctionBody *body;
     FeatureSet features;
     Assumptions assumptions; // none on the quick path
-    Label pad;          // for the calls that are being lowered; or none
-    Ref exception;      // a slot for what is being thrown
-    Ref result_address; // where its caller wants a large result
+    Label pad;               // for the calls that are being lowered; or none
+    Ref exception;           // a slot for what is being thrown
+    Ref result_address;      // where its caller wants a large result
 
     SectionId sections[USUAL_SECTION_COUNT];
     VEC(Entity *) named;  // all that have linkage and a symbol

@@ -210,10 +210,11 @@ void parse_function_definition(Parser *p, const Specifiers *specifiers, const De
     body->parameter_sizes = list->sizes;
     body->loc = declarator->loc;
     body->features = function_features(p, function);
-    if (UNLIKELY(function->attributes || p->is_unoptimized))
-        body->is_unoptimized = !entity_has(function, ATTRIBUTE_ALWAYS_INLINE) &&
-                               (entity_has(function, ATTRIBUTE_OPTNONE) ||
-                                (p->is_unoptimized && !entity_has(function, ATTRIBUTE_OPTIMIZE)));
+    if (UNLIKELY(function->attributes || p->is_unoptimized)) {
+        body->assumes_nothing =
+            entity_has(function, ATTRIBUTE_OPTNONE) || (p->is_unoptimized && !entity_has(function, ATTRIBUTE_OPTIMIZE));
+        body->is_unoptimized = body->assumes_nothing && !entity_has(function, ATTRIBUTE_ALWAYS_INLINE);
+    }
     if (UNLIKELY(p->function)) {
         uses_extension(p, EXTENSION_NESTED_FUNCTION, declarator->loc);
         body->outer = p->function->body;
