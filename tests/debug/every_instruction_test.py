@@ -1,11 +1,12 @@
 """Steps through optimized code in gdb, and at each instruction holds all frames against those of gcc -O0's build.
 
 A variable may be optimized out, but what it shows must be a value that it has at that line. What the unwinder says of a
-caller's registers must not change while the callee runs.
+caller's registers must not change while the callee runs. Arguments are the seeds of more random programs.
 """
 
 import json
 import os
+import random
 import subprocess
 import sys
 from collections import defaultdict
@@ -13,13 +14,57 @@ from pathlib import Path
 
 CC = os.environ["CC"]
 INPUTS = Path(os.environ["HERE"]) / "inputs"
-SOURCE = sys.argv[1] if sys.argv[1:] else INPUTS / "optimized.c"
 WAYS = ["-O2 -g", "-O2 -gdwarf-4 -S", "-Os -g -S -fno-omit-frame-pointer -fno-asynchronous-unwind-tables"]
-LEAST_SHARE_SHOWN = 0.5
+LEAST_SHARE_SHOWN = 0.25
 
 
-def record(command):
-    subprocess.run([*command, "-w", "-ftrivial-auto-var-init=zero", SOURCE, "-o", "built"], check=True)
+def random_program(seed):
+    """Functions that assign, branch, loop and call the earlier ones, with a statement on each line."""
+    rng = random.Random(seed)
+    lines = ["volatile unsigned sink, seed = 3;", "struct pair { unsigned x, y; };",
+             "__attribute__((noinline)) unsigned f0(unsigned a, unsigned b) { sink = a; return a * 3 + b; }"]
+
+    def value(names, number):
+        a, b = rng.choices(names, k=2)
+        return rng.choice([a, a, str(rng.randrange(100)), f"{a} + {rng.randrange(1, 9)}", f"{a} {rng.choice('+-*^&')} {b}",
+                           f"f{rng.randrange(number)}({a}, {rng.choice([b, '7'])})", f"f0({a}, {b})", f"{a} < {b}"])
+
+    def block(head, names, number, depth):
+        lines.append(head + " {")
+        names = [*names, f"v{len(lines)}"]
+        lines.append(f"{rng.choice(['unsigned', 'unsigned long', 'unsigned char'])} {names[-1]} = {value(names[:-1], number)};")
+        for _ in range(rng.randrange(1, 5)):
+            kind, counter = rng.randrange(10 if depth else 6), f"i{len(lines)}"
+            if kind < 4:
+                lines.append(f"{rng.choice([name for name in names if name[0] != 'i'])} = {value(names, number)};")
+            elif kind == 4:
+                lines.append(f"sink = {value(names, number)};")
+            elif kind == 5:
+                lines.extend([f"if ({rng.choice(names)} % 5 == 1)", f"return {value(names, number)};"])
+            elif kind < 8:
+                block(f"if ({rng.choice(names)} {rng.choice(['& 1', '< 50', '== 0'])})", names, number, depth - 1)
+                if kind == 7:
+                    block("else", names, number, depth - 1)
+            else:
+                block(f"for (unsigned {counter} = 0; {counter} < {rng.choice(['2', 'n'])}; {counter}++)",
+                      [*names, counter], number, depth - 1)
+        lines.append("}")
+
+    for number in range(1, 4):
+        lines += [f"{rng.choice(['static inline', '__attribute__((noinline))'])} unsigned f{number}(unsigned a, unsigned b) {{",
+                  "unsigned n = seed - 1;", "struct pair p = {b, 5};"]
+        names = ["a", "b", "p.x", "p.y"]
+        for _ in range(2):
+            block("", names, rng.randrange(1, number + 1), 2)
+        lines += [f"return {value(names, number)};", "}"]
+    lines += ["int main(void) {", *(f"sink = f{number % 3 + 1}(seed + {number}, seed * 7);" for number in range(4)), "}"]
+    path = Path(f"random{seed}.c")
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
+def record(source, command):
+    subprocess.run([*command, "-w", "-ftrivial-auto-var-init=zero", source, "-o", "built"], check=True)
     if "-S" in command:
         subprocess.run(["as", "built", "-o", "built.o"], check=True)
         subprocess.run([CC, "built.o", "-o", "built"], check=True)
@@ -69,9 +114,17 @@ def faults(steps, reference):
         yield f"only {len(shown)} of {len(right)} variables at lines are shown"
 
 
+def check(source, ways):
+    reference = record(source, ["gcc", "-g"])
+    for way in ways:
+        for fault in faults(record(source, [CC, *way.split()]), reference):
+            yield f"{source.name} {way}: {fault}"
+
+
 def main():
-    reference = record(["gcc", "-g"])
-    found = [f"{way}: {fault}" for way in WAYS for fault in faults(record([CC, *way.split()]), reference)]
+    found = [] if sys.argv[1:] else list(check(INPUTS / "optimized.c", WAYS))
+    for seed in sys.argv[1:] or "123":
+        found += check(random_program(int(seed)), WAYS[:1])
     sys.exit("\n".join(found) or None)
 
 

@@ -46,7 +46,7 @@ def frames():
 gdb.execute("break *main")
 gdb.execute("run")
 steps = []
-while gdb.newest_frame().find_sal().symtab and "libc" not in gdb.newest_frame().find_sal().symtab.objfile.filename:
+while not gdb.solib_name(gdb.newest_frame().pc()):
     steps.append(list(frames()))
     gdb.execute("stepi", to_string=True)
 with open("record.json", "w") as out:
