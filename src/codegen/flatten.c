@@ -370,8 +370,6 @@ static void name_lost_labels(Writer *w) {
             VEC_PUSH(w->arena, &func->named_labels, (NamedLabel){.symbol = *symbol});
 }
 
-#define KEEP(arena, vec) ((vec)->count ? arena_copy(arena, (vec)->items, (vec)->count * sizeof *(vec)->items) : NULL)
-
 void flatten_graph(Planner *p, Plan *plan, Arena *arena) {
     const Graph *graph = p->graph;
     Func *func = &plan->func;

@@ -79,6 +79,7 @@ typedef struct {
     uint32_t *range_of; // by node; 0: none
     VEC(Range) ranges;
     Life *lives; // by range, for a trail
+    uint32_t life_count;
 
     // These three are NULL if no value is in memory. A piece is a node that is in no list.
     Transfer **transfers;   // by gap
@@ -92,6 +93,8 @@ typedef struct {
 #define EACH_IN_STRIDE(ref, graph, stride)                                                               \
     for (Ref ref = (stride).first, end_ = graph_node(graph, (stride).last)->next; !ref_equal(ref, end_); \
          ref = graph_node(graph, ref)->next)
+
+#define KEEP(arena, vec) ((vec)->count ? arena_copy(arena, (vec)->items, (vec)->count * sizeof *(vec)->items) : NULL)
 
 static inline bool is_folded(const Planner *p, Ref ref) {
     return ref_index(ref) < p->folded_count && p->is_folded[ref_index(ref)];

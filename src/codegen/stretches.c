@@ -49,6 +49,22 @@ static const Parking *parking_at(const Parkings *parkings, CodeSpot spot) {
     return parking;
 }
 
+static DwarfHome usual_home(const Selected *selected, const Stay *stay) {
+    if (stay->kind == STAY_CONSTANT)
+        return (DwarfHome){HOME_CONSTANT, stay->constant};
+    DwarfHome home = x64_planned_home(selected->selector, selected->plan, stay->home);
+    return stay->kind == STAY_ARRIVAL ? (DwarfHome){HOME_ARRIVAL, home.at} : home;
+}
+
+DwarfHome home_before(const Selected *selected, const Stay *stay, CodeSpot spot) {
+    const Parkings *parkings = x64_parkings(selected->selector);
+    DwarfHome home = usual_home(selected, stay);
+    if (home.kind != HOME_REGISTER ||
+        !(parking_at(parkings, spot - 1)->registers & REGISTER_BIT(operand_register(stay->home))))
+        return home;
+    return x64_planned_home(selected->selector, selected->plan, parkings->cells[operand_register(stay->home)]);
+}
+
 void find_stretches(const Selected *selected, uint32_t first_stay, Arena *arena, Stretches *stretches) {
     const Selector *selector = selected->selector;
     const Stay *stays = selected->plan->whereabouts->stays;
@@ -56,8 +72,7 @@ void find_stretches(const Selected *selected, uint32_t first_stay, Arena *arena,
     uint32_t first = stretches->count;
     for (const Stay *stay = &stays[first_stay]; stay != stays; stay = &stays[stay->next]) {
         CodeSpot start = spot_of(selected, stay->from), end = spot_of(selected, stay->to);
-        DwarfHome home = stay->is_constant ? (DwarfHome){HOME_CONSTANT, stay->constant}
-                                           : x64_planned_home(selector, selected->plan, stay->home);
+        DwarfHome home = usual_home(selected, stay);
         if (home.kind != HOME_REGISTER || !(parkings->ever & REGISTER_BIT(operand_register(stay->home)))) {
             add_stretch(arena, stretches, first, (Stretch){start, end, home});
             continue;

@@ -2,19 +2,21 @@
 #include "codegen/whereabouts.h"
 
 #include "codegen/planner.h"
+#include "x64/abi.h"
 
 // Where a value is alive, as it was before its range was merged with others.
 struct Life {
     const Span *spans, *end;
     const Span *near; // the last that was looked at
     Ref new_name;     // a phi that only renames it; or none
+    RegisterSet arrival; // of a parameter that came in an integer register
 };
 
 // A variable, and what may hold its value.
 typedef struct {
     uint32_t variable;
     bool is_stored_late; // by a transfer, after the step that computes it
-    Life *life;          // NULL: it is valid everywhere
+    Life *life;          // NULL: it is valid wherever an earlier holder is not
     Stay stay;
 } Holder;
 
@@ -24,6 +26,9 @@ typedef struct {
     const Trail *trail;
     VEC(Stay) stays;
     VEC(StepLine) lines;
+    VEC(CallTrace) calls;
+    VEC(PassedValue) passed;
+    uint32_t call_count;
     VariableTrace *variables;
     ScopeTrace *scopes;
     uint32_t *variable_tails, *scope_tails; // the last stay of each
@@ -31,18 +36,40 @@ typedef struct {
     Point point;         // of the last step
     uint32_t scope_from; // where its scope began
     bool is_statement;   // its line is one to stop at
-    Holder holders[2 * MOST_BINDINGS];
+    Holder holders[3 * MOST_BINDINGS];
     uint32_t holder_count;
     // What the earlier steps of this gap have left alone.
     RegisterSet intact;
     bool is_memory_intact;
 } Tracer;
 
+// None for what is not passed in one integer register.
+static RegisterSet place_next(AbiCursor *cursor, const Node *node) {
+    if (node->op == IR_BLOCK_ARGUMENT || node->op == IR_BLOCK_PARAMETER || node->type == IR_VOID ||
+        (node->op != IR_ARGUMENT && node->op != IR_PARAMETER))
+        return 0;
+    AbiPlace place = abi_place_scalar(cursor, node->type);
+    return place.home == ABI_IN_INTEGER && node->type != IR_I128 ? REGISTER_BIT(abi_register(place)) : 0;
+}
+
+static void note_arrivals(const Planner *p) {
+    const Graph *graph = p->graph;
+    AbiCursor cursor = {0};
+    for (Ref ref = graph->entry->first; node_is_parameter(graph_node(graph, ref)) && !graph->header.is_microsoft;
+         ref = graph_node(graph, ref)->next) {
+        Life *life = &p->lives[p->range_of[ref_index(ref)]];
+        life->arrival = place_next(&cursor, graph_node(graph, ref));
+        if (life->new_name.bits)
+            p->lives[p->range_of[ref_index(life->new_name)]].arrival = life->arrival;
+    }
+}
+
 void remember_lives(Planner *p) {
     const Graph *graph = p->graph;
-    if (!graph->header.trail || graph->header.trail->bindings.count == 1)
+    if (!graph->header.trail || !graph->header.trail->has_variables)
         return;
-    p->lives = ARENA_ARRAY(&p->arena, Life, p->ranges.count);
+    p->life_count = p->ranges.count;
+    p->lives = ARENA_ARRAY(&p->arena, Life, p->life_count);
     for (uint32_t index = 1; index < p->ranges.count; index++) {
         const Range *range = &p->ranges.items[index];
         if (range->is_unmapped || !range->spans.count)
@@ -53,8 +80,9 @@ void remember_lives(Planner *p) {
         if (graph_node(graph, range->value)->op != IR_PHI || graph_block_of(graph, range->value) != p->frame_body)
             continue;
         Ref old_name = graph_phi_inputs(graph, range->value)[0];
-        p->lives[ref_is_node(old_name) ? p->range_of[ref_index(old_name)] : 0].new_name = range->value;
+        p->lives[p->range_of[ref_index(old_name)]].new_name = range->value;
     }
+    note_arrivals(p);
 }
 
 // NULL if it is dead there.
@@ -72,9 +100,9 @@ static ALWAYS_INLINE const Span *span_at(Life *life, uint32_t gap) {
 
 static ALWAYS_INLINE void add_stay(Tracer *t, uint32_t *head, uint32_t *tail, const Stay *stay) {
     Stay *last = &t->stays.items[*tail];
-    if (last->to == stay->from && last->constant == stay->constant && last->is_constant == stay->is_constant) {
+    if (last->to == stay->from && last->constant == stay->constant && last->kind == stay->kind) {
         last->to = stay->to;
-    } else if (!*tail || last->to <= stay->from) {
+    } else if (last->to <= stay->from) {
         *(*tail ? &last->next : head) = t->stays.count;
         *tail = t->stays.count;
         VEC_PUSH(&t->p->arena, &t->stays, *stay);
@@ -83,38 +111,54 @@ static ALWAYS_INLINE void add_stay(Tracer *t, uint32_t *head, uint32_t *tail, co
 
 // ---- Variables
 
-static Life *add_holder(Tracer *t, uint32_t variable, Ref value) {
-    const Planner *p = t->p;
-    Holder holder = {.variable = variable};
-    if (graph_is_constant(p->graph, value)) {
-        holder.stay = (Stay){.is_constant = true, .constant = (int64_t)graph_constant_bits(p->graph, value)};
-    } else if (ref_kind(value) == REF_SLOT) {
-        const Slot *pointee = &p->graph->slots.items[ref_index(value)];
-        if (!pointee->accesses || x64_slot_is_overaligned(pointee))
-            return NULL;
-        holder.stay.home = t->plan->frame.slots[ref_index(value)];
-    } else {
-        holder.life = &p->lives[graph_node(p->graph, value)->block ? p->range_of[ref_index(value)] : 0];
-        if (!holder.life->spans)
-            return NULL;
-        // One that is computed in a piece is only stored if something needs that.
-        Ref piece = first_name(p, value);
-        holder.is_stored_late = !ref_equal(piece, value) && p->unsplit_uses[ref_index(value)];
-        holder.stay.home = home_of(p, holder.is_stored_late ? value : piece);
-        if (is_immediate(holder.stay.home))
-            return holder.life;
+// A blank for what has none.
+static Life *life_of(const Planner *p, Ref value) {
+    uint32_t range = graph_node(p->graph, value)->block ? p->range_of[ref_index(value)] : 0;
+    return &p->lives[range < p->life_count ? range : 0];
+}
+
+// For the values that need no home to be known.
+static bool find_lasting(const Tracer *t, Ref value, Stay *stay) {
+    const Graph *graph = t->p->graph;
+    if (graph_is_constant(graph, value)) {
+        *stay = (Stay){.kind = STAY_CONSTANT, .constant = (int64_t)graph_constant_bits(graph, value)};
+        return true;
     }
-    t->holders[t->holder_count++] = holder;
-    return holder.life;
+    if (ref_kind(value) == REF_SLOT) {
+        const Slot *pointee = &graph->slots.items[ref_index(value)];
+        *stay = (Stay){.home = t->plan->frame.slots[ref_index(value)]};
+        return pointee->accesses && !x64_slot_is_overaligned(pointee);
+    }
+    RegisterSet arrival = life_of(t->p, value)->arrival;
+    *stay = (Stay){.kind = STAY_ARRIVAL, .home = in_register(arrival ? first_register(arrival) : RAX)};
+    return arrival;
+}
+
+static void add_holder(Tracer *t, uint32_t variable, Ref value, Life *life) {
+    const Planner *p = t->p;
+    // One that is computed in a piece is only stored if something needs that.
+    Ref piece = first_name(p, value);
+    bool is_stored_late = !ref_equal(piece, value) && p->unsplit_uses[ref_index(value)];
+    Operand home = home_of(p, is_stored_late ? value : piece);
+    if (!is_immediate(home))
+        t->holders[t->holder_count++] = (Holder){variable, is_stored_late, life, {.home = home}};
 }
 
 static void find_holders(Tracer *t, uint32_t state) {
-    const Graph *graph = t->p->graph;
+    const Planner *p = t->p;
     t->holder_count = 0;
     EACH_BINDING(binding, t->trail, state) {
-        const Life *life = add_holder(t, binding->variable, graph_resolve(graph, binding->value));
-        if (life && life->new_name.bits)
-            add_holder(t, binding->variable, graph_resolve(graph, life->new_name));
+        Ref value = graph_resolve(p->graph, binding->value);
+        Life *life = life_of(p, value);
+        if (life->spans)
+            add_holder(t, binding->variable, value, life);
+        Ref new_name = graph_resolve(p->graph, life->new_name);
+        if (new_name.bits && life_of(p, new_name)->spans)
+            add_holder(t, binding->variable, new_name, life_of(p, new_name));
+        Holder *lasting = &t->holders[t->holder_count];
+        lasting->variable = binding->variable;
+        lasting->life = NULL;
+        t->holder_count += find_lasting(t, value, &lasting->stay);
     }
 }
 
@@ -131,6 +175,8 @@ static void trace_variables(Tracer *t, const Step *step, uint32_t from, uint32_t
                                                         : step->live;
     bool is_transfer = step->kind == STEP_COPIES && !step->ends_block;
     bool writes_memory = !is_transfer && writes_memory_home(t->plan, step);
+    IrOp last = t->plan->func.insts.items[step->last].op;
+    bool may_be_empty = last == IR_ASM || last == IR_ASM_OUTPUT; // once it is assembled
     // The copies that end a block come after the last gap in which its values can be told from the phis.
     bool is_stride = step->kind == STEP_GROUP && !step->ends_block;
     for (Holder *holder = t->holders; holder < t->holders + t->holder_count; holder++) {
@@ -145,6 +191,10 @@ static void trace_variables(Tracer *t, const Step *step, uint32_t from, uint32_t
                 continue;
             if (reg ? !(reg & outlasting) : writes_memory && !(is_stride && span->last > step->gap))
                 stay->to = from + 1;
+            if (stay->to != to && may_be_empty)
+                continue;
+        } else if ((stay->from = MAX(from, t->stays.items[t->variable_tails[holder->variable]].to)) == to) {
+            continue;
         }
         add_stay(t, &t->variables[holder->variable].first_stay, &t->variable_tails[holder->variable], stay);
     }
@@ -168,12 +218,46 @@ static void link_variables(const Tracer *t) {
             t->variables[trail->owners.items[slot]].slot = slot;
 }
 
+// ---- Calls
+
+static bool find_passed(const Tracer *t, const Step *step, Ref value, bool is_tail, Stay *stay) {
+    Operand home = graph_node(t->p->graph, value)->block ? home_of(t->p, value) : NO_HOME;
+    if (is_tail || !(is_register(home) ? step->live & REGISTER_BIT(operand_register(home)) : is_memory(home)))
+        return find_lasting(t, value, stay) && !(is_tail && stay->kind == STAY_HOME);
+    *stay = (Stay){.home = home};
+    return true;
+}
+
+static void trace_call(Tracer *t, const Step *step) {
+    const Graph *graph = t->p->graph;
+    Arena *arena = &t->p->arena;
+    AbiCursor cursor = {0};
+    uint32_t first = t->passed.count;
+    const Node *node = graph_node(graph, t->p->strides.items[step->gap].first);
+    bool is_tail = t->plan->func.insts.items[step->last].op == IR_CALL &&
+                   t->plan->func.insts.items[step->last].detail & CALL_TAIL;
+    for (; node->op != IR_CALL; node = graph_node(graph, node->next)) {
+        RegisterSet reg = place_next(&cursor, node);
+        Stay value;
+        if (reg && find_passed(t, step, node->args[0], is_tail, &value))
+            VEC_PUSH(arena, &t->passed, (PassedValue){first_register(reg), value});
+    }
+    bool is_direct = ref_kind(node->args[0]) == REF_SYMBOL;
+    if (!is_direct || node->detail & CALL_MICROSOFT)
+        t->passed.count = first;
+    if (is_tail || t->passed.count > first)
+        VEC_PUSH(arena, &t->calls,
+                 (CallTrace){is_direct ? ref_symbol(node->args[0]) : (SymbolId){0}, t->call_count, first,
+                             t->passed.count - first, is_tail});
+    t->call_count++;
+}
+
 // ---- Scopes and lines
 
 static void end_scope(Tracer *t, uint32_t to) {
     for (uint32_t scope = t->point.scope; scope > 1; scope = t->trail->scopes.items[scope].parent)
         add_stay(t, &t->scopes[scope].first_stay, &t->scope_tails[scope],
-                 &(Stay){.from = t->scope_from, .to = to, .is_constant = true});
+                 &(Stay){.from = t->scope_from, .to = to, .kind = STAY_CONSTANT});
     t->scope_from = to;
 }
 
@@ -209,11 +293,11 @@ static void enter_point(Tracer *t, uint32_t number, bool starts_block) {
     const Step *step = &t->plan->steps[number];
     Point point = point_of(t, step);
     bool is_statement = !is_glue(t->plan, step);
-    if (!point.scope && !starts_block)
+    if (!starts_block && t->lines.count && !(point.scope && is_statement))
         return;
     if (point.state != t->point.state)
         find_holders(t, t->point.state = point.state);
-    if (!point.scope || (!is_statement && !starts_block && t->lines.count))
+    if (!point.scope)
         return;
     if (point.scope != t->point.scope)
         end_scope(t, 2 * number);
@@ -241,6 +325,9 @@ static void trace_steps(Tracer *t) {
         }
         enter_point(t, number, starts_block);
         trace_variables(t, step, 2 * number, 2 * next);
+        IrOp last = t->plan->func.insts.items[step->last].op;
+        if ((last == IR_CALL || last == IR_SECOND_RESULT) && t->p->lives)
+            trace_call(t, step);
     }
     end_scope(t, 2 * count);
 }
@@ -257,13 +344,12 @@ void find_whereabouts(Planner *p, Plan *plan, Arena *arena) {
                 .variable_tails = ARENA_ARRAY(&p->arena, uint32_t, trail->variables.count),
                 .scope_tails = ARENA_ARRAY(&p->arena, uint32_t, trail->scopes.count)};
     VEC_RESERVE(&p->arena, &t.lines, plan->step_count);
-    VEC_PUSH(&p->arena, &t.stays, (Stay){.to = UINT32_MAX});
+    VEC_PUSH(&p->arena, &t.stays, (Stay){0});
     trace_steps(&t);
     link_variables(&t);
     link_scopes(&t);
 
-    Whereabouts found = {arena_copy(arena, t.stays.items, t.stays.count * sizeof(Stay)), t.variables, t.scopes,
-                         arena_copy(arena, t.lines.items, t.lines.count * sizeof(StepLine)), t.lines.count};
+    Whereabouts found = {KEEP(arena, &t.stays), t.variables, t.scopes, KEEP(arena, &t.lines), KEEP(arena, &t.calls), KEEP(arena, &t.passed), t.lines.count, t.calls.count};
     plan->whereabouts = arena_copy(arena, &found, sizeof found);
     VEC_EACH(inst, &plan->func.insts)
         inst->loc = trail_point(trail, inst->loc).source;

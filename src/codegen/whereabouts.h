@@ -12,7 +12,11 @@
 typedef struct {
     uint32_t from, to;
     uint32_t next; // of the same variable or scope; 0: none
-    bool is_constant;
+    enum {
+        STAY_HOME,
+        STAY_CONSTANT,
+        STAY_ARRIVAL, // it is what the register `home` held when the function was entered
+    } kind;
     union {
         Operand home; // an address stands for itself
         int64_t constant;
@@ -37,12 +41,27 @@ typedef struct {
     SrcLoc loc;
 } StepLine;
 
+// A direct call says what it passed, where that outlasts it. So a debugger can show a parameter that the callee has lost.
+typedef struct {
+    Register reg;
+    Stay value;
+} PassedValue;
+
+typedef struct {
+    SymbolId callee; // none: the call is indirect
+    uint32_t number; // among all the calls of the plan
+    uint32_t first_passed, passed_count;
+    bool is_tail;
+} CallTrace;
+
 typedef struct Whereabouts {
     const Stay *stays;
     const VariableTrace *variables;
     const ScopeTrace *scopes; // the function's is number 1
     const StepLine *lines;
-    uint32_t line_count;
+    const CallTrace *calls; // all tail calls, and the others that have something to say
+    const PassedValue *passed;
+    uint32_t line_count, call_count;
 } Whereabouts;
 
 // ---- stretches.c, while the function is the last that was selected
@@ -67,3 +86,5 @@ typedef struct Selected {
 void note_planned_marks(Arena *arena, CodeMarks *marks, const Selected *selected);
 // Appends those of a list of stays, in order. None is empty.
 void find_stretches(const Selected *selected, uint32_t first_stay, Arena *arena, Stretches *stretches);
+// Where a stay has its value just before `spot`.
+DwarfHome home_before(const Selected *selected, const Stay *stay, CodeSpot spot);

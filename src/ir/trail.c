@@ -150,6 +150,7 @@ void trail_import(const GraphCopy *copy, uint32_t first, SrcLoc call, Arena scra
     m.copy = copy;
     m.from = from;
     m.to = graph->header.trail;
+    m.to->has_variables = from->has_variables;
     m.scopes = ARENA_ARRAY(&scratch, uint32_t, from->scopes.count);
     m.variables = ARENA_ARRAY(&scratch, uint32_t, from->variables.count);
     Point outer = trail_point(m.to, call);

@@ -25,6 +25,10 @@ typedef enum {
     DW_TAG_volatile_type = 0x35,
     DW_TAG_restrict_type = 0x37,
     DW_TAG_atomic_type = 0x47,
+    DW_TAG_call_site = 0x48,
+    DW_TAG_call_site_parameter = 0x49,
+    DW_TAG_GNU_call_site = 0x4109,
+    DW_TAG_GNU_call_site_parameter = 0x410a,
 } DwarfTag;
 
 typedef enum {
@@ -57,8 +61,16 @@ typedef enum {
     DW_AT_call_line = 0x59,
     DW_AT_data_bit_offset = 0x6b,
     DW_AT_linkage_name = 0x6e,
+    DW_AT_call_all_tail_calls = 0x7c,
+    DW_AT_call_return_pc = 0x7d,
+    DW_AT_call_value = 0x7e,
+    DW_AT_call_origin = 0x7f,
+    DW_AT_call_tail_call = 0x82,
     DW_AT_alignment = 0x88,
     DW_AT_GNU_vector = 0x2107,
+    DW_AT_GNU_call_site_value = 0x2111,
+    DW_AT_GNU_tail_call = 0x2115,
+    DW_AT_GNU_all_tail_call_sites = 0x2116,
 } DwarfAttribute;
 
 typedef enum {
@@ -93,6 +105,8 @@ typedef enum {
     DW_OP_form_tls_address = 0x9b,
     DW_OP_call_frame_cfa = 0x9c,
     DW_OP_stack_value = 0x9f,
+    DW_OP_entry_value = 0xa3,
+    DW_OP_GNU_entry_value = 0xf3,
 } DwarfOperation;
 
 enum {

@@ -121,6 +121,10 @@ DwarfLabel dwarf_new_label(Dwarf *dwarf) {
     return (DwarfLabel){dwarf->label_offsets.count - 1};
 }
 
+bool dwarf_is_placed(const Dwarf *dwarf, DwarfLabel label) {
+    return dwarf->label_offsets.items[label.index];
+}
+
 void dwarf_place_label(Dwarf *dwarf, DwarfLabel label) {
     dwarf->label_offsets.items[label.index] = dwarf->info.bytes.count;
 }
@@ -217,14 +221,17 @@ void dwarf_reference(Dwarf *dwarf, DwarfAttribute attribute, DwarfLabel label) {
     put_number(dwarf, &dwarf->info, label.index, OFFSET_SIZE);
 }
 
-void dwarf_address(Dwarf *dwarf, DwarfAttribute attribute, SymbolId symbol) {
+void dwarf_place(Dwarf *dwarf, DwarfAttribute attribute, DwarfPlace place) {
     add_attribute(dwarf, attribute, DW_FORM_addr);
-    put_address(dwarf, &dwarf->info, symbol);
+    put_place(dwarf, &dwarf->info, place);
+}
+
+void dwarf_address(Dwarf *dwarf, DwarfAttribute attribute, SymbolId symbol) {
+    dwarf_place(dwarf, attribute, (DwarfPlace){symbol, 0});
 }
 
 void dwarf_place_range(Dwarf *dwarf, DwarfPlace start, DwarfPlace end) {
-    add_attribute(dwarf, DW_AT_low_pc, DW_FORM_addr);
-    put_place(dwarf, &dwarf->info, start);
+    dwarf_place(dwarf, DW_AT_low_pc, start);
     add_attribute(dwarf, DW_AT_high_pc, dwarf->version >= 4 ? DW_FORM_data4 : DW_FORM_addr);
     if (dwarf->version >= 4)
         put_distance(dwarf, &dwarf->info, start, end);
@@ -347,19 +354,38 @@ void dwarf_push_with_operand(DwarfExpression *expression, DwarfOperation operati
     expression->size = (uint32_t)(put_uleb128(push(expression, operation), operand) - expression->bytes);
 }
 
-void dwarf_push_home(DwarfExpression *expression, DwarfHome home) {
+static void push_register(DwarfExpression *expression, int64_t number) {
     enum { SHORT_REGISTERS = 32 };
-    assert(home.kind != HOME_NONE);
-    DwarfOperation operation = home.kind == HOME_CONSTANT ? DW_OP_consts : DW_OP_fbreg;
-    if (home.kind == HOME_REGISTER && home.at < SHORT_REGISTERS)
-        push(expression, DW_OP_reg0 + home.at);
-    else if (home.kind == HOME_REGISTER)
-        dwarf_push_with_operand(expression, DW_OP_regx, (uint64_t)home.at);
+    if (number < SHORT_REGISTERS)
+        push(expression, DW_OP_reg0 + number);
     else
-        expression->size = (uint32_t)(put_sleb128(push(expression, operation), home.at) - expression->bytes);
+        dwarf_push_with_operand(expression, DW_OP_regx, (uint64_t)number);
+}
+
+static bool is_nowhere(DwarfHome home) {
+    return home.kind == HOME_FRAME_ADDRESS || home.kind == HOME_CONSTANT || home.kind == HOME_ARRIVAL;
+}
+
+// Its address; or its value, if it is nowhere.
+static void push_number(DwarfExpression *expression, DwarfHome home) {
+    if (home.kind == HOME_ARRIVAL) {
+        dwarf_push_with_operand(expression, expression->is_before_version_5 ? DW_OP_GNU_entry_value : DW_OP_entry_value, 1);
+        push_register(expression, home.at);
+        return;
+    }
+    char *operand = push(expression, home.kind == HOME_CONSTANT ? DW_OP_consts : DW_OP_fbreg);
+    expression->size = (uint32_t)(put_sleb128(operand, home.at) - expression->bytes);
     if (home.kind == HOME_BEHIND_POINTER)
         push(expression, DW_OP_deref);
-    if (home.kind == HOME_FRAME_ADDRESS || home.kind == HOME_CONSTANT)
+}
+
+void dwarf_push_home(DwarfExpression *expression, DwarfHome home) {
+    assert(home.kind != HOME_NONE);
+    if (home.kind == HOME_REGISTER)
+        push_register(expression, home.at);
+    else
+        push_number(expression, home);
+    if (is_nowhere(home))
         push(expression, DW_OP_stack_value);
 }
 
@@ -367,13 +393,11 @@ void dwarf_push_contents(DwarfExpression *expression, DwarfHome home) {
     if (home.kind == HOME_REGISTER) {
         dwarf_push_with_operand(expression, DW_OP_bregx, (uint64_t)home.at);
         expression->bytes[expression->size++] = 0; // what is added to it
-    } else {
-        dwarf_push_home(expression, home);
-        if (home.kind == HOME_FRAME_ADDRESS || home.kind == HOME_CONSTANT)
-            expression->size--; // the value is the address
-        else
-            push(expression, DW_OP_deref);
+        return;
     }
+    push_number(expression, home);
+    if (!is_nowhere(home))
+        push(expression, DW_OP_deref);
 }
 
 void dwarf_expression(Dwarf *dwarf, DwarfAttribute attribute, const DwarfExpression *expression) {

@@ -31,6 +31,7 @@ void dwarf_end_unit(Dwarf *dwarf);
 // ---- Entries
 
 DwarfLabel dwarf_new_label(Dwarf *dwarf);
+bool dwarf_is_placed(const Dwarf *dwarf, DwarfLabel label);
 // At the next entry.
 void dwarf_place_label(Dwarf *dwarf, DwarfLabel label);
 
@@ -62,6 +63,7 @@ typedef struct {
     uint32_t offset;
 } DwarfPlace;
 
+void dwarf_place(Dwarf *dwarf, DwarfAttribute attribute, DwarfPlace place);
 // As dwarf_code_range. With no symbols, it says that the entry has no code.
 void dwarf_place_range(Dwarf *dwarf, DwarfPlace start, DwarfPlace end);
 // DW_AT_ranges, or DW_AT_location with an expression for each range. Ranges are of one section, in order, and not
@@ -81,6 +83,7 @@ typedef struct {
         HOME_BEHIND_POINTER, // which is in the frame
         HOME_FRAME_ADDRESS,  // nowhere: its value is that address
         HOME_CONSTANT,       // nowhere: its value is `at`
+        HOME_ARRIVAL,        // nowhere: its value is what that register held on entry
     } kind;
     int64_t at; // DWARF's number of the register, or the offset from the frame's base, which is the CFA
 } DwarfHome;
@@ -88,6 +91,7 @@ typedef struct {
 // A zeroed one is empty.
 typedef struct {
     uint32_t size;
+    bool is_before_version_5;
     char bytes[60];
 } DwarfExpression;
 

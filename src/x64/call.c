@@ -259,6 +259,8 @@ void x64_select_call(Selector *s) {
     }
     transfer(s, first, call, needs.sses);
     s->last_call_end = x64_offset(&s->code);
+    if (UNLIKELY(s->tracks_offsets) && s->plan)
+        VEC_PUSH(&s->code.arena, &s->planned.call_ends, s->last_call_end);
     if (UNLIKELY(call->detail & CALL_RETURNS_TWICE))
         x64_mark_target(s);
     if (UNLIKELY(area.size))

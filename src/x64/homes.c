@@ -43,6 +43,11 @@ const Parkings *x64_parkings(const Selector *s) {
     return &s->planned.parkings;
 }
 
+uint32_t x64_call_end(const Selector *s, uint32_t number) {
+    assert(number < s->planned.call_ends.count);
+    return s->planned.call_ends.items[number];
+}
+
 DwarfHome x64_planned_home(const Selector *s, const Plan *plan, Operand home) {
     if (is_register(home))
         return (DwarfHome){HOME_REGISTER, x64_dwarf_register(operand_register(home))};

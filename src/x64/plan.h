@@ -63,6 +63,8 @@ typedef struct {
 } Parkings;
 
 const Parkings *x64_parkings(const Selector *selector);
+// The offset after a CALL, by its number among those.
+uint32_t x64_call_end(const Selector *selector, uint32_t number);
 // `home` is a register, memory in the frame, or the address of that.
 DwarfHome x64_planned_home(const Selector *selector, const Plan *plan, Operand home);
 DwarfHome x64_planned_slot(const Selector *selector, const Plan *plan, uint32_t slot);

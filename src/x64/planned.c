@@ -204,7 +204,7 @@ static void foresee_frame(Selector *s, const Plan *plan) {
     s->cell_floor = s->cell_top = s->frame_size = plan->frame.size;
     s->cells_needed_until = 0;
     s->saved = plan->frame.variables;
-    p->stored = p->has_cells = p->parkings.changes.count = 0;
+    p->stored = p->has_cells = p->parkings.changes.count = p->call_ends.count = 0;
     set_parked(s, 0);
     make_cells(s, parked);
     p->needs_frame_first = false;
@@ -266,6 +266,8 @@ CodeShape x64_select_planned(Selector *s, const Plan *plan) {
         rule->from = x64_closed_up_offset(&s->code, rule->from);
     VEC_EACH(offset, &s->offsets)
         *offset = x64_closed_up_offset(&s->code, *offset);
+    VEC_EACH(end, &p->call_ends)
+        *end = x64_closed_up_offset(&s->code, *end);
     VEC_EACH(parking, &p->parkings.changes)
         parking->from = x64_closed_up_offset(&s->code, parking->from);
     CodeShape shape = x64_end_function(s);

@@ -76,5 +76,6 @@ void debug_finish(Describer *d) {
         write_types(d, &d->fixed_types);
         write_types(d, &d->variable_types);
     }
+    declare_callees(d);
     dwarf_end_unit(d->dwarf);
 }

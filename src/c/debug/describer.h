@@ -51,6 +51,7 @@ struct Describer {
     VEC(ScopeEvent) events;
     bool events_are_optimized; // a function that the optimizer refuses is lowered again
     Outline outline;
+    VEC(DwarfLabel) function_labels; // by symbol: of those that are optimized, or that optimized code calls
     VEC(uint32_t) open_scopes; // indices into `events`
     VEC(const Entity *) declared;
     VEC(KeptAddress) kept;
@@ -82,6 +83,8 @@ SymbolId put_function_code(Describer *d);
 void outline_open_scope(Describer *d, uint32_t inst);
 void outline_variable(Describer *d, DwarfTag tag, const Entity *variable);
 void outline_close_scope(Describer *d, uint32_t inst);
+// At the end of the unit.
+void declare_callees(Describer *d);
 
 // ---- types.c
 

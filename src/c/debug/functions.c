@@ -250,6 +250,7 @@ void debug_describe_function(Describer *d, const Entity *function, const Functio
 
 void debug_outline_function(Describer *d, const Entity *function, const FunctionBody *body, Func *func) {
     func->header.trail = trail_new(&d->arena);
+    func->header.trail->has_variables = d->unit->describes_types;
     d->outline = (Outline){.func = func, .trail = func->header.trail};
     outline_open_scope(d, 0);
     describe_function(d, function, body);

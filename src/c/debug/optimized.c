@@ -105,6 +105,10 @@ static DwarfPlace place_of(const Instance *in, CodeSpot spot) {
     return (DwarfPlace){*symbol, spot % 2};
 }
 
+static DwarfExpression empty_expression(const Instance *in) {
+    return (DwarfExpression){.is_before_version_5 = in->d->sources->version < 5};
+}
+
 static void put_ranges(const Instance *in) {
     Dwarf *dwarf = in->d->dwarf;
     if (in->stretches.count == 1) {
@@ -138,8 +142,7 @@ static void find_homes(Instance *in, const VariableTrace *trace, uint32_t size) 
 }
 
 static void append_piece(Instance *in, const DwarfHome *home, uint32_t size) {
-    DwarfExpression expression;
-    expression.size = 0;
+    DwarfExpression expression = empty_expression(in);
     if (home)
         dwarf_push_home(&expression, *home);
     dwarf_push_with_operand(&expression, DW_OP_piece, size);
@@ -195,8 +198,7 @@ static void put_homes(Instance *in, const VariableTrace *trace, const OriginVari
         return;
     dwarf_begin_list(dwarf, DW_AT_location);
     VEC_EACH(stretch, &in->stretches) {
-        DwarfExpression expression;
-        expression.size = 0;
+        DwarfExpression expression = empty_expression(in);
         (origin->is_behind_pointer ? dwarf_push_contents : dwarf_push_home)(&expression, stretch->home);
         dwarf_add_to_list(dwarf, place_of(in, stretch->start), place_of(in, stretch->end),
                           (Str){expression.bytes, expression.size});
@@ -226,13 +228,65 @@ static void put_location(Instance *in, const VariableTrace *trace, bool is_inlin
         put_fixed_home(in, origin, x64_planned_slot(in->selected.selector, in->selected.plan, trace->slot));
 }
 
+// ---- Calls (section 3.4)
+
+// Before version 5, they were an extension of gcc's.
+#define BY_VERSION(d, standard, extension) ((d)->sources->version >= 5 ? (standard) : (extension))
+
+static DwarfLabel label_of_function(Describer *d, SymbolId symbol) {
+    while (d->function_labels.count <= symbol.index)
+        VEC_PUSH(&d->arena, &d->function_labels, (DwarfLabel){0});
+    DwarfLabel *label = &d->function_labels.items[symbol.index];
+    if (symbol.index && !label->index)
+        *label = dwarf_new_label(d->dwarf);
+    return *label;
+}
+
+void declare_callees(Describer *d) {
+    for (uint32_t index = 1; index < d->function_labels.count; index++) {
+        DwarfLabel label = d->function_labels.items[index];
+        if (!label.index || dwarf_is_placed(d->dwarf, label))
+            continue;
+        dwarf_place_label(d->dwarf, label);
+        dwarf_begin_entry(d->dwarf, DW_TAG_subprogram);
+        dwarf_string(d->dwarf, DW_AT_name, object_symbol(d->object, (SymbolId){index})->name);
+        dwarf_flag(d->dwarf, DW_AT_declaration, true);
+        dwarf_end_entry(d->dwarf);
+    }
+}
+
+static void describe_passed(const Instance *in, const PassedValue *passed, CodeSpot end) {
+    Describer *d = in->d;
+    DwarfExpression location = {0}, value = empty_expression(in);
+    dwarf_push_home(&location, x64_planned_home(in->selected.selector, in->selected.plan, in_register(passed->reg)));
+    dwarf_push_contents(&value, home_before(&in->selected, &passed->value, end));
+    dwarf_begin_entry(d->dwarf, BY_VERSION(d, DW_TAG_call_site_parameter, DW_TAG_GNU_call_site_parameter));
+    dwarf_expression(d->dwarf, DW_AT_location, &location);
+    dwarf_expression(d->dwarf, BY_VERSION(d, DW_AT_call_value, DW_AT_GNU_call_site_value), &value);
+    dwarf_end_entry(d->dwarf);
+}
+
+static void describe_call(const Instance *in, const CallTrace *call) {
+    Describer *d = in->d;
+    CodeSpot end = 2 * x64_call_end(in->selected.selector, call->number);
+    dwarf_begin_entry(d->dwarf, BY_VERSION(d, DW_TAG_call_site, DW_TAG_GNU_call_site));
+    dwarf_place(d->dwarf, BY_VERSION(d, DW_AT_call_return_pc, DW_AT_low_pc), place_of(in, end));
+    dwarf_reference(d->dwarf, BY_VERSION(d, DW_AT_call_origin, DW_AT_abstract_origin), label_of_function(d, call->callee));
+    dwarf_flag(d->dwarf, BY_VERSION(d, DW_AT_call_tail_call, DW_AT_GNU_tail_call), call->is_tail);
+    (call->passed_count ? dwarf_begin_children : dwarf_end_entry)(d->dwarf);
+    for (uint32_t i = 0; i < call->passed_count; i++)
+        describe_passed(in, &in->whereabouts->passed[call->first_passed + i], end);
+    if (call->passed_count)
+        dwarf_end_children(d->dwarf);
+}
+
 // ---- Scopes
 
 // Ends the scope's entry, and gives whether children follow.
 static bool put_variables(Instance *in, const ScopeTrace *trace) {
     Dwarf *dwarf = in->d->dwarf;
     const Origin *origin = trace->scope.origin;
-    bool has_children = trace->first_variable || origin->first_child || trace->first_child;
+    bool has_children = trace->first_variable || origin->first_child || trace->first_child || (!trace->scope.parent && in->whereabouts->call_count);
     (has_children ? dwarf_begin_children : dwarf_end_entry)(dwarf);
     const VariableTrace *variables = in->whereabouts->variables;
     for (uint32_t index = trace->first_variable; index; index = variables[index].next) {
@@ -301,9 +355,14 @@ void debug_describe_planned(Describer *d, const PlannedFunc *plan) {
     const ScopeTrace *function = &in.whereabouts->scopes[1];
     if (in.selected.may_move)
         in.symbols = ARENA_ARRAY(&in.scratch, SymbolId, in.selected.size + 1);
+    dwarf_place_label(d->dwarf, label_of_function(d, plan->func.header.symbol));
     dwarf_begin_entry(d->dwarf, DW_TAG_subprogram);
     dwarf_reference(d->dwarf, DW_AT_abstract_origin, ((const Origin *)function->scope.origin)->label);
     in.start = put_function_code(d);
-    if (put_variables(&in, function))
-        describe_inner_scopes(&in);
+    dwarf_flag(d->dwarf, BY_VERSION(d, DW_AT_call_all_tail_calls, DW_AT_GNU_all_tail_call_sites), d->unit->describes_types);
+    if (!put_variables(&in, function))
+        return;
+    for (uint32_t i = 0; i < in.whereabouts->call_count; i++)
+        describe_call(&in, &in.whereabouts->calls[i]);
+    describe_inner_scopes(&in);
 }

@@ -36,8 +36,11 @@ def frames():
     frame = gdb.newest_frame()
     while frame:
         shown = {"function": frame.name(), "line": frame.find_sal().line, "values": dict(variables(frame))}
-        if frame.type() == gdb.NORMAL_FRAME and frame.older():
-            shown["caller"] = [int(frame.older().read_register(name))
+        caller = frame.older()
+        while caller and caller.type() == gdb.TAILCALL_FRAME:
+            caller = caller.older()
+        if frame.type() == gdb.NORMAL_FRAME and caller:
+            shown["caller"] = [int(caller.read_register(name))
                                for name in ("rip", "rsp", "rbx", "rbp", "r12", "r13", "r14", "r15")]
         yield shown
         frame = frame.older()
