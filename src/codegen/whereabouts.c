@@ -7,8 +7,8 @@
 // Where a value is alive, as it was before its range was merged with others.
 struct Life {
     const Span *spans, *end;
-    const Span *near; // the last that was looked at
-    Ref new_name;     // a phi that only renames it; or none
+    const Span *near;    // the last that was looked at
+    Ref new_name;        // a phi that only renames it; or none
     RegisterSet arrival; // of a parameter that came in an integer register
 };
 
@@ -234,8 +234,8 @@ static void trace_call(Tracer *t, const Step *step) {
     AbiCursor cursor = {0};
     uint32_t first = t->passed.count;
     const Node *node = graph_node(graph, t->p->strides.items[step->gap].first);
-    bool is_tail = t->plan->func.insts.items[step->last].op == IR_CALL &&
-                   t->plan->func.insts.items[step->last].detail & CALL_TAIL;
+    bool is_tail =
+        t->plan->func.insts.items[step->last].op == IR_CALL && t->plan->func.insts.items[step->last].detail & CALL_TAIL;
     for (; node->op != IR_CALL; node = graph_node(graph, node->next)) {
         RegisterSet reg = place_next(&cursor, node);
         Stay value;
@@ -349,7 +349,9 @@ void find_whereabouts(Planner *p, Plan *plan, Arena *arena) {
     link_variables(&t);
     link_scopes(&t);
 
-    Whereabouts found = {KEEP(arena, &t.stays), t.variables, t.scopes, KEEP(arena, &t.lines), KEEP(arena, &t.calls), KEEP(arena, &t.passed), t.lines.count, t.calls.count};
+    Whereabouts found = {KEEP(arena, &t.stays), t.variables,           t.scopes,
+                         KEEP(arena, &t.lines), KEEP(arena, &t.calls), KEEP(arena, &t.passed),
+                         t.lines.count,         t.calls.count};
     plan->whereabouts = arena_copy(arena, &found, sizeof found);
     VEC_EACH(inst, &plan->func.insts)
         inst->loc = trail_point(trail, inst->loc).source;

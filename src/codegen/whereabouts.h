@@ -41,7 +41,8 @@ typedef struct {
     SrcLoc loc;
 } StepLine;
 
-// A direct call says what it passed, where that outlasts it. So a debugger can show a parameter that the callee has lost.
+// A direct call says what it passed, where that outlasts it. So a debugger can show a parameter that the callee has
+// lost.
 typedef struct {
     Register reg;
     Stay value;

@@ -40,7 +40,7 @@ typedef struct Trail {
     VEC(Binding) bindings;
     VEC(TrailVariable) variables;
     VEC(uint32_t) owners; // by slot: the variable that it holds, or held; later slots have none
-    bool has_variables; // else only lines and calls are wanted
+    bool has_variables;   // else only lines and calls are wanted
 } Trail;
 
 // Of one state, which keeps the cost linear. The variables that come later are unknown.

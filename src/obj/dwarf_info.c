@@ -369,7 +369,8 @@ static bool is_nowhere(DwarfHome home) {
 // Its address; or its value, if it is nowhere.
 static void push_number(DwarfExpression *expression, DwarfHome home) {
     if (home.kind == HOME_ARRIVAL) {
-        dwarf_push_with_operand(expression, expression->is_before_version_5 ? DW_OP_GNU_entry_value : DW_OP_entry_value, 1);
+        dwarf_push_with_operand(expression, expression->is_before_version_5 ? DW_OP_GNU_entry_value : DW_OP_entry_value,
+                                1);
         push_register(expression, home.at);
         return;
     }

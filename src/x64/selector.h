@@ -56,7 +56,7 @@ typedef struct {
     VEC(UnwindRule) rules;
     int32_t noted_depth; // of the stack pointer, as the rules have it; 0: they go by the frame pointer
     bool noted_pushes;
-    Parkings parkings; // if offsets are tracked
+    Parkings parkings;       // if offsets are tracked
     VEC(uint32_t) call_ends; // likewise
 } Planned;
 

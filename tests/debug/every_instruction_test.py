@@ -85,6 +85,15 @@ def values_in(steps):
     return values
 
 
+def with_line_ends(steps):
+    """A store may be the last thing on its line, so only the next step shows what it has put in memory."""
+    yield from steps
+    for before, after in zip(steps, steps[1:]):
+        if len(before) == len(after):
+            members = {name: value for name, value in after[0]["values"].items() if not name[-1].isdigit()}
+            yield [{**before[0], "values": members}]
+
+
 def calls_in(steps):
     return {(caller["function"], caller["line"], callee["function"])
             for frames in steps for callee, caller in zip(frames, frames[1:])}
@@ -106,7 +115,7 @@ def faults(steps, reference):
     calls |= {(outer, line, inner) for outer, line, middle in calls for caller, _, inner in calls if caller == middle}
     for call in sorted(calls_in(steps) - calls):
         yield f"there is no call {call}"
-    right, shown = values_in(reference), values_in(steps)
+    right, shown = values_in(with_line_ends(reference)), values_in(steps)
     for place, values in shown.items():
         if place in right and not values <= right[place]:
             yield f"{place} shows {values - right[place]}, but is one of {right[place]}"

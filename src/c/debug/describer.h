@@ -52,7 +52,7 @@ struct Describer {
     bool events_are_optimized; // a function that the optimizer refuses is lowered again
     Outline outline;
     VEC(DwarfLabel) function_labels; // by symbol: of those that are optimized, or that optimized code calls
-    VEC(uint32_t) open_scopes; // indices into `events`
+    VEC(uint32_t) open_scopes;       // indices into `events`
     VEC(const Entity *) declared;
     VEC(KeptAddress) kept;
     const Func *func; // while the back end can say where its variables are; else NULL

@@ -30,7 +30,7 @@ void debug_note_label(Describer *d, const Func *func, const JumpTarget *label) {
 }
 
 void debug_keep_address(Describer *d, Func *func, Ref address) {
-    if (!d->unit->describes_types || func->header.is_optimized || ref_kind(address) != REF_INST)
+    if (!func->header.is_debugged || ref_kind(address) != REF_INST)
         return;
     Ref slot = ir_slot(func, sizeof(uint64_t), sizeof(uint64_t));
     ir_store(func, IR_I64, ir_at(slot), address);

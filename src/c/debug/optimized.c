@@ -271,7 +271,8 @@ static void describe_call(const Instance *in, const CallTrace *call) {
     CodeSpot end = 2 * x64_call_end(in->selected.selector, call->number);
     dwarf_begin_entry(d->dwarf, BY_VERSION(d, DW_TAG_call_site, DW_TAG_GNU_call_site));
     dwarf_place(d->dwarf, BY_VERSION(d, DW_AT_call_return_pc, DW_AT_low_pc), place_of(in, end));
-    dwarf_reference(d->dwarf, BY_VERSION(d, DW_AT_call_origin, DW_AT_abstract_origin), label_of_function(d, call->callee));
+    dwarf_reference(d->dwarf, BY_VERSION(d, DW_AT_call_origin, DW_AT_abstract_origin),
+                    label_of_function(d, call->callee));
     dwarf_flag(d->dwarf, BY_VERSION(d, DW_AT_call_tail_call, DW_AT_GNU_tail_call), call->is_tail);
     (call->passed_count ? dwarf_begin_children : dwarf_end_entry)(d->dwarf);
     for (uint32_t i = 0; i < call->passed_count; i++)
@@ -286,7 +287,8 @@ static void describe_call(const Instance *in, const CallTrace *call) {
 static bool put_variables(Instance *in, const ScopeTrace *trace) {
     Dwarf *dwarf = in->d->dwarf;
     const Origin *origin = trace->scope.origin;
-    bool has_children = trace->first_variable || origin->first_child || trace->first_child || (!trace->scope.parent && in->whereabouts->call_count);
+    bool has_children = trace->first_variable || origin->first_child || trace->first_child ||
+                        (!trace->scope.parent && in->whereabouts->call_count);
     (has_children ? dwarf_begin_children : dwarf_end_entry)(dwarf);
     const VariableTrace *variables = in->whereabouts->variables;
     for (uint32_t index = trace->first_variable; index; index = variables[index].next) {
@@ -359,7 +361,8 @@ void debug_describe_planned(Describer *d, const PlannedFunc *plan) {
     dwarf_begin_entry(d->dwarf, DW_TAG_subprogram);
     dwarf_reference(d->dwarf, DW_AT_abstract_origin, ((const Origin *)function->scope.origin)->label);
     in.start = put_function_code(d);
-    dwarf_flag(d->dwarf, BY_VERSION(d, DW_AT_call_all_tail_calls, DW_AT_GNU_all_tail_call_sites), d->unit->describes_types);
+    dwarf_flag(d->dwarf, BY_VERSION(d, DW_AT_call_all_tail_calls, DW_AT_GNU_all_tail_call_sites),
+               d->unit->describes_types);
     if (!put_variables(&in, function))
         return;
     for (uint32_t i = 0; i < in.whereabouts->call_count; i++)

@@ -173,8 +173,8 @@ static void write_function(Lowerer *l, SymbolId id, SectionId section, bool is_o
                                     .is_microsoft = function->type->is_microsoft,
                                     .is_reentered = body->is_reentered,
                                     .hardening = hardening_of(l, function),
-                                    .is_debugged = l->unit->describes_types && !is_optimized &&
-                                                   !l->options->optimizes && !entity_has(function, ATTRIBUTE_NAKED),
+                                    .is_debugged = l->unit->describes_types && !l->optimizes &&
+                                                   !entity_has(function, ATTRIBUTE_NAKED),
                                     .is_optimized = is_optimized,
                                     .loc = body->loc,
                                     .entry = body->block->loc,

@@ -47,10 +47,13 @@ def frames():
 
 
 gdb.execute("break *main")
+gdb.execute("set environment LD_BIND_NOW 1")
 gdb.execute("run")
 steps = []
-while not gdb.solib_name(gdb.newest_frame().pc()):
-    steps.append(list(frames()))
+top = int(gdb.newest_frame().read_register("rsp"))
+while int(gdb.newest_frame().read_register("rsp")) <= top:
+    if gdb.newest_frame().function() and not gdb.solib_name(gdb.newest_frame().pc()):
+        steps.append(list(frames()))
     gdb.execute("stepi", to_string=True)
 with open("record.json", "w") as out:
     json.dump(steps, out)
