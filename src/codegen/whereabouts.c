@@ -245,7 +245,7 @@ static void trace_call(Tracer *t, const Step *step) {
     bool is_direct = ref_kind(node->args[0]) == REF_SYMBOL;
     if (!is_direct || node->detail & CALL_MICROSOFT)
         t->passed.count = first;
-    if (is_tail || t->passed.count > first)
+    if (is_tail || is_direct)
         VEC_PUSH(arena, &t->calls,
                  (CallTrace){is_direct ? ref_symbol(node->args[0]) : (SymbolId){0}, t->call_count, first,
                              t->passed.count - first, is_tail});

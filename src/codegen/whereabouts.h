@@ -60,7 +60,7 @@ typedef struct Whereabouts {
     const VariableTrace *variables;
     const ScopeTrace *scopes; // the function's is number 1
     const StepLine *lines;
-    const CallTrace *calls; // all tail calls, and the others that have something to say
+    const CallTrace *calls; // the direct ones, and all tail calls
     const PassedValue *passed;
     uint32_t line_count, call_count;
 } Whereabouts;
