@@ -26,13 +26,15 @@ def random_program(seed):
 
     def value(names, number):
         a, b = rng.choices(names, k=2)
-        return rng.choice([a, a, str(rng.randrange(100)), f"{a} + {rng.randrange(1, 9)}", f"{a} {rng.choice('+-*^&')} {b}",
-                           f"f{rng.randrange(number)}({a}, {rng.choice([b, '7'])})", f"f0({a}, {b})", f"{a} < {b}"])
+        return rng.choice([a, a, str(rng.randrange(100)), f"{a} + {rng.randrange(1, 9)}",
+                           f"{a} {rng.choice('+-*^&')} {b}", f"f{rng.randrange(number)}({a}, {rng.choice([b, '7'])})",
+                           f"f0({a}, {b})", f"{a} < {b}"])
 
     def block(head, names, number, depth):
         lines.append(head + " {")
         names = [*names, f"v{len(lines)}"]
-        lines.append(f"{rng.choice(['unsigned', 'unsigned long', 'unsigned char'])} {names[-1]} = {value(names[:-1], number)};")
+        width = rng.choice(["int", "long", "char"])
+        lines.append(f"unsigned {width} {names[-1]} = {value(names[:-1], number)};")
         for _ in range(rng.randrange(1, 5)):
             kind, counter = rng.randrange(10 if depth else 6), f"i{len(lines)}"
             if kind < 4:
@@ -51,13 +53,14 @@ def random_program(seed):
         lines.append("}")
 
     for number in range(1, 4):
-        lines += [f"{rng.choice(['static inline', '__attribute__((noinline))'])} unsigned f{number}(unsigned a, unsigned b) {{",
+        inlining = rng.choice(["static inline", "__attribute__((noinline))"])
+        lines += [f"{inlining} unsigned f{number}(unsigned a, unsigned b) {{",
                   "unsigned n = seed - 1;", "struct pair p = {b, 5};"]
         names = ["a", "b", "p.x", "p.y"]
         for _ in range(2):
             block("", names, rng.randrange(1, number + 1), 2)
         lines += [f"return {value(names, number)};", "}"]
-    lines += ["int main(void) {", *(f"sink = f{number % 3 + 1}(seed + {number}, seed * 7);" for number in range(4)), "}"]
+    lines += ["int main(void) {", *(f"sink = f{turn % 3 + 1}(seed + {turn}, seed * 7);" for turn in range(4)), "}"]
     path = Path(f"random{seed}.c")
     path.write_text("\n".join(lines) + "\n")
     return path

@@ -8,7 +8,7 @@ session() {
 }
 verify() {
     llvm-dwarfdump --verify --quiet program || echo invalid
-    eu-readelf --debug-dump=info --debug-dump=loc --debug-dump=ranges program 2>&1 >dump
+    { eu-readelf --debug-dump=info --debug-dump=loc --debug-dump=ranges program >dump; } 2>&1
 }
 transcript() {
     session -ex 'break square' -ex run -ex bt -ex next -ex 'print area' -ex delete \
@@ -45,6 +45,7 @@ transcript | tee first
 # expect: $5 = 1040
 
 for way in '-gdwarf-4 -fuse-ld=bfd -ffunction-sections -Wl,--gc-sections' '-gdwarf-2 -fno-pie -no-pie'; do
+    # shellcheck disable=SC2086 # it is several options
     $CC -O2 $way optimized.c -o program
     transcript | diff first -
     verify
