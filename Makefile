@@ -139,7 +139,7 @@ bootstrap: stage2
 
 # Outside programs are fetched and unpacked in here.
 OUTSIDE ?= build-outside
-# What corpus, torture, compat and csmith compile with.
+# What corpus, projects, torture, compat and csmith compile with.
 OPT ?= -O0
 
 corpus projects torture compat csmith: all

@@ -1,13 +1,15 @@
 """Builds eight projects with their own build systems and CC=lathe-cc, and runs their own tests.
 
 A passing suite is not enough, since a configure script may quietly fall back, and a test may load the system's copy
-of a library. So what was configured must equal what gcc gets, and ldd must find the library that was built.
+of a library. So what was configured must equal what gcc gets, and ldd must find the library that was built. The linker
+must see no disagreement of types. An OPT other than -O0 is added to each project's own options.
 """
 
 import difflib
 import hashlib
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -106,7 +108,8 @@ class Build:
 
     def run(self, script: str) -> str:
         variables = {"CC": self.compiler, "S": str(self.source)}
-        outcome = execute(["sh", "-ec", f"exec 2>&1; {script}"], self.folder, variables, TIME_LIMIT)
+        outcome = execute(["sh", "-ec", f"exec 2>&1; unset CFLAGS CPPFLAGS LDFLAGS; {script}"], self.folder,
+                          variables, TIME_LIMIT)
         if outcome.status != 0:
             raise Failure("\n".join([f"{self.compiler} failed at: {script}", *outcome.output.splitlines()[-40:]]))
         return outcome.output
@@ -139,7 +142,9 @@ def configured_by_gcc(project: Project, source: Path, outside: Path) -> str:
 def check(project: Project, source: Path, compiler: Path, outside: Path, scratch: Path) -> None:
     build = Build(project, source, str(compiler), scratch)
     expected, actual = configured_by_gcc(project, source, outside), build.configure()
-    build.run(project.build_and_test)
+    said = build.run(project.build_and_test)
+    if (start := said.find("two files disagree on the type")) >= 0:
+        raise Failure(said[start:start + 1000])
     if project.library:
         build.check_library()
     changes = [line for line in difflib.ndiff(expected.splitlines(), actual.splitlines())
@@ -148,16 +153,27 @@ def check(project: Project, source: Path, compiler: Path, outside: Path, scratch
         raise Failure("\n".join(["it is configured otherwise than under gcc:", *changes]))
 
 
+def with_options(compiler: Path, options: list[str], folder: Path) -> Path:
+    if options == ["-O0"]:
+        return compiler
+    wrapper = folder / compiler.name
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(str(compiler))} "$@" {shlex.join(options)}\n')
+    wrapper.chmod(0o755)
+    return wrapper
+
+
 def main() -> int:
     arguments = parse_arguments(__doc__)
     if not Path(BINUTILS).exists() or not all(map(shutil.which, ["autoreconf", "cmake", "meson", "ninja"])):
         sys.exit("A package is missing: run scripts/need projects")
-    tests = {}
-    for project in PROJECTS:
-        name = "binutils-libraries" if project.fetch is fetch_binutils else project.name
-        source = unpack_once(arguments.outside / name, project.fetch)
-        tests[project.name] = partial(check, project, source, arguments.build / "bin/lathe-cc", arguments.outside)
-    return run_tests(tests, arguments.filters)
+    with tempfile.TemporaryDirectory() as folder:
+        compiler = with_options(arguments.build / "bin/lathe-cc", arguments.opt, Path(folder))
+        tests = {}
+        for project in PROJECTS:
+            name = "binutils-libraries" if project.fetch is fetch_binutils else project.name
+            source = unpack_once(arguments.outside / name, project.fetch)
+            tests[project.name] = partial(check, project, source, compiler, arguments.outside)
+        return run_tests(tests, arguments.filters)
 
 
 if __name__ == "__main__":
