@@ -206,6 +206,8 @@ static void link_variables(const Tracer *t) {
     const Trail *trail = t->trail;
     for (uint32_t index = trail->variables.count; --index;) {
         TrailVariable variable = t->variables[index].variable = trail->variables.items[index];
+        if (variable.whole && !variable.size)
+            continue;
         uint32_t *link =
             variable.whole ? &t->variables[variable.whole].first_piece : &t->scopes[variable.scope].first_variable;
         while (*link && t->variables[*link].variable.offset < variable.offset)

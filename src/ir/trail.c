@@ -43,6 +43,8 @@ static void set_owner(Trail *trail, Arena *arena, uint32_t slot, uint32_t variab
 void trail_add_variable(Trail *trail, Arena *arena, TrailVariable variable, uint32_t slot) {
     if (slot)
         set_owner(trail, arena, slot, trail->variables.count);
+    if (variable.whole && !variable.size)
+        trail->variables.items[variable.whole].staleness = trail->variables.count;
     VEC_PUSH(arena, &trail->variables, variable);
 }
 
@@ -76,6 +78,56 @@ static void set_state(Graph *graph, Node *node, uint32_t state) {
     Point point = trail_point(graph->header.trail, node->loc);
     if (point.state != state)
         node->loc = trail_add_point(graph->header.trail, graph->arena, (Point){point.source, point.scope, state});
+}
+
+// ---- Staleness
+
+// Past this many marks for each node, a variable is given up.
+enum { MARKS_PER_NODE = 8, FREE_MARKS = 1 << 12 };
+
+// The mark goes first, so that it is not the one for which there is no room.
+static uint32_t marked_state(Graph *graph, uint32_t state, uint32_t mark) {
+    Trail *trail = graph->header.trail;
+    EACH_BINDING(binding, trail, state)
+    if (binding->variable == mark)
+        return state;
+    Binding bindings[MOST_BINDINGS];
+    bindings[0] = (Binding){mark, ref_immediate(1)};
+    return trail_add_state(trail, graph->arena, bindings, trail_read_state(trail, state, bindings, 1));
+}
+
+static void mark_variable(Graph *graph, uint32_t index, Ref first, Ref last) {
+    Trail *trail = graph->header.trail;
+    TrailVariable *variable = &trail->variables.items[index];
+    if ((variable->is_lost |= trail->marked_count > FREE_MARKS + MARKS_PER_NODE * graph->nodes.count))
+        return;
+    if (!variable->staleness)
+        trail_add_variable(trail, graph->arena, (TrailVariable){.scope = variable->scope, .whole = index}, 0);
+    uint32_t mark = trail->variables.items[index].staleness, old_state = 0, new_state = 0;
+    for (Ref ref = first, end = graph_node(graph, last)->next; !ref_equal(ref, end); trail->marked_count++) {
+        Node *node = graph_node(graph, ref);
+        ref = node->next;
+        if (!node->loc.offset)
+            continue;
+        uint32_t state = trail_point(trail, node->loc).state;
+        if (state != old_state || !new_state)
+            new_state = marked_state(graph, old_state = state, mark);
+        set_state(graph, node, new_state);
+    }
+}
+
+// Block parameters are not told apart. They are among the first variables.
+void trail_mark_stale(Graph *graph, Ref object, Ref first, Ref last) {
+    const Trail *trail = graph->header.trail;
+    uint32_t owner = trail && ref_kind(object) == REF_SLOT ? trail_owner(trail, ref_index(object)) : 0;
+    if (owner)
+        mark_variable(graph, trail->variables.items[owner].whole ? trail->variables.items[owner].whole : owner, first,
+                      last);
+    if (!trail || graph_node(graph, object)->op != IR_BLOCK_PARAMETER)
+        return;
+    for (uint32_t index = 1; index < MIN(trail->variables.count, MOST_BINDINGS); index++)
+        if (trail->variables.items[index].is_among_arguments)
+            mark_variable(graph, index, first, last);
 }
 
 // ---- From another graph
@@ -115,6 +167,7 @@ static void import_variables(const Importer *m) {
         TrailVariable variable = m->from->variables.items[index];
         variable.scope = m->scopes[variable.scope];
         variable.whole = m->variables[variable.whole];
+        variable.staleness = 0;
         m->variables[index] = variable.scope ? m->to->variables.count : 0;
         if (variable.scope)
             trail_add_variable(m->to, arena, variable, 0);

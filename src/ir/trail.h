@@ -27,10 +27,14 @@ typedef struct {
 } TrailScope;
 
 // A variable of one scope, or a piece of one. Those of a scope are in their order, and pieces come later.
+// A piece of no size is a mark of staleness: wherever it has a value, a store to the variable has been left out.
 typedef struct {
     const void *origin; // the front end's; NULL for a piece
     uint32_t scope, whole;
-    uint32_t offset, size; // of a piece
+    uint32_t offset, size;   // of a piece
+    uint32_t staleness;      // its mark, if it has one
+    bool is_among_arguments; // it is a block parameter
+    bool is_lost;            // it is stale everywhere
 } TrailVariable;
 
 // Item 0 of each table is a blank.
@@ -39,8 +43,9 @@ typedef struct Trail {
     VEC(TrailScope) scopes;
     VEC(Binding) bindings;
     VEC(TrailVariable) variables;
-    VEC(uint32_t) owners; // by slot: the variable that it holds, or held; later slots have none
-    bool has_variables;   // else only lines and calls are wanted
+    VEC(uint32_t) owners;  // by slot: the variable that it holds, or held; later slots have none
+    uint32_t marked_count; // of nodes, as stale
+    bool has_variables;    // else only lines and calls are wanted
 } Trail;
 
 // Of one state, which keeps the cost linear. The variables that come later are unknown.
@@ -87,6 +92,8 @@ void trail_rename(Graph *graph, const Renamer *renamer);
 // Each node of `kept` will also do the work of its like in `twin`, so only what holds for both stays known.
 void trail_merge(Graph *graph, const Block *kept, const Block *twin);
 void trail_note_piece(Graph *graph, Ref piece, Ref whole, uint32_t offset);
+// The nodes from `first` to `last`, in one block, would have seen a store to a slot or a block parameter that is gone.
+void trail_mark_stale(Graph *graph, Ref object, Ref first, Ref last);
 // Those that are used keep their order, and the others go.
 void trail_drop_slots(Graph *graph, const bool *is_used, const uint32_t *numbers);
 

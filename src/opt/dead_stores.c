@@ -3,6 +3,7 @@
 // Each searches forward along the flow, for a bounded number of steps, until on every path its bytes have been written
 // again or their object has ended.
 // Keeps: the blocks and edges.
+#include "ir/trail.h"
 #include "opt/accesses.h"
 #include "opt/passes.h"
 
@@ -19,6 +20,12 @@ typedef struct {
     const Block *origin; // where the base is defined: past that, it means another place
     bool ends_at_return;
     int32_t steps_left;
+    // The nodes that the search has passed, for debuggers.
+    VEC(struct Passed {
+        Ref first;
+        Ref last;
+    })
+    passed;
 } Sweeper;
 
 typedef enum { PASSED, OVERWRITTEN, MAY_BE_READ } Outcome;
@@ -30,16 +37,20 @@ static uint64_t bytes_shared(const MemoryPlace *place, const MemoryPlace *write)
     return start < end && write->size != PLACE_UNBOUNDED ? UINT64_MAX >> (64 - (end - start)) << start : 0;
 }
 
-static Outcome scan(Sweeper *s, const Access *access, const Access *end) {
+static Outcome scan(Sweeper *s, const Block *block, Ref first, const Access *access) {
     const MemoryPlace *place = &s->place;
     uint64_t left = bytes_shared(place, place);
-    for (; access < end; access++) {
+    struct Passed *passed = &s->passed.items[s->passed.count++];
+    *passed = (struct Passed){first, block->last};
+    for (const Access *end = accesses_end(&s->accesses, block); access < end; access++) {
         if (--s->steps_left <= 0)
             return MAY_BE_READ;
         if (access->use == WRITES_PLACE && places_share_base(&access->place, place)) {
             left &= ~bytes_shared(place, &access->place);
-            if (place->size <= 64 ? !left : place_covers(&access->place, place))
+            if (place->size <= 64 ? !left : place_covers(&access->place, place)) {
+                passed->last = access->ref;
                 return OVERWRITTEN;
+            }
         } else if (access->use == READS_PLACE ? places_may_overlap(&access->place, place)
                                               : access->use & READS_SHARED && place_is_shared(place)) {
             return MAY_BE_READ;
@@ -59,7 +70,7 @@ static bool is_dead_after(Sweeper *s, const Block *block) {
         if (s->visits[next->rank] == s->search_count)
             continue;
         s->visits[next->rank] = s->search_count;
-        Outcome outcome = scan(s, accesses_start(&s->accesses, next), accesses_end(&s->accesses, next));
+        Outcome outcome = scan(s, next, next->first, accesses_start(&s->accesses, next));
         if (outcome == MAY_BE_READ || (outcome == PASSED && !is_dead_after(s, next)))
             return false;
     }
@@ -69,6 +80,7 @@ static bool is_dead_after(Sweeper *s, const Block *block) {
 static bool is_dead(Sweeper *s, const Access *write, const Block *block) {
     const MemoryPlace *place = &write->place;
     bool is_in_slot = ref_kind(place->object) == REF_SLOT;
+    s->passed.count = 0;
     if (is_in_slot && place->region == REGION_HIDDEN && !s->slot_is_read[ref_index(place->object)])
         return true;
     s->ends_at_return =
@@ -79,7 +91,7 @@ static bool is_dead(Sweeper *s, const Access *write, const Block *block) {
     s->origin = graph_block_of(s->graph, place->base);
     s->steps_left = MOST_STEPS;
     s->search_count++;
-    Outcome outcome = scan(s, write + 1, accesses_end(&s->accesses, block));
+    Outcome outcome = scan(s, block, write->ref, write + 1);
     return outcome == PASSED ? is_dead_after(s, block) : outcome == OVERWRITTEN;
 }
 
@@ -92,6 +104,8 @@ static bool sweep_block(Sweeper *s, const Block *block) {
             accesses_note(&s->accesses, &access->place);
             continue;
         }
+        VEC_EACH(passed, &s->passed)
+            trail_mark_stale(s->graph, access->place.object, passed->first, passed->last);
         graph_remove(s->graph, access->ref);
         access->use = 0;
         if (access->op == IR_COPY)
@@ -104,6 +118,7 @@ static bool sweep_block(Sweeper *s, const Block *block) {
 bool opt_remove_dead_stores(Graph *graph, const Program *program, Arena scratch) {
     Sweeper s = {.graph = graph, .accesses = accesses_find(graph, program, &scratch)};
     s.visits = ARENA_ARRAY(&scratch, uint32_t, graph->order.count);
+    VEC_RESERVE(&scratch, &s.passed, MOST_STEPS + 1);
     s.slot_is_read = ARENA_ARRAY(&scratch, bool, graph->slots.count);
     VEC_EACH(access, &s.accesses.list)
         if (access->use == READS_PLACE && ref_kind(access->place.object) == REF_SLOT)

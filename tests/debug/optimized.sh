@@ -22,7 +22,7 @@ transcript | tee first
 # expect: #0 square (side=5) at optimized.c:14
 # expect: #1 squares (from=5, scale=3) at optimized.c:20
 # expect: #2 inlines (start=5, label="label") at optimized.c:25
-# expect: #3 main () at optimized.c:166
+# expect: #3 main () at optimized.c:181
 # expect: 15 sink = area;
 # expect: $1 = 25
 # expect: leaf (given=25) at optimized.c:9

@@ -10,7 +10,6 @@ typedef struct {
     DwarfLabel label;
     uint8_t tag;
     bool is_behind_pointer;
-    bool is_among_arguments;
     uint32_t offset, size; // the first: among the arguments on the stack
 } OriginVariable;
 
@@ -74,10 +73,13 @@ void outline_variable(Describer *d, DwarfTag tag, const Entity *variable) {
     if (ref_kind(address) == REF_SLOT)
         origin->size = (uint32_t)MIN(variable->type->size, UINT32_MAX);
     const Inst *inst = &func->insts.items[ref_is_node(address) ? ref_index(address) : 0];
-    if ((origin->is_among_arguments = inst->op == IR_BLOCK_PARAMETER && !func->header.is_microsoft))
+    bool is_among_arguments = inst->op == IR_BLOCK_PARAMETER && !func->header.is_microsoft;
+    if (is_among_arguments)
         origin->offset = place_among_arguments(func, inst);
-    trail_add_variable(d->outline.trail, &d->arena, (TrailVariable){origin, .scope = d->outline.origin->scope},
-                       ref_kind(address) == REF_SLOT ? ref_index(address) : 0);
+    trail_add_variable(
+        d->outline.trail, &d->arena,
+        (TrailVariable){origin, .scope = d->outline.origin->scope, .is_among_arguments = is_among_arguments},
+        ref_kind(address) == REF_SLOT ? ref_index(address) : 0);
 }
 
 // ---- Places in code
@@ -91,6 +93,8 @@ typedef struct {
     SymbolId *symbols; // by offset, if the code may move
     Arena scratch;
     Stretches stretches;
+    Stretches stale; // of the variable in hand
+    uint32_t next_stale;
     Bytes expression;
 } Instance;
 
@@ -128,6 +132,18 @@ typedef struct {
     uint32_t next, end;
     uint32_t offset, size;
 } Piece;
+
+// Leaves out where the variable is stale. Calls come in the order of the code.
+static void add_location(Instance *in, CodeSpot start, CodeSpot end, Str expression) {
+    while (start < end) {
+        while (in->next_stale < in->stale.count && in->stale.items[in->next_stale].end <= start)
+            in->next_stale++;
+        Stretch gap = in->next_stale < in->stale.count ? in->stale.items[in->next_stale] : (Stretch){end, end};
+        if (start < gap.start)
+            dwarf_add_to_list(in->d->dwarf, place_of(in, start), place_of(in, MIN(end, gap.start)), expression);
+        start = gap.end;
+    }
+}
 
 // A constant is only the low 64 bits of what is wider.
 static void find_homes(Instance *in, const VariableTrace *trace, uint32_t size) {
@@ -187,7 +203,7 @@ static void put_pieces(Instance *in, const VariableTrace *whole, uint32_t size) 
     dwarf_begin_list(in->d->dwarf, DW_AT_location);
     for (CodeSpot start = 0, end; (end = join_pieces(in, pieces, count, size, start)); start = end)
         if (in->expression.count)
-            dwarf_add_to_list(in->d->dwarf, place_of(in, start), place_of(in, end), bytes_text(&in->expression));
+            add_location(in, start, end, bytes_text(&in->expression));
     dwarf_end_list(in->d->dwarf);
 }
 
@@ -200,25 +216,35 @@ static void put_homes(Instance *in, const VariableTrace *trace, const OriginVari
     VEC_EACH(stretch, &in->stretches) {
         DwarfExpression expression = empty_expression(in);
         (origin->is_behind_pointer ? dwarf_push_contents : dwarf_push_home)(&expression, stretch->home);
-        dwarf_add_to_list(dwarf, place_of(in, stretch->start), place_of(in, stretch->end),
-                          (Str){expression.bytes, expression.size});
+        add_location(in, stretch->start, stretch->end, (Str){expression.bytes, expression.size});
     }
     dwarf_end_list(dwarf);
 }
 
-static void put_fixed_home(const Instance *in, const OriginVariable *variable, DwarfHome home) {
+static void put_fixed_home(Instance *in, const OriginVariable *variable, DwarfHome home) {
     DwarfExpression location = {0};
     dwarf_push_home(&location, home);
     if (variable->is_behind_pointer)
         dwarf_push_operation(&location, DW_OP_deref);
-    dwarf_expression(in->d->dwarf, DW_AT_location, &location);
+    if (!in->stale.count) {
+        dwarf_expression(in->d->dwarf, DW_AT_location, &location);
+        return;
+    }
+    dwarf_begin_list(in->d->dwarf, DW_AT_location);
+    add_location(in, 0, 2 * in->selected.size, (Str){location.bytes, location.size});
+    dwarf_end_list(in->d->dwarf);
 }
 
 // What is left of a slot that was cut into pieces is not kept up to date.
 static void put_location(Instance *in, const VariableTrace *trace, bool is_inlined) {
     const OriginVariable *origin = trace->variable.origin;
-    in->stretches.count = 0;
-    if (origin->is_among_arguments && !is_inlined)
+    if (trace->variable.is_lost)
+        return;
+    in->stretches.count = in->stale.count = in->next_stale = 0;
+    if (trace->variable.staleness)
+        find_stretches(&in->selected, in->whereabouts->variables[trace->variable.staleness].first_stay, &in->scratch,
+                       &in->stale);
+    if (trace->variable.is_among_arguments && !is_inlined)
         put_fixed_home(in, origin, (DwarfHome){HOME_FRAME, origin->offset});
     else if (trace->first_piece)
         put_pieces(in, trace, origin->size);

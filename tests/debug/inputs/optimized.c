@@ -159,6 +159,21 @@ APART int has_assembly(int input) {
     return leaf(output) + input + output;
 }
 
+// Nothing reads some of these stores, so they are left out.
+APART long dead_stores(struct large large, int value) {
+    int cells[2];
+    fill(cells, 2);
+    int first = cells[0];
+    cells[0] = 111;
+    large.parts[1] = 112;
+    sink = first;
+    cells[0] = value;
+    fill(cells + 1, 1);
+    cells[1] += 113;
+    sink = cells[1];
+    return large.parts[0] + large.parts[1];
+}
+
 int main(void) {
     int n = seed;
     long cache = 0;
@@ -177,5 +192,6 @@ int main(void) {
         sink = chooses(kind, n + 50 + kind);
     sink = variadic(2, 81, 82);
     sink = has_assembly(n + 60);
+    sink = (int)dead_stores((struct large){{121, 122, 123, 124}}, n + 70);
     return 0;
 }
