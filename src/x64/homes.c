@@ -43,6 +43,10 @@ const Parkings *x64_parkings(const Selector *s) {
     return &s->planned.parkings;
 }
 
+Epilogue x64_first_epilogue(const Selector *s) {
+    return s->planned.epilogue;
+}
+
 uint32_t x64_call_end(const Selector *s, uint32_t number) {
     assert(number < s->planned.call_ends.count);
     return s->planned.call_ends.items[number];

@@ -62,6 +62,13 @@ typedef struct {
     const Operand *cells; // by register
 } Parkings;
 
+// Offsets in the code. Other returns may jump to it.
+typedef struct {
+    uint32_t start, end;
+    bool is_shared;
+} Epilogue;
+
+Epilogue x64_first_epilogue(const Selector *selector);
 const Parkings *x64_parkings(const Selector *selector);
 // The offset after a CALL, by its number among those.
 uint32_t x64_call_end(const Selector *selector, uint32_t number);

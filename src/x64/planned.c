@@ -266,6 +266,8 @@ CodeShape x64_select_planned(Selector *s, const Plan *plan) {
         rule->from = x64_closed_up_offset(&s->code, rule->from);
     VEC_EACH(offset, &s->offsets)
         *offset = x64_closed_up_offset(&s->code, *offset);
+    p->epilogue.start = x64_closed_up_offset(&s->code, p->epilogue.start);
+    p->epilogue.end = x64_closed_up_offset(&s->code, p->epilogue.end);
     VEC_EACH(end, &p->call_ends)
         *end = x64_closed_up_offset(&s->code, *end);
     VEC_EACH(parking, &p->parkings.changes)

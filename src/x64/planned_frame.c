@@ -154,6 +154,7 @@ void x64_begin_planned_frame(Selector *s) {
     p->rules.count = 0;
     p->noted_depth = WORD;
     p->noted_pushes = p->has_epilogue = false;
+    p->epilogue = (Epilogue){0};
     set_framed(s, false);
     x64_mark_target(s);
     if (!p->is_wrapped)
@@ -162,16 +163,22 @@ void x64_begin_planned_frame(Selector *s) {
 
 void x64_planned_return(Selector *s) {
     Planned *p = &s->planned;
+    bool is_first = p->is_framed && !p->has_epilogue;
     if (p->is_framed) {
         bool is_short = __builtin_popcount(s->saved) <= 1 && !is_memory(s->canary);
         if (p->has_epilogue && !is_short && !p->step->is_hot) {
             x64_jump(&s->code, EPILOGUE_LABEL);
+            p->epilogue.is_shared = true;
             return;
         }
-        if (!p->has_epilogue)
+        if (is_first) {
             x64_place_label(&s->code, EPILOGUE_LABEL);
+            p->epilogue.start = x64_offset(&s->code);
+        }
         p->has_epilogue = true;
         x64_leave_frame(s);
     }
     x64_bare(&s->code, X_RET);
+    if (is_first)
+        p->epilogue.end = x64_offset(&s->code);
 }

@@ -57,6 +57,7 @@ typedef struct {
     int32_t noted_depth; // of the stack pointer, as the rules have it; 0: they go by the frame pointer
     bool noted_pushes;
     Parkings parkings;       // if offsets are tracked
+    Epilogue epilogue;       // the first
     VEC(uint32_t) call_ends; // likewise
 } Planned;
 

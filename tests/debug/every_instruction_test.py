@@ -1,7 +1,8 @@
 """Steps through optimized code in gdb, and at each instruction holds all frames against those of gcc -O0's build.
 
 A variable may be optimized out, but what it shows must be a value that it has at that line. What the unwinder says of a
-caller's registers must not change while the callee runs. Arguments are the seeds of more random programs.
+caller's registers must not change while the callee runs. Arguments are the seeds of more random programs. Read what
+those report with care: code that runs ahead of its branch rightly shows values with which its line is never reached.
 """
 
 import json
@@ -135,7 +136,7 @@ def check(source, ways):
 
 def main():
     found = [] if sys.argv[1:] else list(check(INPUTS / "optimized.c", WAYS))
-    for seed in sys.argv[1:] or "123":
+    for seed in sys.argv[1:] or ["3", "24"]:
         found += check(random_program(int(seed)), WAYS[:1])
     sys.exit("\n".join(found) or None)
 

@@ -133,6 +133,17 @@ typedef struct {
     uint32_t offset, size;
 } Piece;
 
+// In an epilogue that other returns jump to, there is no telling which of them has come.
+static void add_unless_shared(const Instance *in, CodeSpot start, CodeSpot end, Str expression) {
+    Epilogue epilogue = x64_first_epilogue(in->selected.selector);
+    CodeSpot pause = epilogue.is_shared ? MIN(end, 2 * epilogue.start) : end,
+             rest = epilogue.is_shared ? MAX(start, 2 * epilogue.end) : end;
+    if (start < pause)
+        dwarf_add_to_list(in->d->dwarf, place_of(in, start), place_of(in, pause), expression);
+    if (rest < end)
+        dwarf_add_to_list(in->d->dwarf, place_of(in, rest), place_of(in, end), expression);
+}
+
 // Leaves out where the variable is stale. Calls come in the order of the code.
 static void add_location(Instance *in, CodeSpot start, CodeSpot end, Str expression) {
     while (start < end) {
@@ -140,7 +151,7 @@ static void add_location(Instance *in, CodeSpot start, CodeSpot end, Str express
             in->next_stale++;
         Stretch gap = in->next_stale < in->stale.count ? in->stale.items[in->next_stale] : (Stretch){end, end};
         if (start < gap.start)
-            dwarf_add_to_list(in->d->dwarf, place_of(in, start), place_of(in, MIN(end, gap.start)), expression);
+            add_unless_shared(in, start, MIN(end, gap.start), expression);
         start = gap.end;
     }
 }
