@@ -27,7 +27,8 @@ typedef enum {
 #define ASM_FLAGS(X)                                                                      \
     X(VOLATILE, "volatile")             /* else it is a pure function of its operands */  \
     X(CLOBBERS_MEMORY, "clobbers_memory")                                                 \
-    X(VERBATIM, "verbatim")             /* nothing is substituted in its text */
+    X(VERBATIM, "verbatim")             /* nothing is substituted in its text */          \
+    X(REPORTS_WAY, "reports_way")       /* its labels lead back: see below */
 // clang-format on
 
 #define AS_ASM_BIT(id, text) ASM_BIT_##id,
@@ -46,6 +47,8 @@ typedef struct {
     int64_t number;
 } AsmRule;
 
+// A graph has no edges out of an `asm`. With ASM_REPORTS_WAY, the text's labels all lead to its end, and there are as
+// many as the last operand's `number`. That is an output, unseen by the text: the label that was taken, from 1; or 0.
 typedef struct {
     Str text; // operands are known by their numbers; it outlasts the function
     uint32_t clobbers[ASM_BANK_COUNT];

@@ -503,6 +503,27 @@ static void emit_ways_out(const Statement *t) {
     x64_place_label(&s->code, falls_through);
 }
 
+// The moves keep the flags, which may be outputs too.
+static void emit_reporting_way(const Statement *t) {
+    Selector *s = t->s;
+    Arena *arena = &s->code.arena;
+    const PlacedOperand *way = &t->places[t->count - 1];
+    TemplateArguments arguments = arguments_of(t, t->places, t->count - 1);
+    uint32_t count = arguments.label_count = (uint32_t)ir_asm_rules(s->func, t->statement)[t->count - 1].number;
+    emit_substituted(s, t->statement->text, arguments);
+    // Operand 0 is the way, and 1 the first label. One more label is the end.
+    arguments = arguments_of(t, way, 1);
+    arguments.label_count = count + 1;
+    Bytes text = {0};
+    for (uint32_t i = 0; i <= count; i++) {
+        Str step =
+            str_from(i < count ? arena_format(arena, "movl $%u, %%k0\n\tjmp %%l%u\n%%l%u:\t", i, count + 1, i + 1)
+                               : arena_format(arena, "movl $%u, %%k0\n%%l%u:", i, count + 1));
+        bytes_append(arena, &text, step.data, step.length);
+    }
+    emit_substituted(s, bytes_text(&text), arguments);
+}
+
 static void define_outputs(const Statement *t, const Inst *inst) {
     Selector *s = t->s;
     for (const Inst *input = inst - 1; input->op == IR_ASM_INPUT; input--)
@@ -532,6 +553,8 @@ static void emit_statement(Statement *t) {
             t->places[i].reg = t->places[t->places[i].rule.number].reg;
     if (t->statement->flags & ASM_VERBATIM)
         emit_text(s, t->statement->text);
+    else if (UNLIKELY(t->statement->flags & ASM_REPORTS_WAY))
+        emit_reporting_way(t);
     else
         emit_substituted(s, t->statement->text, arguments_of(t, t->places, t->count));
     if (t->statement->label_count)

@@ -135,6 +135,21 @@ static void lower_ways_out(Lowerer *l, const Statement *t, const Label *ways) {
     place_if_used(l, falls_through);
 }
 
+static void add_way_operand(Lowerer *l, Statement *t, IrAsm *statement) {
+    uint32_t index = statement->operand_count++;
+    AsmRequest request = {STR("=rm"), sizeof(uint32_t), .is_output = true, .is_addressable = true, .home = {BANK_NONE}};
+    x64_choose_constraints(&request, 1, l->features, &t->rules[index]);
+    t->rules[index].number = statement->label_count;
+    t->values[index] = (AsmValues){.output_type = IR_I32};
+    statement->label_count = 0;
+    statement->flags |= ASM_REPORTS_WAY;
+}
+
+static void branch_on_way(Lowerer *l, const Asm *parts, Ref way) {
+    for (uint32_t i = 0; i < parts->label_count; i++)
+        ir_branch(l->func, COND_EQ, IR_I32, way, ref_immediate((int32_t)i + 1), true, label_of(l, parts->labels[i]));
+}
+
 static COLD void report_impossibility(Lowerer *l, const Asm *parts) {
     Diag *diag = diag_error(l->unit->diags, parts->impossibility.loc, "%s", parts->impossibility.text);
     if (parts->impossibility.help)
@@ -166,8 +181,10 @@ static Value lower_statement_keeping(Lowerer *l, const Expr *expr, const Expr *k
             values->input = to_carrier(l, values->input_type, t.outputs[i].type, emit_load(l, t.outputs[i]));
         }
     }
+    if (UNLIKELY(parts->label_count) && l->func->header.is_optimized)
+        add_way_operand(l, &t, &statement);
     Label labels[ASM_MOST_OPERANDS];
-    for (uint32_t i = 0; i < parts->label_count; i++)
+    for (uint32_t i = 0; i < statement.label_count; i++)
         labels[i] = parts->output_count ? ir_new_label(l->func) : label_of(l, parts->labels[i]);
 
     SrcLoc around = l->func->loc;
@@ -175,7 +192,9 @@ static Value lower_statement_keeping(Lowerer *l, const Expr *expr, const Expr *k
     ir_asm(l->func, &statement, t.rules, labels, t.values);
     l->func->loc = around;
     Value result = store_outputs(l, &t);
-    if (parts->label_count && parts->output_count)
+    if (UNLIKELY(statement.flags & ASM_REPORTS_WAY))
+        branch_on_way(l, parts, t.values[statement.operand_count - 1].output);
+    else if (parts->label_count && parts->output_count)
         lower_ways_out(l, &t, labels);
     return result;
 }
