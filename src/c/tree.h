@@ -402,7 +402,9 @@ struct FunctionBody {
     bool awaits_flow_checks; // for when it is known to be needed
     bool is_unoptimized;     // an attribute or a pragma says so
     bool assumes_nothing;    // likewise, though it may have to be inlined
-    bool is_reentered;       // by __builtin_longjmp, or by a nested function's `goto`
+    bool takes_label_address;
+    bool is_lowered;   // as the inline function itself, and not as a copy for one call
+    bool is_reentered; // by __builtin_longjmp, or by a nested function's `goto`
 
     FunctionBody *outer;
     VEC(Entity *) nested, captured;

@@ -136,7 +136,7 @@ static Ref lower_function_address(Lowerer *l, const Expr *expr, Call *call) {
             call->chain = callee->entity->body->outer->record;
             return ir_symbol(symbol_of(l, callee->entity), true);
         }
-        Ref copy = UNLIKELY(type->is_variadic && l->optimizes) ? forwarding_copy_for(l, expr) : NO_REF;
+        Ref copy = UNLIKELY(l->optimizes) ? forwarding_copy_for(l, expr) : NO_REF;
         return copy.bits ? copy : lower_callee(l, callee->entity, callee->loc);
     }
     return callee->type == type ? ir_address_value(l->func, lower_place(l, callee)) : lower_scalar(l, callee);

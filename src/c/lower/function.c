@@ -81,12 +81,15 @@ static void lower_parameters(Lowerer *l, const FunctionBody *body) {
         abi_place_scalar(&cursor, IR_I64);
         result_address = ir_parameter(l->func, IR_I64);
     }
-    uint32_t rest_count = UNLIKELY(l->forwarding) && body == l->forwarding->body ? l->forwarding->count : 0;
+    bool is_copy = UNLIKELY(l->forwarding) && body == l->forwarding->body;
+    uint32_t rest_count = is_copy ? l->forwarding->count : 0;
     Incoming *incoming = ARENA_ARRAY_UNSET(&l->scratch, Incoming, body->parameter_count + rest_count);
     for (uint32_t i = 0; i < body->parameter_count; i++)
         incoming[i] = take_parameter(l, &cursor, body->passed_as[i]);
     for (uint32_t i = 0; i < rest_count; i++)
         incoming[body->parameter_count + i] = take_parameter(l, &cursor, l->forwarding->rest[i].type);
+    for (uint32_t i = 0; is_copy && l->forwarding->known && i < body->parameter_count; i++)
+        incoming[i].refs[0] = lower_known_argument(l, &l->forwarding->known[i], incoming[i].refs[0]);
 
     if (UNLIKELY(body->outer || body->nested.count))
         link_frames(l);
@@ -246,6 +249,9 @@ void lower_function(Lowerer *l, Entity *function, FunctionBody *body, SymbolId i
         register_constructors(l, function);
     l->sink.take(l->sink.context, l->func, (Definition){function, .body = body});
     l->scratch = scratch;
+    // A copy of it may follow.
+    body->awaits_flow_checks = false;
+    body->statics.count = 0;
     VEC_EACH(nested, &body->nested)
         lower_function(l, *nested, (*nested)->body, symbol_of(l, *nested));
 }

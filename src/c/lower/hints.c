@@ -46,6 +46,11 @@ static Ref append_query(Lowerer *l, IrOp op, IrType type, int detail, Ref first,
     return ir_append(l->func, op, type, detail, first, second);
 }
 
+Ref bound_address(Lowerer *l, Ref address, int question, Ref size) {
+    return l->func->header.is_optimized && size.bits ? append_query(l, IR_BOUND, IR_I64, question, address, size)
+                                                     : address;
+}
+
 Ref bound_allocation(Lowerer *l, const Expr *expr, const Value *values, Ref result) {
     const Entity *function = function_called(expr);
     const Attribute *asked = function ? attribute_find(function->attributes, ATTRIBUTE_ALLOC_SIZE) : NULL;
@@ -59,7 +64,7 @@ Ref bound_allocation(Lowerer *l, const Expr *expr, const Value *values, Ref resu
         size = ir_binary(l->func, IR_MUL, IR_I64,
                          ir_resize(l->func, IR_I64, type->value_ir, false, values[*factor - 1].base), size);
     }
-    return append_query(l, IR_BOUND, IR_I64, 0, result, size);
+    return bound_address(l, result, 0, size);
 }
 
 // The library is only needed to set `errno`.
@@ -124,5 +129,5 @@ Ref lower_query(Lowerer *l, const Expr *expr) {
         return waits ? append_query(l, IR_OBJECT_SIZE, IR_I64, question, lower_scalar(l, subject), NO_REF)
                      : ref_immediate(question & SIZE_AT_LEAST ? 0 : -1);
     Ref address = lower_scalar(l, subject);
-    return waits ? append_query(l, IR_BOUND, IR_I64, question, address, lower_scalar(l, expr->arguments[2])) : address;
+    return bound_address(l, address, question, lower_scalar(l, expr->arguments[2]));
 }

@@ -53,9 +53,9 @@ static void want_alias_target(Lowerer *l, const Entity *alias) {
 static void lower_inline(Lowerer *l, Entity *function) {
     FunctionBody *body = function->body;
     SymbolId symbol = function_is_inline_only(function) ? inline_copy_of(l, function) : function->symbol;
-    if (!body || !symbol.index)
+    if (!body || body->is_lowered || !symbol.index)
         return;
-    function->body = NULL;
+    body->is_lowered = true;
     lower_function(l, function, body, symbol);
 }
 

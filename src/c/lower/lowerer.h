@@ -39,12 +39,19 @@ typedef struct {
     bool is_plain; // it is just the address of `target`
 } DataPointer;
 
-// A copy of an inline function for one list of variable arguments.
+// What a caller on the quick path can see of an argument.
+typedef struct {
+    const Expr *constant;         // or NULL
+    Ref object_size, member_size; // the bytes left where it points, as immediates; or none
+} KnownArgument;
+
+// A copy of an inline function for one call.
 typedef struct {
     Entity *function;
     FunctionBody *body;
     SymbolId symbol;
-    Expr *rest; // a SAVED for each of them
+    KnownArgument *known; // by parameter; or NULL
+    Expr *rest;           // a SAVED for each variable argument
     uint32_t count, depth;
 } Forwarding;
 
@@ -160,14 +167,17 @@ void hint_call(Lowerer *l, const Expr *expr, const Call *call);
 Ref bound_allocation(Lowerer *l, const Expr *expr, const Value *values, Ref result);
 Ref lower_square_root(Lowerer *l, const Expr *expr);
 void lower_expected_branch(Lowerer *l, const Expr *condition, bool sense, Label target, bool is_usually_taken);
+Ref bound_address(Lowerer *l, Ref address, int question, Ref size);
 Ref lower_query(Lowerer *l, const Expr *expr);
 
 // ---- forwarding.c
 
 // The call with its last argument, if that is __builtin_va_arg_pack, replaced by what it stands for.
 const Expr *expand_argument_pack(Lowerer *l, const Expr *call);
-// What a direct call goes to, if the function forwards its arguments; or none.
+// What a direct call goes to, if it needs a copy of the function; or none.
 Ref forwarding_copy_for(Lowerer *l, const Expr *call);
+// What stands for a parameter in such a copy.
+Ref lower_known_argument(Lowerer *l, const KnownArgument *known, Ref parameter);
 void lower_forwarding_copy(Lowerer *l, Forwarding copy);
 
 // ---- declarations.c

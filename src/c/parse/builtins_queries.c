@@ -34,6 +34,8 @@ static bool bytes_left_in(const Expr *object, bool in_member, int64_t offset, ui
 
 bool bytes_left_at(const Expr *pointer, bool in_member, int64_t offset, uint64_t *left) {
     for (; pointer->kind != EXPR_ADDRESS; pointer = pointer->left) {
+        if (pointer->kind == EXPR_PRIMITIVE && pointer->op == PRIMITIVE_BOUND)
+            return bytes_left_at(pointer->arguments[0], in_member, offset, left);
         if (pointer->kind == EXPR_INDEX && expr_is_constant(pointer->right))
             offset = (int64_t)((uint64_t)offset + (uint64_t)pointer->right->bits * (uint64_t)pointer->scale);
         else if (pointer->kind != EXPR_CONVERT || !type_is(pointer->left->type, IS_POINTER))

@@ -208,7 +208,7 @@ Expr *parse_label_address(Parser *p) {
         parse_fail(p, loc, "the address of a label can only be taken inside a function");
     Expr *expr = expr_new(p, EXPR_LABEL_ADDRESS, type_pointer_to(p->types, basic(p, TYPE_VOID)), loc, 0);
     expr->target = parse_label_use(p, true);
-    expr->target->is_address_taken = true;
+    expr->target->is_address_taken = p->function->body->takes_label_address = true;
     return expr;
 }
 
