@@ -54,7 +54,7 @@ void trail_note_piece(Graph *graph, Ref piece, Ref whole, uint32_t offset) {
     if (owner && !trail->variables.items[owner].whole)
         trail_add_variable(trail, graph->arena,
                            (TrailVariable){NULL, trail->variables.items[owner].scope, owner, offset,
-                                           (uint32_t)graph->slots.items[ref_index(piece)].size},
+                                           .size = (uint32_t)graph->slots.items[ref_index(piece)].size},
                            ref_index(piece));
 }
 

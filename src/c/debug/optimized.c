@@ -149,7 +149,8 @@ static void add_location(Instance *in, CodeSpot start, CodeSpot end, Str express
     while (start < end) {
         while (in->next_stale < in->stale.count && in->stale.items[in->next_stale].end <= start)
             in->next_stale++;
-        Stretch gap = in->next_stale < in->stale.count ? in->stale.items[in->next_stale] : (Stretch){end, end};
+        Stretch gap =
+            in->next_stale < in->stale.count ? in->stale.items[in->next_stale] : (Stretch){.start = end, .end = end};
         if (start < gap.start)
             add_unless_shared(in, start, MIN(end, gap.start), expression);
         start = gap.end;
