@@ -95,6 +95,10 @@ static void allocate_range(Allocator *a, Range *range) {
     Planner *p = a->p;
     unsigned class = class_of(range);
     const Bank *bank = &a->banks[class];
+    if (range->is_unmapped) {
+        give_memory(a, range, true);
+        return;
+    }
     Cell all = 0;
     double crossing_cost = 0;
     VEC_EACH(span, &range->spans) {
@@ -103,7 +107,7 @@ static void allocate_range(Allocator *a, Range *range) {
     }
     bool is_frameless = p->is_wrapped && all >> FRAMELESS;
     RegisterSet free = free_registers(a, all, class);
-    if (a->memory_types >> range->type & 1 || range->is_unmapped)
+    if (a->memory_types >> range->type & 1)
         free = 0;
 
     float earnings[REGISTER_COUNT];

@@ -21,7 +21,7 @@ typedef struct {
 typedef VEC(Copy) Copies;
 
 static uint32_t leader_of(const Planner *p, Ref ref) {
-    return range_leader(p, p->range_of[graph_node(p->graph, ref) - p->graph->nodes.items]);
+    return range_leader(p, p->range_of[graph_index(ref)]);
 }
 
 // ---- Merging

@@ -4,7 +4,7 @@
 
 // Many values that are each alive in many blocks would take the product of the two. Past this many steps for each
 // gap, the values that are left count as alive everywhere.
-enum { STEPS_PER_GAP = 100, FREE_STEPS = 1 << 20 };
+enum { STEPS_PER_GAP = 50, FREE_STEPS = 1 << 22 };
 
 // A use outside the block of the definition, or at the end of one.
 typedef struct FarUse FarUse;
@@ -19,13 +19,19 @@ typedef struct {
     FarUse *far_uses;
 } Uses;
 
+// What the walk needs of a block, in a few bytes: with many values alive, it goes over the same blocks again and again.
+typedef struct {
+    uint32_t entry, exit;       // gaps
+    uint32_t first_predecessor; // in Finder.predecessors, up to that of the next place
+    uint32_t last_use;          // of the range in hand, if it has one here
+} PlacedBlock;
+
 typedef struct {
     Planner *p;
-    VEC(Uses) uses;      // by range
-    uint32_t *alive_in;  // by block: the last range that was found to be alive at its entry
-    uint32_t *last_gaps; // by place: where the range in hand ends in that block
-    uint64_t *touched;   // a bit for each place
-    VEC(const Block *) pending;
+    VEC(Uses) uses; // by range
+    PlacedBlock *places;
+    uint32_t *predecessors, *pending;     // places
+    uint64_t *is_used, *is_alive_at_exit; // a bit for each place
     int64_t steps_left;
 } Finder;
 
@@ -130,59 +136,75 @@ static void number_block(Finder *f, const Block *block) {
 
 // ---- Spans
 
-static ALWAYS_INLINE void reach(Finder *f, const BlockPlan *block, uint32_t gap, Span *places) {
-    uint64_t *word = &f->touched[block->place / 64], bit = UINT64_C(1) << block->place % 64;
-    uint32_t *last = &f->last_gaps[block->place];
-    *last = *word & bit ? MAX(*last, gap) : gap;
-    *word |= bit;
-    *places = (Span){MIN(places->first, block->place), MAX(places->last, block->place)};
+static void list_places(Finder *f) {
+    Planner *p = f->p;
+    uint32_t count = p->layout.count, edges = 0;
+    f->places = ARENA_ARRAY_UNSET(&p->arena, PlacedBlock, count + 1);
+    for (uint32_t place = 0; place < count; place++) {
+        const Block *block = p->layout.items[place];
+        f->places[place] = (PlacedBlock){p->blocks[block->id].entry, p->blocks[block->id].exit, edges, 0};
+        edges += block->predecessors.count;
+    }
+    f->places[count].first_predecessor = edges;
+    uint32_t *next = f->predecessors = ARENA_ARRAY_UNSET(&p->arena, uint32_t, edges);
+    VEC_EACH(block, &p->layout)
+        VEC_EACH(edge, &(*block)->predecessors)
+            *next++ = p->blocks[edge->block->id].place;
+    f->pending = ARENA_ARRAY_UNSET(&p->arena, uint32_t, 2 * count + 1);
+    f->is_used = ARENA_ARRAY(&p->arena, uint64_t, count / 64 + 1);
+    f->is_alive_at_exit = ARENA_ARRAY(&p->arena, uint64_t, count / 64 + 1);
 }
 
-static ALWAYS_INLINE void note_alive_at_entry(Finder *f, uint32_t range, const Block *block) {
-    if (f->alive_in[block->id] != range)
-        f->pending.items[f->pending.count++] = block;
-    f->alive_in[block->id] = range;
+// Gives whether it was clear.
+static ALWAYS_INLINE bool set_bit(uint64_t *bits, uint32_t number) {
+    uint64_t old = bits[number / 64];
+    bits[number / 64] = old | UINT64_C(1) << number % 64;
+    return !(old >> number % 64 & 1);
 }
 
 // Gives the first and the last place that it touched.
-static Span walk_back(Finder *f, uint32_t range, const Block *definer) {
-    const BlockPlan *plans = f->p->blocks;
-    const Uses *uses = &f->uses.items[range];
-    Span places = {UINT32_MAX, 0};
-    f->alive_in[definer->id] = range;
-    reach(f, &plans[definer->id], MAX(uses->near.first, uses->near.last), &places);
+static Span walk_back(Finder *f, const Uses *uses, uint32_t home) {
+    const uint32_t *predecessors = f->predecessors;
+    uint32_t *pending = f->pending, pending_count = 0;
+    Span touched = {home, home};
+    set_bit(f->is_used, home);
+    f->places[home].last_use = MAX(uses->near.first, uses->near.last);
     for (const FarUse *use = uses->far_uses; use; use = use->next) {
-        reach(f, &plans[use->block->id], use->gap, &places);
-        note_alive_at_entry(f, range, use->block);
+        uint32_t place = pending[pending_count++] = f->p->blocks[use->block->id].place;
+        set_bit(f->is_used, place);
+        f->places[place].last_use = use->gap;
     }
-    while (f->pending.count) {
-        const Block *block = f->pending.items[--f->pending.count];
-        f->steps_left -= block->predecessors.count;
-        VEC_EACH(edge, &block->predecessors) {
-            reach(f, &plans[edge->block->id], plans[edge->block->id].exit, &places);
-            note_alive_at_entry(f, range, edge->block);
+    while (pending_count) {
+        uint32_t place = pending[--pending_count];
+        uint32_t first = f->places[place].first_predecessor, end = f->places[place + 1].first_predecessor;
+        touched = (Span){MIN(touched.first, place), MAX(touched.last, place)};
+        f->steps_left -= end - first;
+        for (uint32_t edge = first; edge < end; edge++) {
+            uint32_t before = pending[pending_count] = predecessors[edge];
+            pending_count += set_bit(f->is_alive_at_exit, before) && before != home;
         }
     }
-    f->steps_left -= (places.last - places.first) / 64;
-    return places;
+    f->steps_left -= (touched.last - touched.first) / 64;
+    return touched;
 }
 
 static void find_far_spans(Finder *f, uint32_t index, Spans *found) {
-    Planner *p = f->p;
-    const Block *definer = graph_block_of(p->graph, p->ranges.items[index].value);
-    Span places = walk_back(f, index, definer);
-    for (uint32_t word = places.first / 64; word <= places.last / 64; word++) {
-        for (uint64_t bits = f->touched[word]; bits; bits &= bits - 1) {
-            uint32_t place = 64 * word + (uint32_t)__builtin_ctzll(bits);
-            const Block *block = p->layout.items[place];
-            Span span = {block == definer ? f->uses.items[index].near.first : p->blocks[block->id].entry,
-                         f->last_gaps[place]};
-            if (found->count && VEC_LAST(found).last + 1 == span.first && block != definer)
+    const Planner *p = f->p;
+    uint32_t home = p->blocks[graph_node(p->graph, p->ranges.items[index].value)->block].place;
+    Span touched = walk_back(f, &f->uses.items[index], home);
+    for (uint32_t word = touched.first / 64; word <= touched.last / 64; word++) {
+        uint64_t at_exit = f->is_alive_at_exit[word];
+        for (uint64_t bits = f->is_used[word] | at_exit; bits; bits &= bits - 1) {
+            uint32_t number = 64 * word + (uint32_t)__builtin_ctzll(bits);
+            const PlacedBlock *place = &f->places[number];
+            Span span = {number == home ? f->uses.items[index].near.first : place->entry,
+                         at_exit & bits & -bits ? place->exit : place->last_use};
+            if (found->count && VEC_LAST(found).last + 1 == span.first && number != home)
                 VEC_LAST(found).last = span.last;
             else
                 found->items[found->count++] = span;
         }
-        f->touched[word] = 0;
+        f->is_used[word] = f->is_alive_at_exit[word] = 0;
     }
 }
 
@@ -211,14 +233,9 @@ static void find_spans(Finder *f) {
 void find_ranges(Planner *p) {
     const Graph *graph = p->graph;
     Arena *arena = &p->arena;
-    uint32_t places = p->layout.count, nodes = 1;
-    VEC_EACH(node, &graph->nodes)
-        nodes += node->block != 0;
-    Finder f = {p, .alive_in = ARENA_ARRAY(arena, uint32_t, graph->blocks.count),
-                .last_gaps = ARENA_ARRAY_UNSET(arena, uint32_t, places),
-                .touched = ARENA_ARRAY(arena, uint64_t, places / 64 + 1)};
+    uint32_t places = p->layout.count, nodes = graph->nodes.count;
+    Finder f = {.p = p};
     p->range_of = ARENA_ARRAY(arena, uint32_t, graph->nodes.count);
-    VEC_RESERVE(arena, &f.pending, places);
     VEC_RESERVE(arena, &f.uses, nodes);
     VEC_RESERVE(arena, &p->ranges, nodes);
     VEC_RESERVE(arena, &p->strides, nodes + places);
@@ -226,5 +243,7 @@ void find_ranges(Planner *p) {
     VEC_EACH(block, &p->layout)
         number_block(&f, *block);
     f.steps_left = FREE_STEPS + (int64_t)STEPS_PER_GAP * p->strides.count;
+    if (places > 1)
+        list_places(&f);
     find_spans(&f);
 }

@@ -90,9 +90,9 @@ typedef struct {
     RegisterSet saved;
 } Planner;
 
-#define EACH_IN_STRIDE(ref, graph, stride)                                                               \
-    for (Ref ref = (stride).first, end_ = graph_node(graph, (stride).last)->next; !ref_equal(ref, end_); \
-         ref = graph_node(graph, ref)->next)
+#define EACH_IN_STRIDE(ref, graph, stride)                                                        \
+    for (Ref ref = ref_known_node((stride).first), end_ = graph_node(graph, (stride).last)->next; \
+         !ref_equal(ref, end_); ref = ref_known_node(graph_node(graph, ref)->next))
 
 #define KEEP(arena, vec) ((vec)->count ? arena_copy(arena, (vec)->items, (vec)->count * sizeof *(vec)->items) : NULL)
 
@@ -113,7 +113,7 @@ static inline uint32_t range_leader(const Planner *p, uint32_t range) {
 }
 
 static inline Operand home_of(const Planner *p, Ref ref) {
-    return p->ranges.items[range_leader(p, p->range_of[graph_node(p->graph, ref) - p->graph->nodes.items])].home;
+    return p->ranges.items[range_leader(p, p->range_of[graph_index(ref)])].home;
 }
 
 // What the node's own instruction defines.

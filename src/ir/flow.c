@@ -7,46 +7,39 @@ typedef struct {
     uint32_t left; // its successors that are still to be tried
 } Visit;
 
-// A depth-first walk. It takes the last successor first, so that the first comes first in a reverse postorder.
-typedef struct {
-    uint32_t count;
-    uint32_t *numbers; // by id: in the preorder, from 1
-    uint32_t *parents; // by number
-    Block **preorder;  // by number
-    Block **postorder; // from 0
-} Walk;
-
-static Walk walk_blocks(const Graph *graph, Arena *arena) {
-    uint32_t size = graph->blocks.count, depth = 0, finished = 0;
-    Walk walk = {1, ARENA_ARRAY(arena, uint32_t, size), ARENA_ARRAY_UNSET(arena, uint32_t, size),
-                 ARENA_ARRAY_UNSET(arena, Block *, size), ARENA_ARRAY_UNSET(arena, Block *, size)};
-    Visit *stack = ARENA_ARRAY_UNSET(arena, Visit, size);
-    walk.numbers[graph->entry->id] = 1;
-    walk.parents[1] = 0;
-    walk.preorder[1] = graph->entry;
-    stack[depth++] = (Visit){graph->entry, graph->entry->successors.count};
-    while (depth) {
-        Visit *top = &stack[depth - 1];
-        if (!top->left) {
-            walk.postorder[finished++] = top->block;
-            depth--;
-            continue;
+// A depth-first walk, which gives the postorder. It takes the last successor first, so that the first comes first in
+// the reverse.
+static Blocks walk_blocks(const Graph *graph, bool *is_reached, Arena *arena) {
+    Blocks postorder = {ARENA_ARRAY_UNSET(arena, Block *, graph->blocks.count), 0, 0};
+    Visit *stack = ARENA_ARRAY_UNSET(arena, Visit, graph->blocks.count), *top = stack;
+    Visit at = {graph->entry, graph->entry->successors.count};
+    uint32_t visits = 1;
+    is_reached[at.block->id] = true;
+    at.block->visit = visits;
+    at.block->visited_from = 0;
+    for (;;) {
+        while (at.left) {
+            Block *next = block_successor(at.block, --at.left);
+            if (is_reached[next->id])
+                continue;
+            is_reached[next->id] = true;
+            next->visit = ++visits;
+            next->visited_from = at.block->visit;
+            *top++ = at;
+            at = (Visit){next, next->successors.count};
         }
-        Block *next = block_successor(top->block, --top->left);
-        if (walk.numbers[next->id])
-            continue;
-        walk.numbers[next->id] = ++walk.count;
-        walk.parents[walk.count] = walk.numbers[top->block->id];
-        walk.preorder[walk.count] = next;
-        stack[depth++] = (Visit){next, next->successors.count};
+        postorder.items[postorder.count++] = at.block;
+        if (top == stack)
+            return postorder;
+        at = *--top;
     }
-    return walk;
 }
 
-static void remove_unreached(Graph *graph, const Walk *walk) {
-    for (uint32_t id = 1; id < graph->blocks.count; id++) {
-        Block *block = graph->blocks.items[id];
-        if (walk->numbers[id] || block->is_removed)
+static void remove_unreached(Graph *graph, const bool *is_reached) {
+    const bool *end = is_reached + graph->blocks.count;
+    for (const bool *at = is_reached + 1; (at = memchr(at, false, (size_t)(end - at))); at++) {
+        Block *block = graph->blocks.items[at - is_reached];
+        if (block->is_removed)
             continue;
         graph_remove_successors(graph, block);
         EACH_NODE(ref, graph, block)
@@ -55,22 +48,21 @@ static void remove_unreached(Graph *graph, const Walk *walk) {
     }
 }
 
-static void take_order(Graph *graph, const Walk *walk) {
-    remove_unreached(graph, walk);
-    graph->order.count = 0;
-    VEC_RESERVE(graph->arena, &graph->order, walk->count);
-    for (uint32_t i = walk->count; i--;) {
-        walk->postorder[i]->rank = graph->order.count;
-        graph->order.items[graph->order.count++] = walk->postorder[i];
-    }
-    graph->known = KNOWS_ORDER;
-}
-
 void graph_find_order(Graph *graph, Arena scratch) {
     if (graph->known & KNOWS_ORDER)
         return;
-    Walk walk = walk_blocks(graph, &scratch);
-    take_order(graph, &walk);
+    bool *is_reached = ARENA_ARRAY(&scratch, bool, graph->blocks.count);
+    Blocks postorder = walk_blocks(graph, is_reached, &scratch);
+    remove_unreached(graph, is_reached);
+    graph->order.count = 0;
+    VEC_RESERVE(graph->arena, &graph->order, postorder.count);
+    graph->order.count = postorder.count;
+    Block **order = graph->order.items;
+    for (uint32_t rank = 0; rank < postorder.count; rank++) {
+        order[rank] = postorder.items[postorder.count - 1 - rank];
+        order[rank]->rank = rank;
+    }
+    graph->known = KNOWS_ORDER;
 }
 
 // ---- Dominators, by way of semidominators (Georgiadis, 2005). Blocks go by their numbers in the preorder.
@@ -95,23 +87,31 @@ static uint32_t least_semidominator(Candidate *all, uint32_t number, uint32_t li
     return all[number].least;
 }
 
-static void find_immediate_dominators(Walk *walk, Arena scratch) {
-    Candidate *all = ARENA_ARRAY_UNSET(&scratch, Candidate, walk->count + 1);
-    uint32_t *path = ARENA_ARRAY_UNSET(&scratch, uint32_t, walk->count), *dominators = walk->parents;
-    for (uint32_t number = walk->count; number > 1; number--) {
-        uint32_t least = walk->parents[number];
-        VEC_EACH(edge, &walk->preorder[number]->predecessors) {
-            uint32_t from = walk->numbers[edge->block->id];
+static void find_immediate_dominators(const Graph *graph, Arena scratch) {
+    uint32_t count = graph->order.count;
+    Block **preorder = ARENA_ARRAY_UNSET(&scratch, Block *, count + 1);
+    Candidate *all = ARENA_ARRAY_UNSET(&scratch, Candidate, count + 1);
+    uint32_t *path = ARENA_ARRAY_UNSET(&scratch, uint32_t, count);
+    VEC_EACH(block, &graph->order)
+        preorder[(*block)->visit] = *block;
+    for (uint32_t number = count; number > 1; number--) {
+        const Block *block = preorder[number];
+        uint32_t least = block->visited_from;
+        for (uint32_t i = 0; block->predecessors.count > 1 && i < block->predecessors.count; i++) {
+            uint32_t from = block_predecessor(block, i)->visit;
             from = from <= number ? from : least_semidominator(all, from, number, path);
             least = MIN(least, from);
         }
-        all[number] = (Candidate){walk->parents[number], least, least};
+        all[number] = (Candidate){block->visited_from, least, least};
     }
-    walk->preorder[1]->dominator = NULL;
-    for (uint32_t number = 2; number <= walk->count; number++) {
-        while (dominators[number] > all[number].semidominator)
-            dominators[number] = dominators[dominators[number]];
-        walk->preorder[number]->dominator = walk->preorder[dominators[number]];
+    graph->entry->dominator = NULL;
+    graph->entry->tree_size = 1;
+    for (uint32_t number = 2; number <= count; number++) {
+        Block *block = preorder[number], *above = preorder[block->visited_from];
+        while (above->visit > all[number].semidominator)
+            above = above->dominator;
+        block->dominator = above;
+        block->tree_size = 1;
     }
 }
 
@@ -119,8 +119,6 @@ static void find_immediate_dominators(Walk *walk, Arena scratch) {
 static void number_tree(Graph *graph, Arena scratch) {
     uint32_t count = graph->order.count, *next_place = ARENA_ARRAY_UNSET(&scratch, uint32_t, count);
     Block **order = graph->order.items;
-    for (uint32_t rank = 0; rank < count; rank++)
-        order[rank]->tree_size = 1;
     for (uint32_t rank = count; --rank;)
         order[rank]->dominator->tree_size += order[rank]->tree_size;
     graph->tree_order.count = 0;
@@ -139,9 +137,8 @@ static void number_tree(Graph *graph, Arena scratch) {
 void graph_find_dominators(Graph *graph, Arena scratch) {
     if (graph->known & KNOWS_DOMINATORS)
         return;
-    Walk walk = walk_blocks(graph, &scratch);
-    take_order(graph, &walk);
-    find_immediate_dominators(&walk, scratch);
+    graph_find_order(graph, scratch);
+    find_immediate_dominators(graph, scratch);
     number_tree(graph, scratch);
     graph->known |= KNOWS_DOMINATORS;
 }

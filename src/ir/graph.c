@@ -107,6 +107,7 @@ void graph_remove(Graph *graph, Ref ref) {
     Node *node = graph_node(graph, ref);
     unlink_node(graph, node);
     node->op = IR_NOP;
+    graph->gap_count++;
 }
 
 void graph_replace(Graph *graph, Ref ref, Ref value) {
@@ -116,6 +117,7 @@ void graph_replace(Graph *graph, Ref ref, Ref value) {
     node->op = IR_REPLACED;
     node->args[0] = value;
     graph->has_replacements = true;
+    graph->gap_count++;
 }
 
 // It shortens the way for the next.
@@ -159,7 +161,7 @@ uint32_t *graph_count_uses(const Graph *graph, Arena *arena) {
         bool is_phi = node->op == IR_PHI;
         const Ref *args = is_phi ? graph_phi_inputs(graph, ref_make(REF_INST, index)) : node->args;
         for (uint32_t i = is_phi ? graph->blocks.items[node->block]->predecessors.count : 3; i--;)
-            uses[graph_node(graph, args[i]) - graph->nodes.items]++;
+            uses[graph_index(args[i])]++;
     }
     return uses;
 }
@@ -196,9 +198,9 @@ Ref graph_group_last(const Graph *graph, Ref ref) {
 }
 
 Ref graph_after_phis(const Graph *graph, const Block *block) {
-    Ref ref = block->first;
+    Ref ref = ref_known_node(block->first);
     while (graph_node(graph, ref)->op == IR_PHI || node_is_parameter(graph_node(graph, ref)))
-        ref = graph_node(graph, ref)->next;
+        ref = ref_known_node(graph_node(graph, ref)->next);
     return ref;
 }
 

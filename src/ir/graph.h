@@ -50,6 +50,7 @@ struct Block {
 
     // ir/flow.h fills these in.
     uint32_t rank;                  // in Graph.order
+    uint32_t visit, visited_from;   // in the preorder of the walk that found the ranks, from 1
     uint32_t tree_first, tree_size; // the blocks that it dominates, in Graph.tree_order
     float frequency;                // runs for each call of the function
     uint32_t first_probability;     // of its edges, in Graph.probabilities
@@ -85,10 +86,12 @@ typedef struct {
         uint32_t count, capacity;
     } constants;
     bool has_replacements; // some argument may still name a node that was replaced
+    uint32_t gap_count;    // nodes that were removed or replaced
 
     // Of a slot, only `size`, `alignment`, `parent` and `is_lasting` mean anything. Two that are alive together are
     // ancestor and descendant, and others may share their memory: so no store to a slot may be moved out of its life.
     VEC(Slot) slots;
+    uint32_t spent_slots; // at least so many of them are no longer named
     VEC(Switch) switches; // these are never changed, so copies of a node may share one
     VEC(SwitchCase) cases;
     VEC(IrAsm) asms;
@@ -112,6 +115,9 @@ Graph *graph_read(Arena *arena, const Func *func, Arena scratch);
 void graph_write(Graph *graph, Func *func, Arena scratch);
 // A copy with no gaps, whose nodes and blocks are numbered in the order of the flow.
 Graph *graph_compact(Arena *arena, Graph *graph, Arena scratch);
+// Settles the graph. If much of it is gaps, it also renumbers nodes and blocks, in the same order: so hold no Ref or
+// id.
+void graph_close_gaps(Graph *graph, Arena scratch);
 // In a debug build, a broken invariant is a fatal diagnostic that names `culprit`.
 void graph_verify(Graph *graph, const char *culprit, Arena scratch);
 
@@ -121,11 +127,26 @@ static inline bool ref_is_node(Ref ref) {
     return ref_kind(ref) == REF_INST && ref.bits;
 }
 
-// The NOP, if `ref` is not a node: so a pattern can be matched with no test of its own.
+static inline Ref ref_if_node(Ref ref) {
+    return (Ref){ref.bits & (uint32_t)(((int32_t)ref_kind(ref) - 1) >> 31)};
+}
+
+// For side arrays: 0, if `ref` is not a node.
+static inline uint32_t graph_index(Ref ref) {
+    return ref_index(ref_if_node(ref));
+}
+
+// The NOP, if `ref` is not a node: so a pattern can be matched with no test of its own. Passes do little else, so it
+// has no branch and no shift: the bits of a node's Ref are four times its index.
 static inline Node *graph_node(const Graph *graph, Ref ref) {
-    uint32_t index = ref_index(ref) & -(uint32_t)(ref_kind(ref) == REF_INST);
-    assert(index < graph->nodes.count);
-    return &graph->nodes.items[index];
+    assert(graph_index(ref) < graph->nodes.count);
+    return (Node *)((char *)graph->nodes.items + (size_t)ref_if_node(ref).bits * (sizeof(Node) / 4));
+}
+
+// The same Ref, which is a node or none. Saying so spares graph_node its test.
+static inline Ref ref_known_node(Ref ref) {
+    assert(ref_kind(ref) == REF_INST);
+    return ref_make(REF_INST, ref_index(ref));
 }
 
 // NULL for what is valid everywhere.
@@ -134,15 +155,18 @@ static inline Block *graph_block_of(const Graph *graph, Ref ref) {
 }
 
 // The body may remove or move the node in hand, and add nodes anywhere. Those that it adds right after are skipped.
-#define EACH_NODE(ref, graph, block) \
-    for (Ref ref = (block)->first, ref##_next; ref##_next = graph_node(graph, ref)->next, ref.bits; ref = ref##_next)
+#define EACH_NODE(ref, graph, block)                                                                                \
+    for (Ref ref = ref_known_node((block)->first), ref##_next; ref##_next = graph_node(graph, ref)->next, ref.bits; \
+         ref = ref_known_node(ref##_next))
 
-#define EACH_NODE_BACKWARD(ref, graph, block) \
-    for (Ref ref = (block)->last, ref##_next; ref##_next = graph_node(graph, ref)->previous, ref.bits; ref = ref##_next)
+#define EACH_NODE_BACKWARD(ref, graph, block)                                                                          \
+    for (Ref ref = ref_known_node((block)->last), ref##_next; ref##_next = graph_node(graph, ref)->previous, ref.bits; \
+         ref = ref_known_node(ref##_next))
 
-#define EACH_PHI(ref, graph, block)            \
-    for (Ref ref = (block)->first, ref##_next; \
-         ref##_next = graph_node(graph, ref)->next, graph_node(graph, ref)->op == IR_PHI; ref = ref##_next)
+#define EACH_PHI(ref, graph, block)                                                       \
+    for (Ref ref = ref_known_node((block)->first), ref##_next;                            \
+         ref##_next = graph_node(graph, ref)->next, graph_node(graph, ref)->op == IR_PHI; \
+         ref = ref_known_node(ref##_next))
 
 // A number that is no value, as an argument.
 static inline Ref ref_number(uint32_t number) {
@@ -240,6 +264,10 @@ static inline Ref *graph_phi_inputs(const Graph *graph, Ref phi) {
 }
 
 // ---- Slots
+
+static inline bool graph_may_use_slots(const Graph *graph) {
+    return graph->slots.count - 1 > graph->spent_slots;
+}
 
 Ref graph_new_slot(Graph *graph, uint64_t size, uint32_t alignment, uint32_t parent);
 // One that is only loaded and stored, and is meant to be promoted. If it is not, it shares its memory with no other.

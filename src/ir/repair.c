@@ -1,5 +1,6 @@
 // The definitions of one value are a variable. It may need a phi in each block of their iterated dominance frontier,
 // but only those that a use leads to are made, and a variable that no other block uses costs nothing.
+// Many variables with long chains of frontiers would take the product of the two, so past a budget they go in slots.
 #include "ir/repair.h"
 
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 #include "ir/flow.h"
 #include "ir/trail.h"
 
-enum { MOST_BLOCKS_UNCHECKED = 1000, STEPS_PER_BLOCK = 64 };
+enum { MOST_BLOCKS_UNCHECKED = 1000, STEPS_PER_BLOCK = 64, FREE_STEPS = 1 << 16 };
 
 // A block that defines a variable, or in which its definitions meet, or both.
 typedef struct Site Site;
@@ -24,6 +25,7 @@ typedef struct {
     uint8_t type;
     bool is_mapped; // the joins are among the sites, and all are in the order of the dominator tree
     uint32_t home;  // the id of the original's block
+    Ref slot;       // if it has one instead of phis
     VEC(Site) sites;
 } Variable;
 
@@ -40,6 +42,7 @@ typedef struct {
     BlockList **frontiers;
     uint32_t *site_numbers; // by block: right only if that site of the variable in hand names the block
     VEC(OpenPhi) open_phis; // they still need their inputs
+    int64_t steps_left;
 } Mender;
 
 bool repair_is_affordable(Graph *graph, Arena scratch) {
@@ -89,6 +92,7 @@ static void add_joins(Mender *m, Variable *variable) {
     for (uint32_t i = 0; i < variable->sites.count; i++) {
         for (const BlockList *join = m->frontiers[variable->sites.items[i].block->id]; join; join = join->next) {
             uint32_t *number = &m->site_numbers[join->block->id];
+            m->steps_left--;
             if (*number >= variable->sites.count || variable->sites.items[*number].block != join->block) {
                 *number = variable->sites.count;
                 VEC_PUSH(&m->arena, &variable->sites, (Site){.block = join->block});
@@ -138,8 +142,26 @@ static Site *nearest_site(Mender *m, Variable *variable, const Block *block) {
 
 // ---- Uses
 
+static bool is_past_budget(const Mender *m, const Variable *variable) {
+    return !variable->is_mapped && m->steps_left < 0;
+}
+
+static Ref load_variable(Graph *graph, Variable *variable, const Block *block, bool at_end) {
+    if (!variable->slot.bits) {
+        variable->slot = graph_new_variable(graph, variable->type);
+        VEC_EACH(site, &variable->sites)
+            if (!site->block->is_removed)
+                graph_insert(graph, site->block->last,
+                             (Node){IR_STORE, variable->type, .args = {variable->slot, site->value}});
+    }
+    return graph_insert(graph, at_end ? block->last : graph_after_phis(graph, block),
+                        (Node){IR_LOAD, variable->type, .args = {variable->slot}});
+}
+
 // What the variable is at the top of a block, or at its end. Where nothing defines it, that is 0.
 static Ref value_in(Mender *m, Variable *variable, const Block *block, bool at_end) {
+    if (is_past_budget(m, variable))
+        return load_variable(m->graph, variable, block, at_end);
     Site *site = nearest_site(m, variable, block);
     bool is_before_site = site && site->block == block && !at_end;
     if (is_before_site && !site->is_join) {
@@ -212,7 +234,7 @@ static Ref value_seen_by(void *context, Ref value, Ref user) {
     const Block *block = graph_block_of(m->graph, user);
     if (variable->home == block->id)
         return value;
-    const Site *site = nearest_site(m, variable, block);
+    const Site *site = is_past_budget(m, variable) ? NULL : nearest_site(m, variable, block);
     if (site && site->block == block && site->value.bits) // a copy's nodes are numbered in their order
         return graph_block_of(m->graph, site->value) == block && site->value.bits < user.bits ? site->value : site->phi;
     return !site ? NO_REF : site->value.bits ? site->value : site->phi;
@@ -220,7 +242,8 @@ static Ref value_seen_by(void *context, Ref value, Ref user) {
 
 void repair_finish(Repair *repair, Arena scratch) {
     Graph *graph = repair->graph;
-    Mender m = {graph, scratch, .node_count = graph->nodes.count};
+    Mender m = {graph, scratch, .node_count = graph->nodes.count,
+                .steps_left = FREE_STEPS + (int64_t)STEPS_PER_BLOCK * graph->blocks.count / 4};
     graph_settle(graph);
     m.variables = ARENA_ARRAY(&m.arena, Variable *, m.node_count);
     gather_variables(&m, repair); // while originals that cannot be reached are still there

@@ -115,6 +115,7 @@ static void drop_unused_slots(Graph *graph, const bool *is_used, Arena scratch) 
             graph->slots.items[numbers[i] = count++] = slot;
     }
     graph->slots.count = count;
+    graph->spent_slots = 0;
     trail_drop_slots(graph, is_used, numbers);
     for (uint32_t index = 1; index < graph->nodes.count; index++) {
         Node *node = &graph->nodes.items[index];
@@ -335,5 +336,5 @@ bool inline_is_worth_it(InlineBudget *budget, Ref call, const Callee *callee, Ar
         if (limit < 0 || (growth > limit && !shrinks_unit))
             return false;
     }
-    return frame_fits(graph, callee, scratch) && take_room(budget, callee, MAX(LARGE_GROWTH, graph->nodes.count / 2));
+    return frame_fits(graph, callee, scratch) && take_room(budget, callee, MAX(LARGE_GROWTH, graph->nodes.count));
 }

@@ -20,7 +20,7 @@ bool opt_run(Pass pass, Graph *graph, const Program *program, Arena scratch) {
     if (!passes[pass].run(graph, program, scratch))
         return false;
     graph_find_order(graph, scratch);
-    graph_settle(graph);
+    graph_close_gaps(graph, scratch);
     graph_verify(graph, passes[pass].name, scratch);
     return true;
 }

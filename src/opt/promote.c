@@ -5,8 +5,8 @@
 #include "opt/passes.h"
 
 // Finding where phis go may visit each block once for each variable. Past this many steps for each node, the
-// variables that are left stay in memory.
-enum { STEPS_PER_NODE = 200, FREE_STEPS = 1 << 20 };
+// variables that are left stay in memory. What takes memory counts for more, and most if all later passes will read it.
+enum { STEPS_PER_NODE = 100, FREE_STEPS = 1 << 21, STEPS_PER_FRONTIER = 8, STEPS_PER_PHI_INPUT = 24 };
 
 typedef struct {
     uint8_t type; // VOID until it is accessed
@@ -80,8 +80,11 @@ static bool find_variables(Promoter *p) {
         }
     }
     bool found = false;
-    for (uint32_t slot = 1; slot < graph->slots.count; slot++)
-        found |= p->variables[slot].type && !p->variables[slot].is_refused;
+    p->graph->spent_slots = 0;
+    for (const Variable *variable = p->variables + 1; variable < p->variables + graph->slots.count; variable++) {
+        found |= variable->type && !variable->is_refused;
+        p->graph->spent_slots += !variable->type && !variable->is_refused;
+    }
     return found;
 }
 
@@ -89,7 +92,9 @@ static bool find_variables(Promoter *p) {
 
 static void find_frontiers(Promoter *p) {
     uint32_t count = p->graph->blocks.count;
+    p->steps_left /= STEPS_PER_FRONTIER;
     p->frontiers = graph_find_frontiers(p->graph, &p->steps_left, &p->arena);
+    p->steps_left *= STEPS_PER_FRONTIER;
     p->stored_marks = ARENA_ARRAY(&p->arena, uint32_t, count);
     p->live_marks = ARENA_ARRAY(&p->arena, uint32_t, count);
     p->phi_marks = ARENA_ARRAY(&p->arena, uint32_t, count);
@@ -138,6 +143,7 @@ static void place_phis(Promoter *p, uint32_t slot) {
             if (p->phi_marks[id] == slot || p->live_marks[id] != slot)
                 continue;
             p->phi_marks[id] = slot;
+            p->steps_left -= (int64_t)STEPS_PER_PHI_INPUT * join->block->predecessors.count;
             graph_new_phi(p->graph, join->block, ir_type_is_narrow(variable->type) ? IR_I32 : variable->type);
             VEC_PUSH(&p->arena, &p->phi_slots, slot);
             if (p->stored_marks[id] != slot)
@@ -160,6 +166,7 @@ static void rename_access(Promoter *p, Ref ref, const Block *block) {
     uint32_t slot = ref_index(node->args[0]);
     const Variable *variable = &p->variables[slot];
     bool is_narrow = ir_type_is_narrow(variable->type);
+    node->args[1] = graph_resolve(graph, node->args[1]);
     if (node->op == IR_LOAD && node->type == variable->type) {
         graph_replace(graph, ref, variable->value);
     } else if (node->op == IR_LOAD) {
@@ -190,7 +197,6 @@ static void rename_block(Promoter *p, const Block *block) {
             assign(p, p->phi_slots.items[ref_index(ref) - p->first_phi], ref, block);
             continue;
         }
-        graph_resolve_arguments(graph, node);
         if (accesses_slot(node) && p->variables[ref_index(node->args[0])].value.bits)
             rename_access(p, ref, block);
     }
@@ -210,10 +216,12 @@ static void tell_trail(Promoter *p) {
 
 bool opt_promote_slots(Graph *graph, const Program *program, Arena scratch) {
     (void)program;
+    if (!graph_may_use_slots(graph))
+        return false;
     Promoter p = {graph, scratch, .steps_left = FREE_STEPS + (int64_t)STEPS_PER_NODE * graph->nodes.count,
                   .first_phi = graph->nodes.count};
     p.variables = ARENA_ARRAY(&p.arena, Variable, graph->slots.count);
-    if (graph->slots.count == 1 || !find_variables(&p))
+    if (!find_variables(&p))
         return false;
     graph_find_dominators(graph, p.arena);
     for (uint32_t slot = 1; slot < graph->slots.count; slot++) {
@@ -228,6 +236,7 @@ bool opt_promote_slots(Graph *graph, const Program *program, Arena scratch) {
             place_phis(&p, slot);
         }
         variable->value = ref_immediate(0);
+        graph->spent_slots++;
     }
     if (graph->header.trail)
         tell_trail(&p);
