@@ -1,7 +1,11 @@
-// The view of a loop, and the pass that gives each loop a preheader.
+// The view of a loop, and the passes that give loops preheaders and exits of their own.
 #include "opt/loop.h"
 
 #include "opt/alias.h"
+#include "opt/fold.h"
+
+enum { CROWDED_SIZE = 250 };
+static const float CROWDING_SHARE = 0.125F; // of the rounds, that make a call
 
 bool graph_may_loop(const Graph *graph) {
     assert(graph->known & KNOWS_ORDER);
@@ -81,6 +85,8 @@ bool opt_add_preheaders(Graph *graph, const Program *program, Arena scratch) {
     return changed;
 }
 
+// ---- Exits
+
 Block *loop_split_exit(Graph *graph, Block *from, uint32_t successor) {
     const Block *to = block_successor(from, successor);
     Block *middle = graph_split_edge(graph, from, successor);
@@ -89,6 +95,45 @@ Block *loop_split_exit(Graph *graph, Block *from, uint32_t successor) {
         middle->loop = middle->loop->outer;
     middle->dominator = from;
     return middle;
+}
+
+static bool feeds_header(const Graph *graph, const Loop *loop, Ref value) {
+    EACH_PHI(phi, graph, loop->header)
+        if (ref_equal(graph_node(graph, value)->args[0], phi))
+            return true;
+    return false;
+}
+
+// Whether a phi takes along this edge what the loop computes, other than the step of a variable.
+static bool carries_work(const Graph *graph, const Loop *loop, Edge edge) {
+    EACH_PHI(phi, graph, edge.block) {
+        Ref input = graph_phi_inputs(graph, phi)[edge.twin];
+        const Block *home = graph_block_of(graph, input);
+        if (home && home->loop == loop && op_is_pure(graph_node(graph, input)->op) && !feeds_header(graph, loop, input))
+            return true;
+    }
+    return false;
+}
+
+// So that `sink` has a place for what only the last round needs.
+bool opt_add_exits(Graph *graph, const Program *program, Arena scratch) {
+    (void)program;
+    graph_find_loops(graph, scratch);
+    bool changed = false;
+    VEC_EACH(each, &graph->order) {
+        Block *block = *each;
+        const Loop *loop = block->loop;
+        if (!loop || loop->block_count > LOOP_MOST_BLOCKS || graph_node(graph, block->last)->op != IR_BRANCH)
+            continue;
+        for (uint32_t i = 0; i < 2; i++) {
+            Edge edge = block->successors.items[i];
+            if (!loop_contains(loop, edge.block) && carries_work(graph, loop, edge)) {
+                loop_split_exit(graph, block, i);
+                changed = true;
+            }
+        }
+    }
+    return changed;
 }
 
 // ---- Views
@@ -147,6 +192,21 @@ bool loop_view_next(LoopView *view, LoopShape shape) {
             return true;
     }
     return false;
+}
+
+bool loop_often_runs(const LoopView *view, const Block *block, float share, Arena scratch) {
+    if (block_dominates(block, view->before_repeat))
+        return true;
+    graph_find_frequencies(view->graph, scratch);
+    return block->frequency >= view->header->frequency * share;
+}
+
+bool loop_is_crowded(const LoopView *view, Arena scratch) {
+    EACH_LOOP_BLOCK(block, view->loop)
+        for (Ref ref = block->first; view->has_call && ref.bits; ref = graph_node(view->graph, ref)->next)
+            if (graph_node(view->graph, ref)->op == IR_CALL && loop_often_runs(view, block, CROWDING_SHARE, scratch))
+                return true;
+    return view->size > CROWDED_SIZE;
 }
 
 Ref loop_next_of(const LoopView *view, Ref phi) {

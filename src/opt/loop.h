@@ -32,6 +32,10 @@ typedef struct {
 bool graph_may_loop(const Graph *graph);
 // False if the loop has too many nodes.
 bool loop_measure(LoopView *view);
+// Whether at least that share of the rounds run the block. No edge may have changed since the view was made.
+bool loop_often_runs(const LoopView *view, const Block *block, float share, Arena scratch);
+// Whether it is short of registers, being large or making calls. It must be measured.
+bool loop_is_crowded(const LoopView *view, Arena scratch);
 // By node: whether it is used outside the innermost loop that defines it.
 bool *loops_find_results(const Graph *graph, Arena *arena);
 

@@ -6,7 +6,7 @@
 #include "opt/alias.h"
 #include "opt/loop.h"
 
-enum { MOST_WRITES = 32, MOST_CHEAP_VALUES = 12, CROWDED_SIZE = 250 };
+enum { MOST_WRITES = 32, MOST_CHEAP_VALUES = 12 };
 
 static const float USUAL_SHARE = 0.25F; // of the rounds
 
@@ -137,20 +137,6 @@ static bool starts_group(const Graph *graph, const Node *node) {
 
 // ---- What is worth moving
 
-static bool runs_often(const Hoister *h, const Block *block, float share) {
-    graph_find_frequencies(h->graph, *h->arena);
-    return block->frequency >= h->view->header->frequency * share;
-}
-
-static bool is_crowded(const Hoister *h) {
-    EACH_LOOP_BLOCK(block, h->view->loop)
-        for (Ref ref = block->first; h->view->has_call && ref.bits; ref = graph_node(h->graph, ref)->next)
-            if (graph_node(h->graph, ref)->op == IR_CALL &&
-                (block_dominates(block, h->view->before_repeat) || runs_often(h, block, USUAL_SHARE / 2)))
-                return true;
-    return h->view->size > CROWDED_SIZE;
-}
-
 static bool is_costly(const Node *node) {
     return (node->op >= IR_MUL && node->op <= IR_UREM) || node->op == IR_THREAD_LOCAL || node_traits(node) & OP_FLOAT;
 }
@@ -177,11 +163,10 @@ static void want(Hoister *h, Ref ref) {
     --*room;
 }
 
-// `seldom` is its block, unless each round runs that.
-static void want_arguments(Hoister *h, const Node *user, const Block *seldom) {
+static void want_arguments(Hoister *h, const Node *user, const Block *block) {
     for (int i = 0; i < 3; i++) {
         const Node *node = graph_node(h->graph, user->args[i]);
-        if (*fate_of(h, user->args[i]) != COULD_MOVE || (seldom && !runs_often(h, seldom, USUAL_SHARE)))
+        if (*fate_of(h, user->args[i]) != COULD_MOVE || !loop_often_runs(h->view, block, USUAL_SHARE, *h->arena))
             continue;
         if (!is_free_in(user, i, node)) {
             want(h, user->args[i]);
@@ -203,7 +188,6 @@ static void judge_group(Hoister *h, Ref first, bool is_sure) {
 static void judge_block(Hoister *h, const Block *block) {
     const LoopView *view = h->view;
     bool is_sure = block == view->header || (!view->has_call && block_dominates(block, view->before_any_end));
-    bool is_in_each_round = block_dominates(block, view->before_repeat);
     EACH_NODE(ref, h->graph, block) {
         const Node *node = graph_node(h->graph, ref);
         if (UNLIKELY(starts_group(h->graph, node)))
@@ -214,12 +198,12 @@ static void judge_block(Hoister *h, const Block *block) {
             continue;
         bool could_move = has_invariant_arguments(h, node) && (!h->is_crowded || node->op != IR_LOAD) &&
                           operation_could_move(h, node, is_sure);
-        if (could_move && is_costly(node) && !is_in_each_round && !runs_often(h, block, USUAL_SHARE))
+        if (could_move && is_costly(node) && !loop_often_runs(view, block, USUAL_SHARE, *h->arena))
             return;
         if (could_move)
             add_invariant(h, ref, is_costly(node) ? MOVES : COULD_MOVE);
         else if (h->invariants.count && !h->is_crowded)
-            want_arguments(h, node, is_in_each_round ? NULL : block);
+            want_arguments(h, node, block);
     }
 }
 
@@ -252,7 +236,7 @@ bool opt_hoist_invariants(Graph *graph, const Program *program, Arena scratch) {
         if (!loop_measure(&view))
             continue;
         h.view = &view;
-        h.is_crowded = is_crowded(&h);
+        h.is_crowded = loop_is_crowded(&view, scratch);
         h.room[0] = h.room[1] = MOST_CHEAP_VALUES;
         h.write_count = -1;
         EACH_LOOP_BLOCK(block, view.loop)

@@ -6,7 +6,7 @@
 // Needs: preheaders, and invariants moved out. Keeps: the blocks and edges.
 #include "opt/induction.h"
 
-enum { MOST_FAMILIES = 10, MOST_POINTERS = 6, CROWDED_SIZE = 250 };
+enum { MOST_FAMILIES = 10, MOST_POINTERS = 6 };
 
 // The same counter in 64 bits.
 typedef struct {
@@ -30,7 +30,7 @@ typedef struct {
     Family families[MOST_FAMILIES];
     int family_count, pointer_count;
     Ref rounds; // a counter from 0, once there is one
-    bool changed;
+    bool is_crowded, changed;
 } Reducer;
 
 // ---- Widening
@@ -191,7 +191,7 @@ static bool found_family(Reducer *r, Family *family, bool is_in_each_round) {
     bool is_constant = sum_constant_step(&family->sum, &step);
     if (term && index_own_pointer(r, family, term))
         return true;
-    if (!is_in_each_round || r->view->has_call || (is_constant && !step))
+    if (!is_in_each_round || r->is_crowded || (is_constant && !step))
         return false;
     if (term && index_first_address(r, family, term))
         return true;
@@ -264,7 +264,8 @@ bool opt_reduce_strength(Graph *graph, const Program *program, Arena scratch) {
             continue;
         r->view = &view, r->family_count = r->pointer_count = 0, r->rounds = NO_REF;
         memset(r->twins, 0, (size_t)r->induction.count * sizeof *r->twins);
-        if (loop_is_innermost(view.loop) && view.size <= CROWDED_SIZE && program->options.level != OPT_SIZE) {
+        if (loop_is_innermost(view.loop) && program->options.level != OPT_SIZE) {
+            r->is_crowded = loop_is_crowded(&view, scratch);
             reduce_addresses(r, true);
             reduce_addresses(r, false);
         }

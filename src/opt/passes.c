@@ -106,7 +106,9 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
         improve_loops(graph, program, scratch);
     RUN(SIMPLIFY_LAST);
     RUN(DEAD_CODE);
-    if (has_loops)
+    if (has_loops) {
         RUN(TIDY_FLOW);
+        RUN(EXITS);
+    }
     RUN(SINK);
 }

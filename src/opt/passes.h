@@ -35,6 +35,7 @@
     X(STRENGTH, "strength", opt_reduce_strength) \
     X(COUNTING, "counting", opt_remove_counting) \
     X(PACK_SWITCHES, "pack_switches", opt_pack_switches) \
+    X(EXITS, "exits", opt_add_exits) \
     X(SINK, "sink", opt_sink) \
     X(ANSWER_KNOWN, "answer_known", opt_answer_known) \
     X(ANSWER_SIZES, "answer_sizes", opt_answer_sizes) \
