@@ -183,9 +183,11 @@ static void note_wishes(Planner *p, Ref ref, AbiCursor *cursor, float weight) {
     case IR_PARAMETER: prefer(p, ref, next_argument_register(cursor, node->type), weight); break;
     case IR_ARGUMENT: prefer(p, node->args[0], next_argument_register(cursor, node->type), weight); break;
     case IR_CALL: prefer(p, ref, result_register(node->type, IR_VOID), weight); break;
-    case IR_SECOND_RESULT:
-        prefer(p, ref, result_register(node->type, graph_node(graph, node->previous)->type), weight);
+    case IR_SECOND_RESULT: {
+        const Node *first = graph_node(graph, node->previous);
+        prefer(p, ref, result_register(node->type, first->op == IR_CALL ? first->type : IR_VOID), weight);
         break;
+    }
     case IR_RETURN:
         prefer(p, node->args[0], result_register(node->type, IR_VOID), weight);
         prefer(p, node->args[1], result_register((IrType)node->detail, node->type), weight);

@@ -125,7 +125,8 @@ static const char *check_position(const Inst *inst, const Inst *before) {
         return "is a parameter, but does not come first";
     if (is_argument(before) && !is_argument(inst) && inst->op != IR_CALL)
         return "stands between an argument and its call";
-    if (inst->op == IR_SECOND_RESULT && before->op != IR_CALL)
+    if (inst->op == IR_SECOND_RESULT && before->op != IR_CALL && before->op != IR_SMUL_HIGH &&
+        before->op != IR_UMUL_HIGH)
         return "does not follow a call";
     if (before->op == IR_ASM_INPUT && inst->op != IR_ASM_INPUT && inst->op != IR_ASM)
         return "stands between an input and its asm";

@@ -166,3 +166,29 @@ bool opt_inline_calls(const Caller *caller, unsigned round, Arena scratch) {
     graph_verify(graph, "inline", scratch);
     return true;
 }
+
+// Each level is whole or left out, so that the last calls are all as deep.
+bool opt_inline_recursion(const Caller *caller, Arena scratch) {
+    enum { MOST_LEVELS = 3 };
+    Graph *graph = caller->graph;
+    Callee self = {.traits = caller->self->traits};
+    uint32_t room = inline_weigh_recursion(caller, &self, graph->arena, scratch), level = 0;
+    for (; room && level < MOST_LEVELS; level++) {
+        VEC(Ref) calls = {0};
+        for (uint32_t index = 1; index < graph->nodes.count; index++) {
+            Ref ref = ref_make(REF_INST, index);
+            if (graph_block_of(graph, ref) && calls_itself(graph, graph_node(graph, ref)) &&
+                call_suits(graph, ref, &self))
+                VEC_PUSH(&scratch, &calls, ref);
+        }
+        if (calls.count > room)
+            break;
+        room -= calls.count;
+        VEC_EACH(call, &calls)
+            inline_call(graph, *call, &self, scratch);
+        graph_find_order(graph, scratch);
+        graph_settle(graph);
+        graph_verify(graph, "inline", scratch);
+    }
+    return level;
+}

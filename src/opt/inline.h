@@ -42,10 +42,21 @@ typedef struct {
 // Says whether it inlined any.
 bool opt_inline_calls(const Caller *caller, unsigned round, Arena scratch);
 
+// Copies a small recursive function into itself, for a few levels. Says whether it did.
+bool opt_inline_recursion(const Caller *caller, Arena scratch);
+
+static inline bool calls_itself(const Graph *graph, const Node *node) {
+    return node->op == IR_CALL && ref_kind(node->args[0]) == REF_SYMBOL &&
+           ref_symbol(node->args[0]).index == graph->header.symbol.index;
+}
+
 // ---- inline_cost.c
 
 // Fills in the rest of `self`, with a copy in `arena` if some caller may want one.
 void inline_weigh_callee(const Caller *caller, Arena *arena, Arena scratch);
+
+// How many copies of itself the function may take in. If any, `self` gets one in `arena`.
+uint32_t inline_weigh_recursion(const Caller *caller, Callee *self, Arena *arena, Arena scratch);
 
 // What one round has added to a caller.
 typedef struct {

@@ -13,6 +13,8 @@ enum {
     LARGE_GROWTH = 2500,      // beyond this, a caller may only double
     SMALL_FRAME = 256,        // a callee with more may only make a caller's frame
     FRAME_GROWTH = 10,        // so many times larger, since the caller may be recursive
+    MOST_RECURSIVE = 50,      // size of a function that is inlined into itself
+    MOST_RECURSIVE_GROWTH = 120,
     UNKNOWN = 1 << WEIGHED_PARAMETERS,
 };
 
@@ -206,14 +208,12 @@ static void find_savings(Graph *graph, Callee *callee, Arena scratch) {
 
 // ---- Callees
 
-static bool can_be_copied(const Graph *graph, Callee *callee) {
+static bool can_be_copied(const Graph *graph, Callee *callee, bool may_recur) {
     bool is_forced = callee->traits->inlining == INLINE_ALWAYS;
     VEC_EACH(node, &graph->nodes) {
         if (!node->block)
             continue;
-        bool is_recursive = node->op == IR_CALL && ref_kind(node->args[0]) == REF_SYMBOL &&
-                            ref_symbol(node->args[0]).index == graph->header.symbol.index;
-        if (is_recursive || node->op == IR_VA_START ||
+        if ((!may_recur && calls_itself(graph, node)) || node->op == IR_VA_START ||
             (!is_forced && (node->op == IR_ALLOCA || node->op == IR_FRAME_ADDRESS || node->op == IR_LONG_JUMP)))
             return false;
         if (node->op == IR_RETURN) {
@@ -242,7 +242,7 @@ void inline_weigh_callee(const Caller *caller, Arena *arena, Arena scratch) {
     else if (callee->call_count == 1 && !callee->has_other_uses)
         most = MAX(most, MOST_MOVED / (callee->depth + 1));
     callee->size = graph_size(graph, most);
-    if (callee->size > most || !can_be_copied(graph, callee))
+    if (callee->size > most || !can_be_copied(graph, callee, false))
         return;
     const bool *is_used = find_used_slots(graph, &scratch);
     callee->frame_size = frame_size(graph, is_used, scratch);
@@ -250,6 +250,32 @@ void inline_weigh_callee(const Caller *caller, Arena *arena, Arena scratch) {
     if (callee->size > CALL_SIZE && traits->inlining != INLINE_ALWAYS)
         find_savings(graph, callee, scratch);
     callee->graph = graph_compact(arena, graph, scratch);
+}
+
+uint32_t inline_weigh_recursion(const Caller *caller, Callee *self, Arena *arena, Arena scratch) {
+    Graph *graph = caller->graph;
+    const OptOptions *options = &caller->program->options;
+    if (options->level < OPT_SPEED || !self->traits->inlining || !growth_limit(options, self->traits))
+        return 0;
+    self->size = graph_size(graph, MOST_RECURSIVE);
+    if (self->size > MOST_RECURSIVE || !can_be_copied(graph, self, true))
+        return 0;
+    bool branches_out = false;
+    uint32_t calls = 0;
+    graph_find_loops(graph, scratch);
+    VEC_EACH(node, &graph->nodes) {
+        if (node->op != IR_CALL || !node->block)
+            continue;
+        if (!calls_itself(graph, node)) // then its own calls are not where the time goes
+            return 0;
+        branches_out |= calls++ || graph->blocks.items[node->block]->loop;
+    }
+    const bool *is_used = find_used_slots(graph, &scratch);
+    if (!branches_out || frame_size(graph, is_used, scratch))
+        return 0;
+    drop_unused_slots(graph, is_used, scratch);
+    self->graph = graph_compact(arena, graph, scratch);
+    return MOST_RECURSIVE_GROWTH / self->size;
 }
 
 // ---- Calls

@@ -5,6 +5,9 @@
 #include "opt/fold.h"
 #include "opt/induction.h"
 
+// So few are better unrolled, unless they are the bytes of one value: a wide load would wait for narrow stores.
+enum { FEW_ELEMENTS = 8 };
+
 typedef struct {
     Ref store, load; // the latter is absent from a fill
 } Idiom;
@@ -57,6 +60,9 @@ static bool replace_idiom(const LoopView *view, Aliases *aliases, Arena *arena) 
     if (!find_accesses(view, &idiom) || !induction_find(view, &induction) || !induction_is_counted(&induction))
         return false;
     int64_t step = walk_of(&induction, idiom.store, &to);
+    uint64_t trips = induction_constant_trips(&induction);
+    if (trips && trips <= FEW_ELEMENTS && step != 1 && step != -1)
+        return false;
     if (!step || (idiom.load.bits &&
                   (walk_of(&induction, idiom.load, &from) != step || !are_apart(view, &idiom, aliases, arena))))
         return false;

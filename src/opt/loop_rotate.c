@@ -1,5 +1,6 @@
 // Turns `while (test) body` into `if (test) do body while (test)`, by copying the test in front of the loop. A round
 // then takes one jump, and the body is sure to run once the loop is entered, so more can be moved out of it.
+#include "ir/hints.h"
 #include "ir/repair.h"
 #include "opt/loop.h"
 
@@ -39,7 +40,7 @@ static bool always_calls(const Graph *graph, const Loop *loop) {
         VEC_EACH(edge, &loop->header->predecessors)
             is_in_each_round &= !loop_contains(loop, edge->block) || block_dominates(block, edge->block);
         for (Ref ref = block->first; is_in_each_round && ref.bits; ref = graph_node(graph, ref)->next)
-            if (graph_node(graph, ref)->op == IR_CALL)
+            if (graph_node(graph, ref)->op == IR_CALL && !(node_hint(graph_node(graph, ref)) & HINT_READS_NOTHING))
                 return true;
     }
     return false;

@@ -2,7 +2,7 @@
 // reads from tables folds, and small arrays can be split.
 // Needs: preheaders.
 #include "ir/repair.h"
-#include "opt/induction.h"
+#include "opt/vector.h"
 
 typedef struct {
     uint32_t trips, size; // the second is of all copies together
@@ -76,13 +76,15 @@ bool opt_unroll_loops(Graph *graph, const Program *program, Arena scratch) {
         uint32_t trips;
     })
     choices = {0};
+    VectorSurvey survey = {.arena = &scratch};
     EACH_LOOP(view, graph, program, INNERMOST) {
         Induction induction;
         if (!induction_find(&view, &induction))
             continue;
         uint64_t trips = induction_constant_trips(&induction);
         if (trips && trips <= limit.trips && loop_measure(&view) &&
-            (trips == 1 || trips * remaining_size(&induction) <= limit.size) && !has_label(view.loop))
+            (trips == 1 || trips * remaining_size(&induction) <= limit.size) && !has_label(view.loop) &&
+            !vector_beats_unrolling(&view, trips, &survey))
             VEC_PUSH(&scratch, &choices, (struct Choice){view, (uint32_t)trips});
     }
     if (choices.count && !repair_is_affordable(graph, scratch))

@@ -59,9 +59,17 @@ void opt_answer_queries(Graph *graph, const Program *program, Arena scratch) {
         opt_clean_up(graph, program, scratch);
 }
 
+static bool replace_idioms(Graph *graph, const Program *program, Arena scratch) {
+    if (!RUN(IDIOMS))
+        return false;
+    RUN(DEAD_CODE);
+    RUN(COUNTING);
+    return true;
+}
+
 static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
     RUN(PREHEADERS);
-    for (int depth = 0; depth < 3 && RUN(UNROLL); depth++) {
+    for (int depth = 0; depth < 4 && ((!depth && replace_idioms(graph, program, scratch)) || RUN(UNROLL)); depth++) {
         RUN(TIDY_FLOW);
         opt_clean_up(graph, program, scratch);
         RUN(PREHEADERS);
@@ -69,10 +77,7 @@ static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
     RUN(HOIST);
     if (RUN(KEEP))
         RUN(PROMOTE);
-    if (RUN(IDIOMS)) {
-        RUN(DEAD_CODE);
-        RUN(COUNTING);
-    }
+    replace_idioms(graph, program, scratch);
     RUN(VECTORIZE);
     if (RUN(STRENGTH))
         RUN(DEAD_CODE);

@@ -1,5 +1,6 @@
 // If-conversion: a branch whose two ways meet again after a few cheap nodes becomes a SELECT for each phi, since a
 // wrong guess by the processor costs more than running both ways. A branch with a hint is guessed well, and stays.
+#include "opt/fold.h"
 #include "opt/passes.h"
 #include "opt/speculate.h"
 
@@ -8,6 +9,7 @@ enum {
     MOST_COST = 6, // of both arms and the selects
     SELECT_COST = 2,
     MOST_PHIS = 64,
+    DEEPEST_LOOK_UP = 5,
 };
 
 // The arms are for a true and a false condition. Where one is NULL, that way does nothing.
@@ -167,6 +169,28 @@ static Ref arm_end(const Diamond *d, int way) {
     return d->tails[way].bits ? d->tails[way] : d->arms[way]->last;
 }
 
+// Whether `ref` is loaded from a place that `value` chooses.
+static bool is_looked_up_by(const Graph *graph, Ref ref, Ref value, int depth, bool is_address) {
+    ref = graph_resolve(graph, ref);
+    const Node *node = graph_node(graph, ref);
+    if (ref_equal(ref, value) || !depth || !(node->op == IR_LOAD || op_is_pure(node->op)))
+        return is_address && ref_equal(ref, value);
+    is_address |= node->op == IR_LOAD;
+    return is_looked_up_by(graph, node->args[0], value, depth - 1, is_address) ||
+           is_looked_up_by(graph, node->args[1], value, depth - 1, is_address);
+}
+
+// As in `if (pattern[k] == c) k++`. Such a test mostly goes one way, and with a select each look-up would wait for
+// the one before.
+static bool steps_on_match(const Graph *graph, const Diamond *d, Choice choice) {
+    const Node *test = graph_node(graph, d->condition);
+    if (test->op != IR_COMPARE || test->detail > COND_NE)
+        return false;
+    Ref kept = test->detail == COND_EQ ? choice.no : choice.yes;
+    return graph_node(graph, kept)->op == IR_PHI && !ref_equal(choice.yes, choice.no) &&
+           is_looked_up_by(graph, d->condition, kept, DEEPEST_LOOK_UP, false);
+}
+
 static bool pays(const Graph *graph, const Diamond *d) {
     uint32_t cost = 0, phi_count = 0;
     for (int way = 0; way < 2; way++)
@@ -176,9 +200,10 @@ static bool pays(const Graph *graph, const Diamond *d) {
         cost += cost_of_choice(graph, d, choice_of_tails(graph, d));
     if (d->join) {
         EACH_PHI(phi, graph, d->join) {
-            if (cost > MOST_COST || ++phi_count > MOST_PHIS)
+            Choice choice = choice_of_phi(graph, d, phi);
+            if (cost > MOST_COST || ++phi_count > MOST_PHIS || steps_on_match(graph, d, choice))
                 return false;
-            cost += cost_of_choice(graph, d, choice_of_phi(graph, d, phi));
+            cost += cost_of_choice(graph, d, choice);
         }
     }
     return cost <= MOST_COST;

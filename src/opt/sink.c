@@ -63,6 +63,13 @@ static Block *place_for_load(Block *home, const Block *lowest) {
     return home;
 }
 
+// The later a loop's variable takes its step, the likelier the old value is dead by then, and its register free.
+static bool is_step_towards(const Graph *graph, const Node *node, const Block *block) {
+    const Block *header = node->op == IR_ADD ? graph_block_of(graph, node->args[0]) : NULL;
+    return block->loop && header == block->loop->header && graph_node(graph, node->args[0])->op == IR_PHI &&
+           ref_kind(node->args[1]) == REF_IMMEDIATE && graph->blocks.items[node->block]->loop == block->loop;
+}
+
 static void sink_from(Sinker *s, Block *block) {
     Graph *graph = s->graph;
     bool is_before_effect = false;
@@ -72,9 +79,10 @@ static void sink_from(Sinker *s, Block *block) {
         if (s->steps_left <= 0 || node->op == IR_PHI)
             return;
         if (lowest && lowest != block && can_move(s, node))
-            place = node->op != IR_LOAD ? best_place(s, block, lowest)
-                    : is_before_effect  ? block
-                                        : place_for_load(block, lowest);
+            place = is_step_towards(graph, node, lowest) ? lowest
+                    : node->op != IR_LOAD                ? best_place(s, block, lowest)
+                    : is_before_effect                   ? block
+                                                         : place_for_load(block, lowest);
         if (place != block) {
             graph_move_before(graph, ref, graph_after_phis(graph, place));
             s->changed = true;

@@ -129,6 +129,8 @@ static void clean_up_and_inline(Job *job, const Caller *caller, Arena scratch) {
     bool may_recur = caller->self->traits->is_final && caller->self->call_count && has_callees;
     if (may_recur && opt_run(PASS_TAIL_RECURSION, graph, caller->program, scratch))
         opt_clean_up(graph, caller->program, scratch);
+    if (may_recur && opt_inline_recursion(caller, scratch))
+        opt_clean_up(graph, caller->program, scratch);
     if (has_callees)
         call_stand_ins(job->run->unit, graph);
 }

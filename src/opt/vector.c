@@ -459,8 +459,7 @@ static void route_results(Graph *graph, const Plans *plans, const bool *is_resul
 }
 
 bool opt_vectorize(Graph *graph, const Program *program, Arena scratch) {
-    bool is_wanted = program->options.level >= OPT_SPEED && !program->options.avoids_vectors && program->vector_size;
-    unsigned size = is_wanted ? program->vector_size(graph->header.features) : 0;
+    unsigned size = vector_size_for(graph, program);
     if (!size)
         return false;
     graph_find_loops(graph, scratch);

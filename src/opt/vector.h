@@ -66,6 +66,15 @@ typedef struct {
 // `view` and `vector_size` are given. False if the loop cannot be vectorized, or it would not pay.
 bool vector_plan(VectorPlan *plan, VectorSurvey *survey);
 
+// Whether vectors would do all of a short loop's rounds, and better than copies of it would. The view is measured.
+bool vector_beats_unrolling(const LoopView *view, uint64_t trips, VectorSurvey *survey);
+
+// 0 if there are to be none.
+static inline unsigned vector_size_for(const Graph *graph, const Program *program) {
+    bool is_wanted = program->options.level >= OPT_SPEED && !program->options.avoids_vectors && program->vector_size;
+    return is_wanted ? program->vector_size(graph->header.features) : 0;
+}
+
 // NULL for what the loop does not define.
 static inline LaneValue *vector_value(VectorPlan *plan, Ref ref) {
     return loop_defines(&plan->view, ref) ? &plan->values[plan->numbers[ref_index(ref)]] : NULL;

@@ -386,3 +386,26 @@ bool vector_plan(VectorPlan *plan, VectorSurvey *survey) {
         survey->is_result = loops_find_results(view->graph, survey->arena);
     return !has_other_results(plan, survey->is_result) && judge_overlaps(plan, survey);
 }
+
+// Copies could keep a local array in registers, and fold what is read from a table.
+static bool walks_over_known_values(const VectorPlan *plan, const Aliases *aliases) {
+    for (const LaneAccess *access = plan->accesses; access < plan->accesses + plan->access_count; access++) {
+        const Node *node = node_of(plan, access->ref);
+        MemoryPlace place = place_of(aliases, node);
+        if (!access->is_fixed && node->op == IR_LOAD &&
+            (ref_kind(place.object) == REF_SLOT || place.region == REGION_CONSTANT))
+            return true;
+    }
+    return false;
+}
+
+bool vector_beats_unrolling(const LoopView *view, uint64_t trips, VectorSurvey *survey) {
+    enum { FEWEST_LANES = 4 };
+    VectorPlan plan;
+    plan.view = *view, plan.vector_size = vector_size_for(view->graph, view->program);
+    if (!plan.vector_size || trips < FEWEST_LANES || view->loop->block_count > 1 || !vector_plan(&plan, survey))
+        return false;
+    if (plan.check_count || plan.reduction_count || plan.lane_count < FEWEST_LANES || trips % plan.lane_count)
+        return false;
+    return plan.access_count > 2 && !walks_over_known_values(&plan, &survey->aliases);
+}

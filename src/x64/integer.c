@@ -279,6 +279,10 @@ void x64_select_multiply_high(Selector *s, const Inst *inst) {
     x64_move(s, width, RAX, swaps ? right : left);
     x64_rm(&s->code, inst->op == IR_SMUL_HIGH ? X_IMUL_WIDE : X_MUL_WIDE, width, factor);
     define(s, RDX);
+    if (inst[1].op == IR_SECOND_RESULT) {
+        s->now++;
+        define(s, RAX);
+    }
 }
 
 // ---- Division. By a constant it is a multiplication (Granlund and Montgomery, 1994), always of 64 bits.

@@ -23,7 +23,8 @@ Ref x64_new_node(Preparer *p, Node node) {
 }
 
 static bool is_removable(const Node *node) {
-    return (node_traits(node) & (OP_VALUE | OP_EFFECT)) == OP_VALUE && node->op != IR_ASM_OUTPUT && node->op != IR_PHI;
+    return (node_traits(node) & (OP_VALUE | OP_EFFECT)) == OP_VALUE && node->op != IR_ASM_OUTPUT &&
+           node->op != IR_PHI && !is_high_product(node);
 }
 
 // What is left with no use goes at once, as far as it is a chain, so that its operands are seen to have fewer.
@@ -75,7 +76,9 @@ static void count_phi_uses(Preparer *p, const Block *block) {
 }
 
 static ALWAYS_INLINE bool may_write(const Preparer *p, const Node *node) {
-    return UNLIKELY(node->op == IR_ASM) ? graph_asm_has_effect(p->graph, node) : node_traits(node) & OP_EFFECT;
+    if (LIKELY(!(node_traits(node) & OP_EFFECT)) && node->op != IR_ASM)
+        return false;
+    return node->op == IR_ASM ? graph_asm_has_effect(p->graph, node) : node->op != IR_SECOND_RESULT;
 }
 
 // Until its own turn, a node's `stretch` is that of the user that was met last.
@@ -384,8 +387,20 @@ static void spell_highest_bit(const Preparer *p, Node *difference) {
     difference->args[2] = NO_REF;
 }
 
+// As in `(unsigned char)*text`.
+static void load_narrower(Preparer *p, Node *narrow) {
+    Node load = *node_at(p, narrow->args[0]);
+    if (!can_delay(p, narrow->args[0]) || ir_type_size(load.type) < ir_type_size(narrow->type))
+        return;
+    narrow->op = IR_LOAD;
+    narrow->detail = load.detail;
+    x64_set_argument(p, p->root, 0, load.args[0]);
+}
+
 static void fold_into_root(Preparer *p) {
     Ref root = p->root;
+    if (node_at(p, root)->op == IR_NARROW)
+        load_narrower(p, node_at(p, root));
     if (node_at(p, root)->op == IR_INDEX && node_at(p, root)->detail == 1) {
         node_at(p, root)->op = IR_ADD;
         node_at(p, root)->detail = 0;
@@ -481,10 +496,21 @@ static void fold_chain(Preparer *p) {
 
 // Has the end of the block take the new value of a loop's variable in place of the old one, where that costs nothing.
 static void use_after_step(Preparer *p, Ref step) {
-    for (Ref ref = facts_of(p, p->block->last)->next_user; ref.bits; ref = node_at(p, ref)->next)
-        if (ref_equal(node_at(p, ref)->args[0], node_at(p, step)->args[0]) &&
-            x64_adjust_to_step(node_at(p, ref), node_at(p, step)))
+    Ref old = node_at(p, step)->args[0];
+    for (Ref ref = facts_of(p, p->block->last)->next_user; ref.bits; ref = node_at(p, ref)->next) {
+        Node *node = node_at(p, ref), *load = node_at(p, node->next);
+        if (ref_equal(node->args[0], old) && x64_adjust_to_step(node, node_at(p, step))) {
             x64_set_argument(p, ref, 0, step);
+        } else if (node->op == IR_INDEX && ref_equal(node->args[1], old) && load->op == IR_LOAD &&
+                   ref_equal(load->args[0], ref) && facts_of(p, ref)->uses == 1) {
+            int64_t displacement =
+                load->detail - (int64_t)node->detail * ref_immediate_value(node_at(p, step)->args[1]);
+            if (displacement != (int16_t)displacement)
+                continue;
+            load->detail = (int16_t)displacement;
+            x64_set_argument(p, ref, 1, step);
+        }
+    }
 }
 
 // Moves a step of a variable past the other uses of its old value, so that the two can share a register.
@@ -515,6 +541,8 @@ static void note_next_user(Preparer *p, Ref last) {
 
 static void fold_into_group(Preparer *p) {
     p->root = p->first = graph_group_first(p->graph, p->root);
+    if (is_high_product(node_at(p, p->root)))
+        fold_second_operand(p, p->root);
     for (Ref each = p->root; node_is_argument(node_at(p, each)); each = node_at(p, each)->next)
         fold_frame_address(p, each, 0);
 }
@@ -556,7 +584,7 @@ static void prepare_block(Preparer *p, Block *block) {
 
 bool *x64_prepare(Graph *graph, Arena *arena, Arena scratch) {
     graph->header.is_prepared = true;
-    x64_share_divisions(graph, scratch);
+    x64_share_results(graph, scratch);
     x64_follow_steps(graph, scratch);
     x64_drop_conversions(graph, scratch);
     Preparer p = {.graph = graph, .arena = scratch};

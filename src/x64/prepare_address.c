@@ -43,9 +43,12 @@ static bool can_absorb(const Preparer *p, const Sum *sum, Ref ref, bool adds_reg
         return facts->uses == 1 && node_at(p, ref)->block == p->block->id && !(adds_register && facts->is_used_afar);
     if (!facts->is_only_address)
         return false;
+    const Ref *args = node_at(p, ref)->args;
+    bool repeats_symbol = ref_kind(args[0]) == REF_SYMBOL || ref_kind(args[1]) == REF_SYMBOL;
+    if (adds_register && repeats_symbol && facts->uses > 2 && !p->block->loop) // each copy would take a LEA
+        return false;
     if (!adds_register || (facts->uses <= MOST_COPIES && !facts->is_used_afar))
         return true;
-    const Ref *args = node_at(p, ref)->args;
     return runs_as_often(p, ref) && (facts->uses == 1 || (lives_anyway(p, args[0]) && lives_anyway(p, args[1])));
 }
 

@@ -1,8 +1,8 @@
-// Has a node use a related value that is at hand: a quotient for its remainder, and the new value of a loop's variable
-// for the old one.
+// Has a node use a related value that is at hand: a quotient for its remainder, the other half of a wide product, and
+// the new value of a loop's variable for the old one.
 #include "x64/preparer.h"
 
-// ---- Remainders
+// ---- Remainders and products
 
 enum { MOST_QUOTIENTS = 16, FURTHEST_QUOTIENT = 64 };
 
@@ -35,11 +35,37 @@ static void derive_remainder(Graph *graph, Ref remainder, Ref quotient) {
     graph_node(graph, remainder)->args[1] = product;
 }
 
-void x64_share_divisions(Graph *graph, Arena scratch) {
+// The instruction that gives the high half of a product gives the low half too.
+static void share_product(Graph *graph, Ref high) {
+    enum { FURTHEST_HALF = 4 };
+    const Node *node = graph_node(graph, high);
+    Ref low = node->previous;
+    for (int steps = 0; steps < FURTHEST_HALF && low.bits; steps++, low = graph_node(graph, low)->previous) {
+        Node *product = graph_node(graph, low);
+        bool is_swapped = !ref_equal(product->args[0], node->args[0]);
+        if (product->op == IR_MUL && product->type == node->type &&
+            ref_equal(product->args[is_swapped], node->args[0]) &&
+            ref_equal(product->args[!is_swapped], node->args[1])) {
+            product->op = IR_SECOND_RESULT;
+            memset(product->args, 0, sizeof product->args);
+            graph_move_before(graph, high, low);
+            return;
+        }
+    }
+}
+
+void x64_share_results(Graph *graph, Arena scratch) {
     VEC(Ref) divisions = {0};
-    VEC_EACH(node, &graph->nodes)
-        if (UNLIKELY(node->op >= IR_SDIV && node->op <= IR_UREM) && node->block && is_word(node->type))
-            VEC_PUSH(&scratch, &divisions, ref_make(REF_INST, (uint32_t)(node - graph->nodes.items)));
+    VEC_EACH(node, &graph->nodes) {
+        bool divides = node->op >= IR_SDIV && node->op <= IR_UREM;
+        if (LIKELY(!divides && !is_high_product(node)) || !node->block || !is_word(node->type))
+            continue;
+        Ref ref = ref_make(REF_INST, (uint32_t)(node - graph->nodes.items));
+        if (divides)
+            VEC_PUSH(&scratch, &divisions, ref);
+        else
+            share_product(graph, ref);
+    }
     for (uint32_t i = 0; i < divisions.count; i++) {
         Ref ref = divisions.items[i];
         uint32_t end = MIN(divisions.count, i + MOST_QUOTIENTS / 2);

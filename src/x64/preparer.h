@@ -45,6 +45,10 @@ static inline bool is_word(IrType type) {
     return type == IR_I32 || type == IR_I64;
 }
 
+static inline bool is_high_product(const Node *node) {
+    return node->op == IR_SMUL_HIGH || node->op == IR_UMUL_HIGH;
+}
+
 static inline bool is_constant_sum(const Node *node) {
     return node->op == IR_ADD && is_word(node->type) && ref_kind(node->args[1]) == REF_IMMEDIATE;
 }
@@ -56,7 +60,7 @@ void x64_set_argument(Preparer *p, Ref user, int position, Ref value);
 void x64_fold(Preparer *p, Ref ref);
 
 // prepare_reuse.c. Like the next file, it comes before the facts.
-void x64_share_divisions(Graph *graph, Arena scratch);
+void x64_share_results(Graph *graph, Arena scratch);
 void x64_follow_steps(Graph *graph, Arena scratch);
 // Changes a node so that `step` can take the place of the first argument, which it adds a constant to. False if not.
 bool x64_adjust_to_step(Node *user, const Node *step);

@@ -22,6 +22,8 @@ void test_flag(Object *o) { if (o->flags & 0x200) release(o); } // selects: test
 void test_bit(Object *o, Word set, int n) { if (set >> n & 1) release(o); } // selects: btq j\w+ .*
 int same_byte(const char *a, const char *b) { return *a == *b; } // selects: movsbl cmpb sete movzbl
 Word carry(Word a, Word b, Word high) { return high + (a + b < b); } // selects: (addq|leaq cmpq) adcq
+Word halves(Word a, Word b) { unsigned __int128 p = (unsigned __int128)a * b; return (Word)p ^ (Word)(p >> 64); } // selects: mulq xorq
+int unsigned_byte(const char *p) { return (unsigned char)*p; } // selects: movzbl
 int highest_bit(Word a) { return 63 - __builtin_clzl(a); } // selects: bsrq
 int lesser(int a, int b) { return a < b ? a : b; } // selects: cmpl cmov\w+
 double greater(double a, double b) { return a > b ? a : b; } // selects: maxsd
