@@ -327,8 +327,8 @@ static void trace_steps(Tracer *t) {
         }
         enter_point(t, number, starts_block);
         trace_variables(t, step, 2 * number, 2 * next);
-        IrOp last = t->plan->func.insts.items[step->last].op;
-        if ((last == IR_CALL || last == IR_SECOND_RESULT) && t->p->lives)
+        const Inst *last = &t->plan->func.insts.items[step->last];
+        if ((last->op == IR_SECOND_RESULT ? last[-1].op : last->op) == IR_CALL && t->p->lives)
             trace_call(t, step);
     }
     end_scope(t, 2 * count);

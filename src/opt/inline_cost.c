@@ -260,18 +260,18 @@ uint32_t inline_weigh_recursion(const Caller *caller, Callee *self, Arena *arena
     self->size = graph_size(graph, MOST_RECURSIVE);
     if (self->size > MOST_RECURSIVE || !can_be_copied(graph, self, true))
         return 0;
-    bool branches_out = false;
-    uint32_t calls = 0;
-    graph_find_loops(graph, scratch);
+    bool recurs = false;
     VEC_EACH(node, &graph->nodes) {
         if (node->op != IR_CALL || !node->block)
             continue;
         if (!calls_itself(graph, node)) // then its own calls are not where the time goes
             return 0;
-        branches_out |= calls++ || graph->blocks.items[node->block]->loop;
+        recurs = true;
     }
+    if (!recurs)
+        return 0;
     const bool *is_used = find_used_slots(graph, &scratch);
-    if (!branches_out || frame_size(graph, is_used, scratch))
+    if (frame_size(graph, is_used, scratch))
         return 0;
     drop_unused_slots(graph, is_used, scratch);
     self->graph = graph_compact(arena, graph, scratch);

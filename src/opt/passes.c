@@ -111,6 +111,8 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
         improve_loops(graph, program, scratch);
     RUN(SIMPLIFY_LAST);
     RUN(DEAD_CODE);
+    if (RUN(PACK))
+        RUN(DEAD_CODE);
     if (has_loops) {
         RUN(TIDY_FLOW);
         RUN(EXITS);

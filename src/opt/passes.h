@@ -32,6 +32,7 @@
     X(KEEP, "keep", opt_keep_in_registers) \
     X(IDIOMS, "idioms", opt_replace_idioms) \
     X(VECTORIZE, "vectorize", opt_vectorize) \
+    X(PACK, "pack", opt_pack_vectors) \
     X(STRENGTH, "strength", opt_reduce_strength) \
     X(COUNTING, "counting", opt_remove_counting) \
     X(PACK_SWITCHES, "pack_switches", opt_pack_switches) \

@@ -180,15 +180,25 @@ static bool is_looked_up_by(const Graph *graph, Ref ref, Ref value, int depth, b
            is_looked_up_by(graph, node->args[1], value, depth - 1, is_address);
 }
 
-// As in `if (pattern[k] == c) k++`. Such a test mostly goes one way, and with a select each look-up would wait for
-// the one before.
-static bool steps_on_match(const Graph *graph, const Diamond *d, Choice choice) {
+static bool is_other_variable(const Graph *graph, Ref ref, Ref kept) {
+    const Node *node = graph_node(graph, ref);
+    if (node->op == IR_ADD && ref_kind(node->args[1]) == REF_IMMEDIATE)
+        ref = graph_resolve(graph, node->args[0]);
+    return graph_node(graph, ref)->op == IR_PHI && !ref_equal(ref, kept);
+}
+
+// As in `if (pattern[k] == c) k++` and `if (a[i] < a[least]) least = i`. Such a test mostly goes one way, and with a
+// select each look-up would wait for the one before. The steps of a binary search are neither of these.
+static bool seldom_changes_index(const Graph *graph, const Diamond *d, Choice choice) {
     const Node *test = graph_node(graph, d->condition);
-    if (test->op != IR_COMPARE || test->detail > COND_NE)
-        return false;
-    Ref kept = test->detail == COND_EQ ? choice.no : choice.yes;
-    return graph_node(graph, kept)->op == IR_PHI && !ref_equal(choice.yes, choice.no) &&
-           is_looked_up_by(graph, d->condition, kept, DEEPEST_LOOK_UP, false);
+    for (int way = 0; way < 2 && test->op == IR_COMPARE && !ref_equal(choice.yes, choice.no); way++) {
+        Ref kept = way ? choice.no : choice.yes, other = way ? choice.yes : choice.no;
+        bool is_seldom = test->detail == (way ? COND_EQ : COND_NE) || is_other_variable(graph, other, kept);
+        if (graph_node(graph, kept)->op == IR_PHI && is_seldom &&
+            is_looked_up_by(graph, d->condition, kept, DEEPEST_LOOK_UP, false))
+            return true;
+    }
+    return false;
 }
 
 static bool pays(const Graph *graph, const Diamond *d) {
@@ -201,7 +211,7 @@ static bool pays(const Graph *graph, const Diamond *d) {
     if (d->join) {
         EACH_PHI(phi, graph, d->join) {
             Choice choice = choice_of_phi(graph, d, phi);
-            if (cost > MOST_COST || ++phi_count > MOST_PHIS || steps_on_match(graph, d, choice))
+            if (cost > MOST_COST || ++phi_count > MOST_PHIS || seldom_changes_index(graph, d, choice))
                 return false;
             cost += cost_of_choice(graph, d, choice);
         }

@@ -138,9 +138,6 @@ static Ref product(Vectorizer *v, const Node *node, IrType lane, Ref a, Ref b) {
 }
 
 static Ref emit_operation(Vectorizer *v, const LaneValue *value, const Node *node) {
-    static const uint8_t operations[IR_OP_COUNT] = {
-        [IR_ADD] = LANE_ADD,  [IR_SUB] = LANE_SUB,  [IR_AND] = LANE_AND,  [IR_OR] = LANE_OR,   [IR_XOR] = LANE_XOR,
-        [IR_FADD] = LANE_ADD, [IR_FSUB] = LANE_SUB, [IR_FMUL] = LANE_MUL, [IR_FDIV] = LANE_DIV};
     unsigned width = value->width, count = ref_index(node->args[1]);
     IrType lane = ir_type_is_float(node->type) ? node->type : integer_lane(width), from = (IrType)node->detail;
     switch (node->op) {
@@ -176,7 +173,7 @@ static Ref emit_operation(Vectorizer *v, const LaneValue *value, const Node *nod
     Ref b = operand(v, node->args[1], node->type, width);
     return node->op == IR_COMPARE ? mask_of(v, node->detail, lane, a, b)
            : node->op == IR_MUL   ? product(v, node, lane, a, b)
-                                  : binary(v, operations[node->op], lane, a, b);
+                                  : binary(v, lanes_operation_for(node->op), lane, a, b);
 }
 
 // Its place in the body, with a start.
@@ -268,11 +265,16 @@ static Ref emit_check(const Vectorizer *v, const LaneAccess *earlier, const Lane
 static Ref combined(Vectorizer *v, const Reduction *reduction, IrType lane, Ref a, Ref b) {
     if (reduction->op == IR_SELECT)
         return blend(v, mask_of(v, reduction->condition, lane, a, b), a, b);
-    LaneOperation operation = reduction->op == IR_AND   ? LANE_AND
-                              : reduction->op == IR_OR  ? LANE_OR
-                              : reduction->op == IR_XOR ? LANE_XOR
-                                                        : LANE_ADD;
-    return binary(v, operation, lane, a, b);
+    return binary(v, lanes_operation_for(reduction->op), lane, a, b);
+}
+
+static Ref emit_gathering(Vectorizer *v, const Reduction *reduction) {
+    IrType type = graph_node(v->graph, reduction->phi)->type;
+    unsigned width = reduction->gathered_width;
+    Ref a = operand(v, reduction->gathered[0], reduction->gathered_type, width);
+    Ref b = operand(v, reduction->gathered[1], reduction->gathered_type, width);
+    Ref sums = binary(v, width == 1 ? LANE_DISTANCES : LANE_MUL_PAIRS, integer_lane(width), a, b);
+    return binary(v, LANE_ADD, type, in_width(v, vector_value(v->plan, reduction->phi), ir_type_size(type)), sums);
 }
 
 // Whether it does no harm to take the start in once for each lane.
@@ -294,7 +296,8 @@ static Ref finish_reduction(Vectorizer *v, const Reduction *reduction) {
     Ref vector = in_width(v, vector_value(v->plan, reduction->next), size);
     graph_phi_inputs(v->graph, in_width(v, vector_value(v->plan, reduction->phi), size))[1] = vector;
     v->place = v->after->last;
-    for (unsigned half = v->plan->lane_count * size / 2; half >= size; half /= 2)
+    unsigned width = reduction->gathered_width ? reduction->gathered_width : size;
+    for (unsigned half = v->plan->lane_count * width / 2; half >= size; half /= 2)
         vector = combined(v, reduction, type, unary(v, LANE_SLIDE, IR_I8, vector, half), vector);
     Ref result = reshaped(v, v->place, type, v->type, vector);
     return is_idempotent(reduction)
@@ -317,7 +320,9 @@ static void emit_body(Vectorizer *v) {
         if (!value->width || (node.op == IR_PHI && !counter))
             continue;
         graph_node(v->graph, v->place)->loc = node.loc; // for the nodes that go before it
+        const Reduction *gathering = vector_gathering(plan, value->ref);
         value->vectors[__builtin_ctz(value->width)] = counter      ? emit_counting(v, value, counter)
+                                                      : gathering  ? emit_gathering(v, gathering)
                                                       : its_access ? emit_access(v, its_access, node)
                                                                    : emit_operation(v, value, &node);
     }

@@ -38,6 +38,11 @@ typedef struct {
     Ref phi, next;
     IrOp op;             // SELECT for the least or the greatest
     Condition condition; // then, under which a value beats another
+
+    // A sum may gather several narrow lanes into each of its own: the distances of two bytes, or the products of two
+    // shorts. The width is 0 if it does not.
+    uint8_t gathered_width, gathered_type;
+    Ref gathered[2];
 } Reduction;
 
 typedef struct {
@@ -78,6 +83,14 @@ static inline unsigned vector_size_for(const Graph *graph, const Program *progra
 // NULL for what the loop does not define.
 static inline LaneValue *vector_value(VectorPlan *plan, Ref ref) {
     return loop_defines(&plan->view, ref) ? &plan->values[plan->numbers[ref_index(ref)]] : NULL;
+}
+
+// The gathering reduction whose next value this is; or NULL.
+static inline const Reduction *vector_gathering(const VectorPlan *plan, Ref ref) {
+    for (int i = 0; i < plan->reduction_count; i++)
+        if (plan->reductions[i].gathered_width && ref_equal(plan->reductions[i].next, ref))
+            return &plan->reductions[i];
+    return NULL;
 }
 
 Range vector_range(VectorPlan *plan, Ref ref, IrType type);

@@ -6,6 +6,7 @@
 #include "opt/vector.h"
 
 enum { MOST_COUNTING_LANES = 8, LARGEST_COUNTING_STEP = 16 }; // so that their first values fit 8 bytes
+enum { GATHERED_BYTES = 8 };
 
 static const Node *node_of(const VectorPlan *plan, Ref ref) {
     return graph_node(plan->view.graph, ref);
@@ -200,7 +201,50 @@ static bool is_extreme(VectorPlan *plan, Reduction *reduction) {
     return vector_value(plan, reduction->phi)->uses == 2 && vector_value(plan, choice->args[0])->uses == 1;
 }
 
-static bool list_reductions(VectorPlan *plan) {
+static bool is_byte(VectorPlan *plan, Ref ref, IrType type) {
+    Range range = vector_range(plan, ref, type);
+    return range.is_natural && range.bits <= 9;
+}
+
+// If the node is `|a - b|` of two bytes, the subtraction; or NULL.
+static const Node *as_distance(VectorPlan *plan, const Node *node) {
+    const Node *test = node_of(plan, node->args[0]);
+    if (node->op != IR_SELECT || test->op != IR_COMPARE || test->detail < COND_LT || test->detail > COND_GT)
+        return NULL;
+    bool is_less = test->detail == COND_LT || test->detail == COND_LE;
+    const Node *kept = node_of(plan, node->args[1 + is_less]), *turned = node_of(plan, node->args[2 - is_less]);
+    if (kept->op != IR_SUB || turned->op != IR_SUB || !ref_equal(kept->args[0], turned->args[1]) ||
+        !ref_equal(kept->args[1], turned->args[0]))
+        return NULL;
+    bool tests_sign = ref_equal(test->args[0], node->args[1 + is_less]) && ref_is_zero(test->args[1]);
+    bool tests_order = ref_equal(test->args[0], kept->args[0]) && ref_equal(test->args[1], kept->args[1]);
+    bool has_bytes = is_byte(plan, kept->args[0], kept->type) && is_byte(plan, kept->args[1], kept->type);
+    return (tests_sign || tests_order) && has_bytes ? kept : NULL;
+}
+
+static void find_gathering(VectorPlan *plan, Reduction *reduction) {
+    const Node *sum = node_of(plan, reduction->next);
+    int side = ref_equal(sum->args[0], reduction->phi);
+    if (sum->op != IR_ADD || !ref_equal(sum->args[!side], reduction->phi))
+        return;
+    Ref term = sum->args[side];
+    const Node *node = node_of(plan, term), *distance = as_distance(plan, node);
+    if (!vector_value(plan, term))
+        return;
+    Ref a = term, b = ref_immediate(0);
+    if (distance) {
+        a = distance->args[0], b = distance->args[1];
+    } else if (!is_byte(plan, term, sum->type)) {
+        if (sum->type != IR_I32 || node->op != IR_MUL || !vector_multiplies_shorts(plan, node))
+            return;
+        a = node->args[0], b = node->args[1];
+    }
+    reduction->gathered_width = distance || ref_equal(a, term) ? 1 : 2;
+    reduction->gathered_type = sum->type;
+    reduction->gathered[0] = a, reduction->gathered[1] = b;
+}
+
+static bool list_reductions(VectorPlan *plan, bool may_gather) {
     EACH_PHI(phi, plan->view.graph, plan->view.header) {
         if (induction_counter(&plan->induction, phi))
             continue;
@@ -211,6 +255,8 @@ static bool list_reductions(VectorPlan *plan) {
             !(is_choice ? is_extreme(plan, &reduction) : is_chain(plan, &reduction)))
             return false;
         next->demand = (uint8_t)ir_type_size(node_of(plan, phi)->type);
+        if (may_gather)
+            find_gathering(plan, &reduction);
         plan->reductions[plan->reduction_count++] = reduction;
     }
     return true;
@@ -338,10 +384,18 @@ static bool computes_floats(const Node *node) {
 static int plan_lanes(VectorPlan *plan) {
     int cost = 2;
     unsigned widest = 1;
-    bool counts = false, needs_full_floats = false;
+    bool counts = false, needs_full_floats = false, gathers_bytes = false;
     for (LaneValue *value = plan->values + plan->value_count; value-- > plan->values && cost < REFUSED;) {
         const Node *node = node_of(plan, value->ref);
         const Counter *counter = induction_counter(&plan->induction, value->ref);
+        const Reduction *gathering = vector_gathering(plan, value->ref);
+        if (gathering) {
+            value->width = value->demand;
+            cost += 2 + demand_both(plan, gathering->gathered, gathering->gathered_width);
+            widest = MAX(widest, gathering->gathered_width);
+            gathers_bytes |= gathering->gathered_width == 1;
+            continue;
+        }
         if (node->op == IR_STORE) {
             value->width = (uint8_t)ir_type_size(node->type);
             cost += 1 + demand(plan, node->args[1], value->width);
@@ -355,6 +409,8 @@ static int plan_lanes(VectorPlan *plan) {
         widest = MAX(widest, MAX(value->width, value->demand));
     }
     plan->lane_count = plan->vector_size / widest;
+    if (gathers_bytes && plan->lane_count < GATHERED_BYTES)
+        return REFUSED;
     return (counts && plan->lane_count > MOST_COUNTING_LANES) || (needs_full_floats && widest > 4) ? REFUSED : cost;
 }
 
@@ -367,20 +423,26 @@ static int scalar_cost(const VectorPlan *plan) {
     return cost;
 }
 
+static bool lanes_pay(VectorPlan *plan, bool may_gather) {
+    plan->value_count = plan->reduction_count = 0;
+    if (!list_values(plan) || !list_reductions(plan, may_gather) ||
+        !(plan->reduction_count || plan->view.memory_use & WRITES_PLACE))
+        return false;
+    int cost = plan_lanes(plan);
+    uint64_t trips = induction_constant_trips(&plan->induction);
+    return 4 * cost <= 3 * scalar_cost(plan) * (int)plan->lane_count && (!trips || trips >= plan->lane_count);
+}
+
 bool vector_plan(VectorPlan *plan, VectorSurvey *survey) {
     const LoopView *view = &plan->view;
-    plan->value_count = plan->access_count = plan->reduction_count = plan->check_count = 0;
+    plan->access_count = plan->check_count = 0;
     if (view->size > VECTOR_MOST_NODES || view->has_call || !induction_find(view, &plan->induction) ||
         !induction_is_counted(&plan->induction) || !list_accesses(plan))
         return false;
     if (!survey->numbers)
         survey->numbers = ARENA_ARRAY_UNSET(survey->arena, uint8_t, view->graph->nodes.count);
     plan->numbers = survey->numbers;
-    if (!list_values(plan) || !list_reductions(plan) || !(plan->reduction_count || view->memory_use & WRITES_PLACE))
-        return false;
-    int cost = plan_lanes(plan);
-    uint64_t trips = induction_constant_trips(&plan->induction);
-    if (4 * cost > 3 * scalar_cost(plan) * (int)plan->lane_count || (trips && trips < plan->lane_count))
+    if (!lanes_pay(plan, true) && !(plan->reduction_count && lanes_pay(plan, false)))
         return false;
     if (!survey->is_result)
         survey->is_result = loops_find_results(view->graph, survey->arena);

@@ -18,6 +18,7 @@
     X(PMULLD,       "pmulld",       R_RM,      FIXED, 0x66, 0x3840, 0)         \
     X(PMULUDQ,      "pmuludq",      R_RM,      FIXED, 0x66, 0x0ff4, 0)         \
     X(PMADDWD,      "pmaddwd",      R_RM,      FIXED, 0x66, 0x0ff5, 0)         \
+    X(PSADBW,       "psadbw",       R_RM,      FIXED, 0x66, 0x0ff6, 0)         \
     X(PAND,         "pand",         R_RM,      FIXED, 0x66, 0x0fdb, 0)         \
     X(POR,          "por",          R_RM,      FIXED, 0x66, 0x0feb, 0)         \
     X(PXOR,         "pxor",         R_RM,      FIXED, 0x66, 0x0fef, 0)         \

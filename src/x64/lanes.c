@@ -82,6 +82,7 @@ static Form binary_form(const Job *job) {
     case LANE_OR: return X_POR;
     case LANE_XOR: return X_PXOR;
     case LANE_MUL_PAIRS: return X_PMADDWD;
+    case LANE_DISTANCES: return X_PSADBW;
     case LANE_EQUAL: return is_float ? X_CMPPS + is_double : X_PCMPEQB + job->log_size;
     default: return is_float ? X_CMPPS + is_double : X_PCMPGTB + job->log_size;
     }

@@ -4,7 +4,7 @@
 
 enum {
     FEWEST_CASES_IN_TABLE = 5,
-    MOST_ENTRIES_PER_CASE = 10,
+    MOST_ENTRIES_PER_CASE = 10, // or as many as there are cases: a few are searched sooner than jumped to
     MOST_CASES_IN_CHAIN = 3,
     MOST_BIT_TESTS = 3,
     MOST_ENTRIES_FOR_NO_SUBTRACTION = 4,
@@ -196,7 +196,7 @@ static void dispatch_among(const Dispatch *d, Cases cases) {
     if (count <= MOST_CASES_IN_CHAIN) {
         dispatch_by_chain(d, cases);
     } else if (count >= FEWEST_CASES_IN_TABLE &&
-               cases.last->high - cases.first->low < (uint64_t)count * MOST_ENTRIES_PER_CASE) {
+               cases.last->high - cases.first->low < (uint64_t)count * MIN(count, MOST_ENTRIES_PER_CASE)) {
         dispatch_by_table(d, cases);
     } else {
         const SwitchCase *middle = cases.first + count / 2;

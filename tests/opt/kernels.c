@@ -1,10 +1,10 @@
-// Shapes that get code of their own: both halves of a product, recursion that branches out, bytes copied one by one,
-// and short loops that fill whole vectors.
+// Shapes that get code of their own: both halves of a product, small recursion, bytes copied one by one, and vectors.
 // run: cc -O2
 // run: cc -O2 -g
 // run: cc -O3 -fPIC
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define APART __attribute__((noinline))
 
@@ -54,8 +54,72 @@ APART static void multiply(void) {
         }
 }
 
+// Sums that gather narrow lanes.
+APART static int distance(const unsigned char *a, const unsigned char *b, int count) {
+    int sum = 7;
+    for (int i = 0; i < count; i++)
+        sum += abs(a[i] - b[i]);
+    return sum;
+}
+
+APART static unsigned dot(const short *a, const short *b, int count) {
+    unsigned sum = 1;
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+APART static long count_high(const unsigned char *bytes, int count) {
+    long high = 0;
+    for (int i = 0; i < count; i++)
+        high += bytes[i] > 200;
+    return high;
+}
+
+APART static int sum_and_widen(int *restrict wide, const unsigned char *bytes, int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += wide[i] = bytes[i];
+    return sum;
+}
+
+// Stores side by side, whose operands may be what the others store.
+APART static void scale(float *to, const float *from, float by) {
+    float x = from[0] * by + 1, y = by * from[1] + 1, z = from[2] * by + 1, w = from[3] * by + 1;
+    to[0] = x, to[1] = y, to[2] = z, to[3] = w;
+}
+
+APART static void add_in_turn(float *to, const float *from) {
+    to[0] += from[0], to[1] += from[1], to[2] += from[2], to[3] += from[3];
+}
+
+APART static void mix_words(unsigned *words, unsigned *between) {
+    words[0] = words[0] >> 3 ^ words[4], words[1] = words[1] >> 3 ^ words[5];
+    ++*between;
+    words[2] = words[2] >> 3 ^ words[6], words[3] = words[3] >> 3 ^ words[7];
+    words[4] -= words[8] << 2, words[5] -= words[9] << 2, words[6] -= words[10] << 2, words[7] -= words[11] << 2;
+}
+
+static void check_vectors(int count) {
+    unsigned char bytes[200];
+    short shorts[200];
+    int wide[100];
+    for (int i = 0; i < 200; i++)
+        bytes[i] = i * i * 37, shorts[i] = i % 3 ? -32768 : i * 1777;
+    printf("%d %u\n", distance(bytes, bytes + 91, count), dot(shorts, shorts + 3, count)); // expect: 9530 298994881
+    printf("%ld %d\n", count_high(bytes, count), sum_and_widen(wide, bytes, count));       // expect: 26 11849
+    float row[6] = {1, 2, 3, 4, 5, 6};
+    scale(row + 1, row, count);
+    add_in_turn(row + 1, row);
+    printf("%g %g %g %g\n", row[1], row[2], row[3], row[4]); // expect: 101 300 598 995
+    unsigned words[12] = {-1, 200, 300, 400, 5, 6, 7, 8, 9, 10, 11, 12};
+    mix_words(words, words + count % 2);
+    printf("%u %u %u %u\n", words[0], words[1], words[3], words[7]); // expect: 536870906 32 58 4294967256
+}
+
 int main(int argc, char **argv) {
     (void)argv;
+    check_vectors(98 + argc);
     uint64_t sum[2] = {-1, -1}, digits[2] = {-1, -2}, carry = multiply_add(sum, digits, -argc, argc + 1);
     printf("%lx %lx %lx\n", sum[0], sum[1], carry);                             // expect: 0 0 ffffffffffffffff
     printf("%ld\n", mix_halves(-0x123456789abL * argc, 0x76543210fedL + argc)); // expect: -7537583034178088372

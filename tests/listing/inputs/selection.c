@@ -24,6 +24,8 @@ int same_byte(const char *a, const char *b) { return *a == *b; } // selects: mov
 Word carry(Word a, Word b, Word high) { return high + (a + b < b); } // selects: (addq|leaq cmpq) adcq
 Word halves(Word a, Word b) { unsigned __int128 p = (unsigned __int128)a * b; return (Word)p ^ (Word)(p >> 64); } // selects: mulq xorq
 int unsigned_byte(const char *p) { return (unsigned char)*p; } // selects: movzbl
+void add_four(float *p) { p[0] += p[4], p[1] += p[5], p[2] += p[6], p[3] += p[7]; } // selects: movups movups addps movups
+int distance(const unsigned char *p) { int sum = 0; for (int i = 0; i < 16; i++) sum += __builtin_abs(p[i] - p[i + 16]); return sum; } // selects: .*psadbw.*
 int highest_bit(Word a) { return 63 - __builtin_clzl(a); } // selects: bsrq
 int lesser(int a, int b) { return a < b ? a : b; } // selects: cmpl cmov\w+
 double greater(double a, double b) { return a > b ? a : b; } // selects: maxsd
