@@ -286,7 +286,10 @@ static void begin_reduction(Vectorizer *v, const Reduction *reduction) {
     IrType type = graph_node(v->graph, reduction->phi)->type;
     Ref start =
         is_idempotent(reduction) ? splat(v, loop_start_of(v->view, reduction->phi), type, type) : ref_immediate(0);
-    vector_value(v->plan, reduction->phi)->vectors[__builtin_ctz(ir_type_size(type))] = new_phi(v, v->type, start);
+    // It goes round whole, however little of it the body reads.
+    LaneValue *value = vector_value(v->plan, reduction->phi);
+    value->width = (uint8_t)ir_type_size(type);
+    value->vectors[__builtin_ctz(value->width)] = new_phi(v, v->type, start);
 }
 
 static Ref finish_reduction(Vectorizer *v, const Reduction *reduction) {
