@@ -4,13 +4,14 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
+#include <signal.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PIECES_PER_WRITE = 64, LARGEST_COPY = 1 << 30 };
+enum { PIECES_PER_WRITE = 64, SMALL_OUTPUT = 256 << 10, LARGEST_COPY = 1 << 30 };
 
 typedef struct {
     char text[PATH_MAX + 64];
@@ -27,6 +28,12 @@ static bool fail(Output *output, int error) {
     else
         diag_error(output->diags, NO_LOC, "cannot write '%s': %s", output->path, strerror(error));
     return false;
+}
+
+// Takes the result of an `open`.
+static bool adopt(Output *output, int descriptor) {
+    output->descriptor = descriptor;
+    return descriptor >= 0 || fail(output, errno);
 }
 
 // Returns where the name of a file in the target's folder goes.
@@ -76,7 +83,8 @@ static bool must_write_in_place(const char *path, struct stat *status) {
     return stat(path, status) == 0 && !S_ISREG(status->st_mode);
 }
 
-bool output_open(Output *output, Diags *diags, const char *path, bool executable) {
+// Fills in all but the descriptor of a temporary file.
+static bool examine_target(Output *output, Diags *diags, const char *path) {
     *output = (Output){.diags = diags, .path = path, .descriptor = -1};
     if (is_standard_output(output)) {
         output->descriptor = STDOUT_FILENO;
@@ -88,9 +96,16 @@ bool output_open(Output *output, Diags *diags, const char *path, bool executable
     if (!output->replaces && errno != ENOENT) // this also refuses what is longer than PATH_MAX
         return fail(output, errno);
     output->in_place = output->replaces && must_write_in_place(path, &status);
-    output->descriptor = output->in_place ? open(path, O_WRONLY | O_TRUNC | O_CLOEXEC)
-                                          : create_beside_target(output, executable ? 0777 : 0666);
-    return output->descriptor >= 0 || fail(output, errno);
+    return !output->in_place || adopt(output, open(path, O_WRONLY | O_TRUNC | O_CLOEXEC));
+}
+
+static mode_t mode_for(bool executable) {
+    return executable ? 0777 : 0666;
+}
+
+bool output_open(Output *output, Diags *diags, const char *path, bool executable) {
+    return examine_target(output, diags, path) &&
+           (output->in_place || adopt(output, create_beside_target(output, mode_for(executable))));
 }
 
 // On ext4 the writes then take a tenth less time. Elsewhere it can cost: btrfs would not compress the file.
@@ -205,10 +220,30 @@ void output_discard(Output *output) {
     }
 }
 
+// On ext4 an unnamed file costs 50 us more than a named one, which is a fifteenth of a small job. A small output has
+// its temporary name only for a moment, and signals wait until it is gone.
+static bool save_through_name(Output *output, mode_t mode, const Str *pieces, size_t count) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    adopt(output, create_temporary(output, mode));
+    write_pieces(output, pieces, count);
+    bool is_saved = output_commit(output);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return is_saved;
+}
+
 bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count) {
     Output output;
-    if (!output_open(&output, diags, path, executable))
+    if (!examine_target(&output, diags, path))
         return false;
+    size_t size = 0;
+    for (size_t i = 0; i < piece_count; i++)
+        size += pieces[i].length;
+    if (!output.in_place && size <= SMALL_OUTPUT)
+        return save_through_name(&output, mode_for(executable), pieces, piece_count);
+    if (!output.in_place)
+        adopt(&output, create_beside_target(&output, mode_for(executable)));
     write_pieces(&output, pieces, piece_count);
     return output_commit(&output);
 }

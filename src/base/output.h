@@ -1,7 +1,7 @@
 // base/output.h: files that are whole or absent.
 //
-// The bytes go to an unnamed file beside the target, which gets its name on commit. What is not a regular
-// file (a device, a pipe) is written in place, and "-" is standard output. Failures are recorded in `diags`.
+// The bytes go to a file beside the target, most often an unnamed one, which gets its name on commit. What is not a
+// regular file (a device, a pipe) is written in place, and "-" is standard output. Failures are recorded in `diags`.
 // A symbolic link to a regular file is replaced, as by GNU as and ld: resolve it first to write through it.
 #pragma once
 
@@ -25,5 +25,5 @@ void output_write(Output *output, Str bytes);
 bool output_commit(Output *output);
 void output_discard(Output *output);
 
-// Open, write the pieces in order, and commit.
+// Open, write the pieces in order, and commit. For a small file it is quicker than those steps.
 bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count);

@@ -265,10 +265,11 @@ void write_output(Linker *linker) {
         const Elf64_Shdr *last = &VEC_LAST(&linker->layout)->header;
         linker->file_size = last->sh_offset + last->sh_size;
     }
-    if (path && !(linker->is_output_open = output_open(output, linker->diags, path, true)))
+    bool is_small = linker->file_size <= LARGEST_IMAGE_IN_MEMORY, opens = path && !is_small;
+    if (opens && !(linker->is_output_open = output_open(output, linker->diags, path, true)))
         return;
     Writer writer = {0};
-    if (!path || output->in_place || linker->file_size <= LARGEST_IMAGE_IN_MEMORY)
+    if (!opens || output->in_place)
         writer.image = pool_alloc(linker->pool, linker->file_size);
     write_parts(linker, &writer);
     if (writer.error)
@@ -276,9 +277,9 @@ void write_output(Linker *linker) {
     if (link_has_failed(linker))
         return;
     Str image = {writer.image, linker->file_size};
-    if (path && writer.image)
+    if (opens && writer.image)
         output_write(output, image);
     linker->is_output_open = false;
-    if (!path || commit(linker))
+    if (!path || (opens ? commit(linker) : output_save(linker->diags, path, true, &image, 1)))
         linker->image = image;
 }

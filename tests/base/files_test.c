@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -76,6 +77,25 @@ static void test_a_failed_write_keeps_the_old_file(Arena *arena) {
     diags_clear(diags);
 }
 
+// Passing the limit on size raises a signal in the middle of the write. Small and large files are saved in two ways.
+static void test_a_fatal_signal_leaves_nothing_behind(Arena *arena) {
+    save(arena, "file", STR("old"));
+    for (size_t size = 1 << 10; size <= 1 << 20; size <<= 10) {
+        Str contents = {ARENA_ARRAY(arena, char, size), size};
+        if (fork() == 0) {
+            signal(SIGXFSZ, SIG_DFL);
+            setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+            setrlimit(RLIMIT_FSIZE, &(struct rlimit){4, 4});
+            output_save(arena->pool->diags, "file", false, &contents, 1);
+            _exit(0);
+        }
+        int status;
+        wait(&status);
+        assert(WIFSIGNALED(status) && WTERMSIG(status) == SIGXFSZ && count_files() == 1);
+        expect_contents(arena, "file", STR("old"));
+    }
+}
+
 static void test_a_pipe_is_written_in_place_and_read_to_its_end(Arena *arena) {
     int ends[2], error = pipe(ends);
     assert(!error);
@@ -94,6 +114,7 @@ int main(void) {
     test_every_size_comes_back_padded(&arena);
     test_the_old_file_stays_until_the_commit(&arena);
     test_a_failed_write_keeps_the_old_file(&arena);
+    test_a_fatal_signal_leaves_nothing_behind(&arena);
     test_a_pipe_is_written_in_place_and_read_to_its_end(&arena);
     pool_release(&pool);
 }
