@@ -24,6 +24,8 @@ ifeq ($(MODE),release)
   # A static program starts in two thirds of the time, and that counts on every compile.
   MODE_CFLAGS := -DNDEBUG -flto=auto -fno-pie
   MODE_LDFLAGS := -static -no-pie
+  # See src/cli/huge_pages.h. For a linker that lacks INSERT, set this to nothing.
+  LAYOUT ?= -Wl,-z,noseparate-code,-T,src/cli/huge_pages.ld
 else ifeq ($(MODE),debug)
   CFLAGS ?= -Og -g
 else ifeq ($(MODE),sanitized)
@@ -63,7 +65,7 @@ objects: $(OBJECTS)
 unit-tests: $(UNIT_TESTS)
 
 # These two change only when their text does, so a new option or a deleted source rebuilds what it must.
-$(BUILD)/obj/options: TEXT := $(LINK)
+$(BUILD)/obj/options: TEXT := $(LINK) $(LAYOUT)
 $(BUILD)/obj/sources: TEXT := $(SOURCES)
 $(BUILD)/obj/options $(BUILD)/obj/sources: FORCE
 	@mkdir -p $(@D)
@@ -86,9 +88,14 @@ $(ARCHIVE): $(filter-out $(MAIN),$(OBJECTS)) $(BUILD)/obj/sources
 	@rm -f $@
 	@$(AR) rcsT $@ $(filter %.o,$^)
 
-$(BUILD)/bin/lathe: $(MAIN) $(ARCHIVE)
+# The page cache keeps a file in the pieces that it was written in, and the program starts soonest from huge ones.
+copy_program = rm -f $2 && dd status=none bs=2M if=$1 of=$2 && chmod +x $2
+
+$(BUILD)/bin/lathe: $(MAIN) $(ARCHIVE) src/cli/huge_pages.ld
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LDLIBS) -o $@
+	$(LINK) $(LAYOUT) $(MAIN) $(ARCHIVE) $(LDLIBS) -o $(BUILD)/obj/lathe
+	@$(call copy_program,$(BUILD)/obj/lathe,$@)
+	@rm $(BUILD)/obj/lathe
 
 # It goes into users' programs and libraries, so it is built the same way in every mode.
 $(RUNTIME): src/base/wide_integer.c src/base/wide_integer.h
@@ -186,6 +193,7 @@ $(filter-out tidy/bench/workloads/%-work.c,$(TIDY_TARGETS)): tidy/%:
 install: all
 	mkdir -p '$(DESTDIR)$(PREFIX)'
 	cp -RP --remove-destination $(BUILD)/bin $(BUILD)/lib '$(DESTDIR)$(PREFIX)'
+	$(call copy_program,$(BUILD)/bin/lathe,'$(DESTDIR)$(PREFIX)/bin/lathe')
 
 clean:
 	rm -rf $(BUILD) $(addprefix $(BUILD)-,debug sanitized stage2 stage3)

@@ -5,6 +5,7 @@
 
 #include "cli/as.h"
 #include "cli/cc.h"
+#include "cli/huge_pages.h"
 #include "cli/ld_options.h"
 #include "cli/version.h"
 
@@ -51,18 +52,11 @@ static void print_usage(FILE *out) {
     fputs("\n'lathe TOOL --help' lists a tool's options.\n", out);
 }
 
-// A static glibc calls this before `main`, for a `dlopen` of $ORIGIN, which Lathe never makes. Its own version reads a
-// link in /proc, and that is 3% of a small job. The result means "unknown".
-// NOLINTBEGIN(bugprone-reserved-identifier, performance-no-int-to-ptr)
-__attribute__((used)) const char *_dl_get_origin(void) {
-    return (const char *)-1;
-}
-// NOLINTEND(bugprone-reserved-identifier, performance-no-int-to-ptr)
-
 int main(int argc, char **argv) {
     // Diagnostics are written a character at a time, and flushed when they are whole.
     static char error_buffer[BUFSIZ];
     setvbuf(stderr, error_buffer, _IOFBF, sizeof error_buffer);
+    keep_program_in_huge_pages();
 
     const Tool *tool = argc > 0 ? find_tool_in_program_name(argv[0]) : NULL;
     if (tool)
