@@ -3,7 +3,7 @@
 #include "base/name_table.h"
 
 // There is one bucket for each name that fits. More would shorten the chains, but lose more to cache misses.
-enum { FIRST_CAPACITY = 256 };
+enum { FIRST_CAPACITY = 256, LARGEST_PREFETCHED = 16 << 10, BUCKETS_PER_LINE = 8 };
 
 #define LOW_BYTES(count) ((1ULL << 8 * (count)) - 1)
 #define MASKS_AT(count) [count] = {LOW_BYTES(count), 0}, [8 + (count)] = {~0ULL, LOW_BYTES(count)}
@@ -35,6 +35,9 @@ void names_reserve(Names *names, size_t count) {
     Pool *pool = names->arena.pool;
     names->buckets.heads = pool_alloc(pool, sizeof(NameEntry *) * names->capacity);
     names->buckets.shift = 64 - bits;
+    // Fetched at random, one by one, the lines of a fresh table took 3% of a small compile.
+    for (size_t i = 0; names->capacity <= LARGEST_PREFETCHED && i < names->capacity; i += BUCKETS_PER_LINE)
+        __builtin_prefetch(&names->buckets.heads[i], 1);
 
     NameEntry **old = names->by_id, **by_id = pool_alloc(pool, sizeof(NameEntry *) * names->capacity);
     by_id[0] = old ? old[0] : pool_alloc(pool, sizeof(NameEntry) + SHORT_NAME);

@@ -167,6 +167,47 @@ Macro *pp_read_definition(Preprocessor *pp, const TokenList *line) {
     return is_valid ? macro : NULL;
 }
 
+void pp_define_unread(Preprocessor *pp, const LexInput *text, PpToken name) {
+    const LexInput *last = pp->unread_texts.count ? &VEC_LAST(&pp->unread_texts) : NULL;
+    if (!last || last->loc.offset != text->loc.offset)
+        VEC_PUSH(&pp->arena, &pp->unread_texts, *text);
+    Macro *macro = arena_alloc(&pp->arena, sizeof *macro);
+    *macro = (Macro){.kind = MACRO_UNREAD, .loc = name.loc, .size = pp->unread_texts.count - 1};
+    pp_set_macro(pp, name.name, macro);
+}
+
+Macro *pp_read_macro(Preprocessor *pp, uint32_t name) {
+    const Macro *unread = pp->macros[name];
+    LexInput outer = pp->lexer.input, *input = &pp->lexer.input;
+    *input = pp->unread_texts.items[unread->size];
+    input->at = input->start + (unread->loc.offset - input->loc.offset);
+    lex_line(&pp->lexer, &pp->unread_line);
+    pp_cover_names(pp);
+    *input = outer;
+    Macro *macro = pp_read_definition(pp, &pp->unread_line);
+    if (!macro)
+        diag_abandon(pp->diags);
+    return pp->macros[name] = macro;
+}
+
+// A source uses few of the macros that system headers define, and nobody is warned about those.
+static bool put_off_definition(Preprocessor *pp) {
+    Lexer *lexer = &pp->lexer;
+    if (!lexer->input.is_system || pp->has_poison || pp->keeps_macro_comments)
+        return false;
+    const char *start = lexer->input.at;
+    PpToken name = lex_skip_definition(lexer);
+    pp_cover_names(pp);
+    if (!name.name || name.name == NAME_DEFINED || pp->macros[name.name]) {
+        lexer->input.at = start;
+        return false;
+    }
+    pp_define_unread(pp, &lexer->input, name);
+    if (pp->printer)
+        print_macro_change(pp->printer, name);
+    return true;
+}
+
 static bool same_definition(const Macro *a, const Macro *b) {
     if (a->kind != b->kind || a->is_variadic != b->is_variadic || a->body_count != b->body_count ||
         a->parameter_count != b->parameter_count)
@@ -180,7 +221,7 @@ static bool same_definition(const Macro *a, const Macro *b) {
 static void check_redefinition(Preprocessor *pp, PpToken name, const Macro *macro) {
     const Macro *old = pp->macros[name.name];
     if (old->kind == MACRO_UNREAD)
-        old = pp_read_predefined(pp, name.name);
+        old = pp_read_macro(pp, name.name);
     if (same_definition(old, macro))
         return;
     bool is_builtin = old->kind == MACRO_BUILTIN;
@@ -228,6 +269,8 @@ static COLD const PpToken *lex_line_with_comments(Preprocessor *pp) {
 }
 
 void pp_define(Preprocessor *pp, PpToken directive) {
+    if (put_off_definition(pp))
+        return;
     PpToken name = UNLIKELY(pp->keeps_macro_comments) ? *lex_line_with_comments(pp) : *pp_lex_line(pp);
     if (!pp_check_macro_name(pp, name, directive))
         return;

@@ -309,7 +309,7 @@ bool pp_expand(Preprocessor *pp, PpToken *token) {
         pp->outermost = token->loc;
     }
     if (UNLIKELY(macro->kind == MACRO_UNREAD))
-        macro = pp_read_predefined(pp, token->name);
+        macro = pp_read_macro(pp, token->name);
     switch (macro->kind) {
     case MACRO_OBJECT: return expand_in_place(pp, macro, token);
     case MACRO_PASTING_OBJECT:

@@ -151,6 +151,48 @@ void lex_line(Lexer *lexer, TokenList *tokens) {
     tokens->items[tokens->count] = pp_token(TOKEN_END, 0, lex_loc(lexer, lexer->input.at - (stop != LEX_END)));
 }
 
+// Passes the rest of a directive, of which `stops` covers the first window. False if it has more than plain tokens,
+// block comments and simple splices.
+static ALWAYS_INLINE bool skip_plain_line(Classifier *classify, Lexer *lexer, uint64_t stops) {
+    LexInput *input = &lexer->input;
+    for (;; stops = classify(input->at, &line_stops).stop) {
+        const char *at = input->at += stops ? first_bit(stops) : WINDOW;
+        if (!stops)
+            continue;
+        if (*at == '\n' || at == input->end) {
+            input->at += at != input->end;
+            return true;
+        }
+        if (at[0] == '/' && at[1] == '*')
+            lex_skip_block_comment(lexer, at + 2);
+        else if ((at[0] == '\\' && at[1] == '\n') || (at[0] == '/' && at[1] == ' '))
+            input->at += 2;
+        else
+            return false;
+    }
+}
+
+static ALWAYS_INLINE PpToken skip_definition_with(Classifier *classify, Lexer *lexer) {
+    const char *start = lexer->input.at, *at = start + short_run_length(start, ' ');
+    at += *at == '\t';
+    Window window = classify(at, &line_stops);
+    size_t length = first_bit(~window.word | (uint64_t)1 << (WINDOW - 1));
+    lexer->input.at = at;
+    if (length && !is_digit(*at) && (is_blank(at[length]) || at[length] == '(' || at[length] == '\n') &&
+        skip_plain_line(classify, lexer, window.stop))
+        return entry_token(lex_intern(lexer->names, (Str){at, length}, TOKEN_IDENTIFIER), lex_loc(lexer, at));
+    lexer->input.at = start;
+    return (PpToken){0};
+}
+
+WIDE_VECTORS static PpToken skip_definition_wide(Lexer *lexer) {
+    return skip_definition_with(wide_classify, lexer);
+}
+
+PpToken lex_skip_definition(Lexer *lexer) {
+    return lexer->has_wide_vectors ? skip_definition_wide(lexer) : skip_definition_with(narrow_classify, lexer);
+}
+
 static ALWAYS_INLINE bool skip_with(uint64_t find(const char *at, const ByteSet *set), Lexer *lexer) {
     LexInput *input = &lexer->input;
     for (;;) {

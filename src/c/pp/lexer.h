@@ -52,6 +52,9 @@ static inline SrcLoc lex_loc(const Lexer *lexer, const char *at) {
 LexStop lex_batch(Lexer *lexer, TokenList *tokens, bool by_line);
 // Fills `tokens` with the rest of a directive, passes its line ending, and puts a TOKEN_END after the last item.
 void lex_line(Lexer *lexer, TokenList *tokens);
+// Passes the rest of a #define with its line ending, and gives only the macro's name. If the line is not plain enough
+// for that, the input stays and the name is 0.
+PpToken lex_skip_definition(Lexer *lexer);
 // Passes over a false group, through the `#` of the next directive. False at the end of the input.
 bool lex_skip_to_directive(Lexer *lexer);
 

@@ -163,21 +163,9 @@ static Str predefined_text(Preprocessor *pp) {
 void pp_predefine(Preprocessor *pp) {
     Str text = predefined_text(pp);
     SrcLoc start = source_add_file(pp->sources, text, (Presumed){.path = "<built-in>"}, NO_LOC);
-    pp->predefined = lex_input(text, start);
+    LexInput input = lex_input(text, start);
     for (const char *line = text.data; *line; line = strchr(line, '\n') + 1) {
-        Macro *macro = arena_alloc(&pp->arena, sizeof *macro);
-        *macro = (Macro){.kind = MACRO_UNREAD, .loc = {start.offset + (uint32_t)(line - text.data)}};
-        pp_set_macro(pp, pp_make_token(pp, TOKEN_IDENTIFIER, (Str){line, strcspn(line, " (\n")}, NO_LOC).name, macro);
+        SrcLoc loc = {start.offset + (uint32_t)(line - text.data)};
+        pp_define_unread(pp, &input, pp_make_token(pp, TOKEN_IDENTIFIER, (Str){line, strcspn(line, " (\n")}, loc));
     }
-}
-
-Macro *pp_read_predefined(Preprocessor *pp, uint32_t name) {
-    LexInput outer = pp->lexer.input;
-    pp->lexer.input = pp->predefined;
-    pp->lexer.input.at += pp->macros[name]->loc.offset - pp->predefined.loc.offset;
-    lex_line(&pp->lexer, &pp->predefined_line);
-    pp_cover_names(pp);
-    pp->lexer.input = outer;
-    pp->macros[name] = pp_read_definition(pp, &pp->predefined_line);
-    return pp->macros[name];
 }

@@ -31,7 +31,7 @@ typedef enum {
     MACRO_OBJECT,
     MACRO_PASTING_OBJECT, // has `##`, so its body cannot be read in place
     MACRO_FUNCTION,
-    MACRO_UNREAD, // predefined, and still only text
+    MACRO_UNREAD, // predefined or from a system header, and still only text
     MACRO_BUILTIN,
     MACRO_POISONED,
 } MacroKind;
@@ -44,7 +44,7 @@ typedef struct {
     uint8_t builtin;
     uint32_t parameter_count;
     SrcLoc loc;          // of its name
-    uint32_t size;       // how many locations its definition spans
+    uint32_t size;       // how many locations its definition spans; while unread, an index in `unread_texts`
     uint32_t body_count; // in `tokens`, where the parameters follow the body
     PpToken tokens[];
 } Macro;
@@ -135,9 +135,9 @@ struct Preprocessor {
     bool has_passed_space; // a context that ends in space was popped
     bool is_untraced;      // the source map has run out of locations for expansions
     uint32_t counter;
-    unsigned expression_depth; // of a condition, with those in its __has_embed
-    LexInput predefined;
-    TokenList predefined_line;
+    unsigned expression_depth;  // of a condition, with those in its __has_embed
+    VEC(LexInput) unread_texts; // those that hold a MACRO_UNREAD
+    TokenList unread_line;
     VEC(PushedMacro) pushed_macros;
     FeatureSet target; // as the pragmas have left it
     VEC(FeatureSet) pushed_targets;
@@ -268,6 +268,10 @@ void pp_define(Preprocessor *pp, PpToken directive);
 void pp_undefine(Preprocessor *pp, PpToken directive);
 // `line` starts with the macro's name. NULL after an error.
 Macro *pp_read_definition(Preprocessor *pp, const TokenList *line);
+// Defines the macro whose line in `text` starts with `name`, but leaves the reading of that line until it is needed.
+void pp_define_unread(Preprocessor *pp, const LexInput *text, PpToken name);
+// Replaces a MACRO_UNREAD with its definition.
+Macro *pp_read_macro(Preprocessor *pp, uint32_t name);
 
 static inline void pp_set_macro(Preprocessor *pp, uint32_t name, Macro *macro) {
     pp->macros[name] = macro;
@@ -285,8 +289,6 @@ static inline bool pp_is_poisoned(const Preprocessor *pp, uint32_t name) {
 // predefined.c
 
 void pp_predefine(Preprocessor *pp);
-// Replaces a MACRO_UNREAD with its definition.
-Macro *pp_read_predefined(Preprocessor *pp, uint32_t name);
 
 // builtin_macros.c
 

@@ -145,7 +145,7 @@ static void put_body(Printer *printer, const Macro *macro) {
 
 static void put_definition(Printer *printer, uint32_t name) {
     Preprocessor *pp = printer->pp;
-    const Macro *macro = pp->macros[name]->kind == MACRO_UNREAD ? pp_read_predefined(pp, name) : pp->macros[name];
+    const Macro *macro = pp->macros[name]->kind == MACRO_UNREAD ? pp_read_macro(pp, name) : pp->macros[name];
     put(printer, STR("#define "));
     put(printer, name_text(pp->names, (Name){name}));
     if (macro->kind == MACRO_FUNCTION && !printer->options.with_macro_names) {

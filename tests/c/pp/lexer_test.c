@@ -1,5 +1,5 @@
 // On random text, the batched lexer agrees with the careful one at each vector width, skipping finds the
-// same directives as lexing, and the output of -E is read back as the same tokens.
+// same directives and line endings as lexing, and the output of -E is read back as the same tokens.
 #include "base/random.h"
 #include "c/pp/state.h"
 
@@ -69,6 +69,20 @@ static void check_batches(Lexer batched, bool by_line) {
     assert(last.kind == TOKEN_END && !has_more_directives);
 }
 
+// From each place in the text, as if a `#define` came before it.
+static void check_skipped_definitions(Lexer lexer) {
+    TokenList line = {0};
+    for (; lexer.input.at < lexer.input.end; lexer.input.at++) {
+        Lexer skipping = lexer, reading = lexer;
+        PpToken name = lex_skip_definition(&skipping);
+        if (name.name) {
+            lex_line(&reading, &line);
+            assert(name.bits == with_space(line.items[0], 0).bits);
+        }
+        assert(skipping.input.at == reading.input.at);
+    }
+}
+
 static void test_lexers_agree(Pool *pool, uint64_t *state) {
     Arena arena = arena_new(pool);
     Lexer lexer;
@@ -77,8 +91,10 @@ static void test_lexers_agree(Pool *pool, uint64_t *state) {
     lexer.input = lex_input(random_text(&arena, state, " ", (Pieces){any_pieces, COUNT_OF(any_pieces)}), (SrcLoc){1});
     check_batches(lexer, false);
     check_batches(lexer, true);
+    check_skipped_definitions(lexer);
     lexer.has_wide_vectors = false;
     check_batches(lexer, false);
+    check_skipped_definitions(lexer);
 }
 
 static Preprocessor *open_source(Pool *pool, const char *path) {
