@@ -4,7 +4,7 @@
 #include "ir/trail.h"
 #include "opt/passes.h"
 
-enum { MOST_NODES = 24, MOST_PHIS = 32, MOST_PROBES = 8 };
+enum { MOST_NODES = 24, MOST_PHIS = 32, MOST_LOOKALIKES = 8 };
 
 typedef struct {
     Block *block;
@@ -84,12 +84,13 @@ static bool are_twins(const Merger *m, const Block *a, const Block *b) {
     return true;
 }
 
-// Notes the block if it is the first of its kind.
+// Notes the block if it is the first of its kind. Only equal hashes count toward the limit: where the others fall
+// depends on the numbers of symbols, which -g changes.
 static Block *find_twin(const Merger *m, Block *block) {
     uint32_t hash;
     if (!may_have_twin(m->graph, block) || !hash_block(m, block, &hash))
         return NULL;
-    for (uint32_t probe = 0; probe < MOST_PROBES; probe++) {
+    for (uint32_t probe = 0, lookalikes = 0; lookalikes < MOST_LOOKALIKES; probe++) {
         Entry *entry = &m->table[(hash + probe) & m->mask];
         if (!entry->block) {
             *entry = (Entry){block, hash};
@@ -97,6 +98,7 @@ static Block *find_twin(const Merger *m, Block *block) {
         }
         if (entry->hash == hash && are_twins(m, block, entry->block))
             return entry->block;
+        lookalikes += entry->hash == hash;
     }
     return NULL;
 }
@@ -107,7 +109,7 @@ bool opt_merge_twins(Graph *graph, const Program *program, Arena scratch) {
     graph_find_order(graph, scratch);
     if (graph->order.count < 4)
         return false;
-    uint32_t size = 2U << (31 - __builtin_clz(graph->order.count));
+    uint32_t size = 4U << (31 - __builtin_clz(graph->order.count));
     Merger m = {graph, ARENA_ARRAY_UNSET(&scratch, uint8_t, graph->nodes.count), ARENA_ARRAY(&scratch, Entry, size),
                 size - 1};
     bool changed = false;
