@@ -249,7 +249,7 @@ enum {
     X(SWITCH,           "switch",          TYPED,  BITS,   NUMBER,    OP_EFFECT | OP_ENDS_FLOW)          \
     X(TRAP,             "trap",            NONE,   NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
     X(UNREACHABLE,      "unreachable",     NONE,   NONE,   NONE,      OP_EFFECT | OP_ENDS_FLOW)          \
-    X(PARAMETER,        "parameter",       NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
+    X(PARAMETER,        "parameter",       NONE,   NONE,   NUMBER,    OP_VALUE | OP_EFFECT)              \
     X(BLOCK_PARAMETER,  "block_parameter", NONE,   BITS,   NUMBER,    OP_VALUE | OP_EFFECT)              \
     X(CHAIN_PARAMETER,  "chain_parameter", NONE,   NONE,   NONE,      OP_VALUE | OP_EFFECT)              \
     X(ARGUMENT,         "argument",        TYPED,  NONE,   NUMBER,    OP_EFFECT)                         \
@@ -304,6 +304,9 @@ static inline IrType ir_third_type(IrOp op, IrType type) {
 
 // The `detail` of a CALL.
 enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2, CALL_MICROSOFT = 4, CALL_TAIL = 8 }; // the last: only in a plan
+
+// That of a PARAMETER: during the call, memory that is written is reached either from this pointer alone or not from it.
+enum { PARAMETER_RESTRICTED = 1 };
 
 // That of an OBJECT_SIZE; a BOUND may have the first.
 enum { SIZE_OF_MEMBER = 1, SIZE_AT_LEAST = 2, SIZE_DYNAMIC = 4 };

@@ -135,10 +135,14 @@ static Region region_of(const Aliases *a, Ref object) {
         return ref_index(object) >= a->slot_count   ? REGION_ANY
                : a->slot_escapes[ref_index(object)] ? REGION_ESCAPED
                                                     : REGION_HIDDEN;
-    if (ref_kind(object) == REF_INST)
-        return graph_node(a->graph, object)->op == IR_PARAMETER ? REGION_INCOMING
-               : a->node_escapes[ref_index(object)]             ? REGION_ESCAPED
-                                                                : REGION_HIDDEN;
+    if (ref_kind(object) == REF_INST) {
+        const Node *node = graph_node(a->graph, object);
+        if (node->op == IR_PARAMETER && node->detail != PARAMETER_RESTRICTED)
+            return REGION_INCOMING;
+        if (a->node_escapes[ref_index(object)])
+            return REGION_ESCAPED;
+        return node->op == IR_PARAMETER ? REGION_PRIVATE : REGION_HIDDEN; // a call may stand for another thread
+    }
     const SymbolFacts *facts = program_facts(a->program, object);
     if (facts->is_constant)
         return REGION_CONSTANT;

@@ -7,7 +7,8 @@
 #include "ir/flow.h"
 #include "opt/program.h"
 
-// What an address is known to point into. A local is a slot, a block parameter or a fresh result.
+// What an address is known to point into. A local is a slot, a block parameter or a fresh result. What a restricted
+// parameter points at counts as private, or as escaped.
 typedef enum {
     REGION_ANY,      // the address is newer than the analysis
     REGION_SHARED,   // anything whose address has got out

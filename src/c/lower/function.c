@@ -74,6 +74,10 @@ static void lower_microsoft_parameters(Lowerer *l, const FunctionBody *body) {
     }
 }
 
+static bool is_restricted_pointer(const Type *type) {
+    return type_is(type, IS_POINTER) && type->qualifiers & QUALIFIER_RESTRICT;
+}
+
 static void lower_parameters(Lowerer *l, const FunctionBody *body) {
     AbiCursor cursor = {0};
     Ref result_address = NO_REF;
@@ -84,8 +88,11 @@ static void lower_parameters(Lowerer *l, const FunctionBody *body) {
     bool is_copy = UNLIKELY(l->forwarding) && body == l->forwarding->body;
     uint32_t rest_count = is_copy ? l->forwarding->count : 0;
     Incoming *incoming = ARENA_ARRAY_UNSET(&l->scratch, Incoming, body->parameter_count + rest_count);
-    for (uint32_t i = 0; i < body->parameter_count; i++)
+    for (uint32_t i = 0; i < body->parameter_count; i++) {
         incoming[i] = take_parameter(l, &cursor, body->passed_as[i]);
+        if (UNLIKELY(l->func->header.is_optimized) && is_restricted_pointer(body->parameters[i]->type))
+            VEC_LAST(&l->func->insts).detail = PARAMETER_RESTRICTED;
+    }
     for (uint32_t i = 0; i < rest_count; i++)
         incoming[body->parameter_count + i] = take_parameter(l, &cursor, l->forwarding->rest[i].type);
     for (uint32_t i = 0; is_copy && l->forwarding->known && i < body->parameter_count; i++)
