@@ -127,6 +127,7 @@ class Writer:
         return self.pick(
             lambda: f"{self.record()} = {self.record()};",
             lambda: f"{self.record()}.u = {self.record()}.u;",
+            lambda: f"{self.record()}.u = {self.value()} & 1 ? {self.record()}.u : {self.record()}.u;",
             lambda: f"{self.record()}.in = {self.record()}.u.pair;",
             lambda: f"{self.record()}.u.pair = turned({self.record()}.in);",
             lambda: f"{self.record()} = changed({self.record()}, {self.value()});",

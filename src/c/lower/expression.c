@@ -204,19 +204,31 @@ static Ref lower_truth(Lowerer *l, const Expr *condition) {
     return ir_load(l->func, IR_I32, result);
 }
 
-// With no `result`, the arm is only run. An aggregate is chosen by its address.
+// With no `result`, the arm is only run. An aggregate is chosen by its address, or copied if `type` is VOID.
 static void lower_arm(Lowerer *l, const Expr *arm, IrType type, Ref result) {
     if (!result.bits)
         lower_effects(l, arm);
     else if (is_scalar(arm->type))
         ir_store(l->func, type, ir_at(result), lower_operand(l, arm));
+    else if (type == IR_VOID)
+        ir_copy(l->func, ir_at(result), lower_value(l, arm), arm->type->size);
     else
         ir_store(l->func, type, ir_at(result), ir_address_value(l->func, lower_value(l, arm)));
 }
 
+// Choosing the address of a small aggregate would keep both in memory.
+static bool is_chosen_by_copying(const Lowerer *l, const Type *type) {
+    enum { LARGEST = 32 };
+    return l->func->header.is_optimized && !is_scalar(type) && !type_has_variable_size(type) && type->size &&
+           type->size <= LARGEST;
+}
+
 static Value lower_choice(Lowerer *l, const Expr *expr, bool is_used) {
-    IrType type = is_scalar(expr->type) ? expr->type->value_ir : IR_I64;
-    Ref result = is_used ? ir_slot(l->func, ir_type_size(type), ir_type_size(type)) : NO_REF;
+    bool copies = is_used && is_chosen_by_copying(l, expr->type);
+    IrType type = is_scalar(expr->type) ? expr->type->value_ir : copies ? IR_VOID : IR_I64;
+    Ref result = copies    ? new_temporary(l, expr->type).base
+                 : is_used ? ir_slot(l->func, ir_type_size(type), ir_type_size(type))
+                           : NO_REF;
     Label otherwise = ir_new_label(l->func), end = ir_new_label(l->func);
     lower_branch(l, expr->condition, false, otherwise);
     lower_arm(l, expr->left, type, result);
@@ -224,7 +236,7 @@ static Value lower_choice(Lowerer *l, const Expr *expr, bool is_used) {
     place_if_used(l, otherwise);
     lower_arm(l, expr->right, type, result);
     place_if_used(l, end);
-    return ir_at(is_used ? ir_load(l->func, type, ir_at(result)) : NO_REF);
+    return ir_at(is_used && !copies ? ir_load(l->func, type, ir_at(result)) : result);
 }
 
 // ---- Values
