@@ -7,6 +7,7 @@ static ALWAYS_INLINE Access *add(Accesses *accesses, Arena *arena, Ref ref, cons
     access->op = node->op;
     access->type = node->type;
     access->use = (uint8_t)use;
+    access->is_replaced = false;
     return access;
 }
 

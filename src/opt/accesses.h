@@ -9,6 +9,7 @@ typedef struct {
     Ref ref;
     uint8_t op, type; // as they were before the pass
     uint8_t use;      // 0: it has been removed
+    bool is_replaced; // a load whose value is now had without reading
 } Access;
 
 typedef struct {
@@ -22,6 +23,9 @@ typedef struct {
 } Accesses;
 
 Accesses accesses_find(Graph *graph, const Program *program, Arena *arena);
+
+// forward.c. The list stays true enough to tell which stores may be read.
+bool accesses_forward(Accesses *accesses, Graph *graph, Arena scratch);
 
 static inline Access *accesses_start(const Accesses *accesses, const Block *block) {
     return accesses->list.items + accesses->starts[block->rank];

@@ -62,6 +62,8 @@ static Ref object_of_phi(const Aliases *a, Ref phi, const Block *block) {
 
 static ALWAYS_INLINE void let_out(Aliases *a, Ref ref) {
     Ref object = known_object(a, ref);
+    if (!object.bits)
+        return;
     if (ref_kind(object) == REF_INST)
         a->node_escapes[ref_index(object)] = true;
     else if (ref_kind(object) == REF_SLOT)
@@ -76,6 +78,9 @@ static ALWAYS_INLINE void follow_node(Aliases *a, Ref ref, const Node *node) {
     case IR_COMPARE:
     case IR_BRANCH:
     case IR_JUMP:
+    case IR_NARROW:
+    case IR_SIGN_EXTEND:
+    case IR_ZERO_EXTEND:
     case IR_BLOCK_ARGUMENT:
     case IR_PREFETCH:
     case IR_COPY:
@@ -83,6 +88,17 @@ static ALWAYS_INLINE void follow_node(Aliases *a, Ref ref, const Node *node) {
     case IR_STORE: let_out(a, node->args[1]); return;
     case IR_ARGUMENT: let_out(a, node->args[0]); return;
     case IR_PARAMETER: a->objects[ref_index(ref)] = ref; return;
+    case IR_CALL:
+        let_out(a, node->args[0]);
+        a->objects[ref_index(ref)] = is_fresh(node) ? ref : NO_REF;
+        return;
+    case IR_ADD:
+    case IR_SUB:
+    case IR_AND:
+    case IR_OR:
+        if (node->type == IR_I32)
+            return;
+        break;
     default: break;
     }
     int pointer = pointer_argument(a->graph, node);
@@ -128,7 +144,7 @@ Aliases aliases_find(const Graph *graph, const Program *program, Arena *arena) {
 
 // ---- Places
 
-static Region region_of(const Aliases *a, Ref object) {
+static ALWAYS_INLINE Region region_of(const Aliases *a, Ref object) {
     if (!object.bits)
         return REGION_SHARED;
     if (ref_kind(object) == REF_SLOT)
@@ -151,7 +167,7 @@ static Region region_of(const Aliases *a, Ref object) {
     return facts->is_distinct ? REGION_GLOBAL : REGION_NAMED;
 }
 
-MemoryPlace place_at(const Aliases *aliases, Ref address, int32_t offset, uint64_t size) {
+static ALWAYS_INLINE MemoryPlace locate(const Aliases *aliases, Ref address, int32_t offset, uint64_t size) {
     const Graph *graph = aliases->graph;
     MemoryPlace place = {.offset = offset, .size = (int32_t)MIN(size, PLACE_UNBOUNDED)};
     Ref older = place.base = address_base(graph, address, &place.offset);
@@ -166,6 +182,10 @@ MemoryPlace place_at(const Aliases *aliases, Ref address, int32_t offset, uint64
     return place;
 }
 
+MemoryPlace place_at(const Aliases *aliases, Ref address, int32_t offset, uint64_t size) {
+    return locate(aliases, address, offset, size);
+}
+
 static uint64_t size_in(const Graph *graph, Ref size) {
     size = graph_resolve(graph, size);
     return graph_is_constant(graph, size) ? graph_constant_bits(graph, size) : PLACE_UNBOUNDED;
@@ -174,7 +194,7 @@ static uint64_t size_in(const Graph *graph, Ref size) {
 MemoryPlace place_of(const Aliases *aliases, const Node *node) {
     if (node->op != IR_LOAD && node->op != IR_STORE)
         return place_at(aliases, node->args[0], 0, size_in(aliases->graph, node->args[node->op == IR_COPY ? 2 : 1]));
-    MemoryPlace place = place_at(aliases, node->args[0], node->detail, ir_type_size(node->type));
+    MemoryPlace place = locate(aliases, node->args[0], node->detail, ir_type_size(node->type));
     place.class = node_hint(node);
     return place;
 }

@@ -1,4 +1,4 @@
-// Removes the stores, copies and clearings that nothing can read.
+// Removes the stores, copies and clearings that nothing can read. It forwards first, with the same list of accesses.
 //
 // Each searches forward along the flow, for a bounded number of steps, until on every path its bytes have been written
 // again or their object has ended.
@@ -120,10 +120,16 @@ bool opt_remove_dead_stores(Graph *graph, const Program *program, Arena scratch)
     s.visits = ARENA_ARRAY(&scratch, uint32_t, graph->order.count);
     VEC_RESERVE(&scratch, &s.passed, MOST_STEPS + 1);
     s.slot_is_read = ARENA_ARRAY(&scratch, bool, graph->slots.count);
-    VEC_EACH(access, &s.accesses.list)
-        if (access->use == READS_PLACE && ref_kind(access->place.object) == REF_SLOT)
+    bool changed = accesses_forward(&s.accesses, graph, scratch);
+    if (program->options.level == OPT_DEBUGGING) // a debugger may read them
+        return changed;
+    memset(s.accesses.noted, 0, (s.accesses.noted_mask + 1) * sizeof *s.accesses.noted);
+    VEC_EACH(access, &s.accesses.list) {
+        if (access->is_replaced)
+            access->use = 0;
+        else if (access->use == READS_PLACE && ref_kind(access->place.object) == REF_SLOT)
             s.slot_is_read[ref_index(access->place.object)] = true;
-    bool changed = false;
+    }
     for (uint32_t rank = graph->order.count; rank--;)
         changed |= sweep_block(&s, graph->order.items[rank]);
     return changed;

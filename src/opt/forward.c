@@ -262,16 +262,18 @@ static bool is_loop_head(const Block *block) {
     return false;
 }
 
-static bool forward_load(Forwarder *f, const Access *load, Block *block) {
+static bool forward_load(Forwarder *f, Access *load, Block *block) {
     Search search = new_search(f, load, block, load->place, load->type);
     Outcome outcome = search_own_block(f, &search);
     if (outcome == FAILED)
         return false;
     Block *lacking = outcome == PASSED ? search_predecessors(f, &search, NULL) : NULL;
     Ref value = lacking ? value_with_load_in(f, &search, lacking) : value_found(f, &search);
-    if (value.bits)
-        graph_replace(f->graph, load->ref, value);
-    return value.bits;
+    if (!value.bits)
+        return false;
+    graph_replace(f->graph, load->ref, value);
+    load->is_replaced = !lacking; // otherwise it stands for the one that moved
+    return true;
 }
 
 // Between two lives of a slot, another may have had its memory. And a store may give memory a new class.
@@ -322,11 +324,15 @@ static bool forward_in_block(Forwarder *f, Block *block) {
     return changed;
 }
 
-bool opt_forward_memory(Graph *graph, const Program *program, Arena scratch) {
-    Forwarder f = {graph, accesses_find(graph, program, &scratch), NULL, 0};
-    f.visits = ARENA_ARRAY(&scratch, Visit, graph->order.count);
+bool accesses_forward(Accesses *accesses, Graph *graph, Arena scratch) {
+    Forwarder f = {graph, *accesses, ARENA_ARRAY(&scratch, Visit, graph->order.count), 0};
     bool changed = false;
     VEC_EACH(block, &graph->order)
         changed |= forward_in_block(&f, *block);
     return changed;
+}
+
+bool opt_forward_memory(Graph *graph, const Program *program, Arena scratch) {
+    Accesses accesses = accesses_find(graph, program, &scratch);
+    return accesses_forward(&accesses, graph, scratch);
 }

@@ -40,7 +40,6 @@ static bool split_aggregates(Graph *graph, const Program *program, Arena scratch
 void opt_clean_up(Graph *graph, const Program *program, Arena scratch) {
     RUN(PROMOTE);
     split_aggregates(graph, program, scratch);
-    RUN(FORWARD);
     RUN(SPLIT_WIDE);
     RUN(SIMPLIFY);
     RUN(DEAD_CODE);
@@ -72,6 +71,9 @@ static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
     for (int depth = 0; depth < 4 && ((!depth && replace_idioms(graph, program, scratch)) || RUN(UNROLL)); depth++) {
         RUN(TIDY_FLOW);
         opt_clean_up(graph, program, scratch);
+        bool is_split = split_aggregates(graph, program, scratch); // the indexes have only now been folded
+        if (RUN(DEAD_STORES) || is_split)
+            opt_clean_up(graph, program, scratch);
         RUN(PREHEADERS);
     }
     RUN(HOIST);
@@ -92,8 +94,7 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
     if (RUN(JOIN_BYTES))
         RUN(DEAD_CODE);
     bool is_rotated = RUN(ROTATE) && RUN(TIDY_FLOW);
-    bool is_forwarded = RUN(FORWARD);
-    RUN(DEAD_STORES);
+    bool is_forwarded = RUN(DEAD_STORES);
     if (RUN(THREAD) || is_rotated || is_forwarded) {
         RUN(SIMPLIFY);
         RUN(DEAD_CODE);
