@@ -305,7 +305,8 @@ static inline IrType ir_third_type(IrOp op, IrType type) {
 // The `detail` of a CALL.
 enum { CALL_VARIADIC = 1, CALL_RETURNS_TWICE = 2, CALL_MICROSOFT = 4, CALL_TAIL = 8 }; // the last: only in a plan
 
-// That of a PARAMETER: during the call, memory that is written is reached either from this pointer alone or not from it.
+// That of a PARAMETER: during the call, memory that is written is reached either from this pointer alone or not from
+// it.
 enum { PARAMETER_RESTRICTED = 1 };
 
 // That of an OBJECT_SIZE; a BOUND may have the first.

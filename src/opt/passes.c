@@ -97,6 +97,8 @@ void opt_finish(Graph *graph, const Program *program, Arena scratch) {
     bool is_forwarded = RUN(DEAD_STORES);
     if (RUN(THREAD) || is_rotated || is_forwarded) {
         RUN(SIMPLIFY);
+        if (is_forwarded && graph_may_loop(graph)) // equal loads have made equal addresses
+            RUN(FORWARD);
         RUN(DEAD_CODE);
         RUN(TIDY_FLOW);
     }
