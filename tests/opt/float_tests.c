@@ -23,6 +23,9 @@ __attribute__((noipa)) static int orders_a_nan(double x, double y) {
 }
 
 int main(void) {
+    double one = 1, nan = NAN;
+    if (nan < one || one >= nan)
+        never_defined();
     printf("%d %d %d %d\n", order(1, 2), order(0.0, -0.0), order(2, 1), order(NAN, 1)); // expect: 0 1 2 3
     printf("%d %d\n", is_neither(1, NAN), is_neither(1, 2));                             // expect: 1 0
     feclearexcept(FE_INVALID);

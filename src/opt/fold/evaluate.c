@@ -65,8 +65,7 @@ static Ref rounded(Graph *graph, const Program *program, IrType type, long doubl
 
 static Ref compare_floats(Condition condition, double a, double b) {
     Orders order = isunordered(a, b) ? ORDER_UNORDERED : order_between(a > b, a < b);
-    bool raises = order == ORDER_UNORDERED && condition_raises_on_nan(condition);
-    return raises ? NO_REF : ref_immediate((orders_of_floats(condition) & order) != 0);
+    return ref_immediate((orders_of_floats(condition) & order) != 0);
 }
 
 static Ref float_to_integer(Graph *graph, const Node *node, double value) {
