@@ -11,6 +11,7 @@
 # make compat           gcc's suite for the calling convention, with each side ours in turn; takes ONLY too
 # make csmith           1,000 random programs, compared with gcc's builds; takes ONLY too
 # make intrinsics       every intrinsic on seeded operands, compared with gcc; takes ONLY too
+# make sweep            the object tools beside GNU's, on 300 of the system's files; takes ONLY too
 # make bench            races each tool against its fastest peers, and Lathe's code against theirs; takes ONLY too
 #
 # `scripts/need TARGET` installs the Debian packages that a target needs.
@@ -51,13 +52,15 @@ HEADERS := $(patsubst runtime/%,$(BUILD)/lib/lathe/%,$(shell find runtime/includ
 INTRINSICS := $(BUILD)/lib/lathe/include/intrinsics/immintrin.h
 GENERATOR_SOURCES := $(sort $(wildcard runtime/intrinsics/*.c))
 RUNTIME := $(BUILD)/lib/lathe/libruntime.a
-LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp as ld run) $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp as ld)
+OBJECT_TOOLS := $(shell sed -n 's/^ *X.[a-z0-9]*, *"\([^"]*\)".*/\1/p' src/tools/tools.h)
+LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp as ld run $(OBJECT_TOOLS)) \
+         $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp as ld $(OBJECT_TOOLS) $(addprefix gcc-,$(filter ar nm ranlib,$(OBJECT_TOOLS))))
 
 UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c' -print))
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
 
-.PHONY: all objects unit-tests test test-sanitized stage2 bootstrap corpus projects torture compat csmith intrinsics bench install clean FORCE
+.PHONY: all objects unit-tests test test-sanitized stage2 bootstrap corpus projects torture compat csmith sweep intrinsics bench install clean FORCE
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/bin/lathe $(RUNTIME) $(LINKS) $(HEADERS) $(INTRINSICS)
@@ -151,6 +154,9 @@ OPT ?= -O0
 
 corpus projects torture compat csmith: all
 	python3 -m tests.$@ --build $(BUILD) --outside $(OUTSIDE) --opt='$(OPT)' $(ONLY)
+
+sweep: all
+	python3 -m tests.tools.system --build $(BUILD) $(ONLY)
 
 intrinsics: all
 	python3 -m tests.intrinsics.compare --build $(BUILD) $(ONLY)

@@ -7,7 +7,9 @@
 #include "cli/cc.h"
 #include "cli/huge_pages.h"
 #include "cli/ld_options.h"
+#include "cli/object_tool.h"
 #include "cli/version.h"
+#include "tools/tools.h"
 
 typedef struct {
     const char *name;
@@ -15,6 +17,13 @@ typedef struct {
     const char *summary; // NULL: another name for a tool above
 } Tool;
 
+#define AS_MAIN(id, name, summary)                       \
+    static int id##_main(int argc, char **argv) {        \
+        return object_tool_main(&id##_tool, argc, argv); \
+    }
+OBJECT_TOOLS(AS_MAIN)
+
+#define AS_ROW(id, name, summary) {name, id##_main, summary},
 static const Tool tools[] = {
     {"cc", cc_main, "compile and link C, with gcc's options"},
     {"gcc", cc_main, NULL},
@@ -22,7 +31,7 @@ static const Tool tools[] = {
     {"as", as_main, "assemble, with GNU as's options"},
     {"ld", ld_main, "link, with GNU ld's options"},
     {"run", run_main, "build C files in memory and run them: lathe run FILE.c... [-- ARGUMENTS]"},
-};
+    OBJECT_TOOLS(AS_ROW)};
 
 static const Tool *find_tool(Str name) {
     for (size_t i = 0; i < COUNT_OF(tools); i++)
@@ -48,7 +57,7 @@ static void print_usage(FILE *out) {
     fputs("Usage: lathe TOOL ARGUMENTS\n\n", out);
     for (size_t i = 0; i < COUNT_OF(tools); i++)
         if (tools[i].summary)
-            fprintf(out, "  %-5s %s\n", tools[i].name, tools[i].summary);
+            fprintf(out, "  %-9s %s\n", tools[i].name, tools[i].summary);
     fputs("\n'lathe TOOL --help' lists a tool's options.\n", out);
 }
 

@@ -42,12 +42,6 @@ static ArchiveFile *new_archive(Linker *linker, const char *path) {
     return file;
 }
 
-static Str read_thin_member(Linker *linker, const ArchiveFile *file, Str name) {
-    const char *slash = strrchr(file->path, '/');
-    int folder_length = slash && !str_starts_with(name, STR("/")) ? (int)(slash + 1 - file->path) : 0;
-    return inputs_read(linker, arena_format(&linker->arena, "%.*s%.*s", folder_length, file->path, STR_ARGS(name)));
-}
-
 // The same object each time. It may not be parsed yet.
 static ObjectFile *open_member(Linker *linker, ArchiveFile *file, uint64_t offset) {
     uint32_t known = map_get(&file->members, (Str){(const char *)&offset, sizeof offset});
@@ -55,7 +49,8 @@ static ObjectFile *open_member(Linker *linker, ArchiveFile *file, uint64_t offse
         return file->opened.items[known - 1];
     ArchiveMember member;
     check(linker, file, archive_member(&file->archive, offset, &member));
-    Str image = file->archive.is_thin ? read_thin_member(linker, file, member.name) : member.contents;
+    Str image = file->archive.is_thin ? inputs_read(linker, archive_thin_path(&linker->arena, file->path, member.name))
+                                      : member.contents;
     VEC_PUSH(&linker->arena, &file->opened, object_file_new(linker, file->path, member.name, image));
     Str key = {arena_copy(&linker->arena, &offset, sizeof offset), sizeof offset};
     *map_slot(&linker->arena, &file->members, key) = file->opened.count;

@@ -126,7 +126,7 @@ static void read_section_header(const Linker *linker, Worker *worker, ObjectFile
         break;
     case SHT_GROUP: VEC_PUSH(&worker->arena, &file->groups, index); break;
     case SHT_SYMTAB: {
-        const char *problem = elf_open_symbols(&file->elf, index, &file->symbols);
+        const char *problem = elf_open_symbols(NULL, &file->elf, index, &file->symbols);
         prefetch_range(file->symbols.items, file->symbols.count * sizeof *file->symbols.items);
         prefetch_range(file->symbols.names.data, file->symbols.names.length);
         if (problem || (problem = elf_check_symbols(&file->elf, &file->symbols)))

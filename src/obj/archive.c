@@ -107,6 +107,12 @@ const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMembe
     return NULL;
 }
 
+const char *archive_thin_path(Arena *arena, const char *archive_path, Str member_name) {
+    const char *slash = strrchr(archive_path, '/');
+    int folder_length = slash && !str_starts_with(member_name, STR("/")) ? (int)(slash + 1 - archive_path) : 0;
+    return arena_format(arena, "%.*s%.*s", folder_length, archive_path, STR_ARGS(member_name));
+}
+
 uint64_t archive_symbol_member(const Archive *archive, uint32_t symbol) {
     assert(symbol < archive->symbol_count);
     return read_big_endian(archive->symbol_offsets + (size_t)symbol * archive->offset_size, archive->offset_size);

@@ -3,7 +3,7 @@
 // A function that can fail returns NULL, or the reason as a phrase that follows the archive's name.
 #pragma once
 
-#include "base/core.h"
+#include "base/arena.h"
 
 typedef struct {
     Str image;
@@ -26,5 +26,7 @@ typedef struct {
 bool archive_has_magic(Str image);
 const char *archive_open(Archive *archive, Str image);
 const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMember *member);
+// Where a member of a thin archive is.
+const char *archive_thin_path(Arena *arena, const char *archive_path, Str member_name);
 // The offset of the member that defines a symbol of the index.
 uint64_t archive_symbol_member(const Archive *archive, uint32_t symbol);

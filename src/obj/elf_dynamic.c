@@ -107,7 +107,7 @@ const char *elf_open_dynamic(Arena *arena, const ElfFile *file, ElfDynamic *dyna
     for (uint32_t i = 1; i < file->section_count; i++) {
         const char *problem = NULL;
         switch (file->sections[i].sh_type) {
-        case SHT_DYNSYM: problem = elf_open_symbols(file, i, &dynamic->symbols); break;
+        case SHT_DYNSYM: problem = elf_open_symbols(arena, file, i, &dynamic->symbols); break;
         case SHT_DYNAMIC: problem = read_entries(arena, file, i, dynamic); break;
         case SHT_GNU_verdef: problem = read_version_names(arena, file, i, &dynamic->version_names); break;
         case SHT_GNU_versym: versions = elf_section_contents(file, i); break;

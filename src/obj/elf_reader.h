@@ -1,17 +1,20 @@
-// obj/elf_reader.h: a checked view of a 64-bit little-endian ELF file. Nothing is copied.
+// obj/elf_reader.h: a checked view of an ELF file. Nothing is copied from a 64-bit little-endian one.
 //
 // A function that can fail returns NULL, or the reason as a phrase that follows the file's name.
 // Once elf_open has succeeded, every section's contents and name lie inside the image.
+// An arena holds the converted tables of any other file (elf_foreign.h), and may be NULL after elf_open.
 #pragma once
 
 #include <elf.h>
 
-#include "base/core.h"
+#include "base/arena.h"
 
 // The members of an archive are aligned to only two bytes.
 #define UNALIGNED __attribute__((aligned(1)))
 typedef Elf64_Ehdr ElfHeader UNALIGNED;
 typedef Elf64_Shdr ElfSection UNALIGNED;
+typedef Elf64_Phdr ElfSegment UNALIGNED;
+typedef Elf64_Dyn ElfDynamicEntry UNALIGNED;
 typedef Elf64_Sym ElfSymbol UNALIGNED;
 typedef Elf64_Rela ElfRelocation UNALIGNED;
 typedef Elf64_Half ElfHalf UNALIGNED;
@@ -38,15 +41,24 @@ typedef struct {
     size_t count;
 } ElfRelocations;
 
+typedef struct {
+    const ElfSegment *items;
+    size_t count;
+} ElfSegments;
+
 static inline bool elf_has_magic(Str image) {
     return str_starts_with(image, STR(ELFMAG));
 }
 
+// Refuses all but 64-bit little-endian files.
 const char *elf_open(ElfFile *file, Str image);
+const char *elf_open_any(Arena *arena, ElfFile *file, Str image);
+// What each segment covers is for the caller to check.
+const char *elf_open_segments(Arena *arena, const ElfFile *file, ElfSegments *segments);
 // The table that `index` names. It ends in a NUL, or is empty.
 const char *elf_open_strings(const ElfFile *file, uint32_t index, Str *strings);
 // `index` is that of an SHT_SYMTAB or SHT_DYNSYM section. The entries are not looked at.
-const char *elf_open_symbols(const ElfFile *file, uint32_t index, ElfSymbols *symbols);
+const char *elf_open_symbols(Arena *arena, const ElfFile *file, uint32_t index, ElfSymbols *symbols);
 // Whether each entry names a string and a section that exist.
 const char *elf_check_symbols(const ElfFile *file, const ElfSymbols *symbols);
 
@@ -66,7 +78,7 @@ static inline Str elf_section_contents(const ElfFile *file, uint32_t index) {
     return (Str){file->image.data + section->sh_offset, section->sh_size};
 }
 
-// The symbol and the offset of each entry are for the caller to check.
+// Of a native file. The symbol and the offset of each entry are for the caller to check.
 static inline ElfRelocations elf_relocations(const ElfFile *file, uint32_t index) {
     Str contents = elf_section_contents(file, index);
     return (ElfRelocations){(const ElfRelocation *)contents.data, contents.length / sizeof(ElfRelocation)};

@@ -1,0 +1,14 @@
+// tools/tools.h: the object tools. The Makefile makes a link for each row.
+#pragma once
+
+#include "tools/job.h"
+
+// clang-format off
+#define OBJECT_TOOLS(X) \
+    X(cxxfilt,   "c++filt",   "turn C++ and Rust symbols into what their authors wrote")
+
+// clang-format on
+
+#define AS_DECLARATION(id, name, summary) extern const ObjectTool id##_tool;
+OBJECT_TOOLS(AS_DECLARATION)
+#undef AS_DECLARATION
