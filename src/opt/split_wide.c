@@ -44,7 +44,7 @@ static Ref carry(Folder *f, Ref less, Ref more) {
 }
 
 static Halves add_or_subtract(Folder *f, IrOp op, Halves a, Halves b) {
-    Ref low = half(f, op, a.low, b.low), high = half(f, op, a.high, b.high);
+    Ref high = half(f, op, a.high, b.high), low = half(f, op, a.low, b.low); // last, so that its flags are at hand
     return (Halves){low, half(f, op, high, op == IR_ADD ? carry(f, low, b.low) : carry(f, a.low, b.low))};
 }
 

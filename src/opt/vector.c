@@ -421,17 +421,17 @@ static void vectorize(VectorPlan *plan) {
 
     Ref rounds = emit_binary(view, v.before->last, IR_AND, IR_I64, trips, ref_immediate(-lanes));
     Ref end = plan->is_backward ? emit_binary(view, v.before->last, IR_SUB, IR_I64, ref_immediate(0), rounds) : rounds;
-    v.done = new_phi(&v, IR_I64, ref_immediate(0));
+    bool runs_once = ref_equal(rounds, ref_immediate(lanes));
+    Ref done = new_phi(&v, IR_I64, ref_immediate(0));
+    v.done = runs_once ? ref_immediate(0) : done;
     emit_body(&v);
     hand_over(&v, rest, rounds);
 
     graph_node(v.graph, v.body->last)->loc = graph_node(v.graph, view->header->last)->loc;
-    Ref next =
-        emit_binary(view, v.body->last, IR_ADD, IR_I64, v.done, ref_immediate(plan->is_backward ? -lanes : lanes));
-    graph_phi_inputs(v.graph, v.done)[1] = next;
+    Ref next = emit_binary(view, v.body->last, IR_ADD, IR_I64, done, ref_immediate(plan->is_backward ? -lanes : lanes));
+    graph_phi_inputs(v.graph, done)[1] = next;
     EACH_PHI(phi, v.graph, v.body) // after the last use of each old value, so that the two can share a register
         graph_move_before(v.graph, graph_phi_inputs(v.graph, phi)[1], v.body->last);
-    bool runs_once = ref_equal(rounds, ref_immediate(lanes));
     branch_on(v.graph, v.body,
               runs_once ? ref_immediate(0) : emit_compare(view, v.body->last, COND_NE, IR_I64, next, end));
     branch_on(v.graph, v.after, emit_compare(view, v.after->last, COND_NE, IR_I64, rounds, trips));

@@ -85,11 +85,23 @@ static void drop_zero_extensions(Graph *graph, const Refs *extensions, Arena scr
     }
 }
 
+// Its mask is too wide for an immediate.
+static void mask_by_extending(const Graph *graph, Node *mask) {
+    if (mask->type == IR_I64 && graph_node(graph, mask->args[1])->op == IR_CONSTANT && ref_is_node(mask->args[0]) &&
+        graph_constant_bits(graph, mask->args[1]) == UINT32_MAX) {
+        mask->op = IR_ZERO_EXTEND;
+        mask->detail = IR_I32;
+        mask->args[1] = NO_REF;
+    }
+}
+
 // Zero extensions come last, since the others change what is clear.
 void x64_drop_conversions(Graph *graph, Arena scratch) {
     Refs zero_extensions = {0};
     for (uint32_t index = 1, count = graph->nodes.count; index < count; index++) {
         Node *node = &graph->nodes.items[index];
+        if (node->op == IR_AND)
+            mask_by_extending(graph, node);
         if (!node->block || node->op < IR_TRUNCATE || node->op > IR_ZERO_EXTEND || !is_word(node->type) ||
             !is_word((IrType)node->detail))
             continue;

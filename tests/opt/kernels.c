@@ -117,6 +117,20 @@ static void check_vectors(int count) {
     printf("%u %u %u %u\n", words[0], words[1], words[3], words[7]); // expect: 536870906 32 58 4294967256
 }
 
+APART static double _Complex times(double _Complex a, double _Complex b) {
+    return a * b;
+}
+
+typedef struct {
+    int x, y, z;
+} Point;
+
+APART static int choose(int which, Point a, Point b) {
+    a = which ? (Point){a.y, a.x, b.z} : b;
+    b = which > 1 ? b : a;
+    return 100 * a.x + 10 * b.y + (which ? a : b).z;
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     check_vectors(98 + argc);
@@ -126,6 +140,9 @@ int main(int argc, char **argv) {
     int value = fibonacci(14 + argc);
     printf("%d %d %d\n", value, visits, tangle(argc, 6 + argc)); // expect: 610 1973 -83
     printf("%llx\n", bits_of(-1.1 * argc));                      // expect: bff199999999999a
+    double _Complex plain = times(1 + 2i, 3 - 5i), infinite = times(__builtin_complex(1.0 / 0, 0.0 / 0), 1 + 2i);
+    printf("%g %g %g\n", __real__ plain, __imag__ plain, __real__ infinite); // expect: 13 1 inf
+    printf("%d\n", choose(argc, (Point){1, 2, 3}, (Point){4, 5, 6}));        // expect: 216
     multiply();
     printf("%g %g %g\n", product[0][0], product[1][2], product[1][3]); // expect: 4 17 79
 }

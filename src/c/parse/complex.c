@@ -73,11 +73,24 @@ static bool is_nan(Parser *p, Expr *constant) {
     return expr_compute(p, OP_UNORDERED, constant->type, constant, constant, constant->loc)->bits;
 }
 
+// The plain formula only needs repair where it gives a NaN.
+static Expr *multiply_in_line(Parser *p, Type *type, Parts a, Parts b, SrcLoc loc) {
+    Expr *setup = NULL;
+    Expr *real = combine_products(p, type->base, a.real, b.real, OP_SUBTRACT, a.imaginary, b.imaginary);
+    Expr *imaginary = combine_products(p, type->base, a.real, b.imaginary, OP_ADD, a.imaginary, b.real);
+    real = expr_share(p, real, &setup);
+    imaginary = expr_share(p, imaginary, &setup);
+    Expr *has_nan = expr_compute(p, OP_UNORDERED, type->base, real, imaginary, loc);
+    Expr *repaired = call_runtime(p, OP_MULTIPLY, type, a, b, loc);
+    return expr_after(p, setup, expr_choice(p, has_nan, repaired, complex_of_parts(p, type, real, imaginary), loc));
+}
+
 // Both operands have two parts. Constants are computed in the widest type, which is as good as exact for the others.
 static Expr *multiply_or_divide(Parser *p, Operator op, Type *type, Parts a, Parts b, SrcLoc loc) {
     bool is_float = type_is(type->base, IS_FLOAT);
     if (is_float && !(is_constant(a) && is_constant(b)))
-        return call_runtime(p, op, type, a, b, loc);
+        return op == OP_MULTIPLY && options_use_optimizer(p->unit->options) ? multiply_in_line(p, type, a, b, loc)
+                                                                            : call_runtime(p, op, type, a, b, loc);
     Type *work = is_float ? basic(p, TYPE_FLOAT128) : type_promoted(p->types, type->base);
     bool divides = op == OP_DIVIDE;
     Expr *real = combine_products(p, work, a.real, b.real, divides ? OP_ADD : OP_SUBTRACT, a.imaginary, b.imaginary);

@@ -26,6 +26,7 @@ Word halves(Word a, Word b) { unsigned __int128 p = (unsigned __int128)a * b; re
 int unsigned_byte(const char *p) { return (unsigned char)*p; } // selects: movzbl
 void add_four(float *p) { p[0] += p[4], p[1] += p[5], p[2] += p[6], p[3] += p[7]; } // selects: movups movups addps movups
 int distance(const unsigned char *p) { int sum = 0; for (int i = 0; i < 16; i++) sum += __builtin_abs(p[i] - p[i + 16]); return sum; } // selects: .*psadbw.*
+Word low_half(Word a, Word b) { return a * b & 0xffffffff; } // selects: imul\w
 int highest_bit(Word a) { return 63 - __builtin_clzl(a); } // selects: bsrq
 int lesser(int a, int b) { return a < b ? a : b; } // selects: cmpl cmov\w+
 double greater(double a, double b) { return a > b ? a : b; } // selects: maxsd
