@@ -175,13 +175,24 @@ const uint32_t *sort_by_rank(const uint8_t *ranks, uint32_t count, Arena *arena)
     return order;
 }
 
-// Busy ranges go before idle ones, and short before long: a long one keeps a register from many others.
+// Busy ranges go before idle ones, and short before long: a long one keeps a register from many others. Within one
+// block, all of those run as often as it does, so its length counts in full.
+static float merit_of(const Planner *p, const Range *range, uint32_t length) {
+    enum { LONG_IN_BLOCK = 64 };
+    float merit = range->weight / sqrtf(sqrtf((float)length));
+    if (length <= LONG_IN_BLOCK)
+        return merit;
+    const BlockPlan *block = &p->blocks[graph_node(p->graph, range->value)->block];
+    bool is_in_block = range->spans.items[0].first >= block->entry && VEC_LAST(&range->spans).last < block->exit;
+    return is_in_block ? merit * LONG_IN_BLOCK / (float)length : merit;
+}
+
 static void allocate_in_order(Allocator *a) {
     Planner *p = a->p;
     uint8_t *ranks = ARENA_ARRAY_UNSET(&p->arena, uint8_t, p->ranges.count);
     VEC_EACH(range, &p->ranges) {
         uint32_t length = length_of(range);
-        ranks[range - p->ranges.items] = length ? rank_of(range->weight / sqrtf(sqrtf((float)length))) : NO_RANK;
+        ranks[range - p->ranges.items] = length ? rank_of(merit_of(p, range, length)) : NO_RANK;
         if (length && length <= LONGEST_WISH)
             announce_wish(a, range);
     }
