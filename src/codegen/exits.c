@@ -56,14 +56,16 @@ void survey_frame(Planner *p) {
     const FuncHeader *header = &graph->header;
     bool needs_pointer = header->is_variadic || header->is_microsoft || header->hardening.realigns_stack ||
                          header->hardening.stack_protection == PROTECT_ALL;
+    bool uses_slots = graph_may_use_slots(graph);
     VEC_EACH(slot, &graph->slots)
         slot->accesses = 0;
     VEC_EACH(block, &graph->order) {
         EACH_NODE(ref, graph, *block) {
             const Node *node = graph_node(graph, ref);
             bool is_phi = node->op == IR_PHI;
-            note_slot_uses(p, node, is_phi ? graph_phi_inputs(graph, ref) : node->args,
-                           is_phi ? (*block)->predecessors.count : 3);
+            if (uses_slots)
+                note_slot_uses(p, node, is_phi ? graph_phi_inputs(graph, ref) : node->args,
+                               is_phi ? (*block)->predecessors.count : 3);
             needs_pointer |= needs_frame_pointer(graph, node);
             p->has_escaping_slots |= node->op == IR_BLOCK_PARAMETER;
             if (node->op == IR_CALL)

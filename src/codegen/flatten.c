@@ -26,18 +26,27 @@ static RegisterSet register_of(Operand home) {
 
 // ---- Instructions
 
-static Ref push(Writer *w, Inst inst, Operand home) {
-    VEC_PUSH(&w->p->arena, &w->func->insts, inst);
-    VEC_PUSH(&w->p->arena, &w->homes, home);
-    w->func->types_seen |= 1U << inst.type | (ir_op_info(inst.op).detail == DETAIL_TYPE ? 1U << inst.detail : 0);
-    return ref_make(REF_INST, w->func->insts.count - 1);
+static NOINLINE void make_room(Writer *w) {
+    VEC_RESERVE(&w->p->arena, &w->func->insts, 1);
+    VEC_RESERVE(&w->p->arena, &w->homes, w->func->insts.capacity - w->homes.count);
+}
+
+static ALWAYS_INLINE Ref push(Writer *w, Inst inst, Operand home) {
+    Func *func = w->func;
+    if (UNLIKELY(func->insts.count == func->insts.capacity))
+        make_room(w);
+    uint32_t index = func->insts.count++;
+    func->insts.items[index] = inst;
+    w->homes.items[w->homes.count++] = home;
+    func->types_seen |= 1U << inst.type | (ir_op_info(inst.op).detail == DETAIL_TYPE ? 1U << inst.detail : 0);
+    return ref_make(REF_INST, index);
 }
 
 static uint32_t here(const Writer *w) {
     return w->func->insts.count;
 }
 
-static void push_step(Writer *w, uint32_t first, Step step) {
+static ALWAYS_INLINE void push_step(Writer *w, uint32_t first, Step step) {
     step.first = first;
     step.gap = w->gap;
     step.last = here(w) - 1;
@@ -60,7 +69,7 @@ static void name_value(Writer *w, Ref ref) {
 }
 
 static Ref value_of(const Writer *w, Ref ref) {
-    return ref_is_node(ref) ? ref_make(REF_INST, w->numbers[ref_index(ref)]) : ref;
+    return ref_kind(ref) == REF_INST ? ref_make(REF_INST, w->numbers[ref_index(ref)]) : ref;
 }
 
 static Ref label_for(Writer *w, const Block *block) {
@@ -91,7 +100,8 @@ static uint32_t taken_way(const Writer *w, const Block *block) {
     return graph_edge_probability(w->graph, block, 0) < 0.5F;
 }
 
-static void write_node(Writer *w, const Block *block, Ref ref) {
+// Gives the register of its result.
+static RegisterSet write_node(Writer *w, const Block *block, Ref ref) {
     const Node *node = graph_node(w->graph, ref);
     OpInfo info = ir_op_info(node->op);
     Inst inst = {node->op, node->type, node->detail, .loc = node->loc};
@@ -106,10 +116,12 @@ static void write_node(Writer *w, const Block *block, Ref ref) {
         inst.detail |= CALL_TAIL;
     }
     ref = first_name(w->p, ref);
-    w->numbers[ref_index(ref)] = ref_index(push(w, inst, is_tail_call(node) ? NO_HOME : home_of(w->p, ref)));
+    Operand home = home_of(w->p, ref);
+    w->numbers[ref_index(ref)] = ref_index(push(w, inst, is_tail_call(node) ? NO_HOME : home));
     if (info.traits & OP_EXTENDED)
         push(w, (Inst){IR_OPERAND, ir_third_type(node->op, node->type), 0, {value_of(w, node->args[2])}, node->loc},
              NO_HOME);
+    return register_of(home);
 }
 
 // ---- Steps
@@ -120,8 +132,10 @@ static RegisterSet write_group(Writer *w, const Block *block, Stride stride, uin
     bool has_constants = false;
     EACH_IN_STRIDE(ref, graph, stride) {
         for (int i = 0; i < 3; i++) {
-            name_value(w, graph_node(graph, ref)->args[i]);
-            has_constants |= graph_node(graph, graph_node(graph, ref)->args[i])->op == IR_CONSTANT;
+            Ref value = ref_if_node(graph_node(graph, ref)->args[i]);
+            has_constants |= graph_node(graph, ref_known_node(value))->op == IR_CONSTANT;
+            if (value.bits && !w->numbers[ref_index(value)])
+                name_value(w, value);
         }
     }
     *first = here(w);
@@ -140,8 +154,7 @@ static RegisterSet write_group(Writer *w, const Block *block, Stride stride, uin
         if (graph_node(graph, ref)->op == IR_SECOND_RESULT &&
             is_tail_call(graph_node(graph, graph_node(graph, ref)->previous)))
             continue;
-        write_node(w, block, ref);
-        results |= register_of(home_of(w->p, first_name(w->p, ref)));
+        results |= write_node(w, block, ref);
     }
     return results;
 }

@@ -4,7 +4,7 @@
 
 // Many values that are each alive in many blocks would take the product of the two. Past this many steps for each
 // gap, the values that are left count as alive everywhere.
-enum { STEPS_PER_GAP = 50, FREE_STEPS = 1 << 22 };
+enum { STEPS_PER_GAP = 30, FREE_STEPS = 1 << 22 };
 
 // A use outside the block of the definition, or at the end of one.
 typedef struct FarUse FarUse;
@@ -72,7 +72,7 @@ static void note_far_use(Finder *f, uint32_t range, const Block *block, uint32_t
 }
 
 static ALWAYS_INLINE void note_use(Finder *f, Ref value, const Block *block, uint32_t gap, float weight) {
-    if (!has_range(f->p, value))
+    if (!ref_is_node(value) || !has_range(f->p, ref_known_node(value)))
         return;
     uint32_t range = range_for(f, value);
     f->p->ranges.items[range].weight += weight;
@@ -97,10 +97,10 @@ static Ref number_step(Finder *f, const Block *block, Ref first) {
     const Graph *graph = p->graph;
     Stride stride = {first, first, 0};
     while (is_folded(p, stride.last))
-        stride.last = graph_node(graph, stride.last)->next;
+        stride.last = graph_node(graph, ref_known_node(stride.last))->next;
     stride.last = graph_group_last(graph, stride.last);
     uint32_t gap = p->strides.count;
-    for (Ref ref = first;; ref = graph_node(graph, ref)->next) {
+    for (Ref ref = ref_known_node(first);; ref = ref_known_node(graph_node(graph, ref)->next)) {
         const Node *node = graph_node(graph, ref);
         for (int i = 0; i < 3; i++)
             note_use(f, node->args[i], block, gap, block->frequency);

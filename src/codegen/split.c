@@ -30,7 +30,9 @@ typedef struct {
     Planner *p;
     Graph *graph;
     uint32_t node_count, most_nodes;
-    Piece **pieces; // by node: the newest
+    Piece **pieces;         // by node: the newest
+    bool *is_spilled;       // by node
+    uint8_t *reach_numbers; // by block: right only if that reach of the growth in hand names the block
 } Splitter;
 
 // What a piece would cover if it grew.
@@ -45,12 +47,11 @@ typedef struct {
 
 // Gives whether the block is new to the piece; the count is past the limit if there was no room for it.
 static bool reach(const Splitter *s, const Piece *piece, Growth *growth, const Block *block, uint32_t gap) {
-    Reach *found = growth->reaches;
-    while (found < growth->reaches + growth->count && found->block != block)
-        found++;
-    bool is_new = found == growth->reaches + growth->count;
-    if (is_new && growth->count++ == LARGEST_PIECE)
+    uint8_t *number = &s->reach_numbers[block->id];
+    bool is_new = *number >= growth->count || growth->reaches[*number].block != block;
+    if (is_new && (*number = (uint8_t)growth->count++) == LARGEST_PIECE)
         return false;
+    Reach *found = &growth->reaches[*number];
     if (is_new || found->last < gap) {
         uint32_t first = !is_new ? found->last : block == piece->block ? piece->start : s->p->blocks[block->id].entry;
         growth->added[growth->added_count++] = (Span){first, gap};
@@ -62,8 +63,10 @@ static bool reach(const Splitter *s, const Piece *piece, Growth *growth, const B
 static bool plan_growth(const Splitter *s, const Piece *piece, Growth *growth, const Block *block, uint32_t gap) {
     growth->count = piece->reach_count;
     growth->added_count = 0;
-    if (piece->reach_count)
-        memcpy(growth->reaches, piece->reaches, piece->reach_count * sizeof(Reach));
+    for (uint32_t i = 0; i < piece->reach_count; i++) {
+        growth->reaches[i] = piece->reaches[i];
+        s->reach_numbers[piece->reaches[i].block->id] = (uint8_t)i;
+    }
     reach(s, piece, growth, block, gap);
     for (uint32_t i = piece->reach_count; i < growth->count && growth->count <= LARGEST_PIECE; i++) {
         const Block *next = growth->reaches[i].block;
@@ -211,9 +214,12 @@ static void split_at_use(Splitter *s, Ref value, Ref user, const Block *block, u
         push_piece(s, (Piece){value, .block = block, .start = gap, .first_user = user});
 }
 
-static bool is_spilled(const Splitter *s, Ref ref) {
-    return ref_index(ref) < s->node_count && is_memory(home_of(s->p, ref)) &&
-           !(s->a->memory_types >> node_value_type(graph_node(s->graph, ref)) & 1);
+static void find_spilled(const Splitter *s) {
+    for (uint32_t index = 1; index < s->node_count; index++) {
+        Ref ref = ref_make(REF_INST, index);
+        s->is_spilled[index] =
+            is_memory(home_of(s->p, ref)) && !(s->a->memory_types >> node_value_type(graph_node(s->graph, ref)) & 1);
+    }
 }
 
 static void split_in_block(Splitter *s, const Block *block) {
@@ -225,12 +231,14 @@ static void split_in_block(Splitter *s, const Block *block) {
         EACH_IN_STRIDE(ref, s->graph, stride) {
             for (int i = 0; i < 3; i++) {
                 Ref value = graph_node(s->graph, ref)->args[i];
+                if (LIKELY(!s->is_spilled[graph_index(value)]))
+                    continue;
                 bool is_repeated = (i && ref_equal(value, graph_node(s->graph, ref)->args[0])) ||
                                    (i == 2 && ref_equal(value, graph_node(s->graph, ref)->args[1]));
-                if (ref_is_node(value) && is_spilled(s, value) && !is_repeated)
+                if (!is_repeated)
                     split_at_use(s, value, ref, block, gap);
             }
-            if (is_spilled(s, ref))
+            if (s->is_spilled[ref_index(ref)])
                 push_piece(s, (Piece){ref, .is_definition = true, .block = block, .start = gap + 1});
         }
     }
@@ -240,11 +248,19 @@ void split_ranges(Allocator *a) {
     Planner *p = a->p;
     Graph *graph = p->graph;
     uint32_t count = graph->nodes.count;
-    Splitter s = {a, p, graph, count, count + count / 2, ARENA_ARRAY(&p->arena, Piece *, count)};
+    Splitter s = {a,
+                  p,
+                  graph,
+                  count,
+                  count + count / 2,
+                  ARENA_ARRAY(&p->arena, Piece *, count),
+                  ARENA_ARRAY(&p->arena, bool, count + count / 2),
+                  ARENA_ARRAY(&p->arena, uint8_t, graph->blocks.count)};
     p->range_of = memcpy(ARENA_ARRAY_UNSET(&p->arena, uint32_t, s.most_nodes), p->range_of, count * sizeof(uint32_t));
     p->unsplit_uses = graph_count_uses(graph, &p->arena);
     p->first_names = ARENA_ARRAY(&p->arena, Ref, count);
     p->transfers = ARENA_ARRAY(&p->arena, Transfer *, p->strides.count);
+    find_spilled(&s);
     VEC_EACH(block, &graph->tree_order)
         split_in_block(&s, *block);
 }

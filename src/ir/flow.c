@@ -238,10 +238,11 @@ void graph_find_loops(Graph *graph, Arena scratch) {
         return;
     graph_find_dominators(graph, scratch);
     LoopFinder finder = {graph, .arena = scratch};
-    VEC_EACH(block, &graph->order)
-        (*block)->loop = NULL;
     for (uint32_t rank = graph->order.count; rank--;) {
         Block *block = graph->order.items[rank];
+        block->loop = NULL;
+        if (block->predecessors.count < 2)
+            continue;
         VEC_EACH(edge, &block->predecessors)
             if (block_dominates(block, edge->block))
                 VEC_PUSH(&finder.arena, &finder.pending, edge->block);

@@ -30,7 +30,7 @@ Ref graph_new_variable(Graph *graph, IrType type) {
 
 // ---- Nodes
 
-static NOINLINE void grow_nodes(Graph *graph) {
+void graph_grow_nodes(Graph *graph) {
     if (graph->nodes.count >= MOST_NODES)
         diag_fatal(graph->arena->pool->diags, graph->header.loc, "this function needs more than %d operations",
                    MOST_NODES);
@@ -45,7 +45,7 @@ static NOINLINE void grow_nodes(Graph *graph) {
 
 Ref graph_new_node(Graph *graph, Node node) {
     if (UNLIKELY(graph->nodes.count == graph->nodes.capacity))
-        grow_nodes(graph);
+        graph_grow_nodes(graph);
     node.previous = node.next = NO_REF;
     node.block = 0;
     graph->nodes.items[graph->nodes.count] = node;
@@ -96,12 +96,6 @@ Ref graph_insert(Graph *graph, Ref place, Node node) {
     return ref;
 }
 
-Ref graph_append(Graph *graph, Block *block, Node node) {
-    Ref ref = graph_new_node(graph, node);
-    link_node(graph, ref, block, block->last, NO_REF);
-    return ref;
-}
-
 void graph_remove(Graph *graph, Ref ref) {
     assert(ref_is_node(ref));
     Node *node = graph_node(graph, ref);
@@ -133,21 +127,23 @@ Ref graph_follow_replacements(const Graph *graph, Ref ref) {
     return value;
 }
 
+static ALWAYS_INLINE bool names_replaced(const Graph *graph, const Node *node) {
+    return graph_node(graph, node->args[0])->op == IR_REPLACED || graph_node(graph, node->args[1])->op == IR_REPLACED ||
+           (ref_if_node(node->args[2]).bits && graph_node(graph, node->args[2])->op == IR_REPLACED);
+}
+
 void graph_settle(Graph *graph) {
     if (!graph->has_replacements)
         return;
     graph->has_replacements = false;
-    for (uint32_t index = 1; index < graph->nodes.count; index++) {
-        Node *node = &graph->nodes.items[index];
-        if (!node->block)
-            continue;
-        if (node->op != IR_PHI) {
+    for (Node *node = graph->nodes.items, *end = node + graph->nodes.count; node < end; node++) {
+        if (node->op == IR_PHI) {
+            Ref *inputs = &graph->phi_inputs.items[ref_index(node->args[0])];
+            for (uint32_t i = node->block ? graph->blocks.items[node->block]->predecessors.count : 0; i--;)
+                inputs[i] = graph_resolve(graph, inputs[i]);
+        } else if (UNLIKELY(names_replaced(graph, node)) && node->block) {
             graph_resolve_arguments(graph, node);
-            continue;
         }
-        Ref *inputs = graph_phi_inputs(graph, ref_make(REF_INST, index));
-        for (uint32_t i = graph->blocks.items[node->block]->predecessors.count; i--;)
-            inputs[i] = graph_resolve(graph, inputs[i]);
     }
 }
 

@@ -86,6 +86,7 @@ typedef struct {
         uint32_t count, capacity;
     } constants;
     bool has_replacements; // some argument may still name a node that was replaced
+    bool has_enough_phis;  // promotion has used up its budget, and must not start on another
     uint32_t gap_count;    // nodes that were removed or replaced
 
     // Of a slot, only `size`, `alignment`, `parent` and `is_lasting` mean anything. Two that are alive together are
@@ -210,7 +211,18 @@ void graph_move_before(Graph *graph, Ref ref, Ref place);
 void graph_move_to_end(Graph *graph, Ref ref, Block *block);
 // If `node` has no location, it gets that of `place`.
 Ref graph_insert(Graph *graph, Ref place, Node node);
-Ref graph_append(Graph *graph, Block *block, Node node);
+void graph_grow_nodes(Graph *graph);
+
+static ALWAYS_INLINE Ref graph_append(Graph *graph, Block *block, Node node) {
+    if (UNLIKELY(graph->nodes.count == graph->nodes.capacity))
+        graph_grow_nodes(graph);
+    Ref ref = ref_make(REF_INST, graph->nodes.count++), last = ref_known_node(block->last);
+    *(last.bits ? &graph_node(graph, last)->next : &block->first) = block->last = ref;
+    *graph_node(graph, ref) = (Node){node.op,  node.type, node.detail, {node.args[0], node.args[1], node.args[2]},
+                                     node.loc, last,      NO_REF,      block->id};
+    return ref;
+}
+
 // Nothing may still use it.
 void graph_remove(Graph *graph, Ref ref);
 

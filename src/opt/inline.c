@@ -162,7 +162,7 @@ bool opt_inline_calls(const Caller *caller, unsigned round, Arena scratch) {
     for (uint32_t i = sites.count; i--;)
         inline_call(graph, sites.items[i].call, sites.items[i].callee, scratch);
     graph_find_order(graph, scratch);
-    graph_settle(graph);
+    graph_close_gaps(graph, scratch);
     graph_verify(graph, "inline", scratch);
     return true;
 }

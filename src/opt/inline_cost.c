@@ -90,7 +90,7 @@ static uint32_t operand_count(const Graph *graph, uint32_t index) {
 
 static bool *find_used_slots(const Graph *graph, Arena *arena) {
     bool *is_used = ARENA_ARRAY(arena, bool, graph->slots.count);
-    for (uint32_t index = 1; index < graph->nodes.count; index++)
+    for (uint32_t index = 1; index < graph->nodes.count && graph_may_use_slots(graph); index++)
         EACH_OPERAND(operand, graph, index) {
             if (ref_kind(*operand) == REF_SLOT)
                 is_used[ref_index(*operand)] = true;

@@ -229,9 +229,10 @@ bool opt_promote_slots(Graph *graph, const Program *program, Arena scratch) {
         if (!variable->type || variable->is_refused)
             continue;
         if (!is_stored_above_reads(variable)) {
-            if (!p.frontiers)
+            if (!p.frontiers && !graph->has_enough_phis)
                 find_frontiers(&p);
-            if (p.steps_left <= 0)
+            graph->has_enough_phis |= p.steps_left <= 0;
+            if (graph->has_enough_phis)
                 continue;
             place_phis(&p, slot);
         }

@@ -324,7 +324,7 @@ static bool rewrite(Graph *graph, const Access *access) {
 
 bool opt_split_slots(Graph *graph, const Program *program, Arena scratch) {
     (void)program;
-    if (graph->slots.count == 1)
+    if (!graph_may_use_slots(graph))
         return false;
     graph_find_order(graph, scratch);
     Splitter s = {.graph = graph, .arena = scratch};

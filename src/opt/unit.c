@@ -12,9 +12,14 @@ enum {
     INSTRUCTIONS_FOR_THREADS = 8000 // less takes about as long as starting one
 };
 
+// An arena's chunks only suit small arrays: each pass would get fresh ones for its large arrays, and fresh pages cost
+// more than the pass. So a large function gets one chunk for all of them, in bytes for each instruction.
+enum { INSTRUCTIONS_FOR_ROOM = 1500, GRAPH_ROOM = 200, SCRATCH_ROOM = 400, ROOM_GROWTH = 4 };
+
 typedef struct {
     Diags diags;
     Arena graphs, scratch; // for one function
+    size_t room;           // in those two, in instructions
     Arena kept;
     bool is_ready;
 } Worker;
@@ -48,6 +53,7 @@ void opt_unit_add(OptUnit *unit, const Func *func) {
                          unit->pending.count, unit->pending.count};
     VEC_PUSH(&unit->arena, &unit->functions, (UnitFunction){.flat = ir_keep(&unit->arena, func), .mentions = mentions});
     unit->instruction_count += func->insts.count;
+    unit->most_instructions = MAX(unit->most_instructions, func->insts.count);
 }
 
 void opt_unit_add_outsider(OptUnit *unit, const Func *func) {
@@ -135,10 +141,23 @@ static void clean_up_and_inline(Job *job, const Caller *caller, Arena scratch) {
         call_stand_ins(job->run->unit, graph);
 }
 
+static void reserve(Arena *arena, size_t size) {
+    arena->cursor = arena_alloc(arena, size);
+}
+
+static void make_room(Worker *worker, const OptUnit *unit, size_t instructions) {
+    if (instructions <= MAX(worker->room, INSTRUCTIONS_FOR_ROOM))
+        return;
+    worker->room = MIN(ROOM_GROWTH * instructions, unit->most_instructions);
+    reserve(&worker->graphs, GRAPH_ROOM * worker->room);
+    reserve(&worker->scratch, SCRATCH_ROOM * worker->room);
+}
+
 static void prepare(void *context) {
     Job *job = context;
     Worker *worker = job->run->workers[job->thread];
     UnitFunction *function = job->function;
+    make_room(worker, job->run->unit, function->flat->insts.count);
     Arena arena = worker->graphs, scratch = worker->scratch;
     Graph *graph = graph_read(&arena, function->flat, scratch);
     unit_use_common_arguments(function, graph);
