@@ -288,8 +288,8 @@ static void lower_return(Lowerer *l, const Stmt *stmt) {
     if (UNLIKELY(stmt->guard) && has_value)
         value = snapshot(l, type, value);
     for (const Guard *guard = stmt->guard; guard; guard = guard->outer)
-        if (guard->cleanup)
-            run_cleanup(l, guard);
+        if (guard->cleanup || l->func->header.is_optimized) // once it is inlined, no epilogue frees its arrays
+            leave_guard(l, guard);
     emit_return(l, has_value, value);
 }
 
