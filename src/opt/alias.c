@@ -10,11 +10,18 @@ static bool is_fresh(const Node *node) {
            (node->op == IR_CALL && node_hint(node) & HINT_FRESH_RESULT);
 }
 
+// As in `a + (b - a) * flag`, which chooses between two addresses.
+static bool scales_distance(const Graph *graph, const Node *product) {
+    return !graph_is_constant(graph, product->args[1]) &&
+           (graph_node(graph, product->args[0])->op == IR_SUB || graph_node(graph, product->args[1])->op == IR_SUB);
+}
+
 // Any other integer may be the distance to another object.
 static bool is_small_or_scaled(const Graph *graph, Ref ref) {
-    IrOp op = graph_node(graph, ref)->op;
-    return ref_kind(ref) == REF_IMMEDIATE || op == IR_SIGN_EXTEND || op == IR_ZERO_EXTEND || op == IR_MUL ||
-           op == IR_SHL;
+    const Node *node = graph_node(graph, ref);
+    IrOp op = node->op;
+    return ref_kind(ref) == REF_IMMEDIATE || op == IR_SIGN_EXTEND || op == IR_ZERO_EXTEND || op == IR_SHL ||
+           (op == IR_MUL && !scales_distance(graph, node));
 }
 
 // The argument into whose object the node's value points too; or -1.

@@ -147,6 +147,19 @@ static ALWAYS_INLINE void update_argument(Simplifier *s, const Node *nodes, Ref 
         *arg = current_value(s, *arg);
 }
 
+// The same thread-local address, a little earlier in the block and with no call since; or none.
+static Ref recent_thread_local(const Graph *graph, const Node *node) {
+    enum { FARTHEST = 64 };
+    Ref ref = node->previous;
+    for (int step = 0; ref.bits && step < FARTHEST && graph_node(graph, ref)->op != IR_CALL; step++) {
+        const Node *old = graph_node(graph, ref);
+        if (old->op == IR_THREAD_LOCAL && ref_equal(old->args[0], node->args[0]))
+            return ref;
+        ref = old->previous;
+    }
+    return NO_REF;
+}
+
 static void simplify_value(Simplifier *s, Ref ref, Node *node) {
     Folder *f = &s->folder;
     fold_at(f, ref);
@@ -158,6 +171,8 @@ static void simplify_value(Simplifier *s, Ref ref, Node *node) {
         Ref *entry = numbers_find(&s->numbers, &copy);
         value = *entry;
         *entry = value.bits ? value : ref;
+    } else if (UNLIKELY(copy.op == IR_THREAD_LOCAL)) {
+        value = recent_thread_local(f->graph, node);
     }
     if (value.bits)
         replace(s, ref, value);

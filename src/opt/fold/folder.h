@@ -99,7 +99,10 @@ static inline Displaced split_offset(const Graph *graph, Ref ref) {
                                                    : (Displaced){ref, 0};
 }
 
-// Whether an equal node further up may stand for this one: between the two, the rounding mode may have changed.
+// Whether an equal node further up may stand for this one: between the two, the rounding mode may have changed,
+// or a call may have resumed on another thread. An address that itself takes a call is shared anyway, as by gcc.
 static inline bool fold_may_share(const Folder *f, const Node *node) {
+    if (UNLIKELY(node->op == IR_THREAD_LOCAL))
+        return node->detail == TLS_GLOBAL_DYNAMIC;
     return LIKELY(!f->program->options.rounding_is_dynamic) || !(node_traits(node) & OP_FLOAT);
 }
