@@ -168,7 +168,7 @@ CResult c_compile(Pool *pool, const COptions *options, const char *path, CGoal g
     codegen_finish(c->codegen, c->object);
     lower_finish_symbols(c->lowerer);
     lower_declarations(c->lowerer);
-    if (c->describer) {
+    if (c->describer && !diags->error_count) { // a function that failed to assemble has no place
         debug_finish(c->describer);
         codegen_write_lines(c->codegen, c->object);
     }
