@@ -116,7 +116,7 @@ struct Tag {
     Tag *namesake; // in C23, the definition with this name that came before, in any scope
     uint32_t scope_depth;
     uint8_t kind; // a TagKind
-    bool is_being_defined, has_const_member, is_transparent, may_alias;
+    bool is_being_defined, has_const_member, has_volatile_member, is_transparent, may_alias;
     bool may_be_unused;    // so may its variables
     bool has_fixed_type;   // `enum e : short`
     uint32_t member_count; // or how many enumerators it has

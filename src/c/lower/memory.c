@@ -111,24 +111,40 @@ static void store_bit_field(Lowerer *l, Lvalue lvalue, Ref value) {
 
 // ---- Any object
 
+static bool has_volatile_part(const Type *type) {
+    return type->qualifiers & QUALIFIER_VOLATILE || (type_is(type, IS_RECORD) && type->tag->has_volatile_member);
+}
+
+// The IR has no volatile copy. A volatile store of the object's address keeps the optimizer from all that it would do
+// to one: the object is no longer hidden, and no access to it crosses the store.
+static void guard_if_volatile(Lowerer *l, Lvalue aggregate) {
+    if (l->func->header.is_optimized && has_volatile_part(aggregate.type))
+        ir_store_volatile(l->func, IR_I64, ir_at(ir_slot(l->func, sizeof(uint64_t), sizeof(uint64_t))),
+                          ir_address_value(l->func, aggregate.address));
+}
+
 Value load_unusual(Lowerer *l, Lvalue lvalue) {
     if (lvalue.bit_field)
         return ir_at(load_bit_field(l, lvalue));
     if (lvalue.type->qualifiers & QUALIFIER_ATOMIC)
         return atomic_load_value(l, lvalue);
-    return is_scalar(lvalue.type) ? ir_at(load_as(l, lvalue.type, lvalue.type->memory_ir, lvalue.address))
-                                  : lvalue.address;
+    if (is_scalar(lvalue.type))
+        return ir_at(load_as(l, lvalue.type, lvalue.type->memory_ir, lvalue.address));
+    guard_if_volatile(l, lvalue);
+    return lvalue.address;
 }
 
 void store_unusual(Lowerer *l, Lvalue lvalue, Value value) {
-    if (lvalue.bit_field)
+    if (lvalue.bit_field) {
         store_bit_field(l, lvalue, value.base);
-    else if (lvalue.type->qualifiers & QUALIFIER_ATOMIC)
+    } else if (lvalue.type->qualifiers & QUALIFIER_ATOMIC) {
         atomic_exchange_value(l, lvalue, value);
-    else if (is_scalar(lvalue.type))
+    } else if (is_scalar(lvalue.type)) {
         store_as(l, lvalue.type, lvalue.type->memory_ir, lvalue.address, value.base);
-    else
+    } else {
         ir_copy(l->func, lvalue.address, value, lvalue.type->size);
+        guard_if_volatile(l, lvalue);
+    }
 }
 
 // ---- Initializers

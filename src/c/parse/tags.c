@@ -218,6 +218,8 @@ static void finish_record(Parser *p, Tag *tag, const Members *members, const Att
         const Type *element = type_element(member->type);
         if (element->qualifiers & QUALIFIER_CONST || (type_is(element, IS_RECORD) && element->tag->has_const_member))
             tag->has_const_member = true;
+        tag->has_volatile_member |= element->qualifiers & QUALIFIER_VOLATILE ||
+                                    (type_is(element, IS_RECORD) && element->tag->has_volatile_member);
         if (member->name.id)
             index_member(p, tag, member);
         else if (!member->is_bit_field)
