@@ -701,6 +701,7 @@ static void settle_dialect(Parser *parser) {
         diag_error(parser->diags, NO_LOC, "'-fno-gnu89-inline' needs C99 or later");
     c->math = math_choices_resolve(&parser->math, parser->has_ofast);
     c->optimizer.rounding_is_dynamic = c->dialect.rounding_math;
+    c->optimizer.floats_never_trap = c->math.no_traps;
     c->optimizer.may_reassociate = c->math.associative;
     c->optimizer.keeps_calls =
         parser->sibling_calls ? parser->sibling_calls == CHOICE_NO : c->optimizer.level < OPT_SIZE;

@@ -7,6 +7,7 @@ typedef enum { OPT_NONE, OPT_DEBUGGING, OPT_BASIC, OPT_SIZE, OPT_SPEED, OPT_MOST
 
 typedef struct {
     OptLevel level;
+    bool floats_never_trap;
     bool rounding_is_dynamic;              // so an inexact float operation is not folded
     bool may_reassociate;                  // float sums and products
     bool keeps_frame_pointer, keeps_calls; // the second: none becomes a jump

@@ -22,13 +22,20 @@ __attribute__((noipa)) static int orders_a_nan(double x, double y) {
     return isunordered(x, y) && x < y;
 }
 
+__attribute__((noipa)) static int exceeds_infinity(double x) {
+    return x > INFINITY;
+}
+
 int main(void) {
     double one = 1, nan = NAN;
     if (nan < one || one >= nan)
         never_defined();
     printf("%d %d %d %d\n", order(1, 2), order(0.0, -0.0), order(2, 1), order(NAN, 1)); // expect: 0 1 2 3
-    printf("%d %d\n", is_neither(1, NAN), is_neither(1, 2));                             // expect: 1 0
+    printf("%d %d\n", is_neither(1, NAN), is_neither(1, 2));                            // expect: 1 0
     feclearexcept(FE_INVALID);
     int is_less = orders_a_nan(NAN, 1);
     printf("%d %d\n", is_less, fetestexcept(FE_INVALID) != 0); // expect: 0 1
+    feclearexcept(FE_INVALID);
+    int exceeds = exceeds_infinity(NAN);
+    printf("%d %d\n", exceeds, fetestexcept(FE_INVALID) != 0); // expect: 0 1
 }

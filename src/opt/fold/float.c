@@ -74,12 +74,16 @@ static Ref fold_from_integer(Folder *f, const Node *node) {
 }
 
 // Whether no value of the other operand makes it true; or for NE and UNORDERED, false.
-static bool is_settled(const Graph *graph, const Node *test) {
+static bool is_settled(const Folder *f, const Node *test) {
+    const Graph *graph = f->graph;
     IrType type = test->type;
     if (!graph_is_constant(graph, test->args[1]) || (type != IR_F32 && type != IR_F64))
         return false;
     double right = float_from_bits(type, graph_constant_bits(graph, test->args[1]));
     double least = graph_node(graph, test->args[0])->op == IR_FABS ? 0 : -__builtin_inf();
+    bool may_signal = (test->detail == COND_LT || test->detail == COND_GT) && !f->program->options.floats_never_trap;
+    if (may_signal && isinf(right)) // a NaN must still raise its exception
+        return false;
     bool is_less = test->detail == COND_LT || test->detail == COND_BELOW;
     bool is_greater = test->detail == COND_GT || test->detail == COND_ABOVE;
     return right != right || (is_less && right <= least) || (is_greater && right == __builtin_inf());
@@ -115,7 +119,7 @@ NOINLINE Ref fold_float(Folder *f, const Node *node) {
     case IR_FABS:
         return inner->op == IR_FNEG || inner->op == IR_FABS ? make_unary(f, IR_FABS, type, inner->args[0]) : NO_REF;
     case IR_COMPARE:
-        if (is_settled(graph, node))
+        if (is_settled(f, node))
             return ref_immediate(node->detail == COND_NE || node->detail == COND_UNORDERED);
         Known known = f->facts ? known_float_comparison(f->facts, node) : (Known){.high = 1};
         return known.low == known.high ? ref_immediate((int32_t)known.low) : in_single_precision(f, *node);
