@@ -1,4 +1,4 @@
-// An `always_inline` function gets its constants even from a caller that takes the quick path.
+// What only compiles or links once it is inlined also does so in a caller that takes the quick path.
 // run: cc -O2 -fexceptions
 // run: cc -O2 -fexceptions -g
 #include <emmintrin.h>
@@ -37,6 +37,11 @@ INLINE Large scaled(Pair pair, int factor) {
     return (Large){0, (long)pair.x * factor, pair.y};
 }
 
+// It has no external definition.
+inline int doubled(int value) {
+    return 2 * value;
+}
+
 static void report(int *value) {
     printf("%d\n", *value);
 }
@@ -55,5 +60,6 @@ int main(int argc, char **argv) {
     printf("%d %d\n", shifted(argc, 3), shifted(argc, 7)); // expect: 8 -128
     Large large = scaled(pair_of((Large){1, 2, 3}, 8, 5.0), 2);
     printf("%ld %ld\n", large.b, large.c); // expect: 10 3
+    printf("%d\n", doubled(argc));         // expect: 2
     with_landing_pad(argc);                // expect: 4
 }

@@ -140,7 +140,9 @@ static bool calls_inline_copy(const Lowerer *l, const Entity *function) {
     if (!function_is_inline_only(function) || function == l->function)
         return false;
     bool has_copy = function->body ? !function->body->forwards_arguments : inline_copy_of(l, function).index;
-    return has_copy && (entity_has(function, ATTRIBUTE_ALWAYS_INLINE) || l->func->header.is_optimized);
+    // Where gcc would inline it, a program may lack the external definition. So the quick path calls the copy too.
+    bool would_inline = l->optimizes && !l->options->no_inlining && !l->body->is_unoptimized;
+    return has_copy && (entity_has(function, ATTRIBUTE_ALWAYS_INLINE) || l->func->header.is_optimized || would_inline);
 }
 
 Ref lower_callee(Lowerer *l, Entity *function, SrcLoc loc) {
