@@ -20,6 +20,7 @@ from bench.checking import race_warnings
 from bench.debugging import race_debugging
 from bench.embedding import race_embedding
 from bench.linking import grow_links, race_linking
+from bench.tools import race_tools
 from bench.vectors import race_vectors
 from tests.corpus import WORKLOADS, Program, programs
 from tests.run import TESTS, Failure, execute, is_picked, parse_arguments
@@ -180,6 +181,7 @@ def main() -> int:
             race_vectors(bench)
             race_warnings(bench)
             race_embedding(bench)
+            race_tools(bench)
             return 0 if grow_links(bench) & bench.growing() else 1
         except Failure as failure:
             sys.exit(str(failure))

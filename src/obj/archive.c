@@ -2,12 +2,10 @@
 
 #include <ar.h>
 
-#define THIN_MAGIC "!<thin>\n"
-
 typedef struct ar_hdr MemberHeader;
 
 bool archive_has_magic(Str image) {
-    return str_starts_with(image, STR(ARMAG)) || str_starts_with(image, STR(THIN_MAGIC));
+    return str_starts_with(image, STR(ARMAG)) || str_starts_with(image, STR(ARCHIVE_THIN_MAGIC));
 }
 
 static uint64_t read_big_endian(const char *bytes, unsigned size) {
@@ -21,12 +19,14 @@ static bool is_digit(char character) {
     return character >= '0' && character <= '9';
 }
 
-static uint64_t read_decimal(const char *field, size_t width) {
+static uint64_t read_number(const char *field, size_t width, unsigned base) {
     uint64_t value = 0;
     for (size_t i = 0; i < width && is_digit(field[i]); i++)
-        value = value * 10 + (uint64_t)(field[i] - '0');
+        value = value * base + (uint64_t)(field[i] - '0');
     return value;
 }
+
+#define READ_FIELD(field, base) read_number(field, sizeof(field), base)
 
 // The index and the table of long names, which even a thin archive holds itself.
 static bool is_special(Str name) {
@@ -44,7 +44,7 @@ static const char *read_header(const Archive *archive, uint64_t offset, ArchiveM
     while (name.length && name.data[name.length - 1] == ' ')
         name.length--;
     uint64_t start = offset + sizeof *header;
-    uint64_t size = archive->is_thin && !is_special(name) ? 0 : read_decimal(header->ar_size, sizeof header->ar_size);
+    uint64_t size = archive->is_thin && !is_special(name) ? 0 : READ_FIELD(header->ar_size, 10);
     if (size > archive->image.length - start)
         return "is truncated: it ends inside a member";
     *member = (ArchiveMember){name, {archive->image.data + start, size}, align_up(start + size, 2)};
@@ -69,7 +69,8 @@ static const char *open_index(Archive *archive, Str contents, uint8_t offset_siz
 }
 
 const char *archive_open(Archive *archive, Str image) {
-    *archive = (Archive){.image = image, .is_thin = str_starts_with(image, STR(THIN_MAGIC)), .first_member = SARMAG};
+    *archive =
+        (Archive){.image = image, .is_thin = str_starts_with(image, STR(ARCHIVE_THIN_MAGIC)), .first_member = SARMAG};
     if (!archive_has_magic(image))
         return "is not an archive";
     while (archive->first_member < image.length) {
@@ -97,7 +98,7 @@ const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMembe
     Str *name = &member->name;
     if (str_starts_with(*name, STR("/")) && !is_special(*name)) {
         Str table = archive->long_names;
-        uint64_t start = read_decimal(name->data + 1, name->length - 1);
+        uint64_t start = read_number(name->data + 1, name->length - 1, 10);
         const char *end = start < table.length ? memchr(table.data + start, '\n', table.length - start) : NULL;
         if (!end)
             return "is corrupt: a member's name lies outside the table of names";
@@ -105,6 +106,13 @@ const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMembe
     }
     name->length -= str_ends_with(*name, STR("/"));
     return NULL;
+}
+
+ArchiveStamp archive_stamp(const Archive *archive, uint64_t offset) {
+    const MemberHeader *header = (const MemberHeader *)(archive->image.data + offset);
+    return (ArchiveStamp){READ_FIELD(header->ar_date, 10), READ_FIELD(header->ar_size, 10),
+                          (uint32_t)READ_FIELD(header->ar_uid, 10), (uint32_t)READ_FIELD(header->ar_gid, 10),
+                          (uint32_t)READ_FIELD(header->ar_mode, 8)};
 }
 
 const char *archive_thin_path(Arena *arena, const char *archive_path, Str member_name) {

@@ -5,6 +5,8 @@
 
 #include "base/arena.h"
 
+#define ARCHIVE_THIN_MAGIC "!<thin>\n"
+
 typedef struct {
     Str image;
     bool is_thin; // its members are other files, named relative to its folder
@@ -23,9 +25,17 @@ typedef struct {
     uint64_t next;
 } ArchiveMember;
 
+// What a member's header says of the file that it was.
+typedef struct {
+    uint64_t modified, size;
+    uint32_t owner, group, mode;
+} ArchiveStamp;
+
 bool archive_has_magic(Str image);
 const char *archive_open(Archive *archive, Str image);
 const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMember *member);
+// Of the member at `offset`, which archive_member has accepted.
+ArchiveStamp archive_stamp(const Archive *archive, uint64_t offset);
 // Where a member of a thin archive is.
 const char *archive_thin_path(Arena *arena, const char *archive_path, Str member_name);
 // The offset of the member that defines a symbol of the index.

@@ -1,8 +1,6 @@
 #include "obj/elf_dynamic.h"
 
 typedef Elf64_Dyn DynamicEntry UNALIGNED;
-typedef Elf64_Verdef VersionDefinition UNALIGNED;
-typedef Elf64_Verdaux VersionName UNALIGNED;
 
 // h = h * 33 + c, four characters at a step so that the multiplications do not wait for one another.
 uint32_t elf_gnu_hash(Str name) {
@@ -48,19 +46,11 @@ static const char *read_entries(Arena *arena, const ElfFile *file, uint32_t inde
 static const char *read_version_names(Arena *arena, const ElfFile *file, uint32_t index, StringList *names) {
     Str strings, contents = elf_section_contents(file, index);
     const char *problem = elf_open_strings(file, file->sections[index].sh_link, &strings);
-    for (uint64_t offset = 0; !problem && offset + sizeof(VersionDefinition) <= contents.length;) {
-        const VersionDefinition *definition = (const VersionDefinition *)(contents.data + offset);
-        if (offset + definition->vd_aux + sizeof(VersionName) > contents.length)
-            break;
-        while (names->count <= definition->vd_ndx)
-            VEC_PUSH(arena, names, NULL);
-        const VersionName *name = (const VersionName *)(contents.data + offset + definition->vd_aux);
-        names->items[definition->vd_ndx] = elf_string(strings, name->vda_name);
-        if (!definition->vd_next)
-            return NULL;
-        offset += definition->vd_next;
-    }
-    return "is corrupt: its version definitions run past their section";
+    ElfVersions versions = {0};
+    problem = problem ? problem : elf_read_version_definitions(arena, file, contents, strings, &versions);
+    VEC_EACH(version, &versions.by_number)
+        VEC_PUSH(arena, names, version->name);
+    return problem;
 }
 
 static const char *open_gnu_hash(Str contents, ElfDynamic *dynamic) {

@@ -6,9 +6,7 @@
 
 #include "base/map.h"
 #include "base/vec.h"
-#include "obj/elf_reader.h"
-
-enum { ELF_VERSION_HIDDEN = 0x8000 }; // in .gnu.version: not the default version of its name
+#include "obj/elf_versions.h"
 
 typedef struct {
     const ElfXword *bloom;

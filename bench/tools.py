@@ -1,0 +1,94 @@
+"""Races each object tool against GNU's, elfutils' and LLVM's, on a small and a large file.
+
+A race is a row of RACES. Standard output goes to a file, and ours is compared with GNU's.
+"""
+
+from __future__ import annotations
+
+import filecmp
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tests.run import Failure, execute, is_picked
+
+if TYPE_CHECKING:
+    from bench.run import Bench, Entry
+
+SYSTEM = Path("/usr/lib/x86_64-linux-gnu")
+SMALL_OBJECT = SYSTEM / "crt1.o"
+SMALL_PROGRAM = Path("/usr/bin/true")
+SMALL_LIBRARY = SYSTEM / "libz.so.1"
+SMALL_ARCHIVE = SYSTEM / "libz.a"
+LARGE_LIBRARY = SYSTEM / "libLLVM-14.so.1"
+LARGE_ARCHIVE = Path("/usr/lib/llvm-14/lib/libLLVMCodeGen.a")
+WITH_DEBUG_INFO = SYSTEM / "libpython3.11d.so.1.0"
+PRINTED = "printed"
+
+
+@dataclass
+class Race:
+    """Each command is words for one tool, run in an empty folder. `{}` is the file."""
+
+    command: str  # ours and GNU's
+    files: Sequence[Path]
+    elfutils: str = ""
+    llvm: str = ""
+    product: str = PRINTED  # the file that must equal GNU's; empty if none must
+    prepare: str = ""  # a shell command, run once
+    given: str = ""  # the file that is standard input
+
+    def words(self, command: str, file: Path, folder: Path) -> list[str]:
+        """`*.o` stands for those files of the folder."""
+        objects = sorted(path.name for path in folder.glob("*.o"))
+        return [part for word in command.split() for part in (objects if word == "*.o" else [word.format(file)])]
+
+
+RACES: list[Race] = [
+    # ar, ranlib, nm, size, strings and c++filt
+
+    # readelf
+
+    # objdump
+
+    # addr2line, and debugging information
+
+    # strip and objcopy
+
+    # ldd
+]
+
+
+def enter(bench: Bench, race: Race, command: str, file: Path, program: Sequence[str] = ()) -> Entry:
+    from bench.run import Entry
+
+    folder = bench.new_folder()
+    if race.prepare:
+        execute(["sh", "-c", race.prepare.replace("{}", str(file))], folder).require_success(race.prepare)
+    tool, *arguments = race.words(command, file, folder)
+    start = [*program, tool] if program else [shutil.which(tool) or tool]
+    return Entry([[">", PRINTED, *(["<", race.given] if race.given else []), *start, *arguments]], folder, lambda: None)
+
+
+def run_race(bench: Bench, race: Race, file: Path, name: str) -> None:
+    ours = enter(bench, race, race.command, file, [str(Path(bench.lathe).with_name("lathe"))])
+    commands = race.command, race.elfutils, race.llvm
+    peers = [enter(bench, race, command, file) for command in commands if command]
+    cost, *costs = bench.race([ours, *peers], seconds=1, fewest_rounds=3)
+    if race.product and not filecmp.cmp(ours.folder / race.product, peers[0].folder / race.product, shallow=False):
+        raise Failure(f"{name}: '{race.product}' differs from GNU's")
+    leads = (f"{peer.wall:.2f} ({peer.wall / cost.wall:.1f}x)" for peer in costs)
+    bench.print_row(name, cost, *(next(leads) if command else "" for command in commands))
+    for entry in ours, *peers:
+        shutil.rmtree(entry.folder)
+
+
+def race_tools(bench: Bench) -> None:
+    bench.start_table("Object tools", "Lathe", "GNU: wall ms (our lead)", "elfutils", "LLVM")
+    for race in RACES:
+        for file in race.files:
+            name = f"tool {race.command.format(file.name)}" + f" of {file.name}" * ("{}" not in race.command)
+            if is_picked(name, bench.filters):
+                run_race(bench, race, file, name)
