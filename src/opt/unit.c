@@ -13,8 +13,8 @@ enum {
 };
 
 // An arena's chunks only suit small arrays: each pass would get fresh ones for its large arrays, and fresh pages cost
-// more than the pass. So a large function gets one chunk for all of them, in bytes for each instruction.
-enum { INSTRUCTIONS_FOR_ROOM = 1500, GRAPH_ROOM = 200, SCRATCH_ROOM = 400, ROOM_GROWTH = 4 };
+// more than the pass. So a huge function gets one chunk for all of them, in bytes for each instruction.
+enum { INSTRUCTIONS_FOR_ROOM = 50000, GRAPH_ROOM = 200, SCRATCH_ROOM = 400 };
 
 typedef struct {
     Diags diags;
@@ -53,7 +53,6 @@ void opt_unit_add(OptUnit *unit, const Func *func) {
                          unit->pending.count, unit->pending.count};
     VEC_PUSH(&unit->arena, &unit->functions, (UnitFunction){.flat = ir_keep(&unit->arena, func), .mentions = mentions});
     unit->instruction_count += func->insts.count;
-    unit->most_instructions = MAX(unit->most_instructions, func->insts.count);
 }
 
 void opt_unit_add_outsider(OptUnit *unit, const Func *func) {
@@ -145,10 +144,10 @@ static void reserve(Arena *arena, size_t size) {
     arena->cursor = arena_alloc(arena, size);
 }
 
-static void make_room(Worker *worker, const OptUnit *unit, size_t instructions) {
+static void make_room(Worker *worker, size_t instructions) {
     if (instructions <= MAX(worker->room, INSTRUCTIONS_FOR_ROOM))
         return;
-    worker->room = MIN(ROOM_GROWTH * instructions, unit->most_instructions);
+    worker->room = MAX(instructions, 2 * worker->room);
     reserve(&worker->graphs, GRAPH_ROOM * worker->room);
     reserve(&worker->scratch, SCRATCH_ROOM * worker->room);
 }
@@ -157,7 +156,7 @@ static void prepare(void *context) {
     Job *job = context;
     Worker *worker = job->run->workers[job->thread];
     UnitFunction *function = job->function;
-    make_room(worker, job->run->unit, function->flat->insts.count);
+    make_room(worker, function->flat->insts.count);
     Arena arena = worker->graphs, scratch = worker->scratch;
     Graph *graph = graph_read(&arena, function->flat, scratch);
     unit_use_common_arguments(function, graph);

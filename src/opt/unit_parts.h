@@ -46,7 +46,6 @@ struct OptUnit {
     Mentions outside_mentions, pending;
     VEC(uint8_t) uses; // by symbol
     size_t instruction_count;
-    uint32_t most_instructions; // in one function
 
     const SymbolTraits *traits;
     UnitFunction **by_symbol;
