@@ -40,4 +40,4 @@ done
 # expect: 3
 # expect: 3
 agree "refused $CC main.o part?.o -Wl,--whole-archive mixed.a -Wl,--no-whole-archive" -Wl,--threads=1 -Wl,--threads=7
-# expect: error: 'mixed.a(damaged.o)' is not a 64-bit little-endian ELF file
+# expect: error: 'mixed.a(damaged.o)' is corrupt: its class or its byte order is unknown
