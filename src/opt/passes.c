@@ -76,6 +76,8 @@ static void improve_loops(Graph *graph, const Program *program, Arena scratch) {
             opt_clean_up(graph, program, scratch);
         RUN(PREHEADERS);
     }
+    if (RUN(PACK)) // before only some of the lanes are moved out
+        RUN(DEAD_CODE);
     RUN(HOIST);
     if (RUN(KEEP))
         RUN(PROMOTE);

@@ -201,8 +201,11 @@ static Ref emit_shared(const Packer *p, Ref place, Ref value) {
 
 static Ref emit_access(const Packer *p, const Pack *pack, Ref value) {
     const Node *first = node_of(p, pack->lanes[0]);
+    Ref hint = first->args[2];
+    for (int lane = 1; lane < p->lane_count; lane++)
+        hint = ref_equal(node_of(p, pack->lanes[lane])->args[2], hint) ? hint : NO_REF;
     return graph_insert(p->graph, last_of(p, pack),
-                        (Node){first->op, IR_V128, first->detail, .args = {first->args[0], value}});
+                        (Node){first->op, IR_V128, first->detail, .args = {first->args[0], value, hint}});
 }
 
 static Ref emit_pack(const Packer *p, Ref place, Pack *pack) {

@@ -100,6 +100,14 @@ APART static void mix_words(unsigned *words, unsigned *between) {
     words[4] -= words[8] << 2, words[5] -= words[9] << 2, words[6] -= words[10] << 2, words[7] -= words[11] << 2;
 }
 
+APART static void accumulate(float *restrict sums, const float *restrict row, const float *weights, int count) {
+    for (int i = 0; i < count; i++) {
+        float weight = weights[i];
+        sums[0] += row[0] * weight, sums[1] += row[1] * weight, sums[2] += row[2] * weight, sums[3] += row[3] * weight;
+        sums[i & 1] += 1;
+    }
+}
+
 static void check_vectors(int count) {
     unsigned char bytes[200];
     short shorts[200];
@@ -112,6 +120,9 @@ static void check_vectors(int count) {
     scale(row + 1, row, count);
     add_in_turn(row + 1, row);
     printf("%g %g %g %g\n", row[1], row[2], row[3], row[4]); // expect: 101 300 598 995
+    float sums[4] = {0};
+    accumulate(sums, row, row + 1, count % 5);
+    printf("%g %g %g\n", sums[0], sums[1], sums[3]); // expect: 1996 201396 1.19241e+06
     unsigned words[12] = {-1, 200, 300, 400, 5, 6, 7, 8, 9, 10, 11, 12};
     mix_words(words, words + count % 2);
     printf("%u %u %u %u\n", words[0], words[1], words[3], words[7]); // expect: 536870906 32 58 4294967256
