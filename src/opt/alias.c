@@ -10,7 +10,7 @@ static bool is_fresh(const Node *node) {
            (node->op == IR_CALL && node_hint(node) & HINT_FRESH_RESULT);
 }
 
-// As in `a + (b - a) * flag`, which chooses between two addresses.
+// As in `a - (a - b) * flag`, which chooses between two addresses.
 static bool scales_distance(const Graph *graph, const Node *product) {
     return !graph_is_constant(graph, product->args[1]) &&
            (graph_node(graph, product->args[0])->op == IR_SUB || graph_node(graph, product->args[1])->op == IR_SUB);
@@ -30,9 +30,10 @@ static int pointer_argument(const Graph *graph, const Node *node) {
         return 0;
     if ((node->op != IR_ADD && node->op != IR_SUB) || node->type != IR_I64)
         return -1;
-    if (is_small_or_scaled(graph, node->args[1]))
-        return 0;
-    return node->op == IR_ADD && is_small_or_scaled(graph, node->args[0]) ? 1 : -1;
+    // A pointer moves by an INDEX. Any other sum is of integers, and either may hold the address.
+    bool stays =
+        node->op == IR_SUB ? is_small_or_scaled(graph, node->args[1]) : ref_kind(node->args[1]) == REF_IMMEDIATE;
+    return stays ? 0 : -1;
 }
 
 static ALWAYS_INLINE Ref known_object(const Aliases *a, Ref ref) {

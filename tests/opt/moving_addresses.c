@@ -1,4 +1,4 @@
-// Addresses that are not what they seem: one that integers choose, and a thread-local one after a change of thread.
+// Addresses that are not what they seem: those that integers make, and a thread-local one after a change of thread.
 // run: cc -O2 -pthread
 #include <pthread.h>
 #include <stdint.h>
@@ -9,6 +9,15 @@ __attribute__((noipa)) static int choose(uintptr_t flag) {
     int a = 1, b = 2;
     *(int *)((uintptr_t)&a + ((uintptr_t)&b - (uintptr_t)&a) * flag) = 7;
     return a * 10 + b;
+}
+
+__attribute__((noipa)) static int decompress(uintptr_t base) {
+    _Alignas(16) int x = 1;
+    volatile uintptr_t compressed = ((uintptr_t)&x - base) >> 4;
+    int *pointer = (int *)(base + (compressed << 4));
+    x = 2;
+    *pointer = 5;
+    return x;
 }
 
 static _Thread_local int own;
@@ -37,4 +46,5 @@ int main(void) {
     pthread_create(&thread, NULL, resume, NULL);
     pthread_join(thread, NULL);
     printf("%d %d\n", choose(0), choose(1)); // expect: 72 17
+    printf("%d\n", decompress(0));           // expect: 5
 }
