@@ -3,39 +3,62 @@
 #include <zlib.h>
 #include <zstd.h>
 
-typedef Elf64_Chdr ElfCompression UNALIGNED;
+#include "obj/elf_foreign.h"
 
 enum { BEST_ZLIB_RATIO = 1032, BEST_ZSTD_RATIO = 32768, QUICKEST_LEVEL = 1, FLUSH_SIZE = 16 };
 
-static const ElfCompression *compression_of(const ElfFile *file, uint32_t index) {
-    return file->sections[index].sh_flags & SHF_COMPRESSED
-               ? (const ElfCompression *)elf_section_contents(file, index).data
-               : NULL;
+const char *elf_packing(const ElfFile *file, uint32_t index, ElfPacking *packing) {
+    static const char impossible[] = "is corrupt: a compressed section has an impossible size";
+    const ElfSection *section = &file->sections[index];
+    Str bytes = elf_section_contents(file, index);
+    *packing = (ElfPacking){0, bytes.length, section->sh_addralign, bytes};
+    size_t header_size = sizeof(uint32_t) + sizeof(uint64_t);
+    if (section->sh_flags & SHF_COMPRESSED) {
+        header_size = elf_record_size(file, ELF_COMPRESSION_HEADER);
+        if (bytes.length < header_size)
+            return impossible;
+        size_t word = header_size / 3; // the type, the size and the alignment take as much room each
+        packing->method = (uint32_t)elf_number(file, bytes.data, sizeof(uint32_t));
+        packing->size = elf_number(file, bytes.data + word, word);
+        packing->alignment = elf_number(file, bytes.data + 2 * word, word);
+    } else if (str_starts_with(str_from(elf_section_name(file, index)), STR(".zdebug")) &&
+               bytes.length >= header_size && str_starts_with(bytes, STR("ZLIB"))) {
+        packing->method = ELFCOMPRESS_ZLIB;
+        memcpy(&packing->size, bytes.data + sizeof(uint32_t), sizeof(uint64_t));
+        packing->size = __builtin_bswap64(packing->size);
+    } else {
+        return NULL;
+    }
+    packing->bytes = (Str){bytes.data + header_size, bytes.length - header_size};
+    if (packing->size / (packing->method == ELF_COMPRESS_ZSTD ? BEST_ZSTD_RATIO : BEST_ZLIB_RATIO) > bytes.length)
+        return impossible;
+    if (packing->method != ELFCOMPRESS_ZLIB && packing->method != ELF_COMPRESS_ZSTD)
+        return "has a section that is compressed with neither zlib nor zstd";
+    return NULL;
 }
 
-static bool expand(const ElfCompression *header, size_t packed_size, char *out) {
-    if (header->ch_type == ELF_COMPRESS_ZSTD)
-        return ZSTD_decompress(out, header->ch_size, header + 1, packed_size) == header->ch_size;
-    uLongf length = header->ch_size;
-    return uncompress((Bytef *)out, &length, (const Bytef *)(header + 1), packed_size) == Z_OK &&
-           length == header->ch_size;
+const char *elf_expand(const ElfPacking *packing, char *out) {
+    Str in = packing->bytes;
+    uLongf length = packing->size;
+    bool is_whole =
+        packing->method == ELF_COMPRESS_ZSTD
+            ? ZSTD_decompress(out, length, in.data, in.length) == length
+            : uncompress((Bytef *)out, &length, (const Bytef *)in.data, in.length) == Z_OK && length == packing->size;
+    return is_whole ? NULL : "is corrupt: a compressed section is damaged";
 }
 
 const char *elf_decompress(Pool *pool, ElfFile *file) {
     size_t end = file->image.length, size = end;
     bool has_any = false;
+    ElfPacking packing;
     for (uint32_t i = 1; i < file->section_count; i++) {
-        const ElfCompression *header = compression_of(file, i);
-        if (!header)
+        if (!(file->sections[i].sh_flags & SHF_COMPRESSED))
             continue;
-        size_t length = elf_section_contents(file, i).length;
-        if (length < sizeof *header ||
-            header->ch_size / (header->ch_type == ELF_COMPRESS_ZSTD ? BEST_ZSTD_RATIO : BEST_ZLIB_RATIO) > length)
-            return "is corrupt: a compressed section has an impossible size";
-        if (header->ch_type != ELFCOMPRESS_ZLIB && header->ch_type != ELF_COMPRESS_ZSTD)
-            return "has a section that is compressed with neither zlib nor zstd";
+        const char *problem = elf_packing(file, i, &packing);
+        if (problem)
+            return problem;
         has_any = true;
-        size += header->ch_size;
+        size += packing.size;
     }
     if (!has_any)
         return NULL;
@@ -43,17 +66,17 @@ const char *elf_decompress(Pool *pool, ElfFile *file) {
     char *image = memcpy(pool_alloc(pool, size), file->image.data, end);
     ElfSection *sections = (ElfSection *)(image + ((const char *)file->sections - file->image.data));
     for (uint32_t i = 1; i < file->section_count; i++) {
-        const ElfCompression *header = compression_of(file, i);
-        if (!header)
+        if (!(file->sections[i].sh_flags & SHF_COMPRESSED))
             continue;
-        size_t length = header->ch_size;
-        if (!expand(header, file->sections[i].sh_size - sizeof *header, image + end))
-            return "is corrupt: a compressed section is damaged";
+        elf_packing(file, i, &packing);
+        const char *problem = elf_expand(&packing, image + end);
+        if (problem)
+            return problem;
         sections[i].sh_flags &= ~(uint64_t)SHF_COMPRESSED;
         sections[i].sh_offset = end;
-        sections[i].sh_size = length;
-        sections[i].sh_addralign = header->ch_addralign;
-        end += length;
+        sections[i].sh_size = packing.size;
+        sections[i].sh_addralign = packing.alignment;
+        end += packing.size;
     }
     return elf_open(file, (Str){image, size});
 }

@@ -6,7 +6,17 @@
 
 enum { ELF_COMPRESS_ZSTD = 2 }; // older C libraries lack the name
 
-// If a section is compressed, reopens `file` on a copy in which none is. Fails as elf_reader.h describes.
+typedef struct {
+    uint32_t method;          // 0 if the section is not compressed
+    uint64_t size, alignment; // once it is expanded
+    Str bytes;                // without their header
+} ElfPacking;
+
+// Of any file, and also of an older `.zdebug_` section. These two fail as elf_reader.h describes.
+const char *elf_packing(const ElfFile *file, uint32_t index, ElfPacking *packing);
+const char *elf_expand(const ElfPacking *packing, char *out);
+
+// If a section is compressed, reopens `file` on a copy in which none is.
 const char *elf_decompress(Pool *pool, ElfFile *file);
 
 // A section is compressed in pieces of less than 2 GB, which need nothing of one another.
