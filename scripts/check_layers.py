@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ROWS = ["base", "obj", "ir", "x64", "as link load", "opt codegen", "c pascal jvm", "explain api tools", "cli"]
+ROWS = ["base", "obj", "ir", "x64", "as link load", "opt codegen", "c pascal jvm", "driver",
+        "explain api tools", "cli"]
 ROW_OF = {folder: row for row, folders in enumerate(ROWS) for folder in folders.split()}
 INCLUDE = re.compile(r'\s*#\s*include\s*"([^"]*)"')
 

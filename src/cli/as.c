@@ -1,71 +1,42 @@
 // `lathe as`: the assembler by itself, as gcc and g++ run it.
 #include "cli/as.h"
 
-#include "base/file.h"
 #include "base/output.h"
 #include "cli/compile_jobs.h"
 #include "cli/make_rule.h"
 #include "cli/report.h"
-#include "cli/version.h"
+#include "driver/version.h"
 
 // Build systems look for this shape, and read the version of GNU as from it.
 static const char version_line[] = "GNU assembler (compatible; Lathe " LATHE_VERSION ") 2.40\n";
 // OpenSSL's scripts choose their syntax and their instruction sets by this one.
 static const char verbose_line[] = "GNU assembler version 2.40 (compatible; Lathe " LATHE_VERSION ")\n";
 
+static void print_help(void) {
+    fputs("Usage: lathe as [OPTIONS] [FILE...]\n"
+          "Assembles x86-64 code, as GNU as does. With no file, it reads standard input.\n\n"
+          "  -o FILE                  write the object to FILE, not to a.out\n"
+          "  -I FOLDER                search FOLDER for .include and .incbin\n"
+          "  --defsym NAME=VALUE      define a symbol\n"
+          "  -g, --gdwarf-N           describe the text's own lines, in DWARF N, unless it has .loc directives\n"
+          "  -L, --keep-locals        keep .L labels in the symbol table\n"
+          "  -msyntax=intel           start in Intel's syntax\n"
+          "  -mrelax-relocations=no   do not let the linker rewrite loads through the GOT\n"
+          "  --noexecstack            mark the stack as not executable; --execstack marks it as executable\n"
+          "  --MD FILE                write a makefile rule to FILE\n"
+          "  -W, --no-warn            hide warnings\n"
+          "  --fatal-warnings         make warnings errors\n"
+          "  -v                       print the version, and go on; --version stops after it\n"
+          "  @FILE                    read more options from FILE\n",
+          stdout);
+}
+
 bool as_answer_queries(const AsCommand *command) {
     if (command->shows_help)
-        as_print_help();
+        print_help();
     else if (command->shows_version || command->is_verbose)
         fputs(command->shows_version ? version_line : verbose_line, command->shows_version ? stdout : stderr);
     return !command->shows_help && !command->shows_version;
-}
-
-static Str read_input(Arena *arena, const char *path) {
-    File file;
-    int error =
-        strcmp(path, "-") == 0 ? file_read_descriptor(arena, STDIN_FILENO, &file) : file_read(arena, path, &file);
-    if (error)
-        diag_fatal(arena->pool->diags, NO_LOC, "cannot read '%s': %s", path, strerror(error));
-    return file.contents;
-}
-
-static void state_stack(Object *object, StackChoice stack) {
-    object_leave_stack_unstated(object);
-    if (stack == STACK_AS_IN_TEXT)
-        return;
-    SectionId note = object_section(object, STR(".note.GNU-stack"), SHT_PROGBITS, 0);
-    object_add_section_flags(object, note, stack == STACK_EXECUTABLE ? SHF_EXECINSTR : 0);
-}
-
-AsResult as_assemble(Pool *pool, const AsCommand *command, const AsInput *inputs, size_t input_count) {
-    Diags *diags = pool->diags;
-    Arena arena = arena_new(pool);
-    diags->sources = diags->sources ? diags->sources : source_map_new(pool);
-    const WarningLevels *outer_levels = diags->levels;
-    WarningLevels *levels = ARENA_NEW(&arena, WarningLevels);
-    levels->severity[WARN_UNNAMED] = command->hides_warnings       ? SEVERITY_IGNORED
-                                     : command->has_fatal_warnings ? SEVERITY_ERROR
-                                                                   : SEVERITY_WARNING;
-    diags->levels = levels;
-
-    // Every object from GNU as has these three, and scripts that copy or measure sections count on it.
-    Object *object = object_new(pool);
-    object_section(object, STR(".text"), SHT_PROGBITS, SHF_ALLOC | SHF_EXECINSTR);
-    object_section(object, STR(".data"), SHT_PROGBITS, SHF_ALLOC | SHF_WRITE);
-    object_section(object, STR(".bss"), SHT_NOBITS, SHF_ALLOC | SHF_WRITE);
-
-    Assembler *as = assembler_new(pool, object, &command->options);
-    for (const AsInput *input = inputs; input < inputs + input_count; input++)
-        assembler_add_file(as, input->contents.data ? input->contents : read_input(&arena, input->path),
-                           strcmp(input->path, "-") == 0 ? "<stdin>" : input->path);
-    assembler_finish(as);
-    diags->levels = outer_levels;
-    AsResult result = {.included = assembler_files_read(as)};
-    state_stack(object, command->stack);
-    if (!diags->error_count)
-        result.object = object_write_elf(object, assembler_source_name(as));
-    return result;
 }
 
 typedef struct {

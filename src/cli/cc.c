@@ -3,13 +3,14 @@
 
 #include <sys/mman.h>
 
-#include "cli/as_input.h"
+#include "cli/as.h"
 #include "cli/compile_jobs.h"
 #include "cli/link_step.h"
 #include "cli/queries.h"
 #include "cli/report.h"
 #include "cli/save_temps.h"
-#include "cli/search_paths.h"
+#include "driver/as_input.h"
+#include "driver/search_paths.h"
 
 typedef struct {
     Command command;
@@ -88,6 +89,7 @@ static void drive(void *context) {
     Arena arena = arena_new(&driver->pool);
     command_parse(&arena, command, driver->words);
     as_configure(&arena, command);
+    as_answer_queries(&command->assembler);
     if (!all_is_well(driver))
         return;
     if (command->verbose || command->only_describes)

@@ -5,9 +5,9 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "c/compile.h"
-#include "cli/as_input.h"
 #include "cli/make_rule.h"
 #include "cli/report.h"
+#include "driver/as_input.h"
 
 // Headers are quick to read, so none is precompiled. Build systems still look for the file.
 static const char precompiled_header[] = "Lathe reads the header itself.\n";

@@ -1,7 +1,7 @@
 // cli/compile_jobs.h: compiling the sources of a command line, several at once.
 #pragma once
 
-#include "cli/command.h"
+#include "driver/command.h"
 
 // Writes what the command's goal asks for, or for a program, sets each source's `object`. Diagnostics are printed
 // in the order of the command line, and a file that fails does not stop the others. False if any failed.

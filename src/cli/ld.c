@@ -1,8 +1,15 @@
 // `lathe ld`: the linker by itself, as gcc, clang and rustc run it.
+#include "cli/ld.h"
+
 #include <stdlib.h>
 
-#include "cli/ld_options.h"
 #include "cli/report.h"
+
+bool ld_take_words(Arena *arena, const char *const *words, size_t count, LinkOptions *options) {
+    LdRequest request = ld_parse_options(arena, words, count, options);
+    bool is_said = !request.answer.length || output_save(arena->pool->diags, "-", false, &request.answer, 1);
+    return is_said && request.links;
+}
 
 typedef struct {
     int argc;
@@ -15,8 +22,7 @@ static void run(void *context) {
     Invocation *invocation = context;
     LinkOptions *options = &invocation->options;
     Arena arena = arena_new(&invocation->pool);
-    if (ld_parse_options(&arena, (const char *const *)invocation->argv + 1, (size_t)invocation->argc - 1, options) !=
-        LD_LINK)
+    if (!ld_take_words(&arena, (const char *const *)invocation->argv + 1, (size_t)invocation->argc - 1, options))
         return;
     options->threads = thread_budget_new((unsigned)MIN(options->thread_limit, MAX_WORKERS));
     link_program(&invocation->pool, options);

@@ -8,9 +8,9 @@
 
 #include "base/path.h"
 #include "cli/compile_jobs.h"
-#include "cli/ld_options.h"
+#include "cli/ld.h"
 #include "cli/queries.h"
-#include "cli/search_paths.h"
+#include "driver/search_paths.h"
 
 // A compiled source, and the word that stands for it.
 typedef struct {
@@ -177,7 +177,7 @@ static Str link_in_process(LinkLine *line) {
     if (line->command->verbose)
         describe_command(line->words);
     LinkOptions options = {0};
-    if (ld_parse_options(line->arena, line->words.items + 1, line->words.count - 1, &options) != LD_LINK)
+    if (!ld_take_words(line->arena, line->words.items + 1, line->words.count - 1, &options))
         return (Str){0};
     // The inputs keep the order and the addresses of their words.
     uint32_t next = 0;

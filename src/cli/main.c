@@ -6,9 +6,9 @@
 #include "cli/as.h"
 #include "cli/cc.h"
 #include "cli/huge_pages.h"
-#include "cli/ld_options.h"
+#include "cli/ld.h"
 #include "cli/object_tool.h"
-#include "cli/version.h"
+#include "driver/version.h"
 #include "tools/tools.h"
 
 typedef struct {

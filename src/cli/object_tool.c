@@ -1,8 +1,8 @@
 #include "cli/object_tool.h"
 
 #include "cli/report.h"
-#include "cli/response_file.h"
-#include "cli/version.h"
+#include "driver/response_file.h"
+#include "driver/version.h"
 
 typedef struct {
     Job job;

@@ -3,9 +3,9 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "cli/gcc_names.h"
-#include "cli/search_paths.h"
-#include "cli/version.h"
+#include "driver/gcc_names.h"
+#include "driver/search_paths.h"
+#include "driver/version.h"
 
 static const char help[] = "Usage: lathe cc [OPTIONS] FILE...\n"
                            "       lathe cpp [OPTIONS] [FILE [OUTPUT]]\n"

@@ -1,7 +1,7 @@
 // cli/queries.h: what the driver says about itself. Build systems parse all of it.
 #pragma once
 
-#include "cli/command.h"
+#include "driver/command.h"
 
 // On standard output.
 void query_answer(Arena *arena, const Command *command);

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "cli/command.h"
+#include "driver/command.h"
 
 static inline bool wants_colour(const Command *command) {
     if (command->colour != COLOUR_ON_TERMINAL)

@@ -1,4 +1,4 @@
-// cli/warning_options.h: from -W options to the severity of each warning.
+// driver/warning_options.h: from -W options to the severity of each warning.
 //
 // As in gcc, an option that names a warning beats one that names its group, whichever comes first.
 #pragma once

@@ -1,4 +1,4 @@
-// cli/long_options.h: gcc's long spellings of its options, such as --define-macro=X for -DX.
+// driver/long_options.h: gcc's long spellings of its options, such as --define-macro=X for -DX.
 #pragma once
 
 #include "base/arena.h"

@@ -1,8 +1,9 @@
-// cli/math_options.h: -ffast-math and its parts. Lathe takes none of these liberties, but programs ask which are given.
+// driver/math_options.h: -ffast-math and its parts. Lathe takes none of these liberties, but programs ask which are
+// given.
 #pragma once
 
 #include "c/options.h"
-#include "cli/warning_options.h"
+#include "driver/warning_options.h"
 
 // Each is named for its -f option. One that is not given follows the one that it is a part of.
 typedef struct {

@@ -1,7 +1,7 @@
-#include "cli/input_kind.h"
+#include "driver/input_kind.h"
 
 #include "base/path.h"
-#include "cli/gcc_names.h"
+#include "driver/gcc_names.h"
 
 struct Language {
     const char *name, *suffixes;

@@ -1,4 +1,4 @@
-#include "cli/as_input.h"
+#include "driver/as_input.h"
 
 void as_configure(Arena *arena, Command *command) {
     AsCommand *assembler = &command->assembler;
@@ -14,7 +14,6 @@ void as_configure(Arena *arena, Command *command) {
     as_parse_options(arena, assembler, command->assembler_words);
     if (assembler->inputs.count || assembler->output || assembler->rule_path)
         diag_error(arena->pool->diags, NO_LOC, "-Wa cannot name the assembler's files: give them to cc itself");
-    as_answer_queries(assembler);
     command->c.assembler = *options;
     command->c.assembler.describe_source = false;
 }

@@ -1,8 +1,8 @@
-// cli/command.h: what a gcc command line asks for.
+// driver/command.h: what a gcc command line asks for.
 #pragma once
 
 #include "c/pp/pp.h"
-#include "cli/as.h"
+#include "driver/as_command.h"
 
 typedef enum { TOOL_CC, TOOL_CPP, TOOL_RUN } DriverTool;
 

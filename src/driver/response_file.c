@@ -1,4 +1,4 @@
-#include "cli/response_file.h"
+#include "driver/response_file.h"
 
 #include <ctype.h>
 #include <errno.h>

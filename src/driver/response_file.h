@@ -1,4 +1,4 @@
-// cli/response_file.h: @FILE on a command line.
+// driver/response_file.h: @FILE on a command line.
 #pragma once
 
 #include "base/vec.h"

@@ -1,4 +1,4 @@
-#include "cli/gcc_names.h"
+#include "driver/gcc_names.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "cli/warning_options.h"
+#include "driver/warning_options.h"
 
-#include "cli/gcc_names.h"
+#include "driver/gcc_names.h"
 
 static bool skip(const char **text, Str prefix) {
     bool found = str_starts_with(str_from(*text), prefix);

@@ -1,4 +1,4 @@
-// cli/version.h: what Lathe calls itself, and the gcc that it stands in for.
+// driver/version.h: what Lathe calls itself, and the gcc that it stands in for.
 #pragma once
 
 #define LATHE_VERSION "0.1.0"

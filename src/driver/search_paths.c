@@ -1,4 +1,4 @@
-#include "cli/search_paths.h"
+#include "driver/search_paths.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/path.h"
-#include "cli/version.h"
+#include "driver/version.h"
 
 static const char *const header_folders[] = {"/usr/local/include", "/usr/include/" TARGET_TRIPLET, "/usr/include"};
 static const char *const library_folders[] = {

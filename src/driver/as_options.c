@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "base/words.h"
-#include "cli/as.h"
-#include "cli/response_file.h"
+#include "driver/as_command.h"
+#include "driver/response_file.h"
 
 // These change only a listing, or how long GNU as takes, or ask for what is so anyway. Debugging information that is
 // not compressed means the same to its readers.
@@ -12,25 +12,6 @@ static const char harmless[] =
     "compress-debug-sections=zlib-gabi compress-debug-sections=zlib-gnu size-check=error elf-stt-common=no "
     "generate-missing-build-notes=no mx86-used-note=no mrelax-relocations=yes mindex-reg mamd64 mmnemonic=att "
     "msyntax=att mnaked-reg ";
-
-void as_print_help(void) {
-    fputs("Usage: lathe as [OPTIONS] [FILE...]\n"
-          "Assembles x86-64 code, as GNU as does. With no file, it reads standard input.\n\n"
-          "  -o FILE                  write the object to FILE, not to a.out\n"
-          "  -I FOLDER                search FOLDER for .include and .incbin\n"
-          "  --defsym NAME=VALUE      define a symbol\n"
-          "  -g, --gdwarf-N           describe the text's own lines, in DWARF N, unless it has .loc directives\n"
-          "  -L, --keep-locals        keep .L labels in the symbol table\n"
-          "  -msyntax=intel           start in Intel's syntax\n"
-          "  -mrelax-relocations=no   do not let the linker rewrite loads through the GOT\n"
-          "  --noexecstack            mark the stack as not executable; --execstack marks it as executable\n"
-          "  --MD FILE                write a makefile rule to FILE\n"
-          "  -W, --no-warn            hide warnings\n"
-          "  --fatal-warnings         make warnings errors\n"
-          "  -v                       print the version, and go on; --version stops after it\n"
-          "  @FILE                    read more options from FILE\n",
-          stdout);
-}
 
 typedef struct {
     Arena *arena;

@@ -1,4 +1,4 @@
-// cli/machine_options.h: `-march=`, `-mtune=`, and the `-m` options that switch an instruction set.
+// driver/machine_options.h: `-march=`, `-mtune=`, and the `-m` options that switch an instruction set.
 #pragma once
 
 #include "base/diag.h"

@@ -1,4 +1,4 @@
-#include "cli/machine_options.h"
+#include "driver/machine_options.h"
 
 static const char *value_after(const char *word, const char *prefix) {
     return str_starts_with(str_from(word), str_from(prefix)) ? word + strlen(prefix) : NULL;

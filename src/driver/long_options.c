@@ -1,4 +1,4 @@
-#include "cli/long_options.h"
+#include "driver/long_options.h"
 
 // clang-format off
 static const struct {

@@ -1,10 +1,10 @@
-// cli/search_paths.h: where headers, start files, libraries and programs are looked for.
+// driver/search_paths.h: where headers, start files, libraries and programs are looked for.
 //
 // Nothing is configured at build time. Lathe's own files are found from its executable, so an installation can be
 // moved; the system's are found by looking, with as few system calls as a usual system allows.
 #pragma once
 
-#include "cli/command.h"
+#include "driver/command.h"
 
 // PREFIX/lib/lathe
 const char *find_own_folder(Arena *arena);

@@ -1,11 +1,11 @@
-#include "cli/ld_options.h"
+#include "driver/ld_options.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 
-#include "cli/response_file.h"
-#include "cli/version.h"
+#include "driver/response_file.h"
+#include "driver/version.h"
 #include "obj/elf_reader.h"
 
 // libtool, Meson and libffi all parse this shape.
@@ -696,25 +696,27 @@ static void read_words(Parser *parser, StringList words) {
     }
 }
 
-static void print_names(const Option *table, size_t count, bool are_keywords) {
-    for (const Option *option = table; option < table + count; option++)
+static void say(Arena *arena, Bytes *text, const char *words) {
+    bytes_append(arena, text, words, strlen(words));
+}
+
+static void list_names(Arena *arena, Bytes *text, const Option *table, size_t count, bool are_keywords) {
+    for (const Option *option = table; option < table + count; option++) {
+        const char *dashes = are_keywords ? "-z " : option->name[1] ? "--" : "-";
+        const char *value = !needs_argument(option) ? "" : are_keywords || option->name[1] ? "=VALUE" : " VALUE";
         if (option->action != DO_REFUSE && option->action != DO_REFUSE_WITH)
-            printf("  %s%s%s\n",
-                   are_keywords      ? "-z "
-                   : option->name[1] ? "--"
-                                     : "-",
-                   option->name,
-                   !needs_argument(option)           ? ""
-                   : are_keywords || option->name[1] ? "=VALUE"
-                                                     : " VALUE");
+            say(arena, text, arena_format(arena, "  %s%s%s\n", dashes, option->name, value));
+    }
 }
 
 // libtool builds no shared libraries unless it sees the line about targets.
-static void print_help(void) {
-    puts("Usage: ld [options] file...\nThe options mean what they do to GNU ld:");
-    print_names(options_table, COUNT_OF(options_table), false);
-    print_names(keywords, COUNT_OF(keywords), true);
-    puts("  @FILE\nld: supported targets: elf64-x86-64\nld: supported emulations: elf_x86_64");
+static Str help_text(Arena *arena) {
+    Bytes text = {0};
+    say(arena, &text, "Usage: ld [options] file...\nThe options mean what they do to GNU ld:\n");
+    list_names(arena, &text, options_table, COUNT_OF(options_table), false);
+    list_names(arena, &text, keywords, COUNT_OF(keywords), true);
+    say(arena, &text, "  @FILE\nld: supported targets: elf64-x86-64\nld: supported emulations: elf_x86_64\n");
+    return bytes_text(&text);
 }
 
 static void finish(Parser *parser) {
@@ -763,17 +765,13 @@ LdRequest ld_parse_options(Arena *arena, const char *const *words, size_t count,
     finish(&parser);
     *options = parser.options;
     if (diags->error_count > earlier_errors)
-        return LD_FAILED;
+        return (LdRequest){0};
 
     if (parser.shows_help)
-        print_help();
-    else if (parser.shows_version || parser.only_shows_version)
-        puts(LD_VERSION);
-    if (fflush(stdout) != 0)
-        diag_error(diags, NO_LOC, "cannot write to standard output: %s", strerror(errno));
-    else if (parser.shows_help || parser.only_shows_version || (parser.shows_version && !options->inputs.count))
-        return LD_DONE;
-    else if (!options->inputs.count)
+        return (LdRequest){.answer = help_text(arena)};
+    bool shows_version = parser.shows_version || parser.only_shows_version;
+    if (!shows_version && !options->inputs.count)
         diag_error(diags, NO_LOC, "no input files");
-    return diags->error_count > earlier_errors ? LD_FAILED : LD_LINK;
+    return (LdRequest){shows_version ? STR(LD_VERSION "\n") : STR(""),
+                       options->inputs.count && !parser.only_shows_version};
 }

@@ -1,19 +1,19 @@
 // gcc's command line. One table holds each option that does something; gcc_names.c lists the rest.
-#include "cli/command.h"
+#include "driver/command.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "cli/gcc_names.h"
-#include "cli/input_kind.h"
-#include "cli/long_options.h"
-#include "cli/machine_options.h"
-#include "cli/math_options.h"
-#include "cli/response_file.h"
-#include "cli/search_paths.h"
-#include "cli/warning_options.h"
+#include "driver/gcc_names.h"
+#include "driver/input_kind.h"
+#include "driver/long_options.h"
+#include "driver/machine_options.h"
+#include "driver/math_options.h"
+#include "driver/response_file.h"
+#include "driver/search_paths.h"
+#include "driver/warning_options.h"
 
 typedef struct {
     Command command;

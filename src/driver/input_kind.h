@@ -1,7 +1,7 @@
-// cli/input_kind.h: which language a file on the command line is in.
+// driver/input_kind.h: which language a file on the command line is in.
 #pragma once
 
-#include "cli/command.h"
+#include "driver/command.h"
 
 typedef struct Language Language;
 

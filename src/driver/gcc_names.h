@@ -1,4 +1,4 @@
-// cli/gcc_names.h: gcc 12's options that Lathe knows only by name.
+// driver/gcc_names.h: gcc 12's options that Lathe knows only by name.
 //
 // Build systems probe for an option by trying it, so we accept what gcc accepts and no more, unless ignoring it
 // would change what a program means. Each list is of names between spaces; a `*` ends a name that is a prefix.
