@@ -5,6 +5,7 @@
 #include "link/late_sections.h"
 #include "link/object_file.h"
 #include "link/write.h"
+#include "obj/dwarf_read_cursor.h"
 
 enum { INDEX_VERSION = 7, HEADER_WORDS = 6, KIND_SHIFT = 24 };
 
@@ -28,32 +29,10 @@ typedef struct {
 
 // ---- Reading
 
-typedef struct {
-    Diags *diags;
-    Str rest;
-    size_t offset_size;
-} Reader;
-
-static Str take(Reader *reader, uint64_t size) {
-    if (size > reader->rest.length)
-        diag_fatal(reader->diags, NO_LOC, "cannot make .gdb_index: the debugging information of an object is corrupt");
-    Str taken = {reader->rest.data, size};
-    reader->rest = (Str){taken.data + size, reader->rest.length - size};
-    return taken;
-}
-
-static uint64_t take_number(Reader *reader, size_t size) {
-    uint64_t number = 0;
-    memcpy(&number, take(reader, size).data, size);
-    return number;
-}
-
-// A unit or a table, which starts with its length (DWARF 5, 7.4).
-static Reader take_table(Reader *reader) {
-    uint64_t length = take_number(reader, sizeof(uint32_t));
-    size_t offset_size = length == UINT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
-    return (Reader){reader->diags, take(reader, length == UINT32_MAX ? take_number(reader, offset_size) : length),
-                    offset_size};
+static void require(const Index *index, bool is_sound) {
+    if (!is_sound)
+        diag_fatal(index->linker->diags, NO_LOC,
+                   "cannot make .gdb_index: the debugging information of an object is corrupt");
 }
 
 static const OutputSection *find_output(const Linker *linker, Str name) {
@@ -63,15 +42,12 @@ static const OutputSection *find_output(const Linker *linker, Str name) {
     return NULL;
 }
 
-static Reader read_output(Linker *linker, Str name) {
+static DwarfCursor read_output(Linker *linker, Str name) {
     const OutputSection *output = find_output(linker, name);
-    return (Reader){linker->diags, output ? write_to_memory(linker, output) : STR(""), 0};
+    return dwarf_cursor(output ? write_to_memory(linker, output) : STR(""));
 }
 
-// The tables start alike, with a version and the offset of their unit. Gives that unit's number.
-static uint32_t take_unit(const Index *index, Reader *table) {
-    take(table, sizeof(uint16_t));
-    uint64_t offset = take_number(table, table->offset_size);
+static uint32_t unit_at(const Index *index, uint64_t offset) {
     uint32_t low = 0, high = index->units.count;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
@@ -83,11 +59,11 @@ static uint32_t take_unit(const Index *index, Reader *table) {
 static void read_units(Index *index, const InputSection *section) {
     const ObjectFile *file = index->linker->objects.items[section->file];
     Str contents = elf_section_contents(&file->elf, section_index(file, section));
-    for (Reader reader = {index->linker->diags, contents, 0}; reader.rest.length;) {
-        size_t before = reader.rest.length;
-        take_table(&reader);
+    for (DwarfCursor units = dwarf_cursor(contents); dwarf_left(&units);) {
+        size_t before = dwarf_left(&units);
+        require(index, !dwarf_take_table(&units).has_failed);
         VEC_PUSH(&index->linker->arena, &index->units,
-                 (Unit){section->address + contents.length - before, before - reader.rest.length});
+                 (Unit){section->address + contents.length - before, before - dwarf_left(&units)});
     }
 }
 
@@ -98,16 +74,13 @@ static void add_range(Index *index, uint32_t unit, uint64_t start, uint64_t size
 }
 
 static void read_ranges(Index *index) {
-    enum { PAIR = 2 * sizeof(uint64_t) };
-    for (Reader reader = read_output(index->linker, STR(".debug_aranges")); reader.rest.length;) {
-        const char *first = reader.rest.data;
-        Reader table = take_table(&reader);
-        uint32_t unit = take_unit(index, &table);
-        size_t used = (size_t)(table.rest.data - first);
-        take(&table, align_up(used + 2, PAIR) - used); // the sizes of an address and a segment, and padding
+    for (DwarfCursor section = read_output(index->linker, STR(".debug_aranges")); dwarf_left(&section);) {
+        DwarfAddressTable table;
+        require(index, dwarf_take_address_table(&section, &table));
+        uint32_t unit = unit_at(index, table.unit);
         index->has_ranges[unit] = true;
-        while (table.rest.length >= PAIR) {
-            uint64_t start = take_number(&table, sizeof start), size = take_number(&table, sizeof size);
+        while (dwarf_left(&table.pairs)) {
+            uint64_t start = dwarf_take_address(&table.pairs), size = dwarf_take_address(&table.pairs);
             if (start && size) // dropped code is at 0
                 add_range(index, unit, start, size);
         }
@@ -141,15 +114,14 @@ static void add_use(Index *index, Str text, uint32_t use) {
         VEC_PUSH(arena, &name->uses, use);
 }
 
-static void read_names(Index *index, Str section) {
-    for (Reader reader = read_output(index->linker, section); reader.rest.length;) {
-        Reader table = take_table(&reader);
-        uint32_t unit = take_unit(index, &table);
-        take(&table, table.offset_size); // the unit's size
-        while (table.rest.length && take_number(&table, table.offset_size)) {
-            uint32_t kind = (uint32_t)take_number(&table, 1);
-            add_use(index, take(&table, strnlen(table.rest.data, table.rest.length) + 1), kind << KIND_SHIFT | unit);
-        }
+static void read_names(Index *index, Str section_name) {
+    for (DwarfCursor section = read_output(index->linker, section_name); dwarf_left(&section);) {
+        DwarfNameTable table;
+        require(index, dwarf_take_name_table(&section, &table));
+        uint32_t unit = unit_at(index, table.unit);
+        for (DwarfName name; dwarf_take_name(&table, true, &name);)
+            add_use(index, (Str){name.text.data, name.text.length + 1}, (uint32_t)name.kind << KIND_SHIFT | unit);
+        require(index, !table.names.has_failed);
     }
 }
 

@@ -4,24 +4,7 @@
 #include "obj/dwarf.h"
 #include "obj/object_parts.h"
 
-enum {
-    OP_EXTENDED,
-    OP_COPY,
-    OP_ADVANCE_PC,
-    OP_ADVANCE_LINE,
-    OP_SET_FILE,
-    OP_SET_COLUMN,
-    OP_NEGATE_STATEMENT,
-    OP_SET_BASIC_BLOCK,
-    OP_CONST_ADD_PC,
-    OP_FIXED_ADVANCE_PC,
-    OP_SET_PROLOGUE_END,
-    OP_SET_EPILOGUE_BEGIN,
-    OP_SET_ISA,
-    FIRST_SPECIAL_OP,
-};
-
-enum { EXTENDED_END_SEQUENCE = 1, EXTENDED_SET_ADDRESS = 2, EXTENDED_SET_DISCRIMINATOR = 4 };
+enum { FIRST_SPECIAL_OP = DW_LNS_set_isa + 1 };
 
 // A special opcode moves the line by LINE_BASE and up, and the address too, in one byte.
 enum { LINE_BASE = -5, LINE_RANGE = 14, CONST_ADVANCE = (UINT8_MAX - FIRST_SPECIAL_OP) / LINE_RANGE };
@@ -108,19 +91,19 @@ static char *put_operation(char *at, char operation, uint64_t operand) {
 
 static char *put_rare_fields(char *at, LineRow last, LineRow row) {
     if (row.discriminator) {
-        char *end = put_operation(at + 2, EXTENDED_SET_DISCRIMINATOR, row.discriminator);
-        at[0] = OP_EXTENDED;
+        char *end = put_operation(at + 2, DW_LNE_set_discriminator, row.discriminator);
+        at[0] = DW_LNS_extended;
         at[1] = (char)(end - at - 2);
         at = end;
     }
     if ((row.flags ^ last.flags) & LINE_IS_STATEMENT)
-        *at++ = OP_NEGATE_STATEMENT;
+        *at++ = DW_LNS_negate_stmt;
     if (row.flags & LINE_BASIC_BLOCK)
-        *at++ = OP_SET_BASIC_BLOCK;
+        *at++ = DW_LNS_set_basic_block;
     if (row.flags & LINE_PROLOGUE_END)
-        *at++ = OP_SET_PROLOGUE_END;
+        *at++ = DW_LNS_set_prologue_end;
     if (row.flags & LINE_EPILOGUE_BEGIN)
-        *at++ = OP_SET_EPILOGUE_BEGIN;
+        *at++ = DW_LNS_set_epilogue_begin;
     return at;
 }
 
@@ -128,7 +111,7 @@ static char *put_rare_fields(char *at, LineRow last, LineRow row) {
 static char *put_advance(char *at, int64_t line_step, uint64_t distance) {
     bool is_far = line_step < LINE_BASE || line_step >= LINE_BASE + LINE_RANGE;
     if (is_far) {
-        *at++ = OP_ADVANCE_LINE;
+        *at++ = DW_LNS_advance_line;
         at = put_sleb128(at, line_step);
         line_step = 0;
     }
@@ -137,18 +120,19 @@ static char *put_advance(char *at, int64_t line_step, uint64_t distance) {
     bool copies = !line_step && !distance;
     if (distance > reach + CONST_ADVANCE) {
         copies = is_far;
-        at = put_operation(at, OP_ADVANCE_PC, distance);
+        at = put_operation(at, DW_LNS_advance_pc, distance);
         distance = 0;
     } else if (distance > reach) {
-        *at++ = OP_CONST_ADD_PC;
+        *at++ = DW_LNS_const_add_pc;
         distance -= CONST_ADVANCE;
     }
-    *at++ = (char)(copies ? OP_COPY : special + distance * LINE_RANGE);
+    *at++ = (char)(copies ? DW_LNS_copy : special + distance * LINE_RANGE);
     return at;
 }
 
 void dwarf_lines_add_row(DwarfLines *lines, SectionId section, uint64_t offset, LineRow row) {
-    static const char set_address[3 + sizeof(Elf64_Addr)] = {OP_EXTENDED, 1 + sizeof(Elf64_Addr), EXTENDED_SET_ADDRESS};
+    static const char set_address[3 + sizeof(Elf64_Addr)] = {DW_LNS_extended, 1 + sizeof(Elf64_Addr),
+                                                             DW_LNE_set_address};
     while (lines->sequences.count <= section.index)
         VEC_PUSH(&lines->arena, &lines->sequences,
                  (Sequence){.last = {.file = 1, .line = 1, .flags = LINE_IS_STATEMENT}});
@@ -161,9 +145,9 @@ void dwarf_lines_add_row(DwarfLines *lines, SectionId section, uint64_t offset, 
     VEC_RESERVE(&lines->arena, program, LONGEST_ROW);
     char *at = program->items + program->count;
     if (row.file != sequence->last.file)
-        at = put_operation(at, OP_SET_FILE, row.file);
+        at = put_operation(at, DW_LNS_set_file, row.file);
     if (row.column != sequence->last.column)
-        at = put_operation(at, OP_SET_COLUMN, row.column);
+        at = put_operation(at, DW_LNS_set_column, row.column);
     at = put_rare_fields(at, sequence->last, row);
     if (!program->count || row.flags & LINE_RESETS_VIEW) {
         at = mempcpy(at, set_address, sizeof set_address);
@@ -269,13 +253,13 @@ static Bytes make_header(DwarfLines *lines, unsigned version) {
 
 // Returns where the table ends for now.
 static uint64_t lend_sequence(DwarfLines *lines, SectionId table, SectionId code) {
-    static const char end_sequence[] = {OP_EXTENDED, 1, EXTENDED_END_SEQUENCE};
+    static const char end_sequence[] = {DW_LNS_extended, 1, DW_LNE_end_sequence};
     Object *object = lines->object;
     Sequence *sequence = &lines->sequences.items[code.index];
     Bytes *program = &sequence->program;
     uint64_t rest = object->sections.items[code.index].size - sequence->offset;
     if (rest)
-        VEC_PUSH(&lines->arena, program, rest == CONST_ADVANCE ? OP_CONST_ADD_PC : OP_ADVANCE_PC);
+        VEC_PUSH(&lines->arena, program, rest == CONST_ADVANCE ? DW_LNS_const_add_pc : DW_LNS_advance_pc);
     if (rest && rest != CONST_ADVANCE)
         bytes_append_uleb128(&lines->arena, program, rest);
     bytes_append(&lines->arena, program, end_sequence, sizeof end_sequence);

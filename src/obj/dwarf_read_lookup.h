@@ -28,3 +28,7 @@ bool dwarf_lookup_declaration(DwarfLookup *lookup, uint32_t section, uint64_t of
                               bool is_function, SourcePlace *place);
 // If `place` is in an inlined function, moves it to the call. The discriminator stays.
 bool dwarf_lookup_caller(DwarfLookup *lookup, SourcePlace *place);
+// The full table, or else the dynamic one; it may be empty.
+ElfSymbols dwarf_lookup_symbols(DwarfLookup *lookup);
+// Why the debugging sections could not be loaded for the questions so far, as in elf_reader.h; or NULL.
+const char *dwarf_lookup_problem(const DwarfLookup *lookup);
