@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -17,8 +19,9 @@ def prepare(folder: Path, seed: int) -> bool:
     source, checksum = folder / f"{seed}.c", folder / f"{seed}.txt"
     if not checksum.exists():
         subprocess.run(["csmith", "--seed", str(seed), "--output", source], cwd=folder, check=True)
-        subprocess.run(["gcc", *OPTIONS, source, "-o", folder / "reference"], check=True)
-        outcome = subprocess.run(["timeout", "0.5", folder / "reference"], capture_output=True, text=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            subprocess.run(["gcc", *OPTIONS, source, "-o", f"{scratch}/reference"], check=True)
+            outcome = subprocess.run(["timeout", "0.5", f"{scratch}/reference"], capture_output=True, text=True)
         checksum.write_text(outcome.stdout if outcome.returncode == 0 else "")
     return checksum.stat().st_size > 0
 
@@ -35,10 +38,12 @@ def main() -> int:
     folder = arguments.outside / "csmith"
     folder.mkdir(parents=True, exist_ok=True)
     sources: list[Path] = []
-    seed = 0
-    while len(sources) < PROGRAMS:
-        if prepare(folder, seed := seed + 1):
-            sources.append(folder / f"{seed}.c")
+    seeds = range(1, 1)
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as workers:
+        while len(sources) < PROGRAMS:
+            seeds = range(seeds.stop, seeds.stop + PROGRAMS - len(sources))
+            sources += [folder / f"{seed}.c" for seed, ends in zip(seeds, workers.map(partial(prepare, folder), seeds))
+                        if ends]
     return run_tests({source.name: partial(check, compiler_of(arguments), source) for source in sources},
                      arguments.filters)
 
