@@ -6,6 +6,7 @@
 // clang-format off
 #define OBJECT_TOOLS(X) \
     X(addr2line, "addr2line", "find the source line of an address") \
+    X(readelf,   "readelf",   "show what an ELF file holds") \
     X(cxxfilt,   "c++filt",   "turn C++ and Rust symbols into what their authors wrote")
 
 // clang-format on
