@@ -131,7 +131,8 @@ def run_lines(source: str) -> list[str]:
 
 def check(test: Path, build: Path, scratch: Path) -> None:
     source = test.read_bytes().decode(errors="replace")
-    variables = {"CC": str(build / "bin/lathe-cc"), "LATHE": str(build / "bin/lathe"), "HERE": str(test.parent)}
+    variables = {"CC": str(build / "bin/lathe-cc"), "LATHE": str(build / "bin/lathe"), "HERE": str(test.parent),
+                 "PYTHONPATH": str(TESTS.parent)}
     if test.name.endswith("_test.c"):
         program = build / "obj/tests" / test.relative_to(TESTS).with_suffix("")
         execute([str(program)], scratch, variables).require_success("the test")
