@@ -79,7 +79,7 @@ $(BUILD)/obj/%.o: %.c $(BUILD)/obj/options
 	$(COMPILE) -MMD -MP -c $< -o $@
 
 # The tables of instructions come from Zydis, which Lathe itself does not link. They hold no code to optimize.
-$(TABLES).c: $(TABLE_SOURCES) src/x64/generator/generator.h src/x64/instructions.h
+$(TABLES).c: $(TABLE_SOURCES) src/x64/generator/generator.h $(addprefix src/x64/,bytes.h instructions.h readings.h)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -Wall -Wextra -Werror $(TABLE_SOURCES) -lZydis -o $(TABLES)
 	$(TABLES) >$@

@@ -155,6 +155,16 @@ typedef struct {
     MachineRegister reg;
 } RegisterName;
 
+typedef struct {
+    char name[7];
+    uint8_t length; // 0: there is no such register
+} RegisterText;
+
+enum { REGISTER_NUMBERS = 32, HIGH_BYTES = 16 }; // %ah to %bh are at their numbers plus HIGH_BYTES
+
+// By kind and number.
+extern const RegisterText x64_register_texts[KIND_PORT][REGISTER_NUMBERS];
+
 enum { MNEMONIC_SLOT_BITS = 13, REGISTER_SLOT_BITS = 10 };
 
 extern const InstructionForm x64_forms[];

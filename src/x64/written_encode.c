@@ -1,9 +1,6 @@
 // The bytes of an instruction whose form is chosen (Intel's manual, volume 2, chapter 2).
+#include "x64/bytes.h"
 #include "x64/written.h"
-
-enum { REX = 0x40, REX_W = 8, REX_R = 4, REX_X = 2, REX_B = 1 };
-enum { MOD_DISPLACEMENT_8 = 0x40, MOD_DISPLACEMENT_32 = 0x80, MOD_REGISTER = 0xc0, RM_SIB = 4, RM_NO_BASE = 5 };
-enum { ES_PREFIX = 0x26, SS_PREFIX = 0x36, DS_PREFIX = 0x3e, FWAIT = 0x9b, LONGEST_INSTRUCTION = 15 };
 
 // The operands, sorted by where they go. Register numbers have five bits.
 typedef struct {

@@ -19,7 +19,7 @@ typedef struct {
     uint16_t older[MAX_FORMS];
 } Search;
 
-enum { MOD_REGISTER = 0xc0, MOD_DISPLACEMENT_8 = 0x40, RM_SIB = 4, SIB_WITH_INDEX_4 = 0x20 };
+enum { SIB_WITH_INDEX_4 = 0x20 };
 
 static uint8_t *put_legacy_start(uint8_t *at, const InstructionForm *form) {
     if (form->traits & TRAIT_ADDRESS_32)
@@ -149,13 +149,9 @@ static void describe_operands(InstructionForm *form, const Decoded *decoded) {
     }
 }
 
-static bool has_slot(const InstructionForm *form, OperandSlot slot) {
-    return memchr(form->slots, (int)slot, form->operand_count);
-}
-
 static NamedForm describe(const Probe *probe, const Decoded *decoded) {
     const ZydisDecodedInstruction *instruction = &decoded->instruction;
-    NamedForm named = {probe->form, "", instruction->meta.isa_ext, instruction->meta.category};
+    NamedForm named = {probe->form, "", instruction->meta.isa_ext, instruction->meta.category, 0};
     InstructionForm *form = &named.form;
     bool is_far = instruction->meta.branch_type == ZYDIS_BRANCH_TYPE_FAR;
     rename_form(&named, "%s%s", is_far ? "l" : "", ZydisMnemonicGetString(instruction->mnemonic));
@@ -248,9 +244,14 @@ static bool try_encoding(Search *search, Probe probe) {
     NamedForm found = describe(&probe, &decoded);
     bool has_modrm = found.form.traits & TRAIT_MODRM;
     uint16_t *newest = &search->newest[decoded.instruction.mnemonic];
-    for (unsigned i = *newest; i; i = search->older[i - 1])
-        if (is_same_form(&search->tables->forms[i - 1], &found))
+    for (unsigned i = *newest; i; i = search->older[i - 1]) {
+        NamedForm *known = &search->tables->forms[i - 1];
+        if (is_same_form(known, &found)) {
+            known->ignored |= (known->form.vector_length != found.form.vector_length ? KEY_LENGTH : 0) |
+                              ((known->form.traits ^ found.form.traits) & TRAIT_W ? KEY_W : 0);
             return has_modrm;
+        }
+    }
     if (found.form.encoding == ENCODING_EVEX)
         probe_evex_features(search, probe, &found.form);
     search->older[search->tables->form_count] = *newest;

@@ -33,6 +33,10 @@ bool is_among(const char *name, const char *words) {
     return false;
 }
 
+bool has_slot(const InstructionForm *form, OperandSlot slot) {
+    return memchr(form->slots, (int)slot, form->operand_count);
+}
+
 uint32_t slot_of_name(const char *name, unsigned bits) {
     uint64_t words[2] = {0};
     memcpy(words, name, MIN(strlen(name), sizeof words));
@@ -95,7 +99,16 @@ static void print_mnemonics(const Tables *tables) {
     puts("};");
 }
 
-static void print_register(bool *taken, const char *name, MachineRegister reg) {
+typedef struct {
+    bool taken[1 << REGISTER_SLOT_BITS];
+    RegisterText texts[KIND_PORT][REGISTER_NUMBERS]; // the first name of each
+} Registers;
+
+static void print_register(Registers *registers, const char *name, MachineRegister reg) {
+    RegisterText *text = &registers->texts[reg.kind][reg.number + (reg.rex == REGISTER_FORBIDS_REX ? HIGH_BYTES : 0)];
+    if (!text->length)
+        text->length = (uint8_t)snprintf(text->name, sizeof text->name, "%.5s", name);
+    bool *taken = registers->taken;
     uint32_t slot = slot_of_name(name, REGISTER_SLOT_BITS);
     while (taken[slot])
         slot = (slot + 1) % (1 << REGISTER_SLOT_BITS);
@@ -136,20 +149,27 @@ static void print_registers(void) {
         {"db", "", KIND_DEBUG, 0, 16}, {"mm", "", KIND_MMX, 0, 8},      {"k", "", KIND_MASK, 0, 8},
         {"bnd", "", KIND_BOUND, 0, 4}, {"tmm", "", KIND_TILE, 0, 8},
     };
-    bool taken[1 << REGISTER_SLOT_BITS] = {0};
+    Registers registers = {0};
     char name[16];
     puts("const RegisterName x64_register_slots[] = {");
     for (size_t i = 0; i < COUNT_OF(named); i++) {
         uint8_t number = named[i].first;
         int length;
         for (const char *at = named[i].names; sscanf(at, "%15s%n", name, &length) == 1; at += length)
-            print_register(taken, name, (MachineRegister){named[i].kind, number++, named[i].rex});
+            print_register(&registers, name, (MachineRegister){named[i].kind, number++, named[i].rex});
     }
     for (size_t i = 0; i < COUNT_OF(numbered); i++) {
         for (uint8_t number = numbered[i].first; number < numbered[i].end; number++) {
             snprintf(name, sizeof name, "%.3s%u%.1s", numbered[i].stem, number, numbered[i].tail);
-            print_register(taken, name, (MachineRegister){numbered[i].kind, number, 0});
+            print_register(&registers, name, (MachineRegister){numbered[i].kind, number, 0});
         }
+    }
+    puts("};\nconst RegisterText x64_register_texts[][REGISTER_NUMBERS] = {");
+    for (unsigned kind = 0; kind < KIND_PORT; kind++) {
+        putchar('{');
+        for (const RegisterText *text = registers.texts[kind]; text < registers.texts[kind] + REGISTER_NUMBERS; text++)
+            printf("{\"%s\",%u},", text->name, text->length);
+        puts("},");
     }
     puts("};");
 }
@@ -161,8 +181,10 @@ int main(void) {
     discover_forms(tables);
     add_variants(tables);
     spell_forms(tables);
+    show_forms(tables);
 
-    puts("// Made by src/x64/generator.\n#include \"x64/instructions.h\"");
+    puts("// Made by src/x64/generator.\n#include \"x64/readings.h\"");
+    print_readings(tables);
     print_forms(tables);
     print_choices(tables);
     print_mnemonics(tables);

@@ -49,15 +49,15 @@ static Str next_word(const char **words, const char *separators) {
 
 // ---- Suffixes
 
-static char letter_of(unsigned size) {
+char letter_of(unsigned size) {
     return "bwlq"[__builtin_ctz(size)];
 }
 
-static unsigned size_of_operand(const InstructionForm *form, unsigned index) {
+unsigned size_of_operand(const InstructionForm *form, unsigned index) {
     return form->kinds[index] == KIND_MEMORY ? form->memory_size : 1u << (form->kinds[index] - KIND_GPR8);
 }
 
-static bool has_kind_between(const InstructionForm *form, WrittenKind first, WrittenKind last) {
+bool has_kind_between(const InstructionForm *form, WrittenKind first, WrittenKind last) {
     for (unsigned i = 0; i < form->operand_count; i++)
         if (form->kinds[i] >= first && form->kinds[i] <= last)
             return true;
@@ -94,7 +94,7 @@ static void offer_extension_suffixes(Tables *tables, unsigned index, const char 
     }
 }
 
-static bool is_named_by_vector_length(const char *name) {
+bool is_named_by_vector_length(const char *name) {
     return is_among(name, "vcvtpd2dq vcvtpd2ps vcvttpd2dq vcvtpd2udq vcvttpd2udq vcvtqq2ps vcvtuqq2ps vcvtneps2bf16 "
                           "vcvtdq2ph vcvtudq2ph vcvtqq2ph vcvtuqq2ph vcvtpd2ph vcvtps2phx vfpclassps vfpclasspd "
                           "vfpclassph");
@@ -147,7 +147,7 @@ static void offer_suffixes(Tables *tables, unsigned index, const char *name) {
 // ---- Other names
 
 // AT&T's names for these are swapped when the destination is not the top of the stack.
-static bool is_reversed_in_att(const NamedForm *named) {
+bool is_reversed_in_att(const NamedForm *named) {
     const InstructionForm *form = &named->form;
     return is_among(named->name, "fsub fsubr fsubp fsubrp fdiv fdivr fdivp fdivrp") && form->opcode != 0xd8 &&
            form->kinds[0] != KIND_MEMORY;

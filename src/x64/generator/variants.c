@@ -14,7 +14,7 @@ static InstructionForm *vary(Tables *tables, const NamedForm *named) {
     return &add_variant(tables, named)->form;
 }
 
-static InstructionForm *remove_operand(InstructionForm *form, unsigned index) {
+InstructionForm *remove_operand(InstructionForm *form, unsigned index) {
     form->operand_count--;
     memmove(form->kinds + index, form->kinds + index + 1, form->operand_count - index);
     memmove(form->slots + index, form->slots + index + 1, form->operand_count - index);
@@ -31,7 +31,7 @@ static InstructionForm *insert_operand(InstructionForm *form, unsigned index, Wr
     return form;
 }
 
-static InstructionForm *append_operand(InstructionForm *form, WrittenKind kind, unsigned slot) {
+InstructionForm *append_operand(InstructionForm *form, WrittenKind kind, unsigned slot) {
     return insert_operand(form, form->operand_count, kind, slot);
 }
 
@@ -41,7 +41,7 @@ static InstructionForm *remove_operands(InstructionForm *form) {
     return form;
 }
 
-static WrittenKind gpr_of_size(unsigned size) {
+WrittenKind gpr_of_size(unsigned size) {
     return KIND_GPR8 + __builtin_ctz(size);
 }
 
@@ -106,10 +106,10 @@ static void correct(NamedForm *named) {
 
 // ---- Variants
 
-static void vary_string_operation(Tables *tables, const NamedForm *named) {
+bool find_string_operands(const char *name, uint8_t kinds[2]) {
     static const struct {
         char name[5];
-        uint8_t first, second; // KIND_NONE: the accumulator, which may be left out
+        uint8_t first, second;
     } operations[] = {
         {"movs", KIND_STRING_TARGET, KIND_STRING_SOURCE}, {"cmps", KIND_STRING_SOURCE, KIND_STRING_TARGET},
         {"stos", KIND_STRING_TARGET, KIND_NONE},          {"lods", KIND_NONE, KIND_STRING_SOURCE},
@@ -117,18 +117,27 @@ static void vary_string_operation(Tables *tables, const NamedForm *named) {
         {"outs", KIND_GPR16, KIND_STRING_SOURCE},         {"xlat", KIND_NONE, KIND_STRING_SOURCE},
     };
     for (size_t i = 0; i < COUNT_OF(operations); i++) {
-        if (strcmp(named->name, operations[i].name) != 0)
-            continue;
-        uint8_t kinds[] = {operations[i].first, operations[i].second};
-        for (unsigned with_accumulator = 0; with_accumulator <= (!kinds[0] || !kinds[1]); with_accumulator++) {
-            InstructionForm *form = vary(tables, named);
-            form->memory_size = form->operand_size;
-            for (unsigned j = 0; j < 2; j++) {
-                if (kinds[j])
-                    append_operand(form, kinds[j], kinds[j] == KIND_GPR16 ? PORT : SLOT_NOWHERE);
-                else if (with_accumulator)
-                    append_operand(form, gpr_of_size(form->operand_size), ACCUMULATOR);
-            }
+        kinds[0] = operations[i].first;
+        kinds[1] = operations[i].second;
+        if (strcmp(name, operations[i].name) == 0)
+            return true;
+    }
+    return false;
+}
+
+// The accumulator may be left out.
+static void vary_string_operation(Tables *tables, const NamedForm *named) {
+    uint8_t kinds[2];
+    if (!find_string_operands(named->name, kinds))
+        return;
+    for (unsigned with_accumulator = 0; with_accumulator <= (!kinds[0] || !kinds[1]); with_accumulator++) {
+        InstructionForm *form = vary(tables, named);
+        form->memory_size = form->operand_size;
+        for (unsigned j = 0; j < 2; j++) {
+            if (kinds[j])
+                append_operand(form, kinds[j], kinds[j] == KIND_GPR16 ? PORT : SLOT_NOWHERE);
+            else if (with_accumulator)
+                append_operand(form, gpr_of_size(form->operand_size), ACCUMULATOR);
         }
     }
 }
