@@ -46,3 +46,29 @@ void x64_write_plt(char *out, uint64_t address, uint64_t slots, uint32_t count, 
             put_plain(&code, STR("\x66\x90")); // nop
     }
 }
+
+// ---- Reading
+
+#define END_BRANCH STR("\xf3\x0f\x1e\xfa")
+
+unsigned x64_plt_entry_size(Str table) {
+    enum { SHORT_ENTRY_SIZE = 8 }; // of a table that is bound at once
+    uint64_t slot;
+    if (str_starts_with(table, STR("\xff\x35"))) // the header's push
+        return X64_PLT_ENTRY_SIZE;
+    if (!x64_plt_find_slot(table, 0, &slot))
+        return 0;
+    return str_starts_with(table, END_BRANCH) ? X64_PLT_ENTRY_SIZE : SHORT_ENTRY_SIZE;
+}
+
+bool x64_plt_find_slot(Str entry, uint64_t address, uint64_t *slot) {
+    int32_t distance;
+    size_t at = str_starts_with(entry, END_BRANCH) ? END_BRANCH.length : 0;
+    at += at < entry.length && entry.data[at] == '\xf2'; // bnd
+    size_t end = at + 2 + sizeof distance;
+    if (end > entry.length || memcmp(entry.data + at, "\xff\x25", 2) != 0)
+        return false;
+    memcpy(&distance, entry.data + at + 2, sizeof distance);
+    *slot = address + end + (uint64_t)distance;
+    return true;
+}

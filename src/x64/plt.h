@@ -25,3 +25,8 @@ static inline uint64_t x64_plt_slot_offset(uint32_t number) {
 // Writes the header and `count` entries of a table at `address`, whose slots are at `slots`.
 void x64_write_plt(char *out, uint64_t address, uint64_t slots, uint32_t count, bool has_second);
 void x64_write_second_plt(char *out, uint64_t address, uint64_t slots, uint32_t count);
+
+// For reading any linker's table: the size of its entries, or 0 if its shape is none of the psABI's.
+unsigned x64_plt_entry_size(Str table);
+// The address of the slot that an entry at `address` jumps through. False if it does not start by doing so.
+bool x64_plt_find_slot(Str entry, uint64_t address, uint64_t *slot);
