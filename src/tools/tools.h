@@ -7,6 +7,7 @@
 #define OBJECT_TOOLS(X) \
     X(addr2line, "addr2line", "find the source line of an address") \
     X(readelf,   "readelf",   "show what an ELF file holds") \
+    X(objdump,   "objdump",   "disassemble, and show headers, symbols and relocations") \
     X(cxxfilt,   "c++filt",   "turn C++ and Rust symbols into what their authors wrote")
 
 // clang-format on

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "x64/instructions.h"
+
 // ---- Registers
 
 #define GENERAL_REGISTERS (INTEGER_REGISTERS & ~(REGISTER_BIT(RSP) | REGISTER_BIT(RBP)))
@@ -10,16 +12,7 @@
      REGISTER_BIT(R12) | REGISTER_BIT(R14))
 
 const char *x64_integer_register_name(Register reg, Width width) {
-    // clang-format off
-    static const char names[][W64 + 1][5] = {
-        {"al", "ax", "eax", "rax"},      {"cl", "cx", "ecx", "rcx"},      {"dl", "dx", "edx", "rdx"},
-        {"bl", "bx", "ebx", "rbx"},      {"spl", "sp", "esp", "rsp"},     {"bpl", "bp", "ebp", "rbp"},
-        {"sil", "si", "esi", "rsi"},     {"dil", "di", "edi", "rdi"},     {"r8b", "r8w", "r8d", "r8"},
-        {"r9b", "r9w", "r9d", "r9"},     {"r10b", "r10w", "r10d", "r10"}, {"r11b", "r11w", "r11d", "r11"},
-        {"r12b", "r12w", "r12d", "r12"}, {"r13b", "r13w", "r13d", "r13"}, {"r14b", "r14w", "r14d", "r14"},
-        {"r15b", "r15w", "r15d", "r15"}};
-    // clang-format on
-    return names[reg][width];
+    return x64_register_texts[KIND_GPR8 + width][reg].name;
 }
 
 // gcc's own order of the registers, which numbers also name.

@@ -16,6 +16,7 @@ static const uint8_t prefix_groups[256] = {
 typedef struct {
     Decoded *out;
     const uint8_t *start, *at; // READ_AHEAD bytes can be read from `start`
+    const uint8_t *opcode;     // its first byte
     const uint8_t *seen;       // the end of what was looked at, if that is past `at`
     unsigned key, space;
     unsigned rex, rex_used;
@@ -83,16 +84,17 @@ static bool read_vector_prefix(Decoder *d) {
     d->is_vector = true;
     d->is_evex = bytes[0] == 0x62;
     d->seen = bytes + (d->is_evex ? 5 : is_short ? 2 : 3);
-    d->rex = (~bytes[1] >> 5 & (is_short ? REX_R : 7)) | (last >> 4 & REX_W);
+    d->rex = ~bytes[1] >> 5 & (is_short ? REX_R : REX_R | REX_X | REX_B);
     d->at++;
     map &= d->is_evex ? 15 : 31;
     if (!((d->is_evex ? 0x6eU : bytes[0] == 0x8f ? 0x700U : 0xeU) >> map & 1))
         return false;
     d->at++;
+    d->rex |= last >> 4 & REX_W;
     out->numbers[SLOT_VVVV] = ~last >> 3 & 15;
     d->space = map + (d->is_evex ? SPACE_EVEX : bytes[0] == 0x8f ? SPACE_XOP : SPACE_VEX);
     if (d->is_evex) {
-        if (!length)
+        if (!length) // a bit that must be set
             return false;
         bool has_memory = bytes[5] < MOD_REGISTER;
         d->has_high_reg = !(bytes[1] & 16);
@@ -155,6 +157,13 @@ static ALWAYS_INLINE int64_t read_signed(Decoder *d, unsigned size) {
     return (int64_t)(bits << (64 - 8 * size)) >> (64 - 8 * size);
 }
 
+// Any whole vector is shown as broadcast, even if the processor would refuse.
+static void find_broadcast(const Decoder *d) {
+    Decoded *out = d->out;
+    bool is_whole = out->form->memory_size == 16 << out->vector_length;
+    out->broadcast_size = out->form->broadcast_size ? out->form->broadcast_size : !is_whole ? 0 : d->rex & REX_W ? 8 : 4;
+}
+
 static ALWAYS_INLINE void read_address(Decoder *d, unsigned modrm) {
     Decoded *out = d->out;
     DecodedAddress *address = &out->address;
@@ -175,7 +184,7 @@ static ALWAYS_INLINE void read_address(Decoder *d, unsigned modrm) {
         address->displacement = read_signed(d, mod == MOD_DISPLACEMENT_8 ? 1 : 4);
     if (d->is_evex && mod == MOD_DISPLACEMENT_8)
         address->displacement *=
-            out->broadcasts && out->form->broadcast_size ? out->form->broadcast_size : out->form->displacement_scale;
+            out->broadcast_size ? out->broadcast_size : out->form->displacement_scale;
     d->uses_segment = address->segment;
     d->uses_address_size = true;
 }
@@ -200,6 +209,9 @@ static ALWAYS_INLINE void read_operands(Decoder *d, uint64_t address) {
         } else if (UNLIKELY(slot == SLOT_HIGH_NIBBLE)) {
             out->numbers[SLOT_HIGH_NIBBLE] = *d->at >> 4;
             out->numbers[SLOT_LOW_NIBBLE] = *d->at++ & 15;
+        } else if (UNLIKELY(kind == KIND_MISFIT)) {
+            d->seen = d->at + 1;
+            d->at = d->opcode + 1;
         } else if (UNLIKELY(kind == KIND_STRING_SOURCE || kind == KIND_STRING_TARGET)) {
             d->uses_segment |= kind == KIND_STRING_SOURCE;
             d->uses_address_size = true;
@@ -208,7 +220,6 @@ static ALWAYS_INLINE void read_operands(Decoder *d, uint64_t address) {
     if (out->address.is_relative) {
         out->has_target = true;
         out->target = address + (uint64_t)(d->at - d->start) + (uint64_t)out->address.displacement;
-        out->target &= out->address.is_narrow ? UINT32_MAX : UINT64_MAX;
     }
     if (UNLIKELY(out->reading->implied) && out->immediates[0] < IMPLIED_VALUES)
         out->implied_name = x64_implied_names[out->reading->implied][out->immediates[0]];
@@ -235,12 +246,12 @@ static COLD void reject(Decoder *d, const uint8_t *end, bool shows_prefixes) {
     out->reading = &x64_readings[0];
     out->form = &x64_forms[out->reading->form];
     out->prefix_count *= shows_prefixes;
-    out->has_target = out->rounds = out->is_marked_evex = false;
+    out->has_target = out->is_marked_evex = false;
     out->implied_name = out->hint = 0;
 }
 
 // Its opcode comes last.
-static NOINLINE void read_3dnow(Decoder *d, const uint8_t *escape) {
+static NOINLINE void read_3dnow(Decoder *d) {
     const uint8_t *operands = d->at;
     unsigned modrm = *d->at++;
     if (modrm < MOD_REGISTER)
@@ -248,9 +259,13 @@ static NOINLINE void read_3dnow(Decoder *d, const uint8_t *escape) {
     choose_reading(d->out, SPACE_3DNOW, *d->at, d->key);
     if (d->out->reading->habits & HABIT_BAD) {
         d->seen = d->at + 1;
-        operands = escape + 1;
+        operands = d->opcode + 1;
     }
     d->at = operands;
+}
+
+static bool has_sound_vector_prefix(const Decoded *out) {
+    return (out->reading->habits & HABIT_HAS_VVVV || !(out->numbers[SLOT_VVVV] & 15)) && (!out->zeroes || out->mask);
 }
 
 static NOINLINE bool settle_vector(Decoder *d, bool has_memory) {
@@ -265,18 +280,19 @@ static NOINLINE bool settle_vector(Decoder *d, bool has_memory) {
         if (out->form->traits & TRAIT_NEEDS_MASK)
             out->address.index |= vvvv & 16;
     }
-    return (habits & HABIT_HAS_VVVV || !(vvvv & 15)) && (!out->zeroes || out->mask) &&
-           (out->vector_length < 3 || out->rounds);
+    return has_sound_vector_prefix(out) && (out->vector_length < 3 || out->rounds);
 }
 
 static ALWAYS_INLINE void read_instruction(Decoder *d, uint64_t address, Syntax syntax) {
     Decoded *out = d->out;
-    const uint8_t *escape = d->at;
+    const uint8_t *escape = d->opcode = d->at;
     if (*escape == 0x0f) {
         d->space = escape[1] == 0x38 ? 2 : escape[1] == 0x3a ? 3 : 1;
         d->at += d->space > 1 ? 2 : 1;
     } else if (UNLIKELY((*escape & 0xfe) == 0xc4 || *escape == 0x62 || (*escape == 0x8f && (escape[1] & 030) == 010))) {
         if (!read_vector_prefix(d)) {
+            // A REX prefix before it is shown only if it has such bits itself.
+            rename_prefix(d, d->rex ? GROUP_NONE : GROUP_REX, 0);
             reject(d, d->at, true);
             return;
         }
@@ -287,7 +303,7 @@ static ALWAYS_INLINE void read_instruction(Decoder *d, uint64_t address, Syntax 
     d->key |= (modrm & 077) | (has_memory ? 0 : KEY_NO_MEMORY) | (rex & REX_B ? KEY_REX_B : 0) | (rex & REX_W ? KEY_W : 0);
     out->address.is_narrow = d->key & KEY_67;
     if (UNLIKELY(is_3dnow))
-        read_3dnow(d, escape);
+        read_3dnow(d);
     else
         choose_reading(out, d->space, opcode, d->key);
 
@@ -297,13 +313,18 @@ static ALWAYS_INLINE void read_instruction(Decoder *d, uint64_t address, Syntax 
         if (out->form->traits & TRAIT_MODRM || d->is_vector || d->space > 1)
             d->seen = d->at + 1 + (modrm < MOD_REGISTER && (modrm & 7) == RM_SIB);
         settle_prefixes(d, false, syntax);
-        reject(d, d->at, !(habits & HABIT_BARE));
+        bool is_bare = habits & HABIT_BARE || !has_sound_vector_prefix(out);
+        bool is_decorated = d->is_evex && !is_bare;
+        reject(d, d->at, !is_bare);
+        out->is_bad_evex = is_decorated;
         return;
     }
     out->numbers[SLOT_REG] = (modrm >> 3 & 7) | (rex & REX_R) << 1;
     out->numbers[SLOT_RM] = (modrm & 7) | (rex & REX_B) << 3;
     out->numbers[SLOT_OPCODE] = (opcode & 7) | (rex & REX_B) << 3;
     d->at += (out->form->traits & TRAIT_MODRM) != 0;
+    if (UNLIKELY(out->broadcasts))
+        find_broadcast(d);
     if (has_memory)
         read_address(d, modrm);
     d->at += is_3dnow;

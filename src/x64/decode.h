@@ -30,6 +30,8 @@ typedef struct {
     uint8_t hint;                         // CS_PREFIX or DS_PREFIX
     uint8_t mask, vector_length;          // from an EVEX prefix, like the next three
     bool zeroes, broadcasts, rounds;
+    uint8_t broadcast_size; // of an element; 0 if it cannot broadcast
+    bool is_bad_evex;       // shown with its mask and rounding all the same
     bool has_rex, has_target, waits, is_marked_evex;
 } Decoded;
 

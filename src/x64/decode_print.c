@@ -32,15 +32,14 @@ static char *put_segment(char *at, uint8_t prefix, Syntax syntax) {
 
 static char *put_size(char *at, const Decoded *decoded) {
     static const char words[][8] = {"BYTE", "WORD", "DWORD", "QWORD", "XMMWORD", "YMMWORD", "ZMMWORD"};
-    bool broadcasts = decoded->broadcasts && decoded->form->broadcast_size;
-    unsigned size = broadcasts ? decoded->form->broadcast_size : decoded->form->memory_size;
+    unsigned size = decoded->broadcast_size ? decoded->broadcast_size : decoded->form->memory_size;
     if (!size)
         return at;
     at = stpcpy(at, decoded->reading->habits & HABIT_OWORD ? "OWORD"
                     : size == 6                            ? "FWORD"
                     : size == 10                           ? "TBYTE"
                                                            : words[__builtin_ctz(size)]);
-    return broadcasts ? PUT(at, " BCST ") : PUT(at, " PTR ");
+    return decoded->broadcast_size ? PUT(at, " BCST ") : PUT(at, " PTR ");
 }
 
 static ALWAYS_INLINE char *put_address(char *at, const DecodedAddress *address, unsigned kind, Syntax syntax) {
@@ -80,13 +79,14 @@ static ALWAYS_INLINE char *put_address(char *at, const DecodedAddress *address, 
     return at;
 }
 
-static char *put_broadcast(char *at, const InstructionForm *form, Syntax syntax) {
+static char *put_broadcast(char *at, const Decoded *decoded, Syntax syntax) {
+    const InstructionForm *form = decoded->form;
     static const char counts[][3] = {"1", "2", "4", "8", "16", "32"};
-    if (!form->broadcast_count)
+    if (!decoded->broadcast_size)
         return PUT(at, "{bad}");
     if (syntax == SYNTAX_INTEL && !(form->traits & TRAIT_AMBIGUOUS))
         return at;
-    return PUT(stpcpy(PUT(at, "{1to"), counts[__builtin_ctz(form->broadcast_count)]), "}");
+    return PUT(stpcpy(PUT(at, "{1to"), counts[__builtin_ctz(form->memory_size / decoded->broadcast_size)]), "}");
 }
 
 static char *put_string_operand(char *at, const Decoded *decoded, unsigned kind, Syntax syntax) {
@@ -137,12 +137,13 @@ static ALWAYS_INLINE char *put_operand(char *at, const Decoded *decoded, unsigne
         if (UNLIKELY(kind != KIND_MEMORY) && !decoded->address.has_sib)
             return PUT(at, "(bad)");
         at = put_address(syntax == SYNTAX_INTEL ? put_size(at, decoded) : at, &decoded->address, kind, syntax);
-        return UNLIKELY(decoded->broadcasts) ? put_broadcast(at, form, syntax) : at;
+        return UNLIKELY(decoded->broadcasts) ? put_broadcast(at, decoded, syntax) : at;
     }
     switch (kind) {
     case KIND_REL8:
     case KIND_REL16:
     case KIND_REL32: return at;
+    case KIND_MISFIT: return PUT(at, "(bad)");
     case KIND_ONE: return PUT(at, "1");
     case KIND_PORT: return syntax == SYNTAX_ATT ? PUT(at, "(%dx)") : PUT(at, "dx");
     case KIND_STRING_SOURCE:
@@ -199,6 +200,17 @@ static ALWAYS_INLINE char *put_operands(char *at, const Decoded *decoded, unsign
         *at++ = ',';
     }
     return decoded->address.is_relative ? PUT(at - 1, "        # ") : at - 1;
+}
+
+static char *put_bad_decorations(char *at, const Decoded *decoded, const char *start, Syntax syntax) {
+    at = at + 1 < start + OPERAND_COLUMN ? PUT(at, "  ") : PUT(at, " ");
+    if (syntax == SYNTAX_INTEL)
+        at = put_mask(at, decoded, syntax);
+    else if (decoded->rounds)
+        at = put_rounding(at, decoded);
+    if (decoded->rounds && decoded->mask)
+        *at++ = ',';
+    return syntax == SYNTAX_ATT ? put_mask(at, decoded, syntax) : decoded->rounds ? put_rounding(at, decoded) : at;
 }
 
 // ---- Names
@@ -260,6 +272,8 @@ static ALWAYS_INLINE char *put_instruction(char *start, const Decoded *decoded, 
     at = put_name(at, decoded, syntax);
     const InstructionForm *form = decoded->form;
     unsigned count = form->operand_count - (decoded->implied_name || (syntax == SYNTAX_ATT && form->kinds[1] == KIND_ONE));
+    if (UNLIKELY(decoded->is_bad_evex) && (decoded->mask || decoded->rounds))
+        return put_bad_decorations(at, decoded, start, syntax);
     if (!count || (syntax == SYNTAX_INTEL && decoded->reading->habits & HABIT_IN_INTEL_ORDER && kind_is_register(form->kinds[0])))
         return at;
     memset(at, ' ', OPERAND_COLUMN + 1);

@@ -77,6 +77,12 @@ static inline unsigned kind_immediate_size(unsigned kind) {
     return kind == KIND_IMM16 || kind == KIND_REL16 ? 2 : kind == KIND_IMM64 ? 8 : 4;
 }
 
+// Of the condition in the low four bits of an opcode, as gcc and objdump write it.
+static inline const char *x64_condition_name(unsigned condition) {
+    static const char names[][3] = {"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"};
+    return names[condition];
+}
+
 // Where an operand goes in the instruction's bytes.
 typedef enum {
     SLOT_NOWHERE,

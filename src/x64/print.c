@@ -1,5 +1,6 @@
 #include "x64/print.h"
 
+#include "x64/instructions.h"
 #include "x64/template.h"
 
 typedef struct {
@@ -18,13 +19,9 @@ void x64_print_label(ObjectPrinter *out, uint32_t number) {
 }
 
 static void print_register(ObjectPrinter *out, Register reg, Width width) {
+    unsigned kind = is_sse(reg) ? KIND_XMM + MAX(width, W128) - W128 : KIND_GPR8 + width;
     print_char(out, '%');
-    if (!is_sse(reg)) {
-        print_text(out, x64_integer_register_name(reg, width));
-        return;
-    }
-    print_text(out, width == W512 ? "zmm" : width == W256 ? "ymm" : "xmm");
-    print_number(out, reg - XMM0);
+    print_text(out, x64_register_texts[kind][reg % XMM0].name);
 }
 
 void x64_print_register(ObjectPrinter *out, Register reg) {
@@ -91,8 +88,6 @@ static Width integer_width(const Line *line) {
 }
 
 static void print_mnemonic(const Line *line) {
-    static const char conditions[][3] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
-                                         "s", "ns", "p", "np", "l", "ge", "le", "g"};
     const InstructionRecord *record = line->record;
     Shape shape = line->spelling->shape;
     Width width = integer_width(line);
@@ -101,7 +96,7 @@ static void print_mnemonic(const Line *line) {
         print_char(out, 'v');
     print_text(out, record->form == X_LOAD_I && width == W64 ? "movabs" : line->spelling->mnemonic);
     if (shape == SHAPE_CONDITION_RM8 || shape == SHAPE_CONDITION_TARGET)
-        print_text(out, conditions[record->reg]);
+        print_text(out, x64_condition_name(record->reg));
     else if (record->form == X_SSE_FROM_BITS || record->form == X_SSE_TO_BITS)
         print_char(out, width == W64 ? 'q' : 'd');
     else if (line->spelling->sizing == SIZED_INTEGER || line->spelling->sizing == SIZED_WIDE || shape == SHAPE_R)

@@ -40,6 +40,9 @@ enum {
     HABIT_IGNORES_MOD = 1 << 15, // its rm field is always a register
 };
 
+// A register where memory must be, or the reverse. The instruction then ends after the first byte of its opcode.
+enum { KIND_MISFIT = KIND_WRAPPING };
+
 enum { IMPLIED_VALUES = 32, NAME_ROOM = 24 };
 
 typedef struct {

@@ -25,6 +25,8 @@ typedef struct {
     const ShownSection *section;
     int32_t number; // of the section
     const char *bytes;
+    bool is_blank;         // it has no contents, and `bytes` is one line of zeros
+    uint64_t start;        // of what is asked for
     unsigned digits;       // of a line's address
     LabelList relocations; // keyed by offset, plus `relocation_base`
     uint64_t relocation_base;
@@ -75,7 +77,7 @@ static void put_number(const Printer *printer, uint64_t address, bool is_padded)
     if (is_padded)
         put_address(&printer->dump, address);
     else
-        out->at = put_hex(text_room(out, HEX_ROOM), printer->dump.view->address_digits == 8 ? (uint32_t)address : address);
+        out->at = put_hex(text_room(out, HEX_ROOM), address);
 }
 
 static void put_labelled_address(Printer *printer, uint64_t address, const Label *label, bool is_padded) {
@@ -165,11 +167,15 @@ static NOINLINE void put_relocations(Printer *printer, uint64_t end, bool is_lin
     text_repeat(out, '\n', is_line_open);
 }
 
+static ALWAYS_INLINE const char *bytes_at(const Listing *listing, uint64_t offset) {
+    return listing->bytes + (listing->is_blank ? 0 : offset);
+}
+
 // How many zeros are left out at `offset`. A multiple of four unless they end the span, since code may start with one.
 static ALWAYS_INLINE uint64_t count_skipped(const Listing *listing, uint64_t offset, uint64_t limit) {
-    if (LIKELY(listing->bytes[offset]) || listing->dump->request->shows_zeros)
+    if (LIKELY(*bytes_at(listing, offset)) || listing->dump->request->shows_zeros)
         return 0;
-    uint64_t end = offset;
+    uint64_t end = listing->is_blank ? limit : offset;
     while (end < limit && !listing->bytes[end])
         end++;
     uint64_t count = end - offset;
@@ -184,7 +190,7 @@ static ALWAYS_INLINE unsigned put_item(Printer *printer, const Span *span, uint6
     const Request *request = printer->dump.request;
     Text *out = printer->dump.out;
     uint64_t address = listing->section->address + offset;
-    const char *bytes = listing->bytes + offset;
+    const char *bytes = bytes_at(listing, offset);
     bool is_prefixed = request->prefixes_addresses;
     bool shows_raw = is_prefixed ? request->raw_bytes == RAW_SHOWN : request->raw_bytes != RAW_HIDDEN;
     if (UNLIKELY(listing->source))
@@ -259,7 +265,8 @@ static void put_piece(void *context, size_t piece, Text *out, Arena scratch) {
     if (printer.dump.request->demangles)
         printer.known_names = ARENA_ARRAY(&printer.dump.arena, KnownName, REMEMBERED_NAMES);
     LabelList relocations = listing->relocations;
-    uint64_t start = listing->relocation_base + span->start;
+    // With --disassemble=NAME, GNU shows the relocations that it has passed over too.
+    uint64_t start = listing->relocation_base + (piece ? span->start : listing->start);
     if (relocations.count) {
         printer.relocation = relocations.items + (start ? count_keyed_up_to(relocations.items, relocations.count, start - 1) : 0);
         printer.last_relocation = relocations.items + relocations.count;
@@ -273,11 +280,11 @@ static void put_piece(void *context, size_t piece, Text *out, Arena scratch) {
 // Cuts a long span where an instruction starts, so that threads can share it.
 static void add_span(Arena *arena, Listing *listing, Span span, bool is_shared) {
     const Request *request = listing->dump->request;
-    for (uint64_t offset = span.start; is_shared && span.stop - span.start > 2 * PIECE_SIZE;) {
+    for (uint64_t offset = span.start; is_shared && !listing->is_blank && span.stop - span.start > 2 * PIECE_SIZE;) {
         Decoded decoded = {.length = 0};
         uint64_t skipped = count_skipped(listing, offset, span.limit);
         if (!skipped && !span.is_data)
-            x64_decode(&decoded, (Str){listing->bytes + offset, span.limit - offset}, 0, request->syntax);
+            x64_decode(&decoded, (Str){bytes_at(listing, offset), span.limit - offset}, 0, request->syntax);
         offset += skipped ? skipped : span.is_data ? bytes_per_line(request, &span) : decoded.length;
         if (offset - span.start >= PIECE_SIZE) {
             Span part = span;
@@ -366,6 +373,7 @@ static void find_relocations(Dump *dump, Listing *listing) {
 
 static void put_section(Dump dump, Listing listing, uint64_t start, uint64_t stop) {
     listing.dump = &dump;
+    listing.start = start;
     listing.number = (int32_t)(listing.section - dump.view->sections.items);
     listing.digits = address_digits(dump.view, listing.section);
     text_put(dump.out, "\nDisassembly of section ");
@@ -395,17 +403,25 @@ void dump_code(const Dump *shared) {
     const View *view = dump.view;
     if (!subject_check(&dump.arena, view->subject, check_machine(&dump)))
         return;
+    // Plain bytes get the addresses of the machine.
+    View widened = *view;
+    widened.address_digits = view->file.header ? view->address_digits : 16;
+    dump.view = view = &widened;
     Labels labels;
     labels_collect(&dump.arena, view, request->dynamic_relocations, &labels);
     Listing listing = {.labels = &labels, .source = request->lines || request->source ? source_open(&dump) : NULL};
     ElfFile expanded = view->file;
     VEC_EACH(section, &view->sections) {
         uint64_t start, stop;
-        if (!(request->sections.count ? section->is_picked : request->all_as_code || section->flags & SHOWN_AS(CODE)) ||
-            !(section->flags & SHOWN_AS(CONTENTS)) || !clip_section(request, section, &start, &stop))
+        listing.is_blank = !(section->flags & SHOWN_AS(CONTENTS));
+        bool is_code = section->flags & SHOWN_AS(CODE) && !listing.is_blank;
+        if (!(request->sections.count ? section->is_picked : request->all_as_code || is_code) ||
+            !clip_section(request, section, &start, &stop))
             continue;
         Str contents = section->contents;
-        if (contents.length != section->size) {
+        if (listing.is_blank) {
+            contents = (Str){ARENA_ARRAY(&dump.arena, char, MOST_BYTES_PER_LINE), section->size};
+        } else if (contents.length != section->size) {
             if (!subject_check(&dump.arena, view->subject, elf_decompress(dump.arena.pool, &expanded)))
                 return;
             contents = elf_section_contents(&expanded, section->index);

@@ -139,7 +139,7 @@ void dump_private_headers(const Dump *dump) {
     if (view->segments.count)
         put_segments(dump);
     VEC_EACH(section, &view->sections) {
-        if (strcmp(section->name, ".dynamic") == 0 && section->flags & SHOWN_AS(CONTENTS)) {
+        if (strcmp(section->name, ".dynamic") == 0) {
             put_dynamic_section(dump, section);
             break;
         }

@@ -153,7 +153,6 @@ static bool take_topic(Job *job, Request *request, int option) {
 }
 
 static void take_setting(Job *job, Request *request, int option) {
-    enum { MOST_BYTES_PER_LINE = 4096 };
     switch (option) {
     case 'j': VEC_PUSH(&job->arena, &request->sections, optarg); break;
     case 'I': VEC_PUSH(&job->arena, &request->source_folders, optarg); break;

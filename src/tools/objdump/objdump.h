@@ -5,6 +5,8 @@
 #include "tools/objdump/view.h"
 #include "x64/instructions.h"
 
+enum { MOST_BYTES_PER_LINE = 256 };
+
 typedef struct {
     bool archive_header, file_header, private_headers, section_headers;
     bool symbols, dynamic_symbols, relocations, dynamic_relocations, contents;

@@ -106,9 +106,9 @@ static void put_file_and_line(Text *out, const SourcePlace *place) {
     text_unsigned(out, place->line, 0);
 }
 
-static void put_line(Text *out, const SourcePlace *place) {
+static void put_line(Text *out, const SourcePlace *place, bool shows_discriminator) {
     put_file_and_line(out, place);
-    if (place->discriminator)
+    if (shows_discriminator)
         text_format(out, " (discriminator %u)", place->discriminator);
     text_char(out, '\n');
 }
@@ -134,7 +134,7 @@ void source_put_context(SourceTracker *tracker, const ShownSection *section, uin
             shown->line = 0;
         }
         if (place.line && (place.line != shown->line || place.discriminator != shown->discriminator))
-            put_line(tracker->out, &place);
+            put_line(tracker->out, &place, place.discriminator);
         if (request->inlines)
             put_callers(tracker, place);
     }
@@ -159,7 +159,7 @@ void source_put_position(SourceTracker *tracker, const ShownSection *section, ui
     }
     if (place.line && (place.line != shown->line || place.discriminator != shown->discriminator ||
                        (shown->file && is_news(place.file, shown->file)))) {
-        put_line(tracker->out, &place);
+        put_line(tracker->out, &place, !place.discriminator); // sic: GNU has it backwards
         place.function = shown->function;
         *shown = place;
     }

@@ -64,7 +64,7 @@ static void put_symbol_flags(Text *out, const ShownSymbol *symbol, bool is_dynam
 }
 
 static void put_symbol_row(const Dump *dump, const Table *table, size_t index) {
-    static const char visibilities[][12] = {" ", " .internal ", " .hidden ", " .protected "};
+    static const char visibilities[][16] = {" ", " .internal ", " .hidden ", " .protected "};
     const View *view = dump->view;
     Text *out = dump->out;
     ShownSymbol symbol = view_symbol(view, table->symbols, (uint32_t)index);
@@ -176,34 +176,42 @@ void dump_dynamic_relocations(const Dump *dump) {
 
 // ---- Contents
 
-static void put_bytes_row(const Dump *dump, const Table *table, size_t row) {
-    enum { WORD = 4, WORDS = 4, ROW = WORD * WORDS, HEX_COLUMNS = WORDS * (2 * WORD + 1), ROOM = 128 };
-    uint64_t offset = table->start + row * ROW;
-    size_t count = MIN(table->stop - offset, ROW);
-    uint8_t bytes[ROW] = {0};
-    if (LIKELY(count == ROW))
-        memcpy(bytes, table->section->contents.data + offset, ROW);
-    else
-        memcpy(bytes, table->section->contents.data + offset, count);
-    char *at = text_room(dump->out, ROOM);
+enum { WORD = 4, ROW = 4 * WORD };
+
+// A space follows each byte that ends a word of the section.
+static char *put_odd_row(char *at, const uint8_t *bytes, uint64_t offset, size_t count) {
     *at++ = ' ';
-    at = put_hex_digits(at, table->section->address + offset, table->digits);
-    for (unsigned i = 0; i < WORDS; i++) {
+    for (size_t i = 0; i < ROW; i++) {
+        at = i < count ? put_hex_digits(at, bytes[i], 2) : mempcpy(at, "  ", 2);
+        *at = ' ';
+        at += (offset + i + 1) % WORD == 0;
+    }
+    *at++ = ' ';
+    for (size_t i = 0; i < ROW; i++)
+        at[i] = i < count ? printable(bytes[i]) : ' ';
+    return at + ROW;
+}
+
+static char *put_whole_row(char *restrict at, const uint8_t *restrict bytes) {
+    for (unsigned i = 0; i < ROW; i += WORD) {
         uint32_t word;
-        memcpy(&word, bytes + i * WORD, WORD);
+        memcpy(&word, bytes + i, WORD);
         *at++ = ' ';
         at = put_hex_digits(at, __builtin_bswap32(word), 2 * WORD);
     }
     at = mempcpy(at, "  ", 2);
     for (unsigned i = 0; i < ROW; i++)
         at[i] = printable(bytes[i]);
-    if (count < ROW) {
-        size_t used = 2 * count + (count + WORD - 1) / WORD;
-        memset(at - 2 - HEX_COLUMNS + used, ' ', HEX_COLUMNS - used);
-        memset(at + count, ' ', ROW - count);
-    }
-    at[ROW] = '\n';
-    dump->out->at = at + ROW + 1;
+    return at + ROW;
+}
+
+static void put_bytes_row(const Dump *dump, const Table *table, size_t row) {
+    uint64_t offset = table->start + row * ROW, count = MIN(table->stop - offset, ROW);
+    const uint8_t *bytes = (const uint8_t *)table->section->contents.data + offset;
+    char *at = text_room(dump->out, 2 * HEX_ROOM + 4 * ROW);
+    at = put_hex_digits(mempcpy(at, " ", 1), table->section->address + offset, table->digits);
+    at = count == ROW && offset % WORD == 0 ? put_whole_row(at, bytes) : put_odd_row(at, bytes, offset, count);
+    dump->out->at = mempcpy(at, "\n", 1);
 }
 
 void dump_contents(const Dump *dump) {
@@ -219,7 +227,7 @@ void dump_contents(const Dump *dump) {
             text_format(dump->out, "  (Starting at file offset: 0x%lx)", section->offset + table.start);
         text_char(dump->out, '\n');
         table.digits = hex_digit_count((section->address + table.start) | (section->address + table.stop - 1) | 0xffff);
-        table.end = (table.stop - table.start + 15) / 16;
+        table.end = (table.stop - table.start + ROW - 1) / ROW;
         put_table(&table);
     }
 }

@@ -109,7 +109,7 @@ static bool lies_in(uint64_t start, uint64_t size, uint64_t outer_start, uint64_
 
 uint64_t view_load_address(const View *view, const ShownSection *section) {
     const ElfSegment *first = view->segments.items, *end = first ? first + view->segments.count : NULL;
-    uint64_t address = section->address - (section->flags & SHOWN_AS(DEBUGGING) ? 0 : view->adjustment);
+    uint64_t address = section->address - (section->flags & SHOWN_AS(DEBUGGING) || view->has_relocations ? 0 : view->adjustment);
     bool has_physical = false;
     unsigned loaded = 0;
     for (const ElfSegment *segment = first; segment != end && !has_physical; segment++) {
@@ -200,9 +200,8 @@ ShownSymbol view_symbol(const View *view, const ElfSymbols *table, uint32_t inde
     uint32_t home = elf_symbol_section(table, index);
     if (home && home < view->file.section_count) {
         symbol.section = view->section_numbers[home];
-        if (symbol.section >= 0)
-            symbol.value += view->sections.items[symbol.section].address -
-                            (view->is_linked ? view->file.sections[home].sh_addr : 0);
+        if (symbol.section >= 0 && !view->is_linked)
+            symbol.value += view->sections.items[symbol.section].address;
         if (!symbol.name[0] && ELF64_ST_TYPE(entry->st_info) == STT_SECTION)
             symbol.name = elf_section_name(&view->file, home);
     } else if (entry->st_shndx == SHN_UNDEF) {

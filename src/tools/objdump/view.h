@@ -57,7 +57,7 @@ typedef struct {
 // Records a failure as an error. With `expands`, a compressed section has the size of what it holds.
 bool view_open(Arena *arena, const Subject *subject, bool expands, View *view);
 void view_open_bytes(Arena *arena, const Subject *subject, View *view);
-// Moves the sections, and their symbols with them.
+// Moves the sections, and in an object their symbols with them.
 void view_adjust(View *view, uint64_t distance);
 
 // An index of 0, or one outside the table, gives `*ABS*`.

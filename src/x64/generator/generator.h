@@ -31,6 +31,7 @@ typedef struct {
     char names[SYNTAX_COUNT][NAME_ROOM];
     uint16_t mask, value, taken, habits; // as in a Reading
     uint16_t origin;                     // the form that it was made from
+    bool is_strict;                      // a prefix that it does not take makes it another instruction
     bool is_last_resort;
 } Shown;
 
@@ -44,6 +45,8 @@ typedef struct {
 } Tables;
 
 void discover_forms(Tables *tables);
+// Those that Zydis does not know.
+void add_newer_forms(Tables *tables);
 void add_variants(Tables *tables);
 // A copy without its last operand. Returns its index.
 unsigned add_form_with_implied_immediate(Tables *tables, const NamedForm *named);

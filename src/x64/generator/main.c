@@ -179,6 +179,7 @@ int main(void) {
     if (!tables)
         give_up("there is no memory");
     discover_forms(tables);
+    add_newer_forms(tables);
     add_variants(tables);
     spell_forms(tables);
     show_forms(tables);

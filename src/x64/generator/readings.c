@@ -108,16 +108,16 @@ static void print_reading(Index *index, Shown *shown) {
 // What an opcode is when none of its forms fits.
 static void print_bad_readings(Index *index, const Shown *first, const Shown *end) {
     Shown bad = {.names = {"(bad)", "(bad)"}, .habits = HABIT_BAD, .origin = index->tables->form_count - 1};
-    bool has_vector = false, has_repeat = false;
+    bool is_strict = false, has_repeat = false;
     for (const Shown *shown = first; shown < end; shown++) {
-        has_vector |= has_kind_between(&shown->form, KIND_MMX, KIND_TILE);
+        is_strict |= shown->is_strict;
         has_repeat |= (shown->value & (KEY_F3 | KEY_F2)) != 0;
     }
     if (first < end) {
         unsigned place = place_of(&first->form);
         bad.form.traits = first->form.traits & TRAIT_MODRM;
-        bad.habits |= has_vector && !has_repeat ? HABIT_BARE : 0;
-        bad.taken = has_vector ? KEY_66 | KEY_F3 | KEY_F2 : 0;
+        bad.habits |= is_strict && !has_repeat ? HABIT_BARE : 0;
+        bad.taken = is_strict ? KEY_66 | KEY_F3 | KEY_F2 : 0;
         // The x87 has its operand decoded all the same.
         if (place >= 0xd8 && place <= 0xdf) {
             bad.habits = 0;

@@ -3,7 +3,9 @@
 
 #include "x64/generator/generator.h"
 
-enum { KEY_REPEATS = KEY_F3 | KEY_F2, KEY_MODRM = KEY_NO_MEMORY | KEY_REG | KEY_RM };
+enum { KEY_REPEATS = KEY_F3 | KEY_F2 };
+
+#define VEX_MARK "{vex} "
 
 // ---- Names
 
@@ -26,8 +28,6 @@ static void add_size_to_both(Shown *shown, unsigned size) {
 }
 
 static void choose_synonym(Shown *shown, const char *name) {
-    static const char conditions[][2][4] = {{"z", "e"},   {"nz", "ne"}, {"nb", "ae"},
-                                            {"nbe", "a"}, {"nl", "ge"}, {"nle", "g"}};
     static const char renamed[][3][NAME_ROOM] = {
         {"cbw", "cbtw", "cbw"},
         {"cwde", "cwtl", "cwde"},
@@ -41,6 +41,7 @@ static void choose_synonym(Shown *shown, const char *name) {
         {"fneni", "fneni(8087 only)", ""},
         {"fndisi", "fndisi(8087 only)", ""},
         {"fnsetpm", "fnsetpm(287 only)", ""},
+        {"frstpm", "frstpm(287 only)", ""},
         {"xstore", "xstore-rng", ""},
         {"xcryptecb", "xcrypt-ecb", ""},
         {"xcryptcbc", "xcrypt-cbc", ""},
@@ -49,10 +50,11 @@ static void choose_synonym(Shown *shown, const char *name) {
         {"xcryptofb", "xcrypt-ofb", ""},
     };
     name_both(shown, name);
-    size_t stem = name[0] == 'j' ? 1 : strncmp(name, "set", 3) == 0 ? 3 : strncmp(name, "cmov", 4) == 0 ? 4 : 0;
-    for (size_t i = 0; stem && i < COUNT_OF(conditions); i++)
-        for (Syntax syntax = 0; syntax < SYNTAX_COUNT && strcmp(name + stem, conditions[i][0]) == 0; syntax++)
-            memcpy(shown->names[syntax] + stem, conditions[i][1], sizeof conditions[i][1]);
+    const char *stem = strncmp(name, "set", 3) == 0 ? "set" : strncmp(name, "cmov", 4) == 0 ? "cmov" : "j";
+    unsigned row = shown->form.map << 4 | shown->form.opcode >> 4;
+    bool is_conditional = shown->form.encoding == ENCODING_LEGACY && (row == 0x07 || row == 0x14 || row == 0x18 || row == 0x19);
+    for (Syntax syntax = 0; syntax < SYNTAX_COUNT && is_conditional; syntax++)
+        snprintf(shown->names[syntax], NAME_ROOM, "%s%s", stem, x64_condition_name(shown->form.opcode & 15));
     for (size_t i = 0; i < COUNT_OF(renamed); i++)
         for (Syntax syntax = 0; syntax < SYNTAX_COUNT && strcmp(name, renamed[i][0]) == 0; syntax++)
             memcpy(shown->names[syntax], renamed[i][renamed[i][2][0] ? 1 + syntax : 1], NAME_ROOM);
@@ -105,10 +107,11 @@ static void name_form(Shown *shown, const NamedForm *named) {
                                is_among(name, "add or adc sbb and sub xor cmp test not neg mul imul div idiv inc dec mov "
                                               "rol ror rcl rcr shl shr sar bt bts btr btc nop ptwrite")))) {
         add_size(shown, SYNTAX_ATT, form->memory_size);
-    } else if (named->extension == ZYDIS_ISA_EXT_AVX_VNNI) {
-        name_both(shown, "{vex} ");
-        add_suffix(shown, SYNTAX_ATT, name);
-        add_suffix(shown, SYNTAX_INTEL, name);
+    }
+    // These came to EVEX first.
+    for (Syntax syntax = 0; syntax < SYNTAX_COUNT && named->extension == ZYDIS_ISA_EXT_AVX_VNNI; syntax++) {
+        memmove(shown->names[syntax] + strlen(VEX_MARK), shown->names[syntax], NAME_ROOM - strlen(VEX_MARK));
+        memcpy(shown->names[syntax], VEX_MARK, strlen(VEX_MARK));
     }
 }
 
@@ -143,6 +146,8 @@ static void show_operands(InstructionForm *form, const char *name) {
         form->kinds[1] = KIND_GPR32;
     if (is_among(name, "movsxd"))
         form->memory_size = 4;
+    if (is_among(name, "lss lfs lgs"))
+        form->memory_size = MIN(form->memory_size, 6);
     if (strncmp(name, "prefetch", 8) == 0 || is_among(name, "clflush clflushopt clwb cldemote invlpg"))
         form->memory_size = 1;
     if (strstr(name, "gatherpf") || strstr(name, "scatterpf"))
@@ -191,7 +196,7 @@ static bool is_strict(const NamedForm *named) {
     const InstructionForm *form = &named->form;
     return form->encoding != ENCODING_3DNOW &&
            (form->map > 1 || (has_kind_between(form, KIND_MMX, KIND_TILE) && strcmp(named->name, "pmovmskb") != 0) ||
-            is_among(named->name, "emms movnti clflush clflushopt clwb xsaveopt xsaveopt64 xrstor xrstor64 rdrand rdseed "
+            is_among(named->name, "emms wrmsrns lfence xsave xsave64 rdpru cldemote movnti clflush clflushopt clwb xsaveopt xsaveopt64 xrstor xrstor64 rdrand rdseed "
                                   "mfence vmptrld vmclear vmread vmwrite serialize rdpkru wrpkru monitorx mwaitx "
                                   "invlpgb tlbsync encls vmmcall wbinvd bsf bsr"));
 }
@@ -213,7 +218,7 @@ static void find_key(Shown *shown, const NamedForm *named) {
         return;
     }
     if (is_strict(named))
-        require(shown, form->mandatory_prefix || form->operand_size == 8 ? KEY_REPEATS : KEY_REPEATS | KEY_66, 0);
+        require(shown, form->mandatory_prefix || form->traits & TRAIT_W ? KEY_REPEATS : KEY_REPEATS | KEY_66, 0);
     if (is_strict(named) && has_kind_between(form, KIND_MMX, KIND_XMM) && !form->mandatory_prefix)
         require(shown, KEY_66, 0);
     require_prefix(shown, prefixes[form->mandatory_prefix] | (form->traits & TRAIT_W ? KEY_W : 0) |
@@ -238,6 +243,7 @@ static Shown *show_form(Tables *tables, const NamedForm *named, unsigned origin)
     show_operands(&shown->form, named->name);
     name_form(shown, named);
     find_key(shown, named);
+    shown->is_strict = named->form.encoding > ENCODING_3DNOW || (is_strict(named) && !(shown->mask & KEY_REG));
     return shown;
 }
 
@@ -291,6 +297,11 @@ static void show_aliases(Tables *tables, Shown *shown, const char *name) {
         ignore(shown, KEY_REG);
     if (strcmp(name, "lfence") == 0)
         ignore(shown, KEY_RM);
+    if (is_among(name, "vzeroupper vzeroall vldmxcsr vstmxcsr"))
+        ignore(shown, KEY_66 | KEY_REPEATS);
+    // The operand-size prefix counts as used even where W overrides it.
+    if (form->traits & TRAIT_W && (is_among(name, "bsf bsr movbe movsxd rdrand rdseed") || form->opcode == 0x90))
+        shown->taken |= KEY_66;
     for (unsigned opcode = 0x18; is_nop && form->map && opcode < 0x1f; opcode++) {
         Shown *hint = add_shown(tables, shown);
         hint->form.opcode = opcode;
@@ -303,6 +314,27 @@ static void show_aliases(Tables *tables, Shown *shown, const char *name) {
     if (is_among(name, "montmul xsha1 xsha256") || strncmp(name, "xcrypt", 6) == 0) {
         ignore(shown, KEY_REPEATS);
         shown->taken = 0;
+    }
+}
+
+static void show_misfit(Tables *tables, const Shown *shown, const char *name) {
+    const InstructionForm *form = &shown->form;
+    bool is_padlock = form->map == 1 && (form->opcode & ~1) == 0xa6 && form->encoding == ENCODING_LEGACY;
+    if (!is_padlock && !(form->map == 1 && (form->opcode == 0x0d || (form->opcode == 0xc5 && form->kinds[1] == KIND_MMX))) &&
+        !is_among(name, "cmpxchg8b cmpxchg16b movbe movntq maskmovq maskmovdqu movq2dq movdq2q invept invvpid invpcid "
+                        "extrq insertq aadd aand aor axor"))
+        return;
+    Shown *misfit = add_shown(tables, shown);
+    misfit->is_last_resort = true;
+    misfit->form.traits &= ~TRAIT_MODRM;
+    ignore(misfit, KEY_NO_MEMORY | KEY_RM);
+    if (is_padlock)
+        append_operand(&misfit->form, KIND_NONE, SLOT_RM);
+    for (unsigned i = 0; i < misfit->form.operand_count; i++) {
+        if (misfit->form.slots[i] == SLOT_RM) {
+            misfit->form.kinds[i] = KIND_MISFIT;
+            misfit->form.slots[i] = SLOT_NOWHERE;
+        }
     }
 }
 
@@ -320,29 +352,39 @@ static void show_fixed_registers(Tables *tables, Shown *shown, const char *name)
     }
 }
 
+// The marks are GNU's, which has none on the shifts by a vector of counts.
 static void mark_vex_twins(Tables *tables) {
     for (const Shown *vex = tables->shown; vex < tables->shown + tables->shown_count; vex++) {
-        if (vex->form.encoding != ENCODING_VEX || tables->forms[vex->origin].extension == ZYDIS_ISA_EXT_AVX_VNNI)
+        if (vex->form.encoding != ENCODING_VEX || vex->names[SYNTAX_ATT][0] == '{' ||
+            is_among(vex->names[SYNTAX_ATT], "vpsrlvd vpsrlvq vpsravd vpsllvd vpsllvq"))
             continue;
         for (Shown *evex = tables->shown + tables->shown_count; evex-- > tables->shown;)
             if (evex->form.opcode == vex->form.opcode && evex->form.encoding == ENCODING_EVEX &&
-                memcmp(evex->form.kinds, vex->form.kinds, MAX_OPERANDS) == 0 &&
                 strcmp(evex->names[SYNTAX_INTEL], vex->names[SYNTAX_INTEL]) == 0)
                 evex->habits |= HABIT_HAS_VEX_TWIN;
     }
+}
+
+static bool is_read(const NamedForm *named) {
+    const InstructionForm *form = &named->form;
+    bool is_xeon_phi = named->extension == ZYDIS_ISA_EXT_KNC || named->extension == ZYDIS_ISA_EXT_KNCE ||
+                       named->extension == ZYDIS_ISA_EXT_KNCV;
+    return named->name[0] && !(form->traits & TRAIT_VARIANT) && !is_xeon_phi &&
+           !(form->traits & TRAIT_W && is_among(named->name, "lcall ljmp")) &&
+           !(form->traits & TRAIT_OPERAND_16 && is_among(named->name, "sysret sysexit"));
 }
 
 void show_forms(Tables *tables) {
     for (unsigned index = 0; index < tables->form_count; index++) {
         const NamedForm *named = &tables->forms[index];
         const char *name = named->name;
-        bool is_far_with_w = named->form.traits & TRAIT_W && is_among(name, "lcall ljmp");
-        if (!name[0] || named->form.traits & TRAIT_VARIANT || is_far_with_w)
+        if (!is_read(named))
             continue;
         Shown *shown = show_form(tables, named, index);
         show_fixed_registers(tables, shown, name);
         show_other_sizes(tables, shown);
         show_aliases(tables, shown, name);
+        show_misfit(tables, shown, name);
     }
     mark_vex_twins(tables);
 }
