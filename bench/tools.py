@@ -52,6 +52,13 @@ RACES: list[Race] = [
     # readelf
 
     # objdump
+    Race("objdump -d {}", [SMALL_OBJECT, SMALL_PROGRAM, SYSTEM / "libc.so.6", LARGE_ARCHIVE, WITH_DEBUG_INFO],
+         "eu-objdump -d {}", "llvm-objdump -d {}"),
+    Race("objdump -drC {}", [SMALL_ARCHIVE, LARGE_ARCHIVE], llvm="llvm-objdump -drC {}"),
+    Race("objdump -dl {}", [SMALL_PROGRAM], llvm="llvm-objdump -dl {}"),
+    Race("objdump -x {}", [SMALL_PROGRAM, LARGE_ARCHIVE], llvm="llvm-objdump -x {}"),
+    Race("objdump -TR {}", [SMALL_LIBRARY, LARGE_LIBRARY], llvm="llvm-objdump -TR {}"),
+    Race("objdump -s {}", [SMALL_OBJECT, WITH_DEBUG_INFO], "eu-objdump -s {}", "llvm-objdump -s {}"),
 
     # addr2line, and debugging information
 

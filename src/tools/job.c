@@ -73,7 +73,7 @@ bool job_read_operand(Arena *arena, const char *path, Operand *operand) {
     *operand = (Operand){0};
     if (!job_read_file(arena, path, &operand->image))
         return false;
-    Subject whole = {path, NULL, operand->image};
+    Subject whole = {path, NULL, operand->image, 0};
     operand->is_archive = archive_has_magic(operand->image);
     if (!operand->is_archive) {
         VEC_PUSH(arena, &operand->subjects, whole);
@@ -91,7 +91,7 @@ bool job_read_operand(Arena *arena, const char *path, Operand *operand) {
             archive.is_thin ? archive_thin_path(arena, path, member.name) : arena_string(arena, member.name);
         if (archive.is_thin && !job_read_file(arena, name, &member.contents))
             return false;
-        VEC_PUSH(arena, &operand->subjects, (Subject){name, path, member.contents});
+        VEC_PUSH(arena, &operand->subjects, (Subject){name, path, member.contents, offset});
     }
     return true;
 }

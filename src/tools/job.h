@@ -42,6 +42,7 @@ typedef struct {
     const char *name;    // the file's path, or the member's name
     const char *archive; // its path; or NULL
     Str image;
+    uint64_t offset; // of the member's header
 } Subject;
 
 typedef struct {

@@ -6,10 +6,10 @@ enum { MOST_PREFIXES = LONGEST_INSTRUCTION - 1, READ_AHEAD = 48 };
 enum { GROUP_NONE, GROUP_REX, GROUP_SEGMENT, GROUP_66, GROUP_67, GROUP_F3, GROUP_F2, GROUP_LOCK, GROUP_WAIT, GROUPS };
 
 static const uint8_t prefix_groups[256] = {
-    [REX ... REX + 15] = GROUP_REX, [ES_PREFIX] = GROUP_SEGMENT, [CS_PREFIX] = GROUP_SEGMENT,
-    [SS_PREFIX] = GROUP_SEGMENT,    [DS_PREFIX] = GROUP_SEGMENT, [FS_PREFIX] = GROUP_SEGMENT,
-    [GS_PREFIX] = GROUP_SEGMENT,    [OPERAND_PREFIX] = GROUP_66, [ADDRESS_PREFIX] = GROUP_67,
-    [REPZ_PREFIX] = GROUP_F3,       [REPNZ_PREFIX] = GROUP_F2,   [LOCK_PREFIX] = GROUP_LOCK,
+    [REX... REX + 15] = GROUP_REX, [ES_PREFIX] = GROUP_SEGMENT, [CS_PREFIX] = GROUP_SEGMENT,
+    [SS_PREFIX] = GROUP_SEGMENT,   [DS_PREFIX] = GROUP_SEGMENT, [FS_PREFIX] = GROUP_SEGMENT,
+    [GS_PREFIX] = GROUP_SEGMENT,   [OPERAND_PREFIX] = GROUP_66, [ADDRESS_PREFIX] = GROUP_67,
+    [REPZ_PREFIX] = GROUP_F3,      [REPNZ_PREFIX] = GROUP_F2,   [LOCK_PREFIX] = GROUP_LOCK,
     [FWAIT] = GROUP_WAIT,
 };
 
@@ -161,7 +161,10 @@ static ALWAYS_INLINE int64_t read_signed(Decoder *d, unsigned size) {
 static void find_broadcast(const Decoder *d) {
     Decoded *out = d->out;
     bool is_whole = out->form->memory_size == 16 << out->vector_length;
-    out->broadcast_size = out->form->broadcast_size ? out->form->broadcast_size : !is_whole ? 0 : d->rex & REX_W ? 8 : 4;
+    out->broadcast_size = out->form->broadcast_size ? out->form->broadcast_size
+                          : !is_whole               ? 0
+                          : d->rex & REX_W          ? 8
+                                                    : 4;
 }
 
 static ALWAYS_INLINE void read_address(Decoder *d, unsigned modrm) {
@@ -183,8 +186,7 @@ static ALWAYS_INLINE void read_address(Decoder *d, unsigned modrm) {
     if (address->has_displacement)
         address->displacement = read_signed(d, mod == MOD_DISPLACEMENT_8 ? 1 : 4);
     if (d->is_evex && mod == MOD_DISPLACEMENT_8)
-        address->displacement *=
-            out->broadcast_size ? out->broadcast_size : out->form->displacement_scale;
+        address->displacement *= out->broadcast_size ? out->broadcast_size : out->form->displacement_scale;
     d->uses_segment = address->segment;
     d->uses_address_size = true;
 }
@@ -300,7 +302,8 @@ static ALWAYS_INLINE void read_instruction(Decoder *d, uint64_t address, Syntax 
     unsigned opcode = *d->at++, modrm = *d->at, rex = d->rex;
     const uint8_t *opcode_end = d->at;
     bool has_memory = modrm < MOD_REGISTER, is_3dnow = d->space == 1 && opcode == 0x0f;
-    d->key |= (modrm & 077) | (has_memory ? 0 : KEY_NO_MEMORY) | (rex & REX_B ? KEY_REX_B : 0) | (rex & REX_W ? KEY_W : 0);
+    d->key |=
+        (modrm & 077) | (has_memory ? 0 : KEY_NO_MEMORY) | (rex & REX_B ? KEY_REX_B : 0) | (rex & REX_W ? KEY_W : 0);
     out->address.is_narrow = d->key & KEY_67;
     if (UNLIKELY(is_3dnow))
         read_3dnow(d);

@@ -114,10 +114,10 @@ static NOINLINE char *put_rare_register(char *at, unsigned kind, unsigned slot, 
 }
 
 static ALWAYS_INLINE char *put_immediate(char *at, uint64_t value, unsigned kind, Syntax syntax) {
-    static const uint8_t bits[] = {[KIND_NIBBLE] = 4,       [KIND_BYTE] = 8,  [KIND_BYTE_FOR_16] = 16,
-                                   [KIND_BYTE_FOR_32] = 32, [KIND_IMM8] = 8,  [KIND_BYTE_FOR_64] = 64,
-                                   [KIND_IMM16] = 16,       [KIND_IMM32] = 32, [KIND_IMM32_FOR_64] = 64,
-                                   [KIND_IMM64] = 64};
+    static const uint8_t bits[] = {
+        [KIND_NIBBLE] = 4,        [KIND_BYTE] = 8,         [KIND_BYTE_FOR_16] = 16, [KIND_BYTE_FOR_32] = 32,
+        [KIND_IMM8] = 8,          [KIND_BYTE_FOR_64] = 64, [KIND_IMM16] = 16,       [KIND_IMM32] = 32,
+        [KIND_IMM32_FOR_64] = 64, [KIND_IMM64] = 64};
     *at = '$';
     return put_number(at + (syntax == SYNTAX_ATT), value & UINT64_MAX >> (64 - bits[kind]));
 }
@@ -153,7 +153,8 @@ static ALWAYS_INLINE char *put_operand(char *at, const Decoded *decoded, unsigne
         if (decoded->address.segment || syntax == SYNTAX_INTEL)
             at = put_segment(at, decoded->address.segment ? decoded->address.segment : DS_PREFIX, syntax);
         return put_number(at, decoded->immediates[0] & (decoded->address.is_narrow ? UINT32_MAX : UINT64_MAX));
-    default: return put_immediate(at, decoded->immediates[index && form->slots[index - 1] == SLOT_IMMEDIATE], kind, syntax);
+    default:
+        return put_immediate(at, decoded->immediates[index && form->slots[index - 1] == SLOT_IMMEDIATE], kind, syntax);
     }
 }
 
@@ -254,7 +255,8 @@ static NOINLINE char *put_prefixes(char *at, const Decoded *decoded) {
 
 static ALWAYS_INLINE char *put_name(char *at, const Decoded *decoded, Syntax syntax) {
     unsigned habits = decoded->reading->habits;
-    const char *name = x64_shown_names + (decoded->implied_name ? decoded->implied_name : decoded->reading->names[syntax]);
+    const char *name =
+        x64_shown_names + (decoded->implied_name ? decoded->implied_name : decoded->reading->names[syntax]);
     if (UNLIKELY(decoded->is_marked_evex))
         at = PUT(at, "{evex} ");
     if (UNLIKELY(decoded->waits) && habits & HABIT_UNWAITING)
@@ -271,10 +273,12 @@ static ALWAYS_INLINE char *put_instruction(char *start, const Decoded *decoded, 
         return at > start ? at - 1 : put_number(PUT(at, ".byte "), decoded->first_byte);
     at = put_name(at, decoded, syntax);
     const InstructionForm *form = decoded->form;
-    unsigned count = form->operand_count - (decoded->implied_name || (syntax == SYNTAX_ATT && form->kinds[1] == KIND_ONE));
+    unsigned count =
+        form->operand_count - (decoded->implied_name || (syntax == SYNTAX_ATT && form->kinds[1] == KIND_ONE));
     if (UNLIKELY(decoded->is_bad_evex) && (decoded->mask || decoded->rounds))
         return put_bad_decorations(at, decoded, start, syntax);
-    if (!count || (syntax == SYNTAX_INTEL && decoded->reading->habits & HABIT_IN_INTEL_ORDER && kind_is_register(form->kinds[0])))
+    if (!count ||
+        (syntax == SYNTAX_INTEL && decoded->reading->habits & HABIT_IN_INTEL_ORDER && kind_is_register(form->kinds[0])))
         return at;
     memset(at, ' ', OPERAND_COLUMN + 1);
     return put_operands(MAX(at + 1, start + OPERAND_COLUMN), decoded, count, syntax);

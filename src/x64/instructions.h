@@ -79,7 +79,8 @@ static inline unsigned kind_immediate_size(unsigned kind) {
 
 // Of the condition in the low four bits of an opcode, as gcc and objdump write it.
 static inline const char *x64_condition_name(unsigned condition) {
-    static const char names[][3] = {"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"};
+    static const char names[][3] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
+                                    "s", "ns", "p", "np", "l", "ge", "le", "g"};
     return names[condition];
 }
 

@@ -6,7 +6,7 @@
 #include "tools/objdump/source.h"
 #include "x64/decode.h"
 
-enum { CODE_PER_LINE = 7, DATA_PER_LINE = 16 };
+enum { CODE_PER_LINE = 7, DATA_PER_LINE = 16, USUAL_PADDING = 32 };
 enum { SKIPPED_ZEROS = 8, SKIPPED_LAST_ZEROS = 2 }; // at least so many, or at the end at most so many
 enum { PIECE_SIZE = 32 << 10, REMEMBERED_NAMES = 256 };
 
@@ -25,6 +25,8 @@ typedef struct {
     const ShownSection *section;
     int32_t number; // of the section
     const char *bytes;
+    uint64_t size;
+    bool is_fenced;        // by its labels
     bool is_blank;         // it has no contents, and `bytes` is one line of zeros
     uint64_t start;        // of what is asked for
     unsigned digits;       // of a line's address
@@ -95,7 +97,8 @@ static void put_labelled_address(Printer *printer, uint64_t address, const Label
     uint64_t origin = label ? label->symbol.value : section->address;
     char *at = text_room(out, 2 * HEX_ROOM);
     if (address != origin && !(label && label->symbol.section == IN_UNDEFINED))
-        at = put_hex(mempcpy(at, address < origin ? "-0x" : "+0x", 3), address < origin ? origin - address : address - origin);
+        at = put_hex(mempcpy(at, address < origin ? "-0x" : "+0x", 3),
+                     address < origin ? origin - address : address - origin);
     *at = '>';
     out->at = at + 1;
     put_file_offset(printer, address);
@@ -129,15 +132,18 @@ static ALWAYS_INLINE char *put_line_start(char *at, const Printer *printer, uint
     return mempcpy(put_hex_digits(at + listing->digits - count, address, count), ":\t", 2);
 }
 
-static ALWAYS_INLINE char *put_bytes(char *at, const char *bytes, unsigned count) {
-#define SIXTEEN(high) \
+static ALWAYS_INLINE char *put_bytes(char *at, const char *bytes, unsigned count, int64_t within_span) {
+#define SIXTEEN(high)                                                                                             \
     high "0 ", high "1 ", high "2 ", high "3 ", high "4 ", high "5 ", high "6 ", high "7 ", high "8 ", high "9 ", \
         high "a ", high "b ", high "c ", high "d ", high "e ", high "f "
-    static const char texts[256][4] = {SIXTEEN("0"), SIXTEEN("1"), SIXTEEN("2"), SIXTEEN("3"), SIXTEEN("4"), SIXTEEN("5"),
-                                       SIXTEEN("6"), SIXTEEN("7"), SIXTEEN("8"), SIXTEEN("9"), SIXTEEN("a"), SIXTEEN("b"),
-                                       SIXTEEN("c"), SIXTEEN("d"), SIXTEEN("e"), SIXTEEN("f")};
-    for (unsigned i = 0; i < count; i++, at += 3)
+    static const char texts[256][4] = {
+        SIXTEEN("0"), SIXTEEN("1"), SIXTEEN("2"), SIXTEEN("3"), SIXTEEN("4"), SIXTEEN("5"), SIXTEEN("6"), SIXTEEN("7"),
+        SIXTEEN("8"), SIXTEEN("9"), SIXTEEN("a"), SIXTEEN("b"), SIXTEEN("c"), SIXTEEN("d"), SIXTEEN("e"), SIXTEEN("f")};
+    unsigned i = 0;
+    for (; i < MIN(count, within_span); i++, at += 3)
         memcpy(at, texts[(uint8_t)bytes[i]], sizeof texts[0]);
+    for (; i < count; i++)
+        *at++ = ' ';
     return at;
 }
 
@@ -171,6 +177,11 @@ static ALWAYS_INLINE const char *bytes_at(const Listing *listing, uint64_t offse
     return listing->bytes + (listing->is_blank ? 0 : offset);
 }
 
+// What an instruction at `offset` may take. In what may not be code at all, it can run on past the next label.
+static ALWAYS_INLINE Str code_at(const Listing *listing, const Span *span, uint64_t offset) {
+    return (Str){bytes_at(listing, offset), (listing->is_fenced ? span->limit : listing->size) - offset};
+}
+
 // How many zeros are left out at `offset`. A multiple of four unless they end the span, since code may start with one.
 static ALWAYS_INLINE uint64_t count_skipped(const Listing *listing, uint64_t offset, uint64_t limit) {
     if (LIKELY(*bytes_at(listing, offset)) || listing->dump->request->shows_zeros)
@@ -201,18 +212,18 @@ static ALWAYS_INLINE unsigned put_item(Printer *printer, const Span *span, uint6
     Decoded decoded;
     decoded.has_target = false;
     if (!span->is_data)
-        x64_decode(&decoded, (Str){bytes, span->limit - offset}, address, request->syntax);
+        x64_decode(&decoded, code_at(listing, span, offset), address, request->syntax);
     unsigned length = span->is_data ? (unsigned)MIN(per_line, span->limit - offset) : decoded.length;
     unsigned shown = !shows_raw || is_prefixed || request->is_wide ? length : MIN(length, per_line);
     char *at = text_room(out, DECODED_TEXT_ROOM + 4 * (HEX_ROOM + DATA_PER_LINE + per_line));
     at = is_prefixed && !request->hides_addresses ? mempcpy(at, " ", 1) : put_line_start(at, printer, offset);
     if (shows_raw) {
-        char *column_end = at + 3 * per_line;
-        at = put_bytes(at, bytes, shown);
-        memset(at, ' ', 3 * CODE_PER_LINE + 3);
-        if (UNLIKELY(per_line > CODE_PER_LINE) && at < column_end)
-            memset(at, ' ', (size_t)(column_end - at));
-        at = MAX(at, column_end);
+        size_t padding = 3 * (per_line - MIN(shown, per_line));
+        at = put_bytes(at, bytes, shown, (int64_t)(span->limit - offset));
+        memset(at, ' ', USUAL_PADDING);
+        if (UNLIKELY(padding > USUAL_PADDING))
+            memset(at, ' ', padding);
+        at += padding;
         at = span->is_data ? mempcpy(at, "    ", 4) : mempcpy(at, "\t", 1);
     }
     for (unsigned i = 0; span->is_data && i < length; i++)
@@ -222,7 +233,7 @@ static ALWAYS_INLINE unsigned put_item(Printer *printer, const Span *span, uint6
         put_target(printer, decoded.target, false);
     for (; shown < length; shown += per_line) {
         at = put_line_start(mempcpy(text_room(out, 8 * HEX_ROOM), "\n", 1), printer, offset + shown);
-        out->at = put_bytes(at, bytes + shown, MIN(per_line, length - shown));
+        out->at = put_bytes(at, bytes + shown, MIN(per_line, length - shown), (int64_t)(span->limit - offset - shown));
     }
     return length;
 }
@@ -268,7 +279,8 @@ static void put_piece(void *context, size_t piece, Text *out, Arena scratch) {
     // With --disassemble=NAME, GNU shows the relocations that it has passed over too.
     uint64_t start = listing->relocation_base + (piece ? span->start : listing->start);
     if (relocations.count) {
-        printer.relocation = relocations.items + (start ? count_keyed_up_to(relocations.items, relocations.count, start - 1) : 0);
+        printer.relocation =
+            relocations.items + (start ? count_keyed_up_to(relocations.items, relocations.count, start - 1) : 0);
         printer.last_relocation = relocations.items + relocations.count;
     }
     for (; span < listing->spans.items + listing->piece_ends.items[piece]; span++)
@@ -284,7 +296,7 @@ static void add_span(Arena *arena, Listing *listing, Span span, bool is_shared) 
         Decoded decoded = {.length = 0};
         uint64_t skipped = count_skipped(listing, offset, span.limit);
         if (!skipped && !span.is_data)
-            x64_decode(&decoded, (Str){bytes_at(listing, offset), span.limit - offset}, 0, request->syntax);
+            x64_decode(&decoded, code_at(listing, &span, offset), 0, request->syntax);
         offset += skipped ? skipped : span.is_data ? bytes_per_line(request, &span) : decoded.length;
         if (offset - span.start >= PIECE_SIZE) {
             Span part = span;
@@ -305,9 +317,11 @@ static bool has_name(const Dump *dump, const Label *label, const char *name) {
 // What --disassemble=NAME shows ends with the function, or else at the next label of its kind.
 typedef enum { WAITING, UNTIL_STOP, UNTIL_FUNCTION, UNTIL_LABEL } Selection;
 
-static Selection select_label(const Dump *dump, Selection selection, const Label *label, uint64_t start, uint64_t *stop) {
+static Selection select_label(const Dump *dump, Selection selection, const Label *label, uint64_t start,
+                              uint64_t *stop) {
     bool is_function = label_type(label) == STT_FUNC;
-    if (selection == UNTIL_FUNCTION ? is_function : selection == UNTIL_LABEL && strncmp(label->symbol.name, ".L", 2) != 0)
+    if (selection == UNTIL_FUNCTION ? is_function
+                                    : selection == UNTIL_LABEL && strncmp(label->symbol.name, ".L", 2) != 0)
         return WAITING;
     if (selection != WAITING || !has_name(dump, label, dump->request->only_symbol))
         return selection;
@@ -321,25 +335,28 @@ static void find_spans(Dump *dump, Listing *listing, uint64_t start, uint64_t st
     const Request *request = dump->request;
     uint64_t base = listing->section->address;
     const Label *label = labels_find(listing->labels, listing->number, base + start, true, NULL);
+    // An instruction that runs past a label takes the relocations there with it.
+    bool is_shared = dump->threads && !listing->source && (listing->is_fenced || !listing->relocations.count);
     Selection selection = request->only_symbol ? WAITING : UNTIL_STOP;
     while (start < stop) {
         if (label && request->only_symbol)
             selection = select_label(dump, selection, label, start, &stop);
         bool is_ahead = label && label->symbol.value > base + start;
-        const Label *next = !label || is_ahead ? label : labels_next(listing->labels, listing->number, label->symbol.value);
+        const Label *next =
+            !label || is_ahead ? label : labels_next(listing->labels, listing->number, label->symbol.value);
         uint64_t end = next ? next->symbol.value - base : stop;
         end = end > stop || end <= start ? stop : end;
         bool is_data = !request->all_as_code && label && !is_ahead && label->symbol.section == listing->number &&
                        label_type(label) == STT_OBJECT;
         if (selection != WAITING)
-            add_span(&dump->arena, listing, (Span){label, start, end, is_data, false, end}, dump->threads && !listing->source);
+            add_span(&dump->arena, listing, (Span){label, start, end, is_data, false, end}, is_shared);
         start = end;
         label = next;
     }
     uint64_t size = 0;
     for (uint32_t i = 0; i < listing->spans.count; i++) {
         size += listing->spans.items[i].stop - listing->spans.items[i].start;
-        if (size >= PIECE_SIZE || i + 1 == listing->spans.count) {
+        if ((size >= PIECE_SIZE && is_shared) || i + 1 == listing->spans.count) {
             VEC_PUSH(&dump->arena, &listing->piece_ends, i + 1);
             size = 0;
         }
@@ -381,11 +398,10 @@ static void put_section(Dump dump, Listing listing, uint64_t start, uint64_t sto
     text_put(dump.out, ":\n");
     find_relocations(&dump, &listing);
     find_spans(&dump, &listing, start, stop);
-    if (listing.piece_ends.count > 1 && dump.threads && !listing.source)
+    if (listing.piece_ends.count > 1)
         text_in_parallel(dump.out, dump.threads, listing.piece_ends.count, put_piece, &listing);
-    else
-        for (uint32_t piece = 0; piece < listing.piece_ends.count; piece++)
-            put_piece(&listing, piece, dump.out, dump.arena);
+    else if (listing.piece_ends.count)
+        put_piece(&listing, 0, dump.out, dump.arena);
 }
 
 static const char *check_machine(const Dump *dump) {
@@ -427,6 +443,8 @@ void dump_code(const Dump *shared) {
             contents = elf_section_contents(&expanded, section->index);
         }
         listing.section = section;
+        listing.size = contents.length;
+        listing.is_fenced = is_code && !request->all_as_code;
         listing.bytes = contents.data;
         put_section(dump, listing, start, MIN(stop, contents.length));
     }

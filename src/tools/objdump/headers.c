@@ -2,6 +2,7 @@
 #include "obj/elf_foreign.h"
 #include "obj/elf_names.h"
 #include "tools/objdump/objdump.h"
+#include "tools/stamp.h"
 
 static void put_name(Text *out, const char *name) {
     text_escaped(out, str_from(name));
@@ -12,10 +13,12 @@ static unsigned logarithm(uint64_t number) {
     return number > 1 ? 64 - (unsigned)__builtin_clzll(number - 1) : 0;
 }
 
-void dump_archive_header(const Dump *dump) {
+void dump_archive_header(const Dump *dump, Str archive) {
     const Subject *subject = dump->view->subject;
-    if (subject->archive)
-        subject_put_stamp(dump->out, subject);
+    if (subject->archive) {
+        ArchiveStamp stamp = archive_stamp(&(Archive){.image = archive}, subject->offset);
+        put_stamp(dump->out, &stamp);
+    }
     put_name(dump->out, subject->name);
     text_char(dump->out, '\n');
 }
@@ -130,7 +133,8 @@ static void put_versions(Text *out, const ElfVersions *versions) {
     VEC_EACH(need, &versions->needs) {
         text_format(out, "  required from %s:\n", need->file);
         VEC_EACH(version, &need->versions)
-            text_format(out, "    0x%08x 0x%02x %02u %s\n", version->hash, version->flags, version->number, version->name);
+            text_format(out, "    0x%08x 0x%02x %02u %s\n", version->hash, version->flags, version->number,
+                        version->name);
     }
 }
 

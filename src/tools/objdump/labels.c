@@ -51,7 +51,8 @@ static void add_plt_entries(Arena *arena, Labels *labels, const ShownSection *se
         uint32_t type = ELF64_R_TYPE(relocation->r_info);
         if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_IRELATIVE)
             continue;
-        Label label = {view_symbol(view, &view->dynamic_symbols, ELF64_R_SYM(relocation->r_info)), relocation->r_addend, true};
+        Label label = {view_symbol(view, &view->dynamic_symbols, ELF64_R_SYM(relocation->r_info)), relocation->r_addend,
+                       true};
         label.symbol.value = address;
         label.symbol.section = (int32_t)(section - view->sections.items);
         label.symbol.version = NULL;
@@ -60,8 +61,8 @@ static void add_plt_entries(Arena *arena, Labels *labels, const ShownSection *se
 }
 
 static bool is_plt(const char *name) {
-    return strncmp(name, ".plt", 4) == 0 &&
-           (!name[4] || strcmp(name + 4, ".got") == 0 || strcmp(name + 4, ".sec") == 0 || strcmp(name + 4, ".bnd") == 0);
+    return strncmp(name, ".plt", 4) == 0 && (!name[4] || strcmp(name + 4, ".got") == 0 ||
+                                             strcmp(name + 4, ".sec") == 0 || strcmp(name + 4, ".bnd") == 0);
 }
 
 // ---- Ordering
@@ -79,7 +80,8 @@ static unsigned rank_of(const Label *label) {
 static int compare_labels(const void *left, const void *right) {
     const Label *a = label_at(&(LabelList){(Keyed *)left, 1}, 0), *b = label_at(&(LabelList){(Keyed *)right, 1}, 0);
     int difference = (int)rank_of(a) - (int)rank_of(b);
-    uint64_t a_size = a->is_plt_entry ? 0 : a->symbol.entry->st_size, b_size = b->is_plt_entry ? 0 : b->symbol.entry->st_size;
+    uint64_t a_size = a->is_plt_entry ? 0 : a->symbol.entry->st_size,
+             b_size = b->is_plt_entry ? 0 : b->symbol.entry->st_size;
     difference = difference ? difference : (a_size < b_size) - (a_size > b_size);
     difference = difference ? difference : (a->symbol.name[0] == '.') - (b->symbol.name[0] == '.');
     difference = difference ? difference : strcmp(a->symbol.name, b->symbol.name);

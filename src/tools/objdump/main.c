@@ -107,7 +107,8 @@ static void choose_syntax(Job *job, Request *request) {
             request->syntax = word.data[0] == 'i' ? SYNTAX_INTEL : SYNTAX_ATT;
         else if (word.length && !str_equal(word, STR("x86-64")) && !str_equal(word, STR("amd64")) &&
                  !str_equal(word, STR("intel-mnemonic")) && !str_equal(word, STR("att-mnemonic")))
-            diag_fatal(job->diags, NO_LOC, "'-M %.*s' is not supported; 'att', 'intel' and 'x86-64' are", STR_ARGS(word));
+            diag_fatal(job->diags, NO_LOC, "'-M %.*s' is not supported; 'att', 'intel' and 'x86-64' are",
+                       STR_ARGS(word));
     }
 }
 
@@ -225,7 +226,7 @@ static void pick_sections(const Batches *batches, View *view) {
     }
 }
 
-static void dump_file(const Dump *dump) {
+static void dump_file(const Dump *dump, const Operand *operand) {
     const Request *request = dump->request;
     const View *view = dump->view;
     Arena scratch = dump->arena;
@@ -233,7 +234,7 @@ static void dump_file(const Dump *dump) {
     text_escaped(dump->out, str_from(view->subject->name));
     text_format(dump->out, ":     file format %s\n", view->format);
     if (request->archive_header)
-        dump_archive_header(dump);
+        dump_archive_header(dump, operand->image);
     if (request->file_header)
         dump_file_header(dump);
     if (request->private_headers && !request->is_binary)
@@ -275,7 +276,7 @@ static void dump_batch(void *context, size_t batch, Text *out, Arena scratch) {
             continue;
         view_adjust(&view, request->adjustment);
         pick_sections(batches, &view);
-        dump_file(&dump);
+        dump_file(&dump, &batches->operand);
     }
 }
 

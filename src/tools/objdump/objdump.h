@@ -49,7 +49,7 @@ static inline bool clip_section(const Request *request, const ShownSection *sect
 }
 
 // headers.c
-void dump_archive_header(const Dump *dump);
+void dump_archive_header(const Dump *dump, Str archive);
 void dump_file_header(const Dump *dump);
 void dump_private_headers(const Dump *dump);
 void dump_section_headers(const Dump *dump);

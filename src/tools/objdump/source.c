@@ -62,7 +62,8 @@ static SourceFile *find_source(SourceTracker *tracker, const char *path) {
         const char *slash = strrchr(path, '/');
         bool is_read = read_source(arena, path, &source);
         VEC_EACH(folder, &tracker->request->source_folders)
-            is_read = is_read || read_source(arena, arena_format(arena, "%s/%s", *folder, slash ? slash + 1 : path), &source);
+            is_read =
+                is_read || read_source(arena, arena_format(arena, "%s/%s", *folder, slash ? slash + 1 : path), &source);
         VEC_PUSH(arena, &tracker->files, source);
         *number = tracker->files.count;
     }

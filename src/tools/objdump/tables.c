@@ -53,9 +53,12 @@ void put_versioned_name(Text *out, const char *name, const ShownSymbol *symbol) 
 
 static void put_symbol_flags(Text *out, const ShownSymbol *symbol, bool is_dynamic) {
     unsigned binding = ELF64_ST_BIND(symbol->entry->st_info), type = ELF64_ST_TYPE(symbol->entry->st_info);
-    bool is_defined = symbol->entry->st_shndx != SHN_UNDEF && symbol->entry->st_shndx != SHN_COMMON;
+    bool is_defined = symbol->section >= IN_ABSOLUTE;
     char flags[] = "         ";
-    flags[1] = binding == STB_LOCAL ? 'l' : binding == STB_GLOBAL && is_defined ? 'g' : binding == STB_GNU_UNIQUE ? 'u' : ' ';
+    flags[1] = binding == STB_LOCAL                  ? 'l'
+               : binding == STB_GLOBAL && is_defined ? 'g'
+               : binding == STB_GNU_UNIQUE           ? 'u'
+                                                     : ' ';
     flags[2] = binding == STB_WEAK ? 'w' : ' ';
     flags[5] = type == STT_GNU_IFUNC ? 'i' : ' ';
     flags[6] = type == STT_SECTION || type == STT_FILE ? 'd' : is_dynamic ? 'D' : ' ';
@@ -162,7 +165,8 @@ void dump_dynamic_relocations(const Dump *dump) {
     bool is_empty = true;
     text_put(dump->out, "DYNAMIC RELOCATION RECORDS");
     for (uint32_t index = 1; index < view->file.section_count; index++) {
-        ElfRelocations relocations = view_relocations(&own.arena, view, view_has_dynamic_relocations_in(view, index) ? index : 0);
+        ElfRelocations relocations =
+            view_relocations(&own.arena, view, view_has_dynamic_relocations_in(view, index) ? index : 0);
         if (is_empty && relocations.count)
             put_relocation_heading(dump, is_empty = false);
         put_table(&(Table){&own, put_relocation_row, 0, relocations.count, &view->dynamic_symbols,

@@ -39,8 +39,8 @@ static uint32_t flags_by_name(Str name) {
         return SHOWN_AS(DEBUGGING) | SHOWN_AS(OCTETS);
     if (str_starts_with(name, STR(".note.gnu")) || str_starts_with(name, STR(".gnu.build.attributes")))
         return SHOWN_AS(OCTETS);
-    bool is_debugging =
-        str_starts_with(name, STR(".line")) || str_starts_with(name, STR(".stab")) || str_equal(name, STR(".gdb_index"));
+    bool is_debugging = str_starts_with(name, STR(".line")) || str_starts_with(name, STR(".stab")) ||
+                        str_equal(name, STR(".gdb_index"));
     return is_debugging ? SHOWN_AS(DEBUGGING) : 0;
 }
 
@@ -53,7 +53,9 @@ static uint32_t flags_of(const ElfFile *file, const ElfSection *header, const Sh
     return (has_contents ? SHOWN_AS(CONTENTS) : 0) | (is_loaded ? SHOWN_AS(LOAD) : 0) |
            (header->sh_flags & SHF_ALLOC ? SHOWN_AS(ALLOC) : flags_by_name(name)) |
            (header->sh_flags & SHF_WRITE ? 0 : SHOWN_AS(READONLY)) |
-           (header->sh_flags & SHF_EXECINSTR ? SHOWN_AS(CODE) : is_loaded ? SHOWN_AS(DATA) : 0) |
+           (header->sh_flags & SHF_EXECINSTR ? SHOWN_AS(CODE)
+            : is_loaded                      ? SHOWN_AS(DATA)
+                                             : 0) |
            (header->sh_flags & SHF_EXCLUDE ? SHOWN_AS(EXCLUDE) : 0) |
            (header->sh_flags & SHF_TLS ? SHOWN_AS(THREAD_LOCAL) : 0) | (is_group ? SHOWN_AS(GROUP) : 0) |
            (is_once ? SHOWN_AS(LINK_ONCE_DISCARD) : 0);
@@ -62,13 +64,20 @@ static uint32_t flags_of(const ElfFile *file, const ElfSection *header, const Sh
 static void add_section(Arena *arena, View *view, uint32_t index, bool expands) {
     const ElfFile *file = &view->file;
     const ElfSection *header = &file->sections[index];
-    ShownSection section = {elf_section_name(file, index), elf_section_contents(file, index), header->sh_addr,
-                            header->sh_size, header->sh_offset, header->sh_addralign, .index = index};
+    ShownSection section = {elf_section_name(file, index),
+                            elf_section_contents(file, index),
+                            header->sh_addr,
+                            header->sh_size,
+                            header->sh_offset,
+                            header->sh_addralign,
+                            .index = index};
     section.flags = flags_of(file, header, &section);
-    size_t header_size = expands && header->sh_flags & SHF_COMPRESSED ? elf_record_size(file, ELF_COMPRESSION_HEADER) : 0;
+    size_t header_size =
+        expands && header->sh_flags & SHF_COMPRESSED ? elf_record_size(file, ELF_COMPRESSION_HEADER) : 0;
     if (header_size && header_size <= section.contents.length) {
         Elf64_Chdr original;
-        memcpy(&original, elf_records(arena, file, ELF_COMPRESSION_HEADER, (Str){section.contents.data, header_size}, NULL),
+        memcpy(&original,
+               elf_records(arena, file, ELF_COMPRESSION_HEADER, (Str){section.contents.data, header_size}, NULL),
                sizeof original);
         section.size = original.ch_size;
         section.alignment = original.ch_addralign;
@@ -109,7 +118,8 @@ static bool lies_in(uint64_t start, uint64_t size, uint64_t outer_start, uint64_
 
 uint64_t view_load_address(const View *view, const ShownSection *section) {
     const ElfSegment *first = view->segments.items, *end = first ? first + view->segments.count : NULL;
-    uint64_t address = section->address - (section->flags & SHOWN_AS(DEBUGGING) || view->has_relocations ? 0 : view->adjustment);
+    uint64_t address =
+        section->address - (section->flags & SHOWN_AS(DEBUGGING) || view->has_relocations ? 0 : view->adjustment);
     bool has_physical = false;
     unsigned loaded = 0;
     for (const ElfSegment *segment = first; segment != end && !has_physical; segment++) {
@@ -184,7 +194,7 @@ void view_adjust(View *view, uint64_t distance) {
 static void find_version(const View *view, uint16_t entry, ShownSymbol *symbol) {
     ElfVersion version = elf_version_of_entry(&view->versions, entry);
     unsigned number = entry & ~ELF_VERSION_HIDDEN;
-    symbol->version = version.name                ? version.name
+    symbol->version = version.name               ? version.name
                       : number == VER_NDX_LOCAL  ? ""
                       : number == VER_NDX_GLOBAL ? "Base"
                                                  : "<corrupt>";

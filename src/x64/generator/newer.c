@@ -54,7 +54,8 @@ typedef struct {
 
 static void add_vector(Tables *tables, const VectorOperation *operation, unsigned length, bool has_memory) {
     NamedForm named = new_form(operation->name, ENCODING_VEX, 2, operation->prefix, operation->opcode);
-    InstructionForm *form = append_operand(&named.form, KIND_XMM + (operation->shape == NARROWS ? 0 : length), SLOT_REG);
+    InstructionForm *form =
+        append_operand(&named.form, KIND_XMM + (operation->shape == NARROWS ? 0 : length), SLOT_REG);
     if (operation->shape <= TWO_WIDE_SOURCES)
         append_operand(form, KIND_XMM + length, SLOT_VVVV);
     append_operand(form, has_memory ? KIND_MEMORY : KIND_XMM + length, SLOT_RM);
@@ -70,13 +71,20 @@ static void add_vector(Tables *tables, const VectorOperation *operation, unsigne
 
 static void add_vector_operations(Tables *tables) {
     static const VectorOperation operations[] = {
-        {"vpdpbuud", NP, 0x50, TWO_SOURCES},          {"vpdpbuuds", NP, 0x51, TWO_SOURCES},
-        {"vpdpbsud", PF3, 0x50, TWO_SOURCES},         {"vpdpbsuds", PF3, 0x51, TWO_SOURCES},
-        {"vpdpbssd", PF2, 0x50, TWO_SOURCES},         {"vpdpbssds", PF2, 0x51, TWO_SOURCES},
-        {"vpmadd52luq", P66, 0xb4, TWO_WIDE_SOURCES}, {"vpmadd52huq", P66, 0xb5, TWO_WIDE_SOURCES},
-        {"vcvtneoph2ps", NP, 0xb0, LOADS},            {"vcvtneeph2ps", P66, 0xb0, LOADS},
-        {"vcvtneebf162ps", PF3, 0xb0, LOADS},         {"vcvtneobf162ps", PF2, 0xb0, LOADS},
-        {"vbcstnesh2ps", P66, 0xb1, LOADS_HALF_WORD}, {"vbcstnebf162ps", PF3, 0xb1, LOADS_HALF_WORD},
+        {"vpdpbuud", NP, 0x50, TWO_SOURCES},
+        {"vpdpbuuds", NP, 0x51, TWO_SOURCES},
+        {"vpdpbsud", PF3, 0x50, TWO_SOURCES},
+        {"vpdpbsuds", PF3, 0x51, TWO_SOURCES},
+        {"vpdpbssd", PF2, 0x50, TWO_SOURCES},
+        {"vpdpbssds", PF2, 0x51, TWO_SOURCES},
+        {"vpmadd52luq", P66, 0xb4, TWO_WIDE_SOURCES},
+        {"vpmadd52huq", P66, 0xb5, TWO_WIDE_SOURCES},
+        {"vcvtneoph2ps", NP, 0xb0, LOADS},
+        {"vcvtneeph2ps", P66, 0xb0, LOADS},
+        {"vcvtneebf162ps", PF3, 0xb0, LOADS},
+        {"vcvtneobf162ps", PF2, 0xb0, LOADS},
+        {"vbcstnesh2ps", P66, 0xb1, LOADS_HALF_WORD},
+        {"vbcstnebf162ps", PF3, 0xb1, LOADS_HALF_WORD},
         {"vcvtneps2bf16", PF3, 0x72, NARROWS},
     };
     for (size_t i = 0; i < COUNT_OF(operations); i++)
@@ -84,7 +92,8 @@ static void add_vector_operations(Tables *tables) {
             add_vector(tables, &operations[i], variant >> 1, variant & 1);
 
     NamedForm tiles = new_form("tdpfp16ps", ENCODING_VEX, 2, PF2, 0x5c);
-    append_operand(append_operand(append_operand(&tiles.form, KIND_TILE, SLOT_REG), KIND_TILE, SLOT_RM), KIND_TILE, SLOT_VVVV);
+    append_operand(append_operand(append_operand(&tiles.form, KIND_TILE, SLOT_REG), KIND_TILE, SLOT_RM), KIND_TILE,
+                   SLOT_VVVV);
     add_unless_known(tables, &tiles);
 }
 

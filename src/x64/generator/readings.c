@@ -42,7 +42,8 @@ static unsigned implied_row(const Index *index, const char *name) {
 // Of the assembler's names for one value, the first is shown.
 static void find_implied_names(Index *index) {
     const Tables *tables = index->tables;
-    for (const Spelling *spelling = tables->spellings; spelling < tables->spellings + tables->spelling_count; spelling++) {
+    for (const Spelling *spelling = tables->spellings; spelling < tables->spellings + tables->spelling_count;
+         spelling++) {
         const Mnemonic *mnemonic = &spelling->mnemonic;
         for (unsigned i = 0; i < mnemonic->choices[SYNTAX_ATT].count; i++) {
             const NamedForm *named = &tables->forms[spelling->choices[SYNTAX_ATT][i]];
@@ -62,8 +63,10 @@ static void find_implied_names(Index *index) {
 }
 
 static unsigned place_of(const InstructionForm *form) {
-    static const uint8_t spaces[] = {[ENCODING_3DNOW] = SPACE_3DNOW - 1, [ENCODING_XOP] = SPACE_XOP,
-                                     [ENCODING_VEX] = SPACE_VEX, [ENCODING_EVEX] = SPACE_EVEX};
+    static const uint8_t spaces[] = {[ENCODING_3DNOW] = SPACE_3DNOW - 1,
+                                     [ENCODING_XOP] = SPACE_XOP,
+                                     [ENCODING_VEX] = SPACE_VEX,
+                                     [ENCODING_EVEX] = SPACE_EVEX};
     return (spaces[form->encoding] + form->map) << 8 | form->opcode;
 }
 
@@ -100,7 +103,8 @@ static void print_reading(Index *index, Shown *shown) {
         shown->origin = add_form(tables, &(NamedForm){.form = form}) - tables->forms;
     printf("{%#x,%#x,%u,{%u,%u},%#x,%#x,%u,%u}, // %s\n", shown->mask, shown->value, shown->origin,
            add_name(index, shown->names[SYNTAX_ATT]), add_name(index, shown->names[SYNTAX_INTEL]), shown->habits,
-           shown->taken, rex_bits_used(shown), implied_row(index, shown->names[SYNTAX_INTEL]), shown->names[SYNTAX_ATT]);
+           shown->taken, rex_bits_used(shown), implied_row(index, shown->names[SYNTAX_INTEL]),
+           shown->names[SYNTAX_ATT]);
     if (++index->reading_count == RUNS_BY_REG)
         give_up("there are too many readings");
 }

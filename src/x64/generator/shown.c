@@ -52,7 +52,8 @@ static void choose_synonym(Shown *shown, const char *name) {
     name_both(shown, name);
     const char *stem = strncmp(name, "set", 3) == 0 ? "set" : strncmp(name, "cmov", 4) == 0 ? "cmov" : "j";
     unsigned row = shown->form.map << 4 | shown->form.opcode >> 4;
-    bool is_conditional = shown->form.encoding == ENCODING_LEGACY && (row == 0x07 || row == 0x14 || row == 0x18 || row == 0x19);
+    bool is_conditional =
+        shown->form.encoding == ENCODING_LEGACY && (row == 0x07 || row == 0x14 || row == 0x18 || row == 0x19);
     for (Syntax syntax = 0; syntax < SYNTAX_COUNT && is_conditional; syntax++)
         snprintf(shown->names[syntax], NAME_ROOM, "%s%s", stem, x64_condition_name(shown->form.opcode & 15));
     for (size_t i = 0; i < COUNT_OF(renamed); i++)
@@ -71,7 +72,12 @@ static void name_x87(Shown *shown, const NamedForm *named) {
         add_suffix(shown, SYNTAX_INTEL, "w");
     } else if (size && !is_among(name, "fldcw fnstcw fnstsw fbld fbstp")) {
         add_suffix(shown, SYNTAX_ATT,
-                   name[1] == 'i' ? (size == 2 ? "s" : size == 4 ? "l" : "ll") : (size == 4 ? "s" : size == 8 ? "l" : "t"));
+                   name[1] == 'i' ? (size == 2   ? "s"
+                                     : size == 4 ? "l"
+                                                 : "ll")
+                                  : (size == 4   ? "s"
+                                     : size == 8 ? "l"
+                                                 : "t"));
     }
 }
 
@@ -102,10 +108,11 @@ static void name_form(Shown *shown, const NamedForm *named) {
     } else if (has_memory && is_named_by_vector_length(name) && form->traits & TRAIT_AMBIGUOUS) {
         add_suffix(shown, SYNTAX_ATT, (char[]){"xyz"[form->vector_length], 0});
         shown->habits |= HABIT_LENGTH_NAMED;
-    } else if (has_memory && (strstr(name, "si2s") || strcmp(name, "crc32") == 0 ||
-                              (!has_slot(form, SLOT_REG) &&
-                               is_among(name, "add or adc sbb and sub xor cmp test not neg mul imul div idiv inc dec mov "
-                                              "rol ror rcl rcr shl shr sar bt bts btr btc nop ptwrite")))) {
+    } else if (has_memory &&
+               (strstr(name, "si2s") || strcmp(name, "crc32") == 0 ||
+                (!has_slot(form, SLOT_REG) &&
+                 is_among(name, "add or adc sbb and sub xor cmp test not neg mul imul div idiv inc dec mov "
+                                "rol ror rcl rcr shl shr sar bt bts btr btc nop ptwrite")))) {
         add_size(shown, SYNTAX_ATT, form->memory_size);
     }
     // These came to EVEX first.
@@ -152,7 +159,8 @@ static void show_operands(InstructionForm *form, const char *name) {
         form->memory_size = 1;
     if (strstr(name, "gatherpf") || strstr(name, "scatterpf"))
         form->memory_size = name[strlen(name) - 1] == 's' ? 4 : 8;
-    if (strncmp(name, "bnd", 3) == 0 || is_among(name, "lddqu vlddqu invpcid movdir64b enqcmd enqcmds wrssd wrssq wrussd wrussq"))
+    if (strncmp(name, "bnd", 3) == 0 ||
+        is_among(name, "lddqu vlddqu invpcid movdir64b enqcmd enqcmds wrssd wrssq wrussd wrussq"))
         form->memory_size = 0;
 }
 
@@ -196,7 +204,8 @@ static bool is_strict(const NamedForm *named) {
     const InstructionForm *form = &named->form;
     return form->encoding != ENCODING_3DNOW &&
            (form->map > 1 || (has_kind_between(form, KIND_MMX, KIND_TILE) && strcmp(named->name, "pmovmskb") != 0) ||
-            is_among(named->name, "emms wrmsrns lfence xsave xsave64 rdpru cldemote movnti clflush clflushopt clwb xsaveopt xsaveopt64 xrstor xrstor64 rdrand rdseed "
+            is_among(named->name, "emms wrmsrns lfence xsave xsave64 rdpru cldemote movnti clflush clflushopt clwb "
+                                  "xsaveopt xsaveopt64 xrstor xrstor64 rdrand rdseed "
                                   "mfence vmptrld vmclear vmread vmwrite serialize rdpkru wrpkru monitorx mwaitx "
                                   "invlpgb tlbsync encls vmmcall wbinvd bsf bsr"));
 }
@@ -206,7 +215,8 @@ static void find_key(Shown *shown, const NamedForm *named) {
     const InstructionForm *form = &shown->form;
     if (form->traits & TRAIT_MODRM) {
         bool is_memory = has_kind_between(form, KIND_MEMORY, KIND_ZMM_INDEXED);
-        require(shown, (has_slot(form, SLOT_REG) ? 0 : KEY_REG) | (has_slot(form, SLOT_RM) ? 0 : KEY_RM), form->modrm & 077);
+        require(shown, (has_slot(form, SLOT_REG) ? 0 : KEY_REG) | (has_slot(form, SLOT_RM) ? 0 : KEY_RM),
+                form->modrm & 077);
         if (!(shown->habits & HABIT_IGNORES_MOD))
             require(shown, KEY_NO_MEMORY, is_memory ? 0 : KEY_NO_MEMORY);
     }
@@ -300,7 +310,7 @@ static void show_aliases(Tables *tables, Shown *shown, const char *name) {
     if (is_among(name, "vzeroupper vzeroall vldmxcsr vstmxcsr"))
         ignore(shown, KEY_66 | KEY_REPEATS);
     // The operand-size prefix counts as used even where W overrides it.
-    if (form->traits & TRAIT_W && (is_among(name, "bsf bsr movbe movsxd rdrand rdseed") || form->opcode == 0x90))
+    if (form->traits & TRAIT_W && (is_among(name, "bsf bsr movbe movsxd rdrand rdseed")))
         shown->taken |= KEY_66;
     for (unsigned opcode = 0x18; is_nop && form->map && opcode < 0x1f; opcode++) {
         Shown *hint = add_shown(tables, shown);
@@ -320,7 +330,8 @@ static void show_aliases(Tables *tables, Shown *shown, const char *name) {
 static void show_misfit(Tables *tables, const Shown *shown, const char *name) {
     const InstructionForm *form = &shown->form;
     bool is_padlock = form->map == 1 && (form->opcode & ~1) == 0xa6 && form->encoding == ENCODING_LEGACY;
-    if (!is_padlock && !(form->map == 1 && (form->opcode == 0x0d || (form->opcode == 0xc5 && form->kinds[1] == KIND_MMX))) &&
+    if (!is_padlock &&
+        !(form->map == 1 && (form->opcode == 0x0d || (form->opcode == 0xc5 && form->kinds[1] == KIND_MMX))) &&
         !is_among(name, "cmpxchg8b cmpxchg16b movbe movntq maskmovq maskmovdqu movq2dq movdq2q invept invvpid invpcid "
                         "extrq insertq aadd aand aor axor"))
         return;
@@ -360,6 +371,7 @@ static void mark_vex_twins(Tables *tables) {
             continue;
         for (Shown *evex = tables->shown + tables->shown_count; evex-- > tables->shown;)
             if (evex->form.opcode == vex->form.opcode && evex->form.encoding == ENCODING_EVEX &&
+                (evex->form.kinds[0] == KIND_MASK) == (vex->form.kinds[0] == KIND_MASK) &&
                 strcmp(evex->names[SYNTAX_INTEL], vex->names[SYNTAX_INTEL]) == 0)
                 evex->habits |= HABIT_HAS_VEX_TWIN;
     }
