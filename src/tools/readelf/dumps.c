@@ -103,6 +103,18 @@ static Str take_line(Str *rest) {
     return readelf_take(rest, length);
 }
 
+// GNU's adds 64 to every control character, and so to DEL too.
+static void put_line(Text *out, Str line) {
+    char *at = text_room(out, 2 * line.length);
+    for (size_t i = 0; i < line.length; i++) {
+        bool is_control = (uint8_t)line.data[i] < ' ' || line.data[i] == 0x7f;
+        if (is_control)
+            *at++ = '^';
+        *at++ = (char)(line.data[i] + (is_control ? 64 : 0));
+    }
+    out->at = at;
+}
+
 static void put_strings(Text *out, Str contents) {
     bool has_any = false, continues = false;
     for (Str rest = contents, line; (line = take_line(&rest)).length; has_any = true) {
@@ -114,7 +126,7 @@ static void put_strings(Text *out, Str contents) {
             text_str(out, STR("]  "));
         }
         bool has_newline = line.data[line.length - 1] == '\n';
-        text_escaped(out, (Str){line.data, line.length - has_newline});
+        put_line(out, (Str){line.data, line.length - has_newline});
         text_str(out, has_newline ? STR("\\n\n") : STR("\n"));
         continues = has_newline && rest.length && *rest.data;
     }

@@ -88,8 +88,8 @@ static void add_subject(Run *run, const Subject *subject, Arena scratch) {
     if (!readelf_open(&reading))
         return;
     json_open(&reading.json, NULL, '{');
-    json_string(&reading.json, "file", subject->archive ? subject->archive : subject->name);
-    json_string(&reading.json, "member", subject->archive ? subject->name : NULL);
+    json_string(&reading.json, "file", subject->name);
+    json_string(&reading.json, "archive", subject->archive);
     for (size_t i = 0; i < COUNT_OF(views); i++)
         if (views[i].views & run->request.views && views[i].add_json)
             views[i].add_json(&reading);
@@ -142,7 +142,7 @@ static void show_index(Run *run, Arena scratch) {
     } else if (run->request.is_json) {
         json_open(&run->json, NULL, '{');
         json_string(&run->json, "file", run->path);
-        json_string(&run->json, "member", NULL);
+        json_string(&run->json, "archive", NULL);
         json_open(&run->json, "index", '[');
         show_index_entries(run, &archive, &whole, scratch);
         json_close(&run->json, ']');

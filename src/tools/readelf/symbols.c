@@ -130,7 +130,7 @@ static void put_size(Text *out, uint64_t size, unsigned base) {
     if (base == 10 || (!base && size <= 99999))
         text_unsigned(out, size, 5);
     else
-        text_format(out, base == 8 ? "0%5lo" : base == 16 ? "0x%4lx" : "0x%lx", size);
+        text_format(out, base == 8 ? "%5lo" : base == 16 ? "0x%05lx" : "0x%lx", size);
 }
 
 // The version takes its columns from those of the name.
