@@ -50,6 +50,12 @@ RACES: list[Race] = [
     # ar, ranlib, nm, size, strings and c++filt
 
     # readelf
+    Race("readelf -a {}", [SMALL_OBJECT, SMALL_LIBRARY, LARGE_LIBRARY, LARGE_ARCHIVE], "eu-readelf -a {}",
+         "llvm-readelf -a {}"),
+    Race("readelf -d {}", [SMALL_PROGRAM, LARGE_LIBRARY], "eu-readelf -d {}", "llvm-readelf -d {}"),
+    Race("readelf -sWC {}", [LARGE_LIBRARY], "eu-readelf -s {}", "llvm-readelf -sWC {}"),
+    Race("readelf -x .rodata {}", [WITH_DEBUG_INFO], "eu-readelf -x .rodata {}", "llvm-readelf -x .rodata {}"),
+    Race("readelf -p .dynstr {}", [LARGE_LIBRARY], "eu-readelf -p.dynstr {}", "llvm-readelf -p .dynstr {}"),
 
     # objdump
     Race("objdump -d {}", [SMALL_OBJECT, SMALL_PROGRAM, SYSTEM / "libc.so.6", LARGE_ARCHIVE, WITH_DEBUG_INFO],
