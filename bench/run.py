@@ -49,6 +49,7 @@ class Entry:
     commands: list[list[str]]
     folder: Path
     check: Callable[[], None]
+    clear: Callable[[], None] | None = None  # before each round
 
 
 def expect_output(program: Path, expected: str) -> None:
@@ -76,6 +77,8 @@ class Bench:
         rounds, deadline = 0, time.monotonic() + seconds
         while (rounds := rounds + 1) <= fewest_rounds or time.monotonic() < deadline:
             for entry, costs in zip(entries, best):
+                if entry.clear:
+                    entry.clear()
                 for command, cost in zip(entry.commands, costs):
                     outcome = execute([self.measure, *command], entry.folder, seconds=TIME_LIMIT)
                     outcome.require_success(" ".join(command))

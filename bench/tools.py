@@ -25,6 +25,7 @@ SMALL_ARCHIVE = SYSTEM / "libz.a"
 LARGE_LIBRARY = SYSTEM / "libLLVM-14.so.1"
 LARGE_ARCHIVE = Path("/usr/lib/llvm-14/lib/libLLVMCodeGen.a")
 WITH_DEBUG_INFO = SYSTEM / "libpython3.11d.so.1.0"
+ARCHIVES = [SMALL_ARCHIVE, LARGE_ARCHIVE]
 PRINTED = "printed"
 
 
@@ -39,6 +40,7 @@ class Race:
     product: str = PRINTED  # the file that must equal GNU's; empty if none must
     prepare: str = ""  # a shell command, run once
     given: str = ""  # the file that is standard input
+    fresh: str = ""  # a pattern for the files that are removed before each run
 
     def words(self, command: str, file: Path, folder: Path) -> list[str]:
         """`*.o` stands for those files of the folder."""
@@ -48,6 +50,18 @@ class Race:
 
 RACES: list[Race] = [
     # ar, ranlib, nm, size, strings and c++filt
+    Race("ar rcs lib.a *.o", ARCHIVES, "eu-ar rcs lib.a *.o", "llvm-ar rcs lib.a *.o", "lib.a", "ar x {}",
+         fresh="lib.a"),
+    Race("ar t {}", ARCHIVES, "eu-ar t {}", "llvm-ar t {}"),
+    Race("ar x {}", ARCHIVES, "eu-ar x {}", "llvm-ar x {}", fresh="*.o"),
+    Race("ranlib lib.a", ARCHIVES, "eu-ranlib lib.a", "llvm-ranlib lib.a", "lib.a", "cp {} lib.a"),
+    Race("nm {}", [SMALL_OBJECT, WITH_DEBUG_INFO, *ARCHIVES], "eu-nm -B {}", "llvm-nm {}"),
+    Race("nm -D {}", [SMALL_LIBRARY, LARGE_LIBRARY], "eu-nm -BD {}", "llvm-nm -D {}"),
+    Race("nm -CD {}", [LARGE_LIBRARY], "eu-nm -BCD {}", "llvm-nm -CD {}"),
+    Race("nm -C {}", [LARGE_ARCHIVE], "eu-nm -BC {}", "llvm-nm -C {}"),
+    Race("size {}", [SMALL_PROGRAM, LARGE_LIBRARY, LARGE_ARCHIVE], "eu-size {}", "llvm-size {}"),
+    Race("strings {}", [SMALL_PROGRAM, LARGE_LIBRARY], "eu-strings -a {}", "llvm-strings {}"),
+    Race("c++filt", [SMALL_LIBRARY, LARGE_LIBRARY], "", "llvm-cxxfilt", prepare="nm -D {} >symbols", given="symbols"),
 
     # readelf
     Race("readelf -a {}", [SMALL_OBJECT, SMALL_LIBRARY, LARGE_LIBRARY, LARGE_ARCHIVE], "eu-readelf -a {}",
@@ -82,7 +96,13 @@ def enter(bench: Bench, race: Race, command: str, file: Path, program: Sequence[
         execute(["sh", "-c", race.prepare.replace("{}", str(file))], folder).require_success(race.prepare)
     tool, *arguments = race.words(command, file, folder)
     start = [*program, tool] if program else [shutil.which(tool) or tool]
-    return Entry([[">", PRINTED, *(["<", race.given] if race.given else []), *start, *arguments]], folder, lambda: None)
+    streams = [">", PRINTED, *(["<", race.given] if race.given else [])]
+
+    def clear() -> None:
+        for path in folder.glob(race.fresh) if race.fresh else ():
+            path.unlink()
+
+    return Entry([[*streams, *start, *arguments]], folder, lambda: None, clear)
 
 
 def run_race(bench: Bench, race: Race, file: Path, name: str) -> None:

@@ -11,7 +11,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PIECES_PER_WRITE = 64, SMALL_OUTPUT = 256 << 10, LARGEST_COPY = 1 << 30 };
+enum { PIECES_PER_WRITE = 64, SMALL_OUTPUT = 256 << 10, LARGEST_COPY = 1 << 30, MOST_LINKS = 40 };
 
 typedef struct {
     char text[PATH_MAX + 64];
@@ -220,30 +220,73 @@ void output_discard(Output *output) {
     }
 }
 
+// Only the privileged may give a file away. One that has changed hands must not run with its new owner's rights.
+static void inherit(Output *output, const struct stat *old) {
+    if (!old || output->failed || output->in_place)
+        return;
+    bool has_owner = fchown(output->descriptor, old->st_uid, old->st_gid) == 0;
+    bool has_group = has_owner || fchown(output->descriptor, (uid_t)-1, old->st_gid) == 0;
+    fchmod(output->descriptor, old->st_mode & ALLPERMS & ~(has_owner ? 0 : S_ISUID) & ~(has_group ? 0 : S_ISGID));
+}
+
+// `like` is the file whose owner and permissions the output takes, or NULL.
 // On ext4 an unnamed file costs 50 us more than a named one, which is a fifteenth of a small job. A small output has
 // its temporary name only for a moment, and signals wait until it is gone.
-static bool save_through_name(Output *output, mode_t mode, const Str *pieces, size_t count) {
+static bool save(Output *output, mode_t mode, const struct stat *like, const Str *pieces, size_t count) {
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += pieces[i].length;
+    bool is_named = !output->in_place && size <= SMALL_OUTPUT;
     sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    adopt(output, create_temporary(output, mode));
+    if (is_named) {
+        sigfillset(&all);
+        pthread_sigmask(SIG_BLOCK, &all, &before);
+        adopt(output, create_temporary(output, mode));
+    } else if (!output->in_place && adopt(output, create_beside_target(output, mode))) {
+        output_reserve(output, size);
+    }
     write_pieces(output, pieces, count);
+    inherit(output, like);
     bool is_saved = output_commit(output);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (is_named)
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
     return is_saved;
 }
 
 bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count) {
     Output output;
-    if (!examine_target(&output, diags, path))
-        return false;
-    size_t size = 0;
-    for (size_t i = 0; i < piece_count; i++)
-        size += pieces[i].length;
-    if (!output.in_place && size <= SMALL_OUTPUT)
-        return save_through_name(&output, mode_for(executable), pieces, piece_count);
-    if (!output.in_place)
-        adopt(&output, create_beside_target(&output, mode_for(executable)));
-    write_pieces(&output, pieces, piece_count);
-    return output_commit(&output);
+    return examine_target(&output, diags, path) && save(&output, mode_for(executable), NULL, pieces, piece_count);
+}
+
+// Even to a file that is not there yet. Gives 0 or an errno value.
+static int follow_links(Path *path, struct stat *status) {
+    for (int links = 0; links < MOST_LINKS; links++) {
+        if (lstat(path->text, status) != 0)
+            return errno;
+        if (!S_ISLNK(status->st_mode))
+            return 0;
+        char target[PATH_MAX];
+        ssize_t length = readlink(path->text, target, sizeof target);
+        if (length <= 0)
+            return errno;
+        char *name = target[0] == '/' ? path->text : basename(path->text);
+        if (name + length >= path->text + PATH_MAX)
+            return ENAMETOOLONG;
+        *(char *)mempcpy(name, target, (size_t)length) = '\0';
+    }
+    return ELOOP;
+}
+
+bool output_save_over(Diags *diags, const char *path, const Str *pieces, size_t piece_count) {
+    Output output = {.diags = diags, .path = strcmp(path, "-") == 0 ? "./-" : path};
+    Path real;
+    struct stat old = {0};
+    if (strlen(path) >= PATH_MAX)
+        return fail(&output, ENAMETOOLONG);
+    memcpy(real.text, output.path, strlen(output.path) + 1);
+    int error = follow_links(&real, &old);
+    if (error && error != ENOENT)
+        return fail(&output, error);
+    return examine_target(&output, diags, real.text) &&
+           save(&output, error ? mode_for(false) : S_IRUSR | S_IWUSR, error ? NULL : &old, pieces, piece_count);
 }

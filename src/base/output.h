@@ -27,3 +27,5 @@ void output_discard(Output *output);
 
 // Open, write the pieces in order, and commit. For a small file it is quicker than those steps.
 bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count);
+// The same for a file that is being changed: symbolic links are followed, and its owner and permissions stay.
+bool output_save_over(Diags *diags, const char *path, const Str *pieces, size_t piece_count);

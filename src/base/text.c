@@ -94,9 +94,7 @@ static ALWAYS_INLINE char *room_for_digits(Text *text, int count, int width, cha
 }
 
 static void put_decimal(Text *text, uint64_t number, bool is_negative, int width) {
-    int count = 1;
-    for (uint64_t power = 10; count < LONGEST_NUMBER && power <= number; power *= 10)
-        count++;
+    int count = digit_count(number, 10);
     char *at = room_for_digits(text, count + is_negative, width, ' ');
     for (; count--; number /= 10)
         *--at = (char)('0' + number % 10);
@@ -116,6 +114,25 @@ void text_hex(Text *text, uint64_t number, int width, char fill) {
     int count = (67 - __builtin_clzll(number | 1)) / 4;
     for (char *at = room_for_digits(text, count, width, fill); count--; number >>= 4)
         *--at = "0123456789abcdef"[number & 15];
+}
+
+int digit_count(uint64_t number, unsigned radix) {
+    int bits = 64 - __builtin_clzll(number | 1), count = 1;
+    if (radix != 10)
+        return radix == 8 ? (bits + 2) / 3 : (bits + 3) / 4;
+    for (uint64_t power = 10; count < LONGEST_NUMBER && power <= number; power *= 10)
+        count++;
+    return count;
+}
+
+void text_number(Text *text, uint64_t number, unsigned radix, int width, char fill) {
+    if (radix == 16) {
+        text_hex(text, number, width, fill);
+        return;
+    }
+    int count = digit_count(number, radix);
+    for (char *at = room_for_digits(text, count, width, fill); count--; number = radix == 8 ? number / 8 : number / 10)
+        *--at = (char)('0' + (radix == 8 ? number % 8 : number % 10));
 }
 
 void text_format(Text *text, const char *format, ...) {

@@ -72,6 +72,9 @@ static inline void text_right(Text *text, const char *string, int width) {
 void text_unsigned(Text *text, uint64_t number, int width);
 void text_signed(Text *text, int64_t number, int width);
 void text_hex(Text *text, uint64_t number, int width, char fill);
+// In base 8, 10 or 16.
+void text_number(Text *text, uint64_t number, unsigned radix, int width, char fill);
+int digit_count(uint64_t number, unsigned radix);
 // For what is not hot.
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
 // With every control character as `^[`, wherever the text goes. Gives how many bytes that took.

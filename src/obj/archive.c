@@ -91,6 +91,16 @@ const char *archive_open(Archive *archive, Str image) {
     return NULL;
 }
 
+// BSD's format keeps a long name at the start of the contents.
+static const char *take_bsd_name(ArchiveMember *member) {
+    uint64_t length = read_number(member->name.data + 3, member->name.length - 3, 10);
+    if (length > member->contents.length)
+        return "is corrupt: a member's name is longer than the member";
+    member->name = (Str){member->contents.data, strnlen(member->contents.data, length)};
+    member->contents = (Str){member->contents.data + length, member->contents.length - length};
+    return NULL;
+}
+
 const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMember *member) {
     const char *problem = read_header(archive, offset, member);
     if (problem)
@@ -99,11 +109,15 @@ const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMembe
     if (str_starts_with(*name, STR("/")) && !is_special(*name)) {
         Str table = archive->long_names;
         uint64_t start = read_number(name->data + 1, name->length - 1, 10);
+        if (archive->is_thin && memchr(name->data, ':', name->length))
+            return "is a thin archive that points into an ordinary one, which is not supported";
         const char *end = start < table.length ? memchr(table.data + start, '\n', table.length - start) : NULL;
         if (!end)
             return "is corrupt: a member's name lies outside the table of names";
         *name = (Str){table.data + start, (size_t)(end - table.data) - start};
     }
+    if (str_starts_with(*name, STR("#1/")) && name->length > 3 && is_digit(name->data[3]))
+        return take_bsd_name(member);
     name->length -= str_ends_with(*name, STR("/"));
     return NULL;
 }

@@ -2,7 +2,7 @@
 
 #include <ar.h>
 
-#include "obj/elf_reader.h"
+#include "obj/lto_symbols.h"
 
 typedef struct ar_hdr MemberHeader;
 
@@ -11,7 +11,7 @@ enum { LONGEST_SHORT_NAME = 15 };
 
 typedef struct {
     Bytes names;
-    uint32_t *counts; // for each member
+    uint64_t *ends; // of each member's symbols
     uint64_t count;
     bool has_objects;
 } Index;
@@ -81,23 +81,38 @@ static uint32_t *gather_long_names(Arena *arena, const ArchivePlan *plan, Bytes 
 
 // ---- The index
 
-static const char *index_member(Arena *arena, Str image, Index *index, uint32_t *count) {
-    if (!elf_has_magic(image))
-        return NULL;
-    index->has_objects = true;
+static void index_symbol(Arena *arena, Index *index, const char *name) {
+    bytes_append(arena, &index->names, name, strlen(name) + 1);
+    index->count++;
+}
+
+static const char *index_elf(Arena *arena, Str image, Index *index, LtoSymbols *in_ir) {
     ElfFile file;
     ElfSymbols symbols = {0};
     const char *problem = elf_open_any(arena, &file, image);
-    for (uint32_t i = 1; !problem && i < file.section_count && !symbols.count; i++)
+    for (uint32_t i = file.section_count; !problem && i-- && !symbols.count;)
         if (file.sections[i].sh_type == SHT_SYMTAB)
             problem = elf_open_symbols(arena, &file, i, &symbols);
     for (uint32_t i = symbols.first_global; !problem && i < symbols.count; i++) {
-        if (symbols.items[i].st_shndx == SHN_UNDEF || ELF64_ST_BIND(symbols.items[i].st_info) == STB_LOCAL)
-            continue;
-        const char *name = elf_symbol_name(&symbols, i);
-        bytes_append(arena, &index->names, name, strlen(name) + 1);
-        ++*count;
+        const ElfSymbol *symbol = &symbols.items[i];
+        if (lto_is_gcc_marker(&symbols, i))
+            return lto_read_gcc_symbols(arena, &file, in_ir);
+        if (symbol->st_shndx != SHN_UNDEF && ELF64_ST_BIND(symbol->st_info) != STB_LOCAL)
+            index_symbol(arena, index, elf_symbol_name(&symbols, i));
     }
+    return problem;
+}
+
+static const char *index_member(Arena *arena, Str image, Index *index) {
+    if (!elf_has_magic(image) && !lto_has_bitcode_magic(image))
+        return NULL;
+    index->has_objects = true;
+    LtoSymbols in_ir = {0};
+    const char *problem =
+        elf_has_magic(image) ? index_elf(arena, image, index, &in_ir) : lto_read_bitcode_symbols(arena, image, &in_ir);
+    VEC_EACH(symbol, &in_ir)
+        if (symbol->kind != LTO_UNDEFINED)
+            index_symbol(arena, index, symbol->name);
     return problem;
 }
 
@@ -121,8 +136,8 @@ static void add_index(Arena *arena, const ArchivePlan *plan, Index *index, uint6
 
     uint64_t size = offsets_size + index->names.count, member = before_index + size + gap;
     char *offsets = arena_alloc(arena, offsets_size), *at = put_big_endian(offsets, index->count, width);
-    for (uint32_t i = 0; i < plan->entries.count; member += stored_size(plan, &plan->entries.items[i++]))
-        for (uint32_t symbol = 0; symbol < index->counts[i]; symbol++)
+    for (uint64_t i = 0, symbol = 0; i < plan->entries.count; member += stored_size(plan, &plan->entries.items[i++]))
+        for (; symbol < index->ends[i]; symbol++)
             at = put_big_endian(at, member, width);
     add_header(arena, layout, is_wide ? STR("/SYM64/") : STR("/"), &(ArchiveStamp){.modified = plan->index_time}, size);
     add_piece(arena, layout, (Str){offsets, offsets_size});
@@ -141,15 +156,15 @@ static const char *check_entry(const ArchiveEntry *entry) {
 
 const char *archive_lay_out(Arena *arena, const ArchivePlan *plan, ArchiveLayout *layout) {
     *layout = (ArchiveLayout){0};
-    Index index = {.counts = ARENA_ARRAY(arena, uint32_t, plan->entries.count)};
+    Index index = {.ends = ARENA_ARRAY(arena, uint64_t, plan->entries.count)};
     for (uint32_t i = 0; i < plan->entries.count; i++) {
         layout->culprit = &plan->entries.items[i];
         const char *problem = check_entry(layout->culprit);
         if (!problem && plan->has_index)
-            problem = index_member(arena, layout->culprit->contents, &index, &index.counts[i]);
+            problem = index_member(arena, layout->culprit->contents, &index);
         if (problem)
             return problem;
-        index.count += index.counts[i];
+        index.ends[i] = index.count;
     }
     Bytes long_names = {0};
     const uint32_t *name_offsets = gather_long_names(arena, plan, &long_names);

@@ -1,5 +1,9 @@
 #include "tools/job.h"
 
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/demangle.h"
 #include "base/file.h"
 #include "obj/archive.h"
 
@@ -46,7 +50,36 @@ StringList job_operands(Job *job, const char *otherwise) {
     return operands;
 }
 
+unsigned job_radix(Job *job, const char *letter) {
+    if (!*letter || !strchr("odx", *letter))
+        diag_fatal(job->diags, NO_LOC, "the radix '%s' is none of o, d and x", letter);
+    return *letter == 'o' ? 8 : *letter == 'd' ? 10 : 16;
+}
+
+int job_demangling_style(Job *job, const char *name) {
+    int style;
+    if (!demangling_style(name, &style))
+        diag_fatal(job->diags, NO_LOC, "the style '%s' is none of auto, gnu-v3, rust, dlang, gnat, java and none",
+                   name);
+    return style;
+}
+
+void job_require_plain_unicode(Job *job, const char *treatment) {
+    if (strcmp(treatment, "default") != 0 && strcmp(treatment, "d") != 0)
+        diag_fatal(job->diags, NO_LOC, "--unicode=%s is not supported; only 'default' is", treatment);
+}
+
 // ---- Inputs
+
+size_t job_read_some(Job *job, int descriptor, const char *name, char *buffer, size_t size) {
+    for (;;) {
+        ssize_t got = read(descriptor, buffer, size);
+        if (got >= 0)
+            return (size_t)got;
+        if (errno != EINTR)
+            diag_fatal(job->diags, NO_LOC, "cannot read '%s': %m", name);
+    }
+}
 
 bool job_read_file(Arena *arena, const char *path, Str *image) {
     File file = {0};
@@ -57,12 +90,18 @@ bool job_read_file(Arena *arena, const char *path, Str *image) {
     return !error;
 }
 
+static const char *subject_title(Arena *arena, const Subject *subject) {
+    return subject->archive ? arena_format(arena, "%s(%s)", subject->archive, subject->name) : subject->name;
+}
+
 bool subject_check(Arena *arena, const Subject *subject, const char *problem) {
-    if (problem && subject->archive)
-        diag_error(arena->pool->diags, NO_LOC, "'%s(%s)' %s", subject->archive, subject->name, problem);
-    else if (problem)
-        diag_error(arena->pool->diags, NO_LOC, "'%s' %s", subject->name, problem);
+    if (problem)
+        diag_error(arena->pool->diags, NO_LOC, "'%s' %s", subject_title(arena, subject), problem);
     return !problem;
+}
+
+void subject_warn(Arena *arena, const Subject *subject, const char *problem) {
+    diag_warning(arena->pool->diags, WARN_UNNAMED, NO_LOC, "'%s' %s", subject_title(arena, subject), problem);
 }
 
 bool subject_open(Arena *arena, const Subject *subject, ElfFile *file) {

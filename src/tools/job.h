@@ -33,6 +33,10 @@ struct Job {
 int job_next_option(Job *job, const char *letters, const struct option *words);
 // The words after the options; `otherwise` if there are none and it is not NULL.
 StringList job_operands(Job *job, const char *otherwise);
+// The values of options that several tools have. A mistake is a fatal error.
+unsigned job_radix(Job *job, const char *letter);
+int job_demangling_style(Job *job, const char *name);
+void job_require_plain_unicode(Job *job, const char *treatment);
 // These end the job. --help and --version need no row in a tool's table.
 _Noreturn void job_show_help(Job *job);
 _Noreturn void job_show_version(Job *job);
@@ -54,7 +58,10 @@ typedef struct {
 // These record a failure as an error, in the diagnostics of `arena`.
 bool job_read_file(Arena *arena, const char *path, Str *image);
 bool job_read_operand(Arena *arena, const char *path, Operand *operand);
+// As `read`, but a failure is a fatal error about `name`.
+size_t job_read_some(Job *job, int descriptor, const char *name, char *buffer, size_t size);
 // Any class and byte order.
 bool subject_open(Arena *arena, const Subject *subject, ElfFile *file);
 // True if `problem`, which is from a reader in obj/, is NULL.
 bool subject_check(Arena *arena, const Subject *subject, const char *problem);
+void subject_warn(Arena *arena, const Subject *subject, const char *problem);

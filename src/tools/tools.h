@@ -8,6 +8,11 @@
     X(addr2line, "addr2line", "find the source line of an address") \
     X(readelf,   "readelf",   "show what an ELF file holds") \
     X(objdump,   "objdump",   "disassemble, and show headers, symbols and relocations") \
+    X(ar,        "ar",        "make, change and unpack archives") \
+    X(ranlib,    "ranlib",    "write the index of an archive") \
+    X(nm,        "nm",        "list symbols") \
+    X(size,      "size",      "list the sizes of sections") \
+    X(strings,   "strings",   "find the text in any file") \
     X(cxxfilt,   "c++filt",   "turn C++ and Rust symbols into what their authors wrote")
 
 // clang-format on

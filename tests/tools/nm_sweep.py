@@ -1,0 +1,58 @@
+"""nm, size, strings, c++filt and ar on the system's files."""
+
+import subprocess
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from tests.run import Failure, Test
+from tests.tools.agree import difference, run
+
+# Without this, GNU's tools hand Rust's objects to LLVM's plugin, if it is installed, and show their bitcode.
+NATIVE = "--target=elf64-x86-64"
+ALWAYS = {"nm": ["", "-CDS"], "size": ["", "-A"], "strings": [""]}
+IN_TURN = {
+    "nm": ["-CSgn", "-u", "-aAP", "-Dnr --format=sysv", "-s -p -a --format=sysv", "--size-sort -S", "-Dgj -r",
+           "--size-sort -ar -td", "-DP --defined-only --without-symbol-versions", "-W -to -an", "-D --size-sort"],
+    "size": ["-Gt", "-Ax --common", "-Bot", "-Gx"],
+    "strings": ["-d -tx", "-n 7 -f -td", "-el", "-eS -2", "-w -s: -o", "-eb -3 -tx", "-eL -n2 -td", "-eB -n1"],
+}
+
+
+def require(found: str) -> None:
+    if found:
+        raise Failure(found)
+
+
+def check_listing(lathe: Path, tool: str, turn: int, file: Path, scratch: Path) -> None:
+    for options in *ALWAYS[tool], IN_TURN[tool][turn % len(IN_TURN[tool])]:
+        require(difference(lathe, tool, [*options.split(), *[NATIVE] * (tool == "nm"), file]))
+
+
+def check_demangling(lathe: Path, turn: int, file: Path, scratch: Path) -> None:
+    symbols = run([lathe, "nm", file])[1] + run([lathe, "nm", "-D", file])[1]
+    require(difference(lathe, "c++filt", [f"-{'npit_'[turn % 5]}"], symbols))
+
+
+def check_archive(lathe: Path, file: Path, scratch: Path) -> None:
+    """Each unpacks it, and packs the members again."""
+    require(difference(lathe, "ar", ["tvO", file]) or difference(lathe, "ar", ["p", file]))
+    products = []
+    for folder, command in (scratch / "ours", [str(lathe), "ar"]), (scratch / "gnu", ["ar", NATIVE]):
+        folder.mkdir()
+        subprocess.run([*command, "-x", file], cwd=folder, check=True)
+        members = sorted(path.name for path in folder.iterdir())
+        subprocess.run([*command, "-rcs", "packed.a", *members], cwd=folder, check=True)
+        products.append((folder / "packed.a").read_bytes())
+    require("the archives differ" * (products[0] != products[1]))
+
+
+def checks(lathe: Path, files: Sequence[Path]) -> dict[str, Test]:
+    tests: dict[str, Test] = {}
+    for turn, file in enumerate(files):
+        for tool in ALWAYS:
+            tests[f"{tool} {file}"] = partial(check_listing, lathe, tool, turn, file)
+        tests[f"c++filt {file}"] = partial(check_demangling, lathe, turn, file)
+        if file.suffix in (".a", ".rlib"):
+            tests[f"ar {file}"] = partial(check_archive, lathe, file)
+    return tests
