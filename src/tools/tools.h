@@ -13,6 +13,7 @@
     X(nm,        "nm",        "list symbols") \
     X(size,      "size",      "list the sizes of sections") \
     X(strings,   "strings",   "find the text in any file") \
+    X(ldd,       "ldd",       "list the libraries that a file needs, without running it") \
     X(cxxfilt,   "c++filt",   "turn C++ and Rust symbols into what their authors wrote")
 
 // clang-format on
