@@ -43,7 +43,8 @@ LDLIBS += -liberty -lz -lzstd -lm
 LINK := $(COMPILE) $(MODE_LDFLAGS) $(LDFLAGS)
 
 TABLE_SOURCES := $(sort $(wildcard src/x64/generator/*.c))
-SOURCES := $(filter-out $(TABLE_SOURCES),$(sort $(shell find src -name '*.c')))
+HOST_SOURCES := $(sort $(wildcard src/load/host/*.c))
+SOURCES := $(filter-out $(HOST_SOURCES) $(TABLE_SOURCES),$(sort $(shell find src -name '*.c')))
 TABLES := $(BUILD)/obj/instruction_tables
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(TABLES).o
 MAIN := $(BUILD)/obj/src/cli/main.o
@@ -52,8 +53,11 @@ HEADERS := $(patsubst runtime/%,$(BUILD)/lib/lathe/%,$(shell find runtime/includ
 INTRINSICS := $(BUILD)/lib/lathe/include/intrinsics/immintrin.h
 GENERATOR_SOURCES := $(sort $(wildcard runtime/intrinsics/*.c))
 RUNTIME := $(BUILD)/lib/lathe/libruntime.a
+LOADER := $(BUILD)/lib/lathe/loader
+LOADER_SOURCES := $(HOST_SOURCES) $(sort $(wildcard src/load/*.c)) $(addprefix src/,base/arena.c base/map.c base/vec.c obj/elf_hash.c)
+LOADER_OBJECTS := $(LOADER_SOURCES:%.c=$(BUILD)/obj/loader/%.o)
 OBJECT_TOOLS := $(shell sed -n 's/^ *X.[a-z0-9]*, *"\([^"]*\)".*/\1/p' src/tools/tools.h)
-LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp as ld run $(OBJECT_TOOLS)) \
+LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp as ld run load $(OBJECT_TOOLS)) \
          $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp as ld $(OBJECT_TOOLS) $(addprefix gcc-,$(filter ar nm ranlib,$(OBJECT_TOOLS))))
 
 UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c' -print))
@@ -63,7 +67,7 @@ UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(B
 .PHONY: all objects unit-tests test test-sanitized stage2 bootstrap corpus projects torture compat csmith sweep intrinsics bench install clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/lathe $(RUNTIME) $(LINKS) $(HEADERS) $(INTRINSICS)
+all: $(BUILD)/bin/lathe $(LOADER) $(RUNTIME) $(LINKS) $(HEADERS) $(INTRINSICS)
 objects: $(OBJECTS)
 unit-tests: $(UNIT_TESTS)
 
@@ -106,6 +110,15 @@ $(RUNTIME): src/base/wide_integer.c src/base/wide_integer.h
 	$(CC) $(LANGUAGE) -O2 -fPIC -fvisibility=hidden -c $< -o $(BUILD)/obj/wide_integer.o
 	@rm -f $@
 	@$(AR) rcs $@ $(BUILD)/obj/wide_integer.o
+
+# The loader's host shares its process with any program, so it is never sanitized or static. See src/load/host/host.h.
+$(BUILD)/obj/loader/%.o: %.c $(BUILD)/obj/options
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -Wall -Wextra -Werror $(filter -DNDEBUG,$(MODE_CFLAGS)) $(CPPFLAGS) $(CFLAGS) -fPIC -fvisibility=hidden -MMD -MP -c $< -o $@
+
+$(LOADER): $(LOADER_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) -pthread -pie -Wl,-z,now,-z,relro,-z,noexecstack,-z,noseparate-code $^ -o $@
 
 $(BUILD)/bin/lathe-%:
 	@mkdir -p $(@D)
@@ -172,7 +185,7 @@ bench: all $(BUILD)/obj/measure
 	python3 -m bench.intrinsics --build $(BUILD) --outside $(OUTSIDE) $(ONLY)
 
 # The C files under tests/ that are not unit tests are inputs to the compiler, and odd on purpose.
-LINTED_C = $(SOURCES) $(TABLE_SOURCES) $(GENERATOR_SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')
+LINTED_C = $(SOURCES) $(HOST_SOURCES) $(TABLE_SOURCES) $(GENERATOR_SOURCES) $(UNIT_SOURCES) $(shell find bench examples -name '*.c')
 FORMATTED = $(LINTED_C) $(shell find src runtime tests -name inputs -prune -o -name '*.h' -print)
 SHELL_SCRIPTS = $(shell find tests -name '*.sh')
 PYTHON = $(shell find bench scripts tests -name '*.py')
@@ -204,4 +217,4 @@ install: all
 clean:
 	rm -rf $(BUILD) $(addprefix $(BUILD)-,debug sanitized stage2 stage3)
 
--include $(OBJECTS:.o=.d) $(UNIT_TESTS:=.d)
+-include $(OBJECTS:.o=.d) $(LOADER_OBJECTS:.o=.d) $(UNIT_TESTS:=.d)

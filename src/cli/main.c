@@ -7,6 +7,7 @@
 #include "cli/cc.h"
 #include "cli/huge_pages.h"
 #include "cli/ld.h"
+#include "cli/load.h"
 #include "cli/object_tool.h"
 #include "driver/version.h"
 #include "tools/tools.h"
@@ -31,6 +32,7 @@ static const Tool tools[] = {
     {"as", as_main, "assemble, with GNU as's options"},
     {"ld", ld_main, "link, with GNU ld's options"},
     {"run", run_main, "build C files in memory and run them: lathe run FILE.c... [-- ARGUMENTS]"},
+    {"load", load_main, "run a program with Lathe's own loader: lathe load PROGRAM [ARGUMENTS]"},
     OBJECT_TOOLS(AS_ROW)};
 
 static const Tool *find_tool(Str name) {

@@ -8,7 +8,7 @@ ModuleSet modules_new(Pool *pool, const char *library_path, bool maps_images) {
     return (ModuleSet){pool, {arena_new(pool), .library_path = library_path}, .maps_images = maps_images};
 }
 
-static Module *new_module(ModuleSet *set, const char *name) {
+Module *modules_new_module(ModuleSet *set, const char *name) {
     Module *module = set->spare;
     Arena arena;
     if (module) {
@@ -68,7 +68,7 @@ static int open_for_loading(const char *path) {
 }
 
 static Module *open_image(ModuleSet *set, const char *path) {
-    Module *module = new_module(set, path);
+    Module *module = modules_new_module(set, path);
     int descriptor = open_for_loading(path);
     if (descriptor < 0) {
         module->problem = strerrordesc_np(errno);
@@ -102,7 +102,7 @@ Module *modules_open_program(ModuleSet *set, const char *path, const char *real_
 }
 
 Module *modules_adopt(ModuleSet *set, const char *path, Image image) {
-    Module *module = new_module(set, path);
+    Module *module = modules_new_module(set, path);
     module->image = image;
     module->rule = RULE_HOST;
     module->is_from_host = module->is_permanent = module->is_relocated = true;
@@ -142,7 +142,7 @@ void modules_unlink(ModuleSet *set, Module *module) {
 }
 
 static bool goes_by(const Module *module, const char *name) {
-    if (module->problem)
+    if (module->problem || module->is_closing)
         return false;
     if (strcmp(module->name, name) == 0 || strcmp(module->path, name) == 0 ||
         (module->dynamic.soname && strcmp(module->dynamic.soname, name) == 0))
@@ -209,7 +209,8 @@ static bool try_candidate(void *context, Arena *arena, Candidate candidate) {
 // Another path may lead to a file that is loaded. Those from the host are known by their sonames instead.
 static Module *find_same_file(const ModuleSet *set, FileId id) {
     EACH_MODULE(module, module_next(set->program))
-        if (!module->problem && module->image.id.inode == id.inode && module->image.id.device == id.device)
+        if (!module->problem && !module->is_closing && module->image.id.inode == id.inode &&
+            module->image.id.device == id.device)
             return module;
     return NULL;
 }
@@ -260,7 +261,7 @@ Module *modules_require(ModuleSet *set, Module *requester, const char *name, boo
     if (known || (known = admit_waiting(set, requester, name)))
         return known;
 
-    Module *module = new_module(set, name);
+    Module *module = modules_new_module(set, name);
     module->requester.parent = &requester->requester;
     known = search_and_load(set, requester, module, only_finds);
     if (known)

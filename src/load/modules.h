@@ -45,8 +45,8 @@ struct Module {
     bool is_from_host; // it was mapped and relocated by someone else
     bool is_permanent; // it is never unloaded
     bool is_relocated, is_initialized, is_closing;
-    uint32_t open_count;
-    uint32_t tls_id; // 0 if it has no thread-local data
+    uint32_t open_count, hold_count; // by dlopen, and by threads that have a destructor in it
+    uint32_t tls_id;                 // 0 if it has no thread-local data
 };
 
 typedef struct {
@@ -73,7 +73,8 @@ static inline Module *module_next_global(const Module *module) {
 ModuleSet modules_new(Pool *pool, const char *library_path, bool maps_images);
 // Its `dynamic` is empty if it is a static program. $ORIGIN is the folder of `real_path`.
 Module *modules_open_program(ModuleSet *set, const char *path, const char *real_path);
-// These two give a module that is in no list yet.
+// These three give a module that is in no list yet.
+Module *modules_new_module(ModuleSet *set, const char *name);
 Module *modules_open_file(ModuleSet *set, const char *path);
 Module *modules_adopt(ModuleSet *set, const char *path, Image image);
 void modules_append(ModuleSet *set, Module *module);

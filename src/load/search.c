@@ -24,6 +24,10 @@ const char *search_rule_name(SearchRule rule) {
     return names[rule];
 }
 
+const char *search_place_name(Candidate candidate) {
+    return candidate.rule == RULE_CACHE ? LIBRARY_CACHE : candidate.folder ? candidate.folder : candidate.path;
+}
+
 static bool continues_word(char character) {
     return character == '_' || (character >= '0' && character <= '9') ||
            ((character | 32) >= 'a' && (character | 32) <= 'z');

@@ -43,6 +43,9 @@ typedef struct {
     SearchRule rule;
 } Candidate;
 
+// The folder, the cache, or the path that was given.
+const char *search_place_name(Candidate candidate);
+
 // Returns true to end the search.
 typedef bool CandidateVisitor(void *context, Arena *arena, Candidate candidate);
 

@@ -3,25 +3,6 @@
 typedef Elf64_Dyn DynamicEntry UNALIGNED;
 
 // h = h * 33 + c, four characters at a step so that the multiplications do not wait for one another.
-uint32_t elf_gnu_hash(Str name) {
-    const uint8_t *at = (const uint8_t *)name.data, *end = at + name.length;
-    uint32_t hash = 5381;
-    for (; end - at >= 4; at += 4)
-        hash = hash * (33 * 33 * 33 * 33) + at[0] * (33 * 33 * 33) + at[1] * (33 * 33) + at[2] * 33 + at[3];
-    for (; at < end; at++)
-        hash = hash * 33 + *at;
-    return hash;
-}
-
-uint32_t elf_sysv_hash(Str name) {
-    uint32_t hash = 0;
-    for (size_t i = 0; i < name.length; i++) {
-        hash = (hash << 4) + (uint8_t)name.data[i];
-        hash = (hash ^ (hash >> 24 & 0xf0)) & 0x0fffffff;
-    }
-    return hash;
-}
-
 static const char *read_entries(Arena *arena, const ElfFile *file, uint32_t index, ElfDynamic *dynamic) {
     Str strings, contents = elf_section_contents(file, index);
     const char *problem = elf_open_strings(file, file->sections[index].sh_link, &strings);

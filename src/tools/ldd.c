@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include "load/bind.h"
-#include "load/cache.h"
 #include "load/x64_platform.h"
 #include "tools/json.h"
 #include "tools/tools.h"
@@ -214,10 +213,6 @@ static CandidateList places_tried(Ldd *ldd, const Module *missing) {
     return modules_places_tried(&ldd->set, ldd->arena, missing->requester.parent, missing->name);
 }
 
-static const char *place_name(Candidate place) {
-    return place.rule == RULE_CACHE ? LIBRARY_CACHE : place.folder ? place.folder : place.path;
-}
-
 // A library's own needs are shown under the file that first needed it.
 static void print_branch(Ldd *ldd, const Module *parent, const char *name, Module *module, int depth) {
     text_repeat(ldd->out, ' ', 4 * depth);
@@ -227,7 +222,7 @@ static void print_branch(Ldd *ldd, const Module *parent, const char *name, Modul
         CandidateList places = places_tried(ldd, module);
         VEC_EACH(place, &places) {
             text_repeat(ldd->out, ' ', 4 * depth + 4);
-            text_format(ldd->out, "looked in %s [%s]\n", place_name(*place), search_rule_name(place->rule));
+            text_format(ldd->out, "looked in %s [%s]\n", search_place_name(*place), search_rule_name(place->rule));
         }
         return;
     }
@@ -277,7 +272,7 @@ static void write_library(Ldd *ldd, const Module *module) {
         CandidateList places = places_tried(ldd, module);
         json_open(json, "looked_in", '[');
         VEC_EACH(place, &places)
-            json_string(json, NULL, place_name(*place));
+            json_string(json, NULL, search_place_name(*place));
         json_close(json, ']');
     }
     json_close(json, '}');

@@ -8,7 +8,7 @@ from pathlib import Path
 from tests.run import Failure, Test
 from tests.tools.agree import run
 
-OPTIONS = [[], ["-v"], ["-u"], ["-d"], ["-r"]]
+OPTIONS: list[list[str]] = [[], ["-v"], ["-u"], ["-d"], ["-r"]]
 
 
 def listing(command: list[str | Path]) -> list[str]:
