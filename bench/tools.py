@@ -85,6 +85,8 @@ RACES: list[Race] = [
     # strip and objcopy
 
     # ldd
+    Race("ldd {}", [SMALL_PROGRAM, LARGE_LIBRARY], product=""),
+    Race("ldd -r {}", [SMALL_PROGRAM, LARGE_LIBRARY], product=""),
 ]
 
 
