@@ -59,6 +59,7 @@ CASES = {
     "long.o": ["-dr"],
     "i386.o": ["-xs"],
     "mixed.a": ["-t"],
+    "all.a program": ["-TR"],
     "odd.o": ["-T", "-R", "", "-b binary -xs", "-b binary -D", "-D -b binary -m i386:x86-64 --adjust-vma=0x7c00"],
     "versions missing": ["-d"],
 }

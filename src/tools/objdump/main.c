@@ -254,7 +254,7 @@ static void dump_file(const Dump *dump, const Operand *operand) {
     if (request->relocations && !request->code)
         dump_relocations(dump);
     if (request->dynamic_relocations && lacks_dynamic)
-        return;
+        diag_abandon(scratch.pool->diags);
     if (request->dynamic_relocations && !request->code)
         dump_dynamic_relocations(dump);
     if (request->contents)
