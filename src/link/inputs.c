@@ -11,10 +11,10 @@
 #include "link/libraries.h"
 #include "link/object_file.h"
 #include "link/provided.h"
-#include "link/raw_data.h"
 #include "link/resolve.h"
 #include "link/script.h"
 #include "link/workers.h"
+#include "obj/raw_data.h"
 
 enum { DEEPEST_SCRIPT = 64 };
 enum { MOST_SMALL_MAPPINGS = 16384 }; // a process may have only 65,530 in all
@@ -353,8 +353,8 @@ static void load(Loader *loader, const LinkInput *input, const char *script_path
         return;
     Str contents = file->contents;
     if (input->state.is_binary && !input->is_library)
-        inputs_queue_object(
-            linker, object_file_new(linker, file->path, STR(""), raw_data_object(linker, input->name, contents)));
+        inputs_queue_object(linker, object_file_new(linker, file->path, STR(""),
+                                                    raw_data_object(&linker->arena, input->name, contents)));
     else if (input->state.is_lazy && !input->state.whole_archive && elf_has_magic(contents) &&
              !is_shared_library(contents))
         load_lazy_object(loader, file);

@@ -1,33 +1,6 @@
 // readelf -l: the program headers, and the sections that lie in each segment.
+#include "obj/elf_segments.h"
 #include "tools/readelf/readelf.h"
-
-// ---- Which sections a segment holds
-
-static bool admits_kind(uint32_t type, const ElfSection *section) {
-    if (section->sh_flags & SHF_TLS) // .tbss takes no room in any other segment
-        return type == PT_TLS || (section->sh_type != SHT_NOBITS && (type == PT_LOAD || type == PT_GNU_RELRO));
-    if (type == PT_TLS || type == PT_PHDR)
-        return false;
-    bool is_memory = type == PT_LOAD || type == PT_DYNAMIC || type == PT_GNU_EH_FRAME || type == PT_GNU_STACK ||
-                     type == PT_GNU_RELRO;
-    return section->sh_flags & SHF_ALLOC || !is_memory;
-}
-
-// An empty section at the end belongs to what follows, unless the segment is empty too.
-static bool covers(const ElfSegment *segment, uint64_t start, uint64_t length, uint64_t at, uint64_t size) {
-    bool must_be_inside = !size && segment->p_memsz && (segment->p_type == PT_DYNAMIC || segment->p_type == PT_NOTE);
-    if (must_be_inside)
-        return at > start && at - start < length;
-    return at >= start && at - start <= length - 1 && at - start + size <= length;
-}
-
-static bool holds(const ElfSegment *segment, const ElfSection *section) {
-    return admits_kind(segment->p_type, section) &&
-           (section->sh_type == SHT_NOBITS ||
-            covers(segment, segment->p_offset, segment->p_filesz, section->sh_offset, section->sh_size)) &&
-           (!(section->sh_flags & SHF_ALLOC) ||
-            covers(segment, segment->p_vaddr, segment->p_memsz, section->sh_addr, section->sh_size));
-}
 
 // A core file may have a section for each of 60,000 segments, so the candidates are found by their place.
 typedef struct {
@@ -55,7 +28,7 @@ static void find_among(Reading *reading, const ElfSegment *segment, const KeyedL
     size_t i = start ? count_keyed_up_to(sections->items, sections->count, start - 1) : 0;
     for (; i < sections->count && sections->items[i].key - start <= length; i++) {
         uint64_t index = sections->items[i].value;
-        if (holds(segment, &reading->file.sections[index]))
+        if (elf_segment_holds(segment, &reading->file.sections[index], true))
             VEC_PUSH(&reading->arena, found, (Keyed){index, index});
     }
 }
