@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <sys/statfs.h>
 #include <sys/uio.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum { PIECES_PER_WRITE = 64, SMALL_OUTPUT = 256 << 10, LARGEST_COPY = 1 << 30, MOST_LINKS = 40 };
@@ -57,7 +58,7 @@ static int create_temporary(Output *output, mode_t mode) {
     Path path;
     int descriptor;
     do
-        descriptor = open(next_temporary_path(output, &path), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+        descriptor = open(next_temporary_path(output, &path), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
     while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
         output->temporary = 0;
@@ -152,16 +153,20 @@ static int link_descriptor(int descriptor, const char *path) {
     return linkat(AT_FDCWD, through_proc, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? 0 : errno;
 }
 
+static int copy_contents(int from, int to) {
+    ssize_t copied = 1;
+    for (off_t offset = 0; copied > 0;)
+        copied = sendfile(to, from, &offset, LARGEST_COPY);
+    return copied < 0 ? errno : 0;
+}
+
 // For a system that cannot link an unnamed file, such as a chroot without /proc.
 static int copy_to_temporary(Output *output) {
     int unnamed = output->descriptor;
     struct stat status;
     output->temporary = 0;
     output->descriptor = fstat(unnamed, &status) == 0 ? create_temporary(output, status.st_mode & 0777) : -1;
-    ssize_t copied = output->descriptor < 0 ? -1 : 1;
-    for (off_t offset = 0; copied > 0;)
-        copied = sendfile(output->descriptor, unnamed, &offset, LARGEST_COPY);
-    int error = copied < 0 ? errno : 0;
+    int error = output->descriptor < 0 ? errno : copy_contents(unnamed, output->descriptor);
     close(unnamed);
     return error;
 }
@@ -220,6 +225,17 @@ void output_discard(Output *output) {
     }
 }
 
+// Access lists and labels, as far as is allowed. Capabilities end when a file is written, so they are not passed on.
+static NOINLINE void inherit_attributes(const Output *output) {
+    char names[XATTR_LIST_MAX], value[XATTR_SIZE_MAX];
+    ssize_t length = listxattr(output->path, names, sizeof names);
+    for (const char *name = names; name - names < length; name += strlen(name) + 1) {
+        ssize_t size = getxattr(output->path, name, value, sizeof value);
+        if (size >= 0 && strcmp(name, "security.capability") != 0)
+            fsetxattr(output->descriptor, name, value, (size_t)size, 0);
+    }
+}
+
 // Only the privileged may give a file away. One that has changed hands must not run with its new owner's rights.
 static void inherit(Output *output, const struct stat *old) {
     if (!old || output->failed || output->in_place)
@@ -227,6 +243,34 @@ static void inherit(Output *output, const struct stat *old) {
     bool has_owner = fchown(output->descriptor, old->st_uid, old->st_gid) == 0;
     bool has_group = has_owner || fchown(output->descriptor, (uid_t)-1, old->st_gid) == 0;
     fchmod(output->descriptor, old->st_mode & ALLPERMS & ~(has_owner ? 0 : S_ISUID) & ~(has_group ? 0 : S_ISGID));
+    if (listxattr(output->path, NULL, 0) > 0)
+        inherit_attributes(output);
+}
+
+static void block_signals(sigset_t *before) {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, before);
+}
+
+// All names of a file change only if it is itself written. So that this is unlikely to fail halfway, the new contents
+// are whole in the temporary file by now, the room for them is reserved, and signals wait.
+static bool commit_by_overwriting(Output *output, const struct stat *old, size_t size) {
+    int target = open(output->path, O_WRONLY | O_CLOEXEC), error = target < 0 ? errno : 0;
+    if (!error && size && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) != 0 && errno != EOPNOTSUPP)
+        error = errno;
+    sigset_t before;
+    block_signals(&before);
+    error = error ? error : copy_contents(output->descriptor, target);
+    if (!error && ftruncate(target, (off_t)size) != 0)
+        error = errno;
+    if (!error)
+        fchmod(target, old->st_mode & ALLPERMS); // a write clears set-user-ID
+    if (target >= 0 && close(target) != 0 && !error)
+        error = errno;
+    output_discard(output);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return !error || fail(output, error);
 }
 
 // `like` is the file whose owner and permissions the output takes, or NULL.
@@ -237,17 +281,17 @@ static bool save(Output *output, mode_t mode, const struct stat *like, const Str
     for (size_t i = 0; i < count; i++)
         size += pieces[i].length;
     bool is_named = !output->in_place && size <= SMALL_OUTPUT;
-    sigset_t all, before;
+    sigset_t before;
     if (is_named) {
-        sigfillset(&all);
-        pthread_sigmask(SIG_BLOCK, &all, &before);
+        block_signals(&before);
         adopt(output, create_temporary(output, mode));
     } else if (!output->in_place && adopt(output, create_beside_target(output, mode))) {
         output_reserve(output, size);
     }
     write_pieces(output, pieces, count);
     inherit(output, like);
-    bool is_saved = output_commit(output);
+    bool has_other_names = like && like->st_nlink > 1 && !output->in_place && !output->failed;
+    bool is_saved = has_other_names ? commit_by_overwriting(output, like, size) : output_commit(output);
     if (is_named)
         pthread_sigmask(SIG_SETMASK, &before, NULL);
     return is_saved;

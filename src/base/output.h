@@ -27,5 +27,6 @@ void output_discard(Output *output);
 
 // Open, write the pieces in order, and commit. For a small file it is quicker than those steps.
 bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count);
-// The same for a file that is being changed: symbolic links are followed, and its owner and permissions stay.
+// The same for a file that is being changed: symbolic links are followed, and its owner, permissions and
+// extended attributes stay. One that has other hard links is overwritten at the end, so that they change too.
 bool output_save_over(Diags *diags, const char *path, const Str *pieces, size_t piece_count);
