@@ -83,6 +83,17 @@ RACES: list[Race] = [
     # addr2line, and debugging information
 
     # strip and objcopy
+    Race("strip {} -o out", [SMALL_PROGRAM, LARGE_LIBRARY, WITH_DEBUG_INFO], "eu-strip {} -o out",
+         "llvm-strip {} -o out", "out"),
+    Race("strip -g {} -o out", [SMALL_OBJECT, WITH_DEBUG_INFO], "eu-strip -g {} -o out", "llvm-strip -g {} -o out",
+         "out"),
+    Race("strip --strip-unneeded {} -o out", [SMALL_ARCHIVE, LARGE_ARCHIVE], "",
+         "llvm-strip --strip-unneeded {} -o out", "out"),
+    Race("objcopy --only-keep-debug {} out", [WITH_DEBUG_INFO], "", "llvm-objcopy --only-keep-debug {} out", "out"),
+    Race("objcopy --compress-debug-sections {} out", [WITH_DEBUG_INFO], "eu-elfcompress -t zlib {} -o out",
+         "llvm-objcopy --compress-debug-sections {} out", ""),
+    Race("objcopy -O binary {} out", [SMALL_PROGRAM, LARGE_LIBRARY], "", "llvm-objcopy -O binary {} out", "out"),
+    Race("objcopy -O ihex {} out", [WITH_DEBUG_INFO], "", "llvm-objcopy -O ihex {} out", "out"),
 
     # ldd
     Race("ldd {}", [SMALL_PROGRAM, LARGE_LIBRARY], product=""),

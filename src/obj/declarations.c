@@ -32,11 +32,14 @@ void declaration_append(Arena *arena, Bytes *records, const Declaration *declara
     records->count = (uint32_t)(at - records->items);
 }
 
+Str declarations_head(Arena *arena, size_t size) {
+    char *head = arena_alloc(arena, 2 * LONGEST_LEB128), *end = put_uleb128(put_uleb128(head, FORMAT_VERSION), size);
+    return (Str){head, (size_t)(end - head)};
+}
+
 void declarations_add_section(Object *object, Arena *arena, Str records) {
-    char *head = arena_alloc(arena, 2 * LONGEST_LEB128),
-         *end = put_uleb128(put_uleb128(head, FORMAT_VERSION), records.length);
     SectionId section = object_section(object, STR(DECLARATIONS_SECTION), SHT_PROGBITS, SHF_EXCLUDE);
-    object_lend(object, section, (Str){head, (size_t)(end - head)}, 1);
+    object_lend(object, section, declarations_head(arena, records.length), 1);
     object_lend(object, section, records, 1);
 }
 

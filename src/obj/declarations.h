@@ -44,6 +44,8 @@ typedef struct {
 } Declaration;
 
 void declaration_append(Arena *arena, Bytes *records, const Declaration *declaration);
+// What comes before so many bytes of records, to make a unit of them.
+Str declarations_head(Arena *arena, size_t size);
 // `records` must last as long as the object.
 void declarations_add_section(Object *object, Arena *arena, Str records);
 

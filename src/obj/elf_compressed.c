@@ -107,6 +107,14 @@ bool elf_compress_piece(uint32_t method, Str text, char *out, ElfCompressedPiece
     return is_done;
 }
 
+bool elf_compress_whole(uint32_t method, Str text, char *out, Str *stream) {
+    *stream = (Str){out, elf_compressed_bound(text.length)};
+    if (method != ELF_COMPRESS_ZSTD)
+        return compress((Bytef *)out, &stream->length, (const Bytef *)text.data, text.length) == Z_OK;
+    stream->length = ZSTD_compress(out, stream->length, text.data, text.length, ZSTD_CLEVEL_DEFAULT);
+    return !ZSTD_isError(stream->length);
+}
+
 Str elf_join_pieces(Pool *pool, uint32_t method, uint64_t alignment, const ElfCompressedPiece *pieces, size_t count) {
     static const char zlib_header[] = {0x78, 0x01}, last_block[] = {0x03, 0x00};
     Elf64_Chdr header = {.ch_type = method, .ch_addralign = alignment};

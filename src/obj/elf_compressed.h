@@ -30,5 +30,7 @@ typedef struct {
 size_t elf_compressed_bound(size_t size);
 // False if memory ran out.
 bool elf_compress_piece(uint32_t method, Str text, char *out, ElfCompressedPiece *piece);
+// The same for all of a section, with no header, as tightly as the libraries do by default.
+bool elf_compress_whole(uint32_t method, Str text, char *out, Str *stream);
 // The contents of the section, with their header.
 Str elf_join_pieces(Pool *pool, uint32_t method, uint64_t alignment, const ElfCompressedPiece *pieces, size_t count);

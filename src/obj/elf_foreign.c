@@ -86,3 +86,26 @@ const void *elf_records(Arena *arena, const ElfFile *file, ElfRecord record, Str
         memcpy(converted, bytes.data, EI_NIDENT);
     return converted;
 }
+
+Str elf_pack_records(Arena *arena, const ElfFile *file, ElfRecord record, const void *items, size_t count) {
+    assert(!elf_is_big_endian(file));
+    const Layout *layout = &layouts[record];
+    size_t size = elf_record_size(file, record);
+    if (!count || size == layout->converted_size)
+        return (Str){items, count * size};
+    char *packed = ARENA_ARRAY(arena, char, count *size);
+    bool is_narrow = elf_is_32_bit(file);
+    for (size_t i = 0; i < count; i++) {
+        for (const Field *field = layout->fields; field->size_64; field++) {
+            uint64_t value = 0;
+            memcpy(&value, (const char *)items + i * layout->converted_size + field->offset_64, field->size_64);
+            if (is_narrow && field->kind == SYMBOL_AND_TYPE)
+                value = ELF32_R_INFO(ELF64_R_SYM(value), ELF64_R_TYPE(value));
+            memcpy(packed + i * size + (is_narrow ? field->offset_32 : field->offset_64), &value,
+                   is_narrow ? field->size_32 : field->size_64);
+        }
+    }
+    if (record == ELF_HEADER)
+        memcpy(packed, items, EI_NIDENT);
+    return (Str){packed, count * size};
+}

@@ -34,3 +34,6 @@ uint64_t elf_number(const ElfFile *file, const char *bytes, size_t size);
 size_t elf_record_size(const ElfFile *file, ElfRecord record);
 // The whole records in `bytes`, as an array of the 64-bit structure. `count` may be NULL.
 const void *elf_records(Arena *arena, const ElfFile *file, ElfRecord record, Str bytes, size_t *count);
+// The reverse, for a little-endian file: `count` 64-bit structures as they lie in it. Those of a native one are not
+// copied.
+Str elf_pack_records(Arena *arena, const ElfFile *file, ElfRecord record, const void *items, size_t count);

@@ -14,6 +14,8 @@
     X(size,      "size",      "list the sizes of sections") \
     X(strings,   "strings",   "find the text in any file") \
     X(ldd,       "ldd",       "list the libraries that a file needs, without running it") \
+    X(objcopy,   "objcopy",   "copy an object file, with changes or in another format") \
+    X(strip,     "strip",     "remove symbols and debugging information") \
     X(cxxfilt,   "c++filt",   "turn C++ and Rust symbols into what their authors wrote")
 
 // clang-format on
