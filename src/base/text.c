@@ -150,11 +150,22 @@ void text_format(Text *text, const char *format, ...) {
     }
 }
 
+// Eight at a time, with the last eight overlapping: names of C++ are long, and this was a tenth of objdump's work.
+static bool has_control(Str bytes) {
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t found = 0, word = ' ' * ones;
+    for (size_t i = 0; i < bytes.length; i += sizeof word) {
+        if (LIKELY(bytes.length >= sizeof word))
+            memcpy(&word, bytes.data + MIN(i, bytes.length - sizeof word), sizeof word);
+        else
+            memcpy(&word, bytes.data, bytes.length);
+        found |= ((word - ' ' * ones) | ((word ^ 0x7f * ones) - ones)) & ~word;
+    }
+    return found & 0x80 * ones;
+}
+
 size_t text_escaped(Text *text, Str bytes) {
-    bool has_control = false;
-    for (size_t i = 0; i < bytes.length; i++)
-        has_control |= is_control(bytes.data[i]);
-    if (LIKELY(!has_control)) {
+    if (LIKELY(!has_control(bytes))) {
         text_str(text, bytes);
         return bytes.length;
     }

@@ -12,6 +12,7 @@ typedef struct {
     ElfSymbols symbols;
     Keyed *sorted; // NULL until it is needed; the low half of a value is the symbol, the high half its STT_FILE
     size_t count;
+    bool ignores_dynamic;
 } SymbolIndex;
 
 struct DwarfLookup {
@@ -57,7 +58,7 @@ static uint32_t find_table(const ElfFile *file, uint32_t type) {
 static void sort_symbols(Arena *arena, SymbolIndex *index) {
     const ElfFile *file = index->file;
     uint32_t table = find_table(file, SHT_SYMTAB);
-    table = table ? table : find_table(file, SHT_DYNSYM);
+    table = table || index->ignores_dynamic ? table : find_table(file, SHT_DYNSYM);
     if (!table || elf_open_symbols(arena, file, table, &index->symbols))
         index->symbols.count = 0;
     index->sorted = ARENA_ARRAY_UNSET(arena, Keyed, index->symbols.count + 1);
@@ -138,7 +139,8 @@ static uint32_t symbol_at(Arena *arena, SymbolIndex *index, uint32_t section, ui
 
 static bool open_dwarf(DwarfLookup *lookup, const DebugFile *file, SymbolIndex *symbols) {
     Arena *arena = &lookup->arena;
-    *symbols = (SymbolIndex){.file = &file->elf, .addresses = lay_out(arena, &file->elf)};
+    symbols->file = &file->elf;
+    symbols->addresses = lay_out(arena, &file->elf);
     dwarf_open(&lookup->dwarf, arena, &file->elf);
     if (!lookup->dwarf.indexes[DEBUG_INFO])
         return false;
@@ -184,6 +186,10 @@ DwarfLookup *dwarf_lookup_open(Pool *pool, ThreadBudget *threads, const ElfFile 
     lookup->threads = threads;
     lookup->own = (DebugFile){path, *file};
     return lookup;
+}
+
+void dwarf_lookup_ignore_dynamic_symbols(DwarfLookup *lookup) {
+    lookup->symbols.ignores_dynamic = true;
 }
 
 bool dwarf_lookup_declaration(DwarfLookup *lookup, uint32_t section, uint64_t offset, const char *symbol,

@@ -19,6 +19,8 @@ typedef struct {
 
 // Reads nothing yet. `path` leads to separate debug files, and is NULL for a member of an archive.
 DwarfLookup *dwarf_lookup_open(Pool *pool, ThreadBudget *threads, const ElfFile *file, const char *path);
+// Before the first question: a stripped file then names no functions.
+void dwarf_lookup_ignore_dynamic_symbols(DwarfLookup *lookup);
 // `offset` counts from the start of the section. False if nothing at all is known.
 bool dwarf_lookup_offset(DwarfLookup *lookup, uint32_t section, uint64_t offset, SourcePlace *place);
 // The same, in the first section that is loaded at `address` and has an answer.

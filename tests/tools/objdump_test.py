@@ -43,7 +43,7 @@ subprocess.run(f"""set -e
     g++ -O1 -g -c {CXX} -o cxx.o
     gcc -m32 -c {C} -o i386.o
     as odd.s -o odd.o; as long.s -o long.o
-    objcopy --only-keep-debug program program.debug
+    objcopy --only-keep-debug program program.debug; objcopy -S --add-gnu-debuglink=program.debug program stripped
     ar rc all.a c.o odd.o cxx.o long.o; ar rcT thin.a odd.o; ar rc mixed.a versions odd.o; ar rc empty.a
 """, shell=True, check=True)
 
@@ -56,11 +56,12 @@ CASES = {
     "program library": ["-TR", "-dR"],
     "c.o cxx.o program": ["-Sr", "-dlC --inlines", "--source-comment", "-xC", "-s"],
     "all.a thin.a empty.a program.debug": ["-dr", "-x"],
+    "library stripped": ["-dl", "-Sl"],
     "long.o": ["-dr"],
     "i386.o": ["-xs"],
     "mixed.a": ["-t"],
     "all.a program": ["-TR"],
-    "odd.o": ["-T", "-R", "", "-b binary -xs", "-b binary -D", "-D -b binary -m i386:x86-64 --adjust-vma=0x7c00"],
+    "odd.o": ["-T", "-R", "", "-dC --demangle=rust", "-b binary -xs", "-b binary -D", "-D -b binary -m i386:x86-64 --adjust-vma=0x7c00"],
     "versions missing": ["-d"],
 }
 problems = [difference(LATHE, "objdump", f"{options} {files}".split())

@@ -1,5 +1,4 @@
 // objdump -d and -D. The labels cut each section into spans, which can be printed side by side.
-#include "base/demangle.h"
 #include "base/hex.h"
 #include "obj/elf_compressed.h"
 #include "tools/objdump/labels.h"
@@ -54,7 +53,7 @@ typedef struct {
 static const char *demangled_name(Printer *printer, const char *name) {
     KnownName *known = &printer->known_names[((uintptr_t)name * 0x9e3779b97f4a7c15 >> 32) % REMEMBERED_NAMES];
     if (known->mangled != name)
-        *known = (KnownName){name, demangle(&printer->dump.arena, name)};
+        *known = (KnownName){name, written_name(printer->dump.request, &printer->dump.arena, name)};
     return known->demangled;
 }
 
@@ -311,7 +310,7 @@ static void add_span(Arena *arena, Listing *listing, Span span, bool is_shared) 
 static bool has_name(const Dump *dump, const Label *label, const char *name) {
     Arena scratch = dump->arena;
     const char *own = label->is_plt_entry ? arena_concat(&scratch, label->symbol.name, "@plt") : label->symbol.name;
-    return strcmp(dump->request->demangles ? demangle(&scratch, own) : own, name) == 0;
+    return strcmp(written_name(dump->request, &scratch, own), name) == 0;
 }
 
 // What --disassemble=NAME shows ends with the function, or else at the next label of its kind.
@@ -346,8 +345,8 @@ static void find_spans(Dump *dump, Listing *listing, uint64_t start, uint64_t st
             !label || is_ahead ? label : labels_next(listing->labels, listing->number, label->symbol.value);
         uint64_t end = next ? next->symbol.value - base : stop;
         end = end > stop || end <= start ? stop : end;
-        bool is_data = !request->all_as_code && label && !is_ahead && label->symbol.section == listing->number &&
-                       label_type(label) == STT_OBJECT;
+        bool is_data = !request->all_as_code && label && !is_ahead && !label->is_borrowed &&
+                       label->symbol.section == listing->number && label_type(label) == STT_OBJECT;
         if (selection != WAITING)
             add_span(&dump->arena, listing, (Span){label, start, end, is_data, false, end}, is_shared);
         start = end;
@@ -424,7 +423,7 @@ void dump_code(const Dump *shared) {
     widened.address_digits = view->file.header ? view->address_digits : 16;
     dump.view = view = &widened;
     Labels labels;
-    labels_collect(&dump.arena, view, request->dynamic_relocations, &labels);
+    labels_collect(&dump.arena, view, request, &labels);
     Listing listing = {.labels = &labels, .source = request->lines || request->source ? source_open(&dump) : NULL};
     ElfFile expanded = view->file;
     VEC_EACH(section, &view->sections) {

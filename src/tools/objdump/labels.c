@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "obj/dwarf_read_links.h"
 #include "x64/plt.h"
 
 static const Label *label_at(const LabelList *list, size_t index) {
@@ -22,6 +23,33 @@ static bool is_useful(const ShownSymbol *symbol) {
         return false;
     return (type != STT_SECTION && type != STT_FILE) || strncmp(symbol->name, ".plt", 4) == 0 ||
            strncmp(symbol->name, ".got", 4) == 0;
+}
+
+static void add_symbols(Arena *arena, Labels *labels, const View *from, const ElfSymbols *table) {
+    VEC_RESERVE(arena, &labels->labels, table->count + table->count / 4);
+    for (uint32_t index = 1; index < table->count; index++) {
+        Label label = {.symbol = view_symbol(from, table, index), .is_borrowed = from != labels->view};
+        if (is_useful(&label.symbol))
+            VEC_PUSH(arena, &labels->labels, label);
+    }
+}
+
+static void borrow_symbols(Arena *arena, Labels *labels) {
+    const View *view = labels->view;
+    DebugFile found;
+    View debug;
+    if (!view->is_linked ||
+        !(dwarf_find_by_build_id(arena, &view->file, &found) ||
+          dwarf_find_by_link(arena, &(DebugFile){view->subject->name, view->file}, &found)) ||
+        !view_open(arena, &(Subject){.name = found.path, .image = found.elf.image}, false, &debug))
+        return;
+    add_symbols(arena, labels, &debug, &debug.symbols);
+    Map numbers = {0}; // from 1
+    for (uint32_t i = 0; i < view->sections.count; i++)
+        *map_slot(arena, &numbers, str_from(view->sections.items[i].name)) = i + 1;
+    VEC_EACH(label, &labels->labels)
+        label->symbol.section =
+            (int32_t)map_get(&numbers, str_from(view_section_name(&debug, label->symbol.section))) - 1;
 }
 
 static void collect_dynamic_relocations(Arena *arena, Labels *labels, bool keeps_relative) {
@@ -52,7 +80,7 @@ static void add_plt_entries(Arena *arena, Labels *labels, const ShownSection *se
         if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_IRELATIVE)
             continue;
         Label label = {view_symbol(view, &view->dynamic_symbols, ELF64_R_SYM(relocation->r_info)), relocation->r_addend,
-                       true};
+                       .is_plt_entry = true};
         label.symbol.value = address;
         label.symbol.section = (int32_t)(section - view->sections.items);
         label.symbol.version = NULL;
@@ -142,16 +170,13 @@ static void group_by_section(Arena *arena, Labels *labels) {
     labels->by_section_name = has_namesakes ? deal_out(arena, labels, leaders) : labels->by_section;
 }
 
-void labels_collect(Arena *arena, const View *view, bool keeps_relative, Labels *labels) {
+void labels_collect(Arena *arena, const View *view, const Request *request, Labels *labels) {
     *labels = (Labels){.view = view};
-    collect_dynamic_relocations(arena, labels, keeps_relative);
-    const ElfSymbols *table = view->symbols.count > 1 ? &view->symbols : &view->dynamic_symbols;
-    VEC_RESERVE(arena, &labels->labels, table->count + table->count / 4);
-    for (uint32_t index = 1; index < table->count; index++) {
-        Label label = {.symbol = view_symbol(view, table, index)};
-        if (is_useful(&label.symbol))
-            VEC_PUSH(arena, &labels->labels, label);
-    }
+    collect_dynamic_relocations(arena, labels, request->dynamic_relocations);
+    if (request->source)
+        borrow_symbols(arena, labels);
+    add_symbols(arena, labels, view,
+                view->symbols.count > 1 || labels->labels.count ? &view->symbols : &view->dynamic_symbols);
     VEC_EACH(section, &view->sections)
         if (view->dynamic_symbols.count > 1 && is_plt(section->name))
             add_plt_entries(arena, labels, section);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/sort.h"
-#include "tools/objdump/view.h"
+#include "tools/objdump/objdump.h"
 
 // Keyed by address. Among labels at one address the best comes first.
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     ShownSymbol symbol; // for an entry of a PLT, the one that it leads to
     int64_t addend;     // of that entry's relocation
     bool is_plt_entry;
+    bool is_borrowed; // from a separate debug file
 } Label;
 
 typedef struct {
@@ -25,8 +26,8 @@ typedef struct {
     LabelList dynamic;          // the values are pointers to dynamic relocations
 } Labels;
 
-// With `keeps_relative`, `dynamic` also holds the relocations that name no symbol.
-void labels_collect(Arena *arena, const View *view, bool keeps_relative, Labels *labels);
+// For -R, `dynamic` also holds the relocations that name no symbol. For -S, a separate debug file lends its symbols.
+void labels_collect(Arena *arena, const View *view, const Request *request, Labels *labels);
 // NULL if there is none. `section` is that of the code, and `stays` allows no label from another.
 // The answer may be the symbol of a dynamic relocation, which is then made in `spare`.
 const Label *labels_find(const Labels *labels, int32_t section, uint64_t address, bool stays, Label *spare);

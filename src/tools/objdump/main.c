@@ -48,6 +48,8 @@ enum {
     SOURCE_COMMENT,
     INLINES,
     DWARF,
+    RECURSE_LIMIT,
+    NO_RECURSE_LIMIT,
     IGNORED,
 };
 
@@ -73,9 +75,11 @@ static const struct option words[] = {
     {"insn-width", required_argument, NULL, WIDTH},
     {"line-numbers", no_argument, NULL, 'l'},
     {"no-addresses", no_argument, NULL, NO_ADDRESSES},
+    {"no-recurse-limit", no_argument, NULL, NO_RECURSE_LIMIT},
     {"no-show-raw-insn", no_argument, NULL, HIDE_RAW},
     {"prefix-addresses", no_argument, NULL, PREFIX_ADDRESSES},
     {"private-headers", no_argument, NULL, 'p'},
+    {"recurse-limit", no_argument, NULL, RECURSE_LIMIT},
     {"reloc", no_argument, NULL, 'r'},
     {"section", required_argument, NULL, 'j'},
     {"section-headers", no_argument, NULL, 'h'},
@@ -87,6 +91,7 @@ static const struct option words[] = {
     {"stop-address", required_argument, NULL, STOP},
     {"syms", no_argument, NULL, 't'},
     {"target", required_argument, NULL, 'b'},
+    {"unicode", required_argument, NULL, 'U'},
     {"wide", no_argument, NULL, 'w'},
     {0},
 };
@@ -157,7 +162,13 @@ static void take_setting(Job *job, Request *request, int option) {
     switch (option) {
     case 'j': VEC_PUSH(&job->arena, &request->sections, optarg); break;
     case 'I': VEC_PUSH(&job->arena, &request->source_folders, optarg); break;
-    case 'C': request->demangles = !optarg || strcmp(optarg, "none") != 0; break;
+    case 'C':
+        request->demangles = true;
+        request->demangling.style = optarg ? job_demangling_style(job, optarg) : 0;
+        break;
+    case RECURSE_LIMIT:
+    case NO_RECURSE_LIMIT: request->demangling.is_deep = option == NO_RECURSE_LIMIT; break;
+    case 'U': job_require_plain_unicode(job, optarg); break;
     case 'l': request->lines = true; break;
     case 'w': request->is_wide = request->dwarf.is_wide = true; break;
     case 'z': request->shows_zeros = true; break;
@@ -188,7 +199,7 @@ static void take_setting(Job *job, Request *request, int option) {
 static Request read_request(Job *job) {
     Request request = {.stop = UINT64_MAX, .dwarf.is_objdump = true};
     bool has_topic = false;
-    for (int option; (option = job_next_option(job, "ab:CdDfFhHI:j:lm:M:prRsStTvVwW::xz", words)) != -1;) {
+    for (int option; (option = job_next_option(job, "ab:CdDfFhHI:j:lm:M:prRsStTU:vVwW::xz", words)) != -1;) {
         if (take_topic(job, &request, option))
             has_topic = true;
         else
@@ -245,6 +256,8 @@ static void dump_file(const Dump *dump, const Operand *operand) {
     bool lacks_dynamic = (request->dynamic_symbols || request->dynamic_relocations) && !view->dynamic_symbol_table;
     if (lacks_dynamic)
         subject_check(&scratch, view->subject, "has no dynamic symbols");
+    if (lacks_dynamic && view->file.header && view->file.header->e_type == ET_DYN)
+        diag_abandon(scratch.pool->diags);
     if (request->symbols)
         dump_symbols(dump, &view->symbols);
     if (request->dynamic_symbols)
@@ -287,7 +300,9 @@ static void dump_operand(Job *job, Batches batches, const char *path) {
         if (!job_read_operand(&arena, path, operand))
             return;
     } else if (job_read_file(&arena, path, &operand->image)) {
-        VEC_PUSH(&arena, &operand->subjects, (Subject){.name = path, .image = operand->image});
+        Subject whole = {.name = path, .image = operand->image};
+        if (subject_check(&arena, &whole, whole.image.length ? NULL : "is empty"))
+            VEC_PUSH(&arena, &operand->subjects, whole);
     }
     if (operand->is_archive)
         text_format(&job->out, "In archive %s:\n", path);

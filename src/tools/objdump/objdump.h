@@ -1,6 +1,7 @@
 // tools/objdump/objdump.h: what the parts of objdump share.
 #pragma once
 
+#include "base/demangle.h"
 #include "tools/dwarf/dump.h"
 #include "tools/objdump/view.h"
 #include "x64/instructions.h"
@@ -16,6 +17,7 @@ typedef struct {
     StringList sections, source_folders;
     const char *only_symbol, *source_comment;
     uint64_t start, stop, adjustment;
+    Demangling demangling;
     Syntax syntax;
     unsigned bytes_per_line; // 0: the usual
     enum { RAW_BY_DEFAULT, RAW_SHOWN, RAW_HIDDEN } raw_bytes;
@@ -35,6 +37,10 @@ typedef struct {
 static inline void put_address(const Dump *dump, uint64_t address) {
     int digits = dump->view->address_digits;
     text_hex(dump->out, address & UINT64_MAX >> (64 - 4 * digits), digits, '0');
+}
+
+static inline const char *written_name(const Request *request, Arena *arena, const char *name) {
+    return request->demangles ? demangle_symbol(arena, name, request->demangling) : name;
 }
 
 static inline char printable(uint8_t byte) {

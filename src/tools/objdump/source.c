@@ -2,7 +2,6 @@
 
 #include <sys/stat.h>
 
-#include "base/demangle.h"
 #include "base/file.h"
 #include "base/map.h"
 #include "obj/dwarf_read_lookup.h"
@@ -29,9 +28,11 @@ SourceTracker *source_open(Dump *dump) {
     const View *view = dump->view;
     SourceTracker *tracker = ARENA_NEW(&dump->arena, SourceTracker);
     *tracker = (SourceTracker){dump->request, dump->out, .arena = arena_new(dump->arena.pool)};
-    if (view->file.header)
-        tracker->lookup = dwarf_lookup_open(dump->arena.pool, dump->threads, &view->file,
-                                            view->subject->archive ? NULL : view->subject->name);
+    if (!view->file.header)
+        return tracker;
+    tracker->lookup = dwarf_lookup_open(dump->arena.pool, dump->threads, &view->file,
+                                        view->subject->archive ? NULL : view->subject->name);
+    dwarf_lookup_ignore_dynamic_symbols(tracker->lookup);
     return tracker;
 }
 
@@ -94,9 +95,9 @@ static bool is_news(const char *name, const char *shown) {
     return name && name != shown && (!shown || strcmp(name, shown) != 0);
 }
 
-static void put_function(const SourceTracker *tracker, const char *name, bool demangles) {
+static void put_function(const SourceTracker *tracker, const char *name, bool may_demangle) {
     Arena scratch = tracker->arena;
-    const char *written = demangles ? demangle(&scratch, name) : name;
+    const char *written = may_demangle ? written_name(tracker->request, &scratch, name) : name;
     text_escaped(tracker->out, str_from(written));
     text_put(tracker->out, strcmp(written, name) == 0 ? "():\n" : ":\n");
 }
@@ -131,7 +132,7 @@ void source_put_context(SourceTracker *tracker, const ShownSection *section, uin
     place.function = place.function && place.function[0] ? place.function : NULL;
     if (request->lines) {
         if (is_news(place.function, shown->function)) {
-            put_function(tracker, place.function, request->demangles);
+            put_function(tracker, place.function, true);
             shown->line = 0;
         }
         if (place.line && (place.line != shown->line || place.discriminator != shown->discriminator))

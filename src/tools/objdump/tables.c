@@ -1,5 +1,4 @@
 // objdump -t, -T, -r, -R and -s. Long tables are printed in pieces, side by side.
-#include "base/demangle.h"
 #include "base/hex.h"
 #include "tools/objdump/objdump.h"
 #include "tools/objdump/source.h"
@@ -38,10 +37,6 @@ static void put_table(Table *table) {
 }
 
 // ---- Symbols
-
-static const char *name_of(const Dump *dump, Arena *arena, const ShownSymbol *symbol) {
-    return dump->request->demangles ? demangle(arena, symbol->name) : symbol->name;
-}
 
 void put_versioned_name(Text *out, const char *name, const ShownSymbol *symbol) {
     text_escaped(out, str_from(name));
@@ -93,7 +88,7 @@ static void put_symbol_row(const Dump *dump, const Table *table, size_t index) {
     else
         text_format(out, " 0x%02x ", symbol.entry->st_other);
     Arena scratch = dump->arena;
-    text_put(out, name_of(dump, &scratch, &symbol));
+    text_put(out, written_name(dump->request, &scratch, symbol.name));
     text_char(out, '\n');
 }
 
@@ -129,7 +124,7 @@ static void put_relocation_row(const Dump *dump, const Table *table, size_t inde
     text_put(dump->out, "  ");
     ShownSymbol symbol = view_symbol(view, table->symbols, ELF64_R_SYM(relocation->r_info));
     Arena scratch = dump->arena;
-    put_versioned_name(dump->out, name_of(dump, &scratch, &symbol), &symbol);
+    put_versioned_name(dump->out, written_name(dump->request, &scratch, symbol.name), &symbol);
     put_offset(dump->out, relocation->r_addend, view->address_digits);
     text_char(dump->out, '\n');
 }

@@ -1,8 +1,8 @@
 #include "tools/objdump/view.h"
 
 #include "obj/elf_foreign.h"
+#include "obj/elf_listed.h"
 #include "obj/elf_names.h"
-#include "x64/relocation.h"
 
 // ---- Sections
 
@@ -10,38 +10,11 @@ static bool is_relocation_table(const ElfSection *section) {
     return section->sh_type == SHT_RELA || section->sh_type == SHT_REL;
 }
 
-// Whether it is shown as a part of the section that it applies to.
-static bool is_attached(const View *view, const ElfSection *section) {
-    const ElfFile *file = &view->file;
-    return is_relocation_table(section) && !(view->is_linked && section->sh_flags & SHF_ALLOC) && section->sh_link &&
-           section->sh_link == view->symbol_table && section->sh_info && section->sh_info < file->section_count &&
-           !is_relocation_table(&file->sections[section->sh_info]);
-}
-
-static bool is_shown(const View *view, uint32_t index) {
-    const ElfFile *file = &view->file;
-    const ElfSection *section = &file->sections[index];
-    switch (section->sh_type) {
-    case SHT_NULL:
-    case SHT_SHLIB:
-    case SHT_SYMTAB_SHNDX: return false;
-    case SHT_SYMTAB: return section->sh_flags & SHF_ALLOC && file->header->e_type == ET_DYN;
-    case SHT_STRTAB:
-        return elf_section_contents(file, index).data != file->section_names.data &&
-               !(view->symbol_table && file->sections[view->symbol_table].sh_link == index);
-    default: return !is_attached(view, section);
-    }
-}
-
-static uint32_t flags_by_name(Str name) {
-    if (str_starts_with(name, STR(".debug")) || str_starts_with(name, STR(".zdebug")) ||
-        str_starts_with(name, STR(".gnu.debuglto_.debug_")) || str_starts_with(name, STR(".gnu.linkonce.wi.")))
-        return SHOWN_AS(DEBUGGING) | SHOWN_AS(OCTETS);
-    if (str_starts_with(name, STR(".note.gnu")) || str_starts_with(name, STR(".gnu.build.attributes")))
-        return SHOWN_AS(OCTETS);
-    bool is_debugging = str_starts_with(name, STR(".line")) || str_starts_with(name, STR(".stab")) ||
-                        str_equal(name, STR(".gdb_index"));
-    return is_debugging ? SHOWN_AS(DEBUGGING) : 0;
+static uint32_t flags_by_name(const ElfFile *file, uint32_t index, Str name) {
+    if (elf_section_is_debugging(file, index))
+        return SHOWN_AS(DEBUGGING) | (strstr(name.data, "debug") || strstr(name.data, ".wi.") ? SHOWN_AS(OCTETS) : 0);
+    bool is_note = str_starts_with(name, STR(".note.gnu")) || str_starts_with(name, STR(".gnu.build.attributes"));
+    return is_note ? SHOWN_AS(OCTETS) : 0;
 }
 
 static uint32_t flags_of(const ElfFile *file, const ElfSection *header, const ShownSection *section) {
@@ -51,7 +24,7 @@ static uint32_t flags_of(const ElfFile *file, const ElfSection *header, const Sh
     bool is_once = is_group ? section->contents.length >= 4 && elf_number(file, section->contents.data, 4) & GRP_COMDAT
                             : str_starts_with(name, STR(".gnu.linkonce")) && !(header->sh_flags & SHF_GROUP);
     return (has_contents ? SHOWN_AS(CONTENTS) : 0) | (is_loaded ? SHOWN_AS(LOAD) : 0) |
-           (header->sh_flags & SHF_ALLOC ? SHOWN_AS(ALLOC) : flags_by_name(name)) |
+           (header->sh_flags & SHF_ALLOC ? SHOWN_AS(ALLOC) : flags_by_name(file, section->index, name)) |
            (header->sh_flags & SHF_WRITE ? 0 : SHOWN_AS(READONLY)) |
            (header->sh_flags & SHF_EXECINSTR ? SHOWN_AS(CODE)
             : is_loaded                      ? SHOWN_AS(DATA)
@@ -88,22 +61,19 @@ static void add_section(Arena *arena, View *view, uint32_t index, bool expands) 
 
 static void find_sections(Arena *arena, View *view, bool expands) {
     const ElfFile *file = &view->file;
-    for (uint32_t index = file->section_count; index-- > 1;) {
-        if (file->sections[index].sh_type == SHT_SYMTAB)
-            view->symbol_table = index;
-        else if (file->sections[index].sh_type == SHT_DYNSYM)
-            view->dynamic_symbol_table = index;
-    }
+    view->symbol_table = elf_find_section_of_type(file, SHT_SYMTAB);
+    view->dynamic_symbol_table = elf_find_section_of_type(file, SHT_DYNSYM);
     view->section_numbers = ARENA_ARRAY_UNSET(arena, int32_t, file->section_count);
     VEC_RESERVE(arena, &view->sections, file->section_count);
     for (uint32_t index = 0; index < file->section_count; index++) {
         view->section_numbers[index] = IN_ABSOLUTE;
-        if (index && is_shown(view, index))
+        if (index && elf_section_is_listed(file, index))
             add_section(arena, view, index, expands);
     }
     for (uint32_t index = 1; index < file->section_count; index++) {
         const ElfSection *table = &file->sections[index];
-        if (!is_attached(view, table) || view->section_numbers[table->sh_info] < 0)
+        if (!is_relocation_table(table) || view->section_numbers[index] >= 0 ||
+            view->section_numbers[table->sh_info] < 0)
             continue;
         ShownSection *section = &view->sections.items[view->section_numbers[table->sh_info]];
         section->flags |= SHOWN_AS(RELOC);
@@ -216,7 +186,7 @@ ShownSymbol view_symbol(const View *view, const ElfSymbols *table, uint32_t inde
             symbol.name = elf_section_name(&view->file, home);
     } else if (entry->st_shndx == SHN_UNDEF) {
         symbol.section = IN_UNDEFINED;
-    } else if (entry->st_shndx == SHN_COMMON || entry->st_shndx == X64_LARGE_COMMON) {
+    } else if (elf_symbol_is_common(&view->file, entry)) {
         symbol.section = entry->st_shndx == SHN_COMMON ? IN_COMMON : IN_LARGE_COMMON;
         symbol.value = entry->st_size;
     }
