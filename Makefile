@@ -16,8 +16,11 @@
 #
 # `scripts/need TARGET` installs the Debian packages that a target needs.
 
+.DEFAULT_GOAL := all
 MODE ?= release
 PREFIX ?= /usr/local
+OBJCOPY ?= objcopy
+SHAREABLE := -fPIC -fvisibility=hidden
 
 ifeq ($(MODE),release)
   BUILD ?= build
@@ -29,9 +32,11 @@ ifeq ($(MODE),release)
   LAYOUT ?= -Wl,-z,noseparate-code,-T,src/cli/huge_pages.ld
 else ifeq ($(MODE),debug)
   CFLAGS ?= -Og -g
+  MODE_CFLAGS := $(SHAREABLE)
 else ifeq ($(MODE),sanitized)
   CFLAGS ?= -Og -g
-  MODE_CFLAGS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+  SANITIZERS := -fsanitize=address,undefined
+  MODE_CFLAGS := $(SHAREABLE) $(SANITIZERS) -fno-sanitize-recover=all -fno-omit-frame-pointer
 else
   $(error MODE must be release, debug or sanitized)
 endif
@@ -60,6 +65,8 @@ OBJECT_TOOLS := $(shell sed -n 's/^ *X.[a-z0-9]*, *"\([^"]*\)".*/\1/p' src/tools
 LINKS := $(addprefix $(BUILD)/bin/lathe-,cc cpp as ld run load $(OBJECT_TOOLS)) \
          $(addprefix $(BUILD)/lib/lathe/bin/,cc gcc cpp as ld $(OBJECT_TOOLS) $(addprefix gcc-,$(filter ar nm ranlib,$(OBJECT_TOOLS))))
 
+include src/api/library.mk
+
 UNIT_SOURCES := $(sort $(shell find tests -name inputs -prune -o -name '*_test.c' -print))
 picked = $(if $(ONLY),$(strip $(foreach text,$(ONLY),$(findstring $(text),$1))),all)
 UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(BUILD)/obj/$(source:.c=)))
@@ -67,7 +74,7 @@ UNIT_TESTS := $(foreach source,$(UNIT_SOURCES),$(if $(call picked,$(source)),$(B
 .PHONY: all objects unit-tests test test-sanitized stage2 bootstrap corpus projects torture compat csmith sweep intrinsics bench install clean FORCE
 .DELETE_ON_ERROR:
 
-all: $(BUILD)/bin/lathe $(LOADER) $(RUNTIME) $(LINKS) $(HEADERS) $(INTRINSICS)
+all: $(BUILD)/bin/lathe $(LOADER) $(RUNTIME) $(LINKS) $(HEADERS) $(INTRINSICS) $(LIBRARY)
 objects: $(OBJECTS)
 unit-tests: $(UNIT_TESTS)
 
@@ -207,11 +214,11 @@ lint-python:
 	@mypy --no-error-summary $(shell find bench scripts tests -name inputs -prune -o -name '*.py' ! -name '*_test.py' -print)
 # The headers of outside programs are there only for `make corpus` and `make bench`.
 $(filter-out tidy/bench/workloads/%-work.c,$(TIDY_TARGETS)): tidy/%:
-	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) -Itests 2>&1) || { echo "$$report"; false; }
+	@report=$$(clang-tidy --quiet $* -- $(LANGUAGE) -Itests -Isrc/api 2>&1) || { echo "$$report"; false; }
 
 install: all
 	mkdir -p '$(DESTDIR)$(PREFIX)'
-	cp -RP --remove-destination $(BUILD)/bin $(BUILD)/lib '$(DESTDIR)$(PREFIX)'
+	cp -RP --remove-destination $(BUILD)/bin $(BUILD)/include $(BUILD)/lib '$(DESTDIR)$(PREFIX)'
 	$(call copy_program,$(BUILD)/bin/lathe,'$(DESTDIR)$(PREFIX)/bin/lathe')
 
 clean:

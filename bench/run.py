@@ -21,6 +21,7 @@ from bench.debugging import race_debugging
 from bench.embedding import race_embedding
 from bench.linking import grow_links, race_linking
 from bench.loading import race_loading
+from bench.running import race_running
 from bench.tools import race_tools
 from bench.vectors import race_vectors
 from tests.corpus import WORKLOADS, Program, programs
@@ -186,6 +187,7 @@ def main() -> int:
             race_warnings(bench)
             race_embedding(bench)
             race_loading(bench)
+            race_running(bench)
             race_tools(bench)
             return 0 if grow_links(bench) & bench.growing() else 1
         except Failure as failure:

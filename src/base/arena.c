@@ -79,12 +79,18 @@ Pool *pool_branch(Pool *trunk, Diags *diags) {
 }
 
 void pool_adopt(Pool *pool, void *start, size_t size) {
-    Mapping *record = pool_alloc(pool, sizeof *record);
     Pool *owner = owner_of_pages(pool);
     pthread_mutex_lock(&owner->lock);
-    *record = (Mapping){owner->mappings, start, size};
-    owner->mappings = record;
+    Mapping *record = (Mapping *)take_bytes(owner, CACHE_LINE);
+    if (record) {
+        *record = (Mapping){owner->mappings, start, size};
+        owner->mappings = record;
+    }
     pthread_mutex_unlock(&owner->lock);
+    if (!record) {
+        munmap(start, size);
+        diag_out_of_memory(pool->diags);
+    }
 }
 
 void pool_release(Pool *pool) {

@@ -6,6 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/diag.h"
+
 // Copying into a page that is already there beats mapping: mapping from 96 KB up slowed a small link by 5%.
 enum { WORTH_MAPPING = 256 << 10, WORTH_MAPPING_AMONG_MANY = 32 << 10 };
 enum { ALIGNMENT = 16, SMALLEST_PAGE = 4096, FIRST_STREAM_BUFFER = 64 << 10 };
@@ -73,13 +75,29 @@ int file_read_descriptor(Arena *arena, int descriptor, File *file) {
     return read_descriptor(arena, descriptor, SIZE_MAX, WORTH_MAPPING, file);
 }
 
+typedef struct {
+    Arena *arena;
+    size_t limit, worth_mapping;
+    File *file;
+    int descriptor, error;
+} Reading;
+
+static void read_opened(void *context) {
+    Reading *reading = context;
+    reading->error =
+        read_descriptor(reading->arena, reading->descriptor, reading->limit, reading->worth_mapping, reading->file);
+}
+
+// The descriptor is closed even if memory runs out.
 static int read_path(Arena *arena, const char *path, size_t limit, size_t worth_mapping, File *file) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
+    Reading reading = {arena, limit, worth_mapping, file, .descriptor = open(path, O_RDONLY | O_CLOEXEC)};
+    if (reading.descriptor < 0)
         return errno;
-    int error = read_descriptor(arena, descriptor, limit, worth_mapping, file);
-    close(descriptor);
-    return error;
+    bool is_whole = diag_guard(arena->pool->diags, read_opened, &reading);
+    close(reading.descriptor);
+    if (!is_whole)
+        diag_abandon(arena->pool->diags);
+    return reading.error;
 }
 
 int file_read_start(Arena *arena, const char *path, size_t limit, File *file) {

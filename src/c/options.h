@@ -54,6 +54,9 @@ typedef struct {
     IncludeKind kind;
 } IncludeFolder;
 
+// Stands for PREFIX/lib/lathe in the paths of files that the program holds within itself.
+#define CARRIED_FOLDER "<lathe>"
+
 typedef struct {
     CDialect dialect;
     MathLiberties math;
@@ -62,6 +65,8 @@ typedef struct {
     StringList disabled_builtins; // the same for single ones
 
     // Preprocessing
+    Str source;                            // if it has data, it is read in the place of the main file
+    Str (*carried_file)(const char *path); // reads below CARRIED_FOLDER; may be NULL
     VEC(MacroOption) macros;
     VEC(IncludeFolder) include_folders; // sorted by kind; may hold duplicates and folders that do not exist
     StringList embed_folders;           // --embed-dir

@@ -127,7 +127,7 @@ static void add_libgcc(LinkLine *line, bool is_static) {
 static void add_default_libraries(LinkLine *line) {
     const LinkRequest *request = &line->command->link;
     bool is_static = request->is_static || request->static_pie;
-    line->runtime = arena_concat(line->arena, find_own_folder(line->arena), "/libruntime.a");
+    line->runtime = arena_concat(line->arena, find_own_folder(line->arena, line->command), "/libruntime.a");
     ADD(line, line->runtime);
     if (is_static)
         ADD(line, "--start-group");

@@ -145,7 +145,7 @@ static void launch_host(void *context) {
     char **arguments = ARENA_ARRAY(arena, char *, reversed.count + 1);
     for (uint32_t i = 0; i < reversed.count; i++)
         arguments[i] = (char *)reversed.items[reversed.count - 1 - i];
-    const char *host = path_join(arena, find_own_folder(arena), "loader");
+    const char *host = path_join(arena, find_own_folder(arena, &(Command){0}), "loader");
     execve(host, arguments, environment_for_host(launch, file, name));
     launch->status = STATUS_CANNOT_RUN;
     diag_fatal(launch->pool.diags, NO_LOC, "cannot start '%s': %m", host);

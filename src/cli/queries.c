@@ -36,7 +36,7 @@ static const char version[] = "lathe-cc (Lathe " LATHE_VERSION ") " GCC_VERSION 
 
 static StringList program_folders(Arena *arena, const Command *command) {
     StringList folders = {0};
-    VEC_PUSH(arena, &folders, path_join(arena, find_own_folder(arena), "bin"));
+    VEC_PUSH(arena, &folders, path_join(arena, find_own_folder(arena, command), "bin"));
     VEC_EACH(prefix, &command->prefixes)
         VEC_PUSH(arena, &folders, *prefix);
     return folders;
@@ -57,7 +57,7 @@ static const char *locate(Arena *arena, StringList folders, const char *name) {
 
 static const char *locate_file(Arena *arena, const Command *command, const char *name) {
     if (gcc_names_have("include include/* ", name))
-        return path_join(arena, find_own_folder(arena), name);
+        return path_join(arena, find_own_folder(arena, command), name);
     return locate(arena, find_library_folders(arena, command), name);
 }
 
@@ -92,7 +92,7 @@ static const char *answer(Arena *arena, const Command *command) {
     case QUERY_FULL_VERSION: return GCC_VERSION;
     case QUERY_MACHINE: return TARGET_TRIPLET;
     case QUERY_SEARCH_FOLDERS:
-        return arena_format(arena, "install: %s/\nprograms: %s\nlibraries: %s", find_own_folder(arena),
+        return arena_format(arena, "install: %s/\nprograms: %s\nlibraries: %s", find_own_folder(arena, command),
                             list_folders(arena, program_folders(arena, command)),
                             list_folders(arena, find_library_folders(arena, command)));
     case QUERY_FILE: return locate_file(arena, command, command->query_subject);

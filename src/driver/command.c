@@ -190,7 +190,7 @@ static void refuse_include_barrier(Parser *parser, Use use) {
 static void add_prefixed_folder(Parser *parser, Use use) {
     const char *prefix = parser->include_prefix;
     if (!prefix)
-        prefix = arena_concat(parser->arena, find_own_folder(parser->arena), "/");
+        prefix = arena_concat(parser->arena, find_own_folder(parser->arena, &parser->command), "/");
     add_text(parser, (Use){.value = arena_concat(parser->arena, prefix, use.value), .data = use.data});
 }
 

@@ -84,7 +84,8 @@ typedef enum { COLOUR_ON_TERMINAL, COLOUR_ALWAYS, COLOUR_NEVER } ColourChoice;
 
 typedef struct {
     DriverTool tool;
-    const char *tool_name; // heads the diagnostics that have no place
+    const char *tool_name;  // heads the diagnostics that have no place
+    const char *own_folder; // NULL: it is found from the executable
     Goal goal;
     VEC(Input) inputs;
     const char *output; // NULL: named after the input

@@ -31,6 +31,21 @@ static const char *unquote_word(const char *at, const char *end, char **out) {
     return at;
 }
 
+static void expand(Expansion *expansion, const char *word);
+
+static void split(Expansion *expansion, Str text) {
+    const char *at = text.data, *end = at + text.length;
+    for (char *out = arena_alloc(expansion->arena, text.length + 1); at < end;) {
+        if (isspace((unsigned char)*at)) {
+            at++;
+            continue;
+        }
+        const char *word = out;
+        at = unquote_word(at, end, &out);
+        expand(expansion, word);
+    }
+}
+
 static void expand(Expansion *expansion, const char *word) {
     Arena *arena = expansion->arena;
     Diags *diags = arena->pool->diags;
@@ -49,20 +64,14 @@ static void expand(Expansion *expansion, const char *word) {
                    word + 1);
 
     const Str byte_order_mark = STR("\xef\xbb\xbf");
-    const char *at = file.contents.data, *end = at + file.contents.length;
-    if (str_starts_with(file.contents, byte_order_mark))
-        at += byte_order_mark.length;
-    for (char *out = arena_alloc(arena, file.contents.length + 1); at < end;) {
-        if (isspace((unsigned char)*at)) {
-            at++;
-            continue;
-        }
-        const char *inner = out;
-        at = unquote_word(at, end, &out);
-        expand(expansion, inner);
-    }
+    size_t skipped = str_starts_with(file.contents, byte_order_mark) ? byte_order_mark.length : 0;
+    split(expansion, (Str){file.contents.data + skipped, file.contents.length - skipped});
 }
 
 void response_file_expand(Arena *arena, StringList *words, const char *word) {
     expand(&(Expansion){.arena = arena, .words = words}, word);
+}
+
+void response_file_split(Arena *arena, StringList *words, Str text) {
+    split(&(Expansion){.arena = arena, .words = words}, text);
 }

@@ -17,7 +17,9 @@ static const char *const library_folders[] = {
 static const char *const gcc_homes[] = {"/usr/lib/gcc/" TARGET_TRIPLET, "/usr/lib/gcc/x86_64-redhat-linux",
                                         "/usr/lib/gcc/x86_64-pc-linux-gnu", "/usr/lib64/gcc/x86_64-suse-linux"};
 
-const char *find_own_folder(Arena *arena) {
+const char *find_own_folder(Arena *arena, const Command *command) {
+    if (command->own_folder)
+        return command->own_folder;
     char path[PATH_MAX];
     ssize_t length = readlink("/proc/self/exe", path, sizeof path - 1);
     if (length >= 0)
@@ -72,7 +74,8 @@ void find_include_folders(Arena *arena, Command *command) {
     add_include_folders(arena, command, command->system_folders, INCLUDE_SYSTEM);
     add_include_folders(arena, command, folders_in_variable(arena, "C_INCLUDE_PATH"), INCLUDE_SYSTEM);
     if (!command->c.no_standard_includes) {
-        add_include_folder(arena, command, path_join(arena, find_own_folder(arena), "include"), INCLUDE_SYSTEM);
+        add_include_folder(arena, command, path_join(arena, find_own_folder(arena, command), "include"),
+                           INCLUDE_SYSTEM);
         for (size_t i = 0; i < COUNT_OF(header_folders); i++)
             add_include_folder(arena, command, below_root(arena, header_root(command), header_folders[i]),
                                INCLUDE_SYSTEM);

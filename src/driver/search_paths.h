@@ -7,7 +7,7 @@
 #include "driver/command.h"
 
 // PREFIX/lib/lathe
-const char *find_own_folder(Arena *arena);
+const char *find_own_folder(Arena *arena, const Command *command);
 // Fills in command->c.include_folders.
 void find_include_folders(Arena *arena, Command *command);
 // In the order of search, which follows the folders of -L. The start files are in them too.

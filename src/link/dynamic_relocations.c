@@ -135,7 +135,8 @@ void dynamic_relocations_write_for_object(const Linker *linker, const ObjectFile
             *next++ = (Elf64_Rela){address, DYNAMIC_RELATIVE, (int64_t)relocate_target(linker, file, original)};
         } else {
             const Symbol *symbol = object_global(linker, file, ELF64_R_SYM(original->r_info));
-            *next++ = (Elf64_Rela){address, ELF64_R_INFO(symbol->dynamic_index, DYNAMIC_WORD), original->r_addend};
+            uint32_t type = ELF64_R_TYPE(original->r_info) == DYNAMIC_NEAR ? DYNAMIC_NEAR : DYNAMIC_WORD;
+            *next++ = (Elf64_Rela){address, ELF64_R_INFO(symbol->dynamic_index, type), original->r_addend};
         }
     }
 }

@@ -74,6 +74,7 @@ void explain_relocation(const Linker *linker, Worker *worker, const ObjectFile *
         return;
     Arena scratch = worker->arena;
     const char *reason = problem != PROBLEM_NEEDS_PIC      ? reasons[problem]
+                         : linker->options->host           ? "cannot be used in code that is loaded into this process"
                          : linker->is_shared               ? "cannot be used in a shared library"
                          : linker->is_position_independent ? "cannot be used in a position-independent executable"
                                                            : "cannot reach into a shared library";

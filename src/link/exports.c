@@ -133,7 +133,7 @@ static void exclude_archive_member(Linker *linker, const ObjectFile *file) {
 
 static bool binds_locally(const Linker *linker, const Symbol *symbol) {
     const LinkOptions *options = linker->options;
-    if (!linker->is_shared || symbol->visibility == STV_PROTECTED)
+    if (!linker->is_shared || options->host || symbol->visibility == STV_PROTECTED)
         return true;
     if (symbol->is_listed || symbol->binding == STB_GNU_UNIQUE)
         return false;

@@ -8,6 +8,7 @@
 #include "link/archives.h"
 #include "link/dependencies.h"
 #include "link/errands.h"
+#include "link/host.h"
 #include "link/libraries.h"
 #include "link/object_file.h"
 #include "link/provided.h"
@@ -408,11 +409,13 @@ static void load_list(Loader *loader, const LinkInput *inputs, size_t count, con
     }
 }
 
-static bool is_any_name_missing(const Linker *linker) {
+static bool is_any_name_missing(Linker *linker) {
+    if (linker->options->host)
+        host_offer_symbols(linker);
     VEC_EACH(id, &linker->unresolved) {
         Symbol *symbol = link_symbol(linker, *id);
         libraries_search(linker, symbol);
-        if (symbol->state == STATE_UNDEFINED && !provided_is_standard(symbol))
+        if (symbol->state == STATE_UNDEFINED && !symbol->is_from_host && !provided_is_standard(symbol))
             return true;
     }
     return false;
@@ -423,7 +426,9 @@ static void load_reserves(Loader *loader) {
     if (!loader->reserves.count || !is_any_name_missing(loader->linker))
         return;
     VEC_EACH(input, &loader->reserves)
-        load(loader, input, NULL);
+        if (!loader->linker->options->host || !input->is_library || search_folders(loader->linker, input->name, true))
+            load(loader, input, NULL);
+    resolve_queued_objects(loader->linker);
     search_again(loader, loader->first_after_reserve);
 }
 

@@ -12,6 +12,7 @@
 #include "link/folding.h"
 #include "link/gc.h"
 #include "link/got.h"
+#include "link/host.h"
 #include "link/inputs.h"
 #include "link/late_sections.h"
 #include "link/layout.h"
@@ -66,6 +67,8 @@ static void resolve_symbols(Linker *linker) {
     provided_define(linker);
     if (linker->options->unique_patterns.count || linker->options->keeps_text_prefixes)
         arrangement_separate(linker);
+    if (linker->options->host)
+        host_finish(linker);
     exports_decide(linker);
 }
 

@@ -51,6 +51,13 @@ typedef struct {
     bool is_segment; // -Ttext, -Tdata and -Tbss also set what SEGMENT_START gives
 } SectionStart;
 
+// The process that is going to load the output into itself.
+typedef struct {
+    bool (*defines)(void *context, const char *name);
+    void *context;
+    StringList library_paths; // the link fills these in, with the shared libraries that it needs
+} LinkHost;
+
 // Zero is the default of every field.
 typedef struct {
     LinkOutputKind kind;
@@ -59,6 +66,7 @@ typedef struct {
     StringList library_folders, dependency_folders; // -L, -rpath-link
     const char *sysroot;
     const char *interpreter; // NULL: none
+    LinkHost *host;          // set by link_for_host
     ThreadBudget *threads;
     uint64_t thread_limit; // what --threads asked for, for the caller to obey
 
@@ -129,3 +137,6 @@ typedef struct {
 // Links, and writes `options->output_path`. Returns the image, which lives in `pool`; after an error, it is empty.
 // A large file is written piece by piece and is never whole in memory: then only the length is set.
 Str link_program(Pool *pool, const LinkOptions *options);
+// The image of a shared library that binds to itself, and to the host for the names that no input defines.
+// It may have relocations in its code, also of 32 bits. Reserves that are not installed are left out.
+Str link_for_host(Pool *pool, const LinkOptions *options, LinkHost *host);

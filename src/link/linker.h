@@ -190,6 +190,7 @@ typedef struct {
     bool has_version_suffix : 1; // NAME@VERSION, which is all part of its name here
     bool is_listed : 1;          // in a dynamic list
     bool is_localized : 1;       // by a version script or --exclude-libs
+    bool is_from_host : 1;       // undefined, and left to LinkOptions.host
     bool is_exported : 1;
     bool is_preemptible : 1; // only the dynamic linker knows where it is
 } Symbol;

@@ -32,7 +32,7 @@ static void save(Linker *linker, const char *path, const Bytes *text) {
 
 void reports_flush(Linker *linker) {
     Str text = bytes_text(&linker->report);
-    if (text.length)
+    if (text.length && !linker->options->host)
         output_save(linker->diags, "-", false, &text, 1);
 }
 

@@ -90,7 +90,10 @@ static void scan_absolute(const Scan *scan, Referent *referent, bool is_word) {
 }
 
 static void scan_relative(const Scan *scan, Referent *referent) {
-    if (referent_is_preemptible(*referent))
+    if (referent_is_preemptible(*referent) && scan->linker->options->host &&
+        ELF64_R_TYPE(scan->relocation->r_info) == DYNAMIC_NEAR)
+        need_dynamic_relocation(scan, referent);
+    else if (referent_is_preemptible(*referent))
         need_fixed_address(scan, referent);
     else if (!referent->section && referent->symbol && symbol_is_defined(referent->symbol) &&
              scan->linker->is_position_independent)
@@ -127,7 +130,8 @@ static bool scan_thread_local(const Scan *scan, Referent *referent, Formula form
 static bool is_missing(const Linker *linker, const Symbol *symbol) {
     // No library can be asked at run time for a hidden symbol, or for a version whose library is unknown.
     return symbol->state == STATE_UNDEFINED && symbol->is_required &&
-           (symbol->visibility != STV_DEFAULT || symbol->has_version_suffix || !resolve_allows_undefined(linker));
+           (symbol->visibility != STV_DEFAULT || symbol->has_version_suffix ||
+            !(symbol->is_from_host || resolve_allows_undefined(linker)));
 }
 
 // What can be wrong with the symbol, whatever the formula. False if there is no point in going on.

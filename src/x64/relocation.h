@@ -85,6 +85,7 @@ const char *x64_relocation_name(uint32_t type);
 // What a dynamic linker is asked to do, and the other facts that a linker needs about the machine.
 enum {
     DYNAMIC_WORD = R_X86_64_64,
+    DYNAMIC_NEAR = R_X86_64_PC32, // only for link_for_host
     DYNAMIC_RELATIVE = R_X86_64_RELATIVE,
     DYNAMIC_GOT = R_X86_64_GLOB_DAT,
     DYNAMIC_PLT = R_X86_64_JUMP_SLOT,

@@ -39,6 +39,10 @@ static bool is_redundant(const Folder *all, size_t count, size_t index) {
     return false;
 }
 
+static bool is_carried(const COptions *options, const char *path) {
+    return options->carried_file && str_starts_with(str_from(path), STR(CARRIED_FOLDER "/"));
+}
+
 void headers_init(Headers *headers, Arena *arena, const COptions *options) {
     *headers = (Headers){.arena = arena, .options = options};
     VEC_PUSH(arena, &headers->list, NULL);
@@ -46,8 +50,8 @@ void headers_init(Headers *headers, Arena *arena, const COptions *options) {
     Folder *existing = ARENA_ARRAY_UNSET(arena, Folder, options->include_folders.count);
     size_t count = 0;
     VEC_EACH(folder, &options->include_folders) {
-        struct stat status;
-        if (stat(folder->path, &status) == 0 && S_ISDIR(status.st_mode))
+        struct stat status = {0};
+        if (is_carried(options, folder->path) || (stat(folder->path, &status) == 0 && S_ISDIR(status.st_mode)))
             existing[count++] =
                 (Folder){.path = str_from(folder->path), .id = {status.st_dev, status.st_ino}, .kind = folder->kind};
     }
@@ -161,7 +165,21 @@ static uint32_t add_header(Headers *headers, const char *path, File file, SrcLoc
 
 // Finding
 
+static int read_header(Headers *headers, const char *path, File *file) {
+    if (!is_carried(headers->options, path))
+        return file_read(headers->arena, path, file);
+    *file = (File){.contents = headers->options->carried_file(path)};
+    return file->contents.data ? 0 : ENOENT;
+}
+
 Header *headers_read_main(Headers *headers, const char *path) {
+    Str source = headers->options->source;
+    if (source.data) {
+        source.data =
+            memcpy(pool_alloc(headers->arena->pool, source.length + FILE_PADDING), source.data, source.length);
+        uint32_t index = add_header(headers, path, (File){.contents = source}, NO_LOC);
+        return headers->list.items[index];
+    }
     bool is_standard_input = strcmp(path, "-") == 0;
     File file;
     int error = is_standard_input ? file_read_descriptor(headers->arena, STDIN_FILENO, &file)
@@ -189,7 +207,7 @@ static Header *try_path(Headers *headers, Str folder, HeaderQuery query) {
     uint32_t *slot = path_slot(headers, folder, query.name, &path);
     if (!*slot) {
         File file;
-        int error = file_read(headers->arena, path, &file);
+        int error = read_header(headers, path, &file);
         if (error && error != ENOENT && error != ENOTDIR && error != EISDIR)
             diag_fatal(headers->arena->pool->diags, query.loc, "%s: %s", path, strerror(error));
         *slot = error ? ABSENT : add_header(headers, path, file, query.loc);
@@ -214,7 +232,7 @@ FoundHeader headers_find(Headers *headers, HeaderQuery query) {
         Header *header = try_path(headers, folder->path, query);
         if (header)
             return (FoundHeader){header, i + 1, folder->kind == INCLUDE_SYSTEM};
-        if (++folder->misses == MISSES_BEFORE_LISTING)
+        if (++folder->misses == MISSES_BEFORE_LISTING && !is_carried(headers->options, folder->path.data))
             list_folder(headers, folder);
     }
     return (FoundHeader){0};
