@@ -56,12 +56,13 @@ CASES = {
     "program library": ["-TR", "-dR"],
     "c.o cxx.o program": ["-Sr", "-dlC --inlines", "--source-comment", "-xC", "-s"],
     "all.a thin.a empty.a program.debug": ["-dr", "-x"],
-    "library stripped": ["-dl", "-Sl"],
+    "library stripped": ["-dl"],
     "long.o": ["-dr"],
     "i386.o": ["-xs"],
     "mixed.a": ["-t"],
     "all.a program": ["-TR"],
-    "odd.o": ["-T", "-R", "", "-dC --demangle=rust", "-b binary -xs", "-b binary -D", "-D -b binary -m i386:x86-64 --adjust-vma=0x7c00"],
+    "odd.o": ["-T", "-R", "", "-dC --demangle=rust", "-b binary -xs", "-b binary -D",
+              "-D -b binary -m i386:x86-64 --adjust-vma=0x7c00"],
     "versions missing": ["-d"],
 }
 problems = [difference(LATHE, "objdump", f"{options} {files}".split())

@@ -132,7 +132,7 @@ static void show_index_entries(Run *run, const Archive *archive, const Subject *
 }
 
 static void show_index(Run *run, Arena scratch) {
-    Subject whole = {run->path, NULL, run->operand.image};
+    Subject whole = {.name = run->path, .image = run->operand.image};
     Archive archive;
     if (!run->operand.is_archive) {
         diag_warning(run->job->diags, WARN_UNNAMED, NO_LOC, "'%s' is not an archive, and so has no index", run->path);
