@@ -11,6 +11,7 @@ typedef struct {
     Arena arena;
     int descriptor; // -1: the text is kept
     enum { TEXT_UNKNOWN, TEXT_TO_TERMINAL, TEXT_TO_FILE } destination;
+    struct Writer *writers; // of text_in_parallel, whose memory serves each call
 } Text;
 
 Text text_kept(Pool *pool);

@@ -3,7 +3,7 @@
 
 typedef struct Printing Printing;
 
-typedef struct {
+typedef struct Writer {
     Printing *printing;
     Diags diags;
     Pool *pool;
@@ -75,17 +75,21 @@ void text_in_parallel(Text *text, ThreadBudget *threads, size_t count, PieceMake
             make(context, index, text, scratch);
         return;
     }
-    size_t writer_count = MIN(count, MAX_WORKERS);
+    if (!text->writers)
+        text->writers = pool_alloc(pool, MAX_WORKERS * sizeof(Writer));
     Printing printing = {text,
                          make,
                          context,
                          pool->diags,
                          PTHREAD_MUTEX_INITIALIZER,
                          PTHREAD_COND_INITIALIZER,
-                         .writers = pool_alloc(pool, writer_count * sizeof(Writer))};
-    for (Writer *writer = printing.writers; writer < printing.writers + writer_count; writer++) {
-        *writer = (Writer){&printing, diags_new(pool->diags->levels), .index = 0};
-        writer->pool = pool_branch(pool, &writer->diags);
+                         .writers = text->writers};
+    for (Writer *writer = text->writers; writer < text->writers + MIN(count, MAX_WORKERS); writer++) {
+        writer->printing = &printing;
+        if (!writer->pool) {
+            writer->diags = diags_new(pool->diags->levels);
+            writer->pool = pool_branch(pool, &writer->diags);
+        }
     }
     parallel_for(threads, count, work, &printing);
     if (printing.is_abandoned)

@@ -115,9 +115,9 @@ const char *archive_member(const Archive *archive, uint64_t offset, ArchiveMembe
         if (!end)
             return "is corrupt: a member's name lies outside the table of names";
         *name = (Str){table.data + start, (size_t)(end - table.data) - start};
-    }
-    if (str_starts_with(*name, STR("#1/")) && name->length > 3 && is_digit(name->data[3]))
+    } else if (str_starts_with(*name, STR("#1/")) && name->length > 3 && is_digit(name->data[3])) {
         return take_bsd_name(member);
+    }
     name->length -= str_ends_with(*name, STR("/"));
     return NULL;
 }

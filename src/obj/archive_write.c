@@ -2,6 +2,7 @@
 
 #include <ar.h>
 
+#include "obj/elf_listed.h"
 #include "obj/lto_symbols.h"
 
 typedef struct ar_hdr MemberHeader;
@@ -90,9 +91,9 @@ static const char *index_elf(Arena *arena, Str image, Index *index, LtoSymbols *
     ElfFile file;
     ElfSymbols symbols = {0};
     const char *problem = elf_open_any(arena, &file, image);
-    for (uint32_t i = file.section_count; !problem && i-- && !symbols.count;)
-        if (file.sections[i].sh_type == SHT_SYMTAB)
-            problem = elf_open_symbols(arena, &file, i, &symbols);
+    uint32_t table = problem ? 0 : elf_find_section_of_type(&file, SHT_SYMTAB);
+    if (table)
+        problem = elf_open_symbols(arena, &file, table, &symbols);
     for (uint32_t i = symbols.first_global; !problem && i < symbols.count; i++) {
         const ElfSymbol *symbol = &symbols.items[i];
         if (lto_is_gcc_marker(&symbols, i))

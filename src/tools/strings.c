@@ -12,7 +12,14 @@
 #include "obj/elf_reader.h"
 #include "tools/tools.h"
 
-enum { WINDOW = 64, VECTOR = 16, BLOCK = 64 << 10, PIECE = 1 << 20, LONGEST_PIECE = 16 << 20 };
+enum {
+    WINDOW = 64,
+    VECTOR = 16,
+    BLOCK = 64 << 10,
+    PIECE = 512 << 10,
+    WORTH_THREADS = 2 << 20,
+    LONGEST_PIECE = 16 << 20
+};
 
 typedef struct {
     Job *job;
@@ -186,10 +193,14 @@ static void scan_whole(const Search *search, Str bytes, uint64_t offset, Arena s
         at = stop;
     }
     Job *job = search->job;
-    text_in_parallel(&job->out, is_even ? job->threads : NULL, pieces.spans.count, scan_piece, &pieces);
+    if (is_even && pieces.spans.count > 1)
+        text_in_parallel(&job->out, job->threads, pieces.spans.count, scan_piece, &pieces);
+    else
+        VEC_EACH(span, &pieces.spans)
+            scan(search, span, &job->out);
 }
 
-static void scan_stream(const Search *search, int descriptor, Arena scratch) {
+static void scan_stream(const Search *search, int descriptor, bool is_live, Arena scratch) {
     Job *job = search->job;
     size_t capacity = BLOCK, kept = 0;
     char *buffer = arena_alloc(&scratch, capacity + FILE_PADDING);
@@ -200,12 +211,11 @@ static void scan_stream(const Search *search, int descriptor, Arena scratch) {
         }
         size_t got = job_read_some(job, descriptor, search->name, buffer + kept, capacity - kept);
         span = (Span){buffer, buffer + kept + got, span.offset, got > 0, span.is_in_run};
-        bool is_slow = kept + got < capacity;
         const char *stop = scan(search, &span, &job->out);
         span.offset += (uint64_t)(stop - buffer);
         kept = (size_t)(span.end - stop);
         memmove(buffer, stop, kept);
-        if (is_slow && got && got < BLOCK / 2)
+        if (is_live && got < BLOCK / 2) // the next read may wait
             text_flush(&job->out);
     }
 }
@@ -226,25 +236,33 @@ static bool scan_loaded_sections(const Search *search, Str image, Arena scratch)
     return has_any;
 }
 
-static void scan_file(Search *search, const char *path) {
-    Job *job = search->job;
-    Arena scratch = job->arena;
-    search->name = path;
+// Gives 0 or an errno value.
+static int scan_descriptor(const Search *search, int descriptor, Arena scratch) {
     struct stat status;
-    File file;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    int error = descriptor < 0 || fstat(descriptor, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
-    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): errno is not 0 after a failure
-    if (!error && (!S_ISREG(status.st_mode) || (status.st_size < 2 * (off_t)PIECE && !search->only_data))) {
-        scan_stream(search, descriptor, scratch);
-    } else if (error || (error = file_read_descriptor(&scratch, descriptor, &file))) {
-        diag_error(job->diags, NO_LOC, "cannot read '%s': %s", path, strerror(error));
-    } else {
-        if (!search->only_data || !scan_loaded_sections(search, file.contents, scratch))
-            scan_whole(search, file.contents, 0, scratch);
-        if (file.is_mapped)
-            file_evict(file.contents);
+    if (fstat(descriptor, &status) != 0)
+        return errno;
+    bool is_regular = S_ISREG(status.st_mode);
+    if (is_regular ? status.st_size < WORTH_THREADS && !search->only_data : !S_ISDIR(status.st_mode)) {
+        scan_stream(search, descriptor, !is_regular, scratch);
+        return 0;
     }
+    File file;
+    int error = file_read_descriptor(&scratch, descriptor, &file);
+    if (error)
+        return error;
+    if (!search->only_data || !scan_loaded_sections(search, file.contents, scratch))
+        scan_whole(search, file.contents, 0, scratch);
+    if (file.is_mapped)
+        file_evict(file.contents);
+    return 0;
+}
+
+static void scan_file(Search *search, const char *path) {
+    search->name = path;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int error = descriptor < 0 ? errno : scan_descriptor(search, descriptor, search->job->arena);
+    if (error)
+        diag_error(search->job->diags, NO_LOC, "cannot read '%s': %s", path, strerror(error));
     if (descriptor >= 0)
         close(descriptor);
 }
@@ -317,7 +335,7 @@ static void run(Job *job) {
     }
     if (!search.name) {
         search.name = "{standard input}";
-        scan_stream(&search, STDIN_FILENO, job->arena);
+        scan_stream(&search, STDIN_FILENO, true, job->arena);
     }
 }
 

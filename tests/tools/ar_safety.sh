@@ -52,3 +52,7 @@ $LATHE ar x ../odd.a 2>&1 || true
 cat up link ./- long ../outside/file # expect: uplinkdashbsd!kept
 stat -c %a ./- # expect: 755
 test ! -e ../up
+$LATHE ar rc self.a up
+$LATHE ar q self.a self.a
+$LATHE ar x self.a 2>&1 || true
+# expect: lathe-ar: error: the member 'self.a' would overwrite the archive; use --output

@@ -13,7 +13,8 @@ NATIVE = "--target=elf64-x86-64"
 ALWAYS = {"nm": ["", "-CDS"], "size": ["", "-A"], "strings": [""]}
 IN_TURN = {
     "nm": ["-CSgn", "-u", "-aAP", "-Dnr --format=sysv", "-s -p -a --format=sysv", "--size-sort -S", "-Dgj -r",
-           "--size-sort -ar -td", "-DP --defined-only --without-symbol-versions", "-W -to -an", "-D --size-sort"],
+           "--size-sort -ar -td", "-DP --defined-only --without-symbol-versions", "-W -to -an", "-D --size-sort",
+           "-DCS --synthetic"],
     "size": ["-Gt", "-Ax --common", "-Bot", "-Gx"],
     "strings": ["-d -tx", "-n 7 -f -td", "-el", "-eS -2", "-w -s: -o", "-eb -3 -tx", "-eL -n2 -td", "-eB -n1"],
 }
@@ -47,8 +48,19 @@ def check_archive(lathe: Path, file: Path, scratch: Path) -> None:
     require("the archives differ" * (products[0] != products[1]))
 
 
+def check_collation(lathe: Path, files: Sequence[Path], scratch: Path) -> None:
+    subprocess.run(["localedef", "-i", "en_US", "-f", "UTF-8", scratch / "en_US.UTF-8"], check=True)
+    variables = {"PATH": "/usr/bin:/bin", "LOCPATH": str(scratch), "LANG": "en_US.UTF-8"}
+    for options in "-D", "-nr":
+        words = ["nm", options, NATIVE, *map(str, files)]
+        ours, theirs = (subprocess.run(command, env=variables, capture_output=True).stdout
+                        for command in ([str(lathe), *words], words))
+        require(f"nm {options} sorts otherwise than GNU's" * (ours != theirs))
+        require("the locale has no effect" * (ours == run([lathe, *words])[1]))
+
+
 def checks(lathe: Path, files: Sequence[Path]) -> dict[str, Test]:
-    tests: dict[str, Test] = {}
+    tests: dict[str, Test] = {"nm in en_US.UTF-8": partial(check_collation, lathe, files[:30])}
     for turn, file in enumerate(files):
         for tool in ALWAYS:
             tests[f"{tool} {file}"] = partial(check_listing, lathe, tool, turn, file)

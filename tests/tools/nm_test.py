@@ -89,7 +89,7 @@ def check_conversation() -> None:
 def check_damage(name: str, seed: int) -> None:
     chance = random.Random(f"{name}{seed}")
     Path("damaged").write_bytes(damage(Path(name).read_bytes(), chance))
-    for words in (["nm", chance.choice(["-asCl", "-DS", "-afsysv", "--size-sort", "--json"])],
+    for words in (["nm", chance.choice(["-asCl", "-DS", "--synthetic", "-afsysv", "--size-sort", "--json"])],
                   chance.choice([["size", "-A", "--common"], ["strings", "-d"]]),
                   ["ar", chance.choice(["tv", "s"])] if name.endswith(".a") else ["ar", "rc", "damaged.a"]):
         done = subprocess.run([LATHE, *words, "damaged"], capture_output=True, timeout=30)
@@ -103,6 +103,7 @@ for options in NM:
     agree("nm", *options.split(), *FILES)
 for name in "plain.o", "lib.a", "notes.txt", "absent":
     agree("nm", name)
+agree("nm", "--synthetic", "-pfsysv", "lib.so")
 agree("nm", "-l", "plain.o")
 agree("nm", "absent", "plain.o", "notes.txt")
 for options in SIZE:

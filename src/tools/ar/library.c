@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/file.h"
 #include "base/output.h"
 #include "base/path.h"
 
@@ -59,7 +58,7 @@ static void read_members(Library *library, Str image) {
         Member member = {.entry = {stored.name, stored.contents, archive_stamp(&archive, offset)}};
         if (archive.is_thin) {
             member.name = archive_thin_path(arena, library->path, stored.name);
-            member.entry.contents.data = NULL;
+            member.entry.contents = (Str){NULL, member.entry.stamp.size};
         } else {
             member.name = arena_string(arena, stored.name);
             member.entry.stamp.size = stored.contents.length;
@@ -72,9 +71,11 @@ static void read_members(Library *library, Str image) {
 int library_load(Library *library) {
     File file;
     int error = file_read(&library->job->arena, library->path, &file);
-    if (!error)
-        read_members(library, file.contents);
-    return error;
+    if (error)
+        return error;
+    library->id = file.id;
+    read_members(library, file.contents);
+    return 0;
 }
 
 Library *library_open(Job *job, const char *path, LibraryOptions options) {
@@ -221,7 +222,8 @@ void library_save(Library *library) {
                         .has_index = !library->options.omits_index,
                         .index_time = library->options.keeps_stamps ? (uint64_t)time(NULL) : 0};
     EACH_MEMBER(member, library) {
-        library_contents(library, member);
+        if (plan.has_index)
+            library_contents(library, member);
         VEC_PUSH(&job->arena, &plan.entries, member->entry);
     }
     ArchiveLayout layout;

@@ -3,6 +3,7 @@
 // Every failure is fatal.
 #pragma once
 
+#include "base/file.h"
 #include "base/map.h"
 #include "obj/archive_write.h"
 #include "tools/job.h"
@@ -32,6 +33,7 @@ typedef struct {
     Map by_name; // one more than an index into `unclaimed`
     VEC(Member *) unclaimed;
     Str image; // empty if the archive is new
+    FileId id;
     bool is_thin;
     const char *real_folder; // of a thin archive, once it is needed
 } Library;

@@ -48,10 +48,16 @@ static int create_new(int folder, const char *name) {
 }
 
 // What has the name already, be it a link or a device, is replaced and never opened; and only by a whole file.
-static bool write_member(Job *job, int folder, const char *name, const ArchiveEntry *entry, bool keeps_time) {
+static bool write_member(const Library *library, int folder, const char *name, const ArchiveEntry *entry,
+                         bool keeps_time) {
+    Job *job = library->job;
     Arena scratch = job->arena;
     const char *written = name;
     int descriptor = create_new(folder, name);
+    struct stat old;
+    if (descriptor < 0 && errno == EEXIST && fstatat(folder, name, &old, AT_SYMLINK_NOFOLLOW) == 0 &&
+        old.st_dev == library->id.device && old.st_ino == library->id.inode)
+        diag_fatal(job->diags, NO_LOC, "the member '%s' would overwrite the archive; use --output", name);
     for (unsigned number = 0; descriptor < 0 && errno == EEXIST; number++) {
         written = arena_format(&scratch, ".lathe-%u.tmp", (unsigned)getpid() + number);
         descriptor = create_new(folder, written);
@@ -87,7 +93,7 @@ const char *member_extract(Library *library, const Member *member, const char *s
     }
     const char *path = start ? path_join(&job->arena, start, name) : name;
     int folder = open_folder(job->arena, start, name);
-    if (folder == -1 || !write_member(job, folder, basename(name), &member->entry, keeps_time))
+    if (folder == -1 || !write_member(library, folder, basename(name), &member->entry, keeps_time))
         diag_fatal(job->diags, NO_LOC, "cannot extract '%s': %s", path,
                    errno == ENOTDIR ? "a part of its path is a file or a symbolic link" : strerror(errno));
     if (folder >= 0)

@@ -219,7 +219,7 @@ static void take_option(Job *job, NmOptions *options, int option) {
     case 'U': options->chosen = ONLY_DEFINED; break;
     case 'W': options->omits_weak = true; break;
     case QUIET: options->is_quiet = true; break;
-    case SYNTHETIC: diag_fatal(job->diags, NO_LOC, "--synthetic is not supported");
+    case SYNTHETIC: options->shows_synthetic = true; break;
     case IFUNC_LETTERS: options->ifunc_letters = optarg; break;
     case VERSIONS:
     case NO_VERSIONS: options->omits_versions = option == NO_VERSIONS; break;
@@ -264,6 +264,7 @@ const ObjectTool nm_tool = {"nm",
                             "  -U, --defined-only      only defined ones\n"
                             "  -W, --no-weak           no weak ones\n"
                             "  -a, --debug-syms        those of files and sections too\n"
+                            "  --synthetic             the entries of the PLT too\n"
                             "  -s, --print-armap       an archive's index too\n"
                             "In what order, if not by name:\n"
                             "  -n, --numeric-sort      by address\n"

@@ -163,7 +163,7 @@ static void put_system_v(const NmListing *listing, Text *out, const NmSymbol *sy
     text_char(out, '|');
     put_number_or_blank(listing, out, symbol->size, symbol->size);
     text_put(out, "|     |");
-    text_put(out, is_described || (!symbol->index && symbol->section) ? section_name(listing, symbol) : "");
+    text_put(out, is_described ? section_name(listing, symbol) : "");
 }
 
 static void put_file(const NmListing *listing, Text *out) {

@@ -3,6 +3,7 @@
 #include "obj/elf_listed.h"
 #include "obj/lto_symbols.h"
 #include "tools/nm/nm.h"
+#include "tools/objdump/labels.h"
 
 static char section_letter(const ElfFile *file, uint32_t index) {
     const ElfSection *section = &file->sections[index];
@@ -92,6 +93,27 @@ static void offer_from_table(Arena *arena, NmListing *listing, uint32_t index) {
     offer(arena, listing, symbol, plain);
 }
 
+// The entries of the PLT, by the names that a disassembly gives them.
+static void offer_synthetic(Arena *arena, NmListing *listing) {
+    View view;
+    Labels labels;
+    if (listing->file.header->e_machine != EM_X86_64 || !view_open(arena, listing->subject, false, &view))
+        return;
+    labels_collect(arena, &view, &(Request){0}, &labels);
+    VEC_EACH(label, &labels.labels) {
+        if (!label->is_plt_entry)
+            continue;
+        const char *name = label->symbol.name;
+        name = label->addend ? arena_format(arena, "%s+0x%lx", name, (uint64_t)label->addend) : name;
+        bool is_weak = ELF64_ST_BIND(label->symbol.entry->st_info) == STB_WEAK;
+        NmSymbol symbol = {arena_concat(arena, name, "@plt"), label->symbol.value,
+                           .section = view.sections.items[label->symbol.section].index,
+                           .type = label_type(label) == STT_GNU_IFUNC ? STT_GNU_IFUNC : STT_FUNC,
+                           .binding = is_weak ? STB_WEAK : STB_GLOBAL};
+        offer(arena, listing, symbol, 't');
+    }
+}
+
 static const char *read_elf(Arena *arena, NmListing *listing) {
     const ElfFile *file = &listing->file;
     bool is_dynamic = listing->options->is_dynamic;
@@ -113,6 +135,8 @@ static const char *read_elf(Arena *arena, NmListing *listing) {
         }
         offer_from_table(arena, listing, i);
     }
+    if (listing->options->shows_synthetic && listing->has_any)
+        offer_synthetic(arena, listing);
     return NULL;
 }
 
