@@ -110,10 +110,29 @@ void text_signed(Text *text, int64_t number, int width) {
     put_decimal(text, number < 0 ? -(uint64_t)number : (uint64_t)number, number < 0, width);
 }
 
+static const uint64_t EACH_BYTE = 0x0101010101010101;
+
+// All eight at once: each digit is moved into a byte of its own, and those above 9 are lifted to the letters.
+static ALWAYS_INLINE void put_eight_hex_digits(char *at, uint32_t number) {
+    uint64_t digits = (number | (uint64_t)number << 16) & 0x0000ffff0000ffff;
+    digits = (digits | digits << 8) & 0x00ff00ff00ff00ff;
+    digits = (digits | digits << 4) & 15 * EACH_BYTE;
+    uint64_t letters = (digits + 6 * EACH_BYTE) >> 4 & EACH_BYTE;
+    digits = __builtin_bswap64(digits + '0' * EACH_BYTE + letters * ('a' - '9' - 1));
+    memcpy(at, &digits, sizeof digits);
+}
+
 void text_hex(Text *text, uint64_t number, int width, char fill) {
     int count = (67 - __builtin_clzll(number | 1)) / 4;
-    for (char *at = room_for_digits(text, count, width, fill); count--; number >>= 4)
-        *--at = "0123456789abcdef"[number & 15];
+    if (fill == '0')
+        count = MAX(count, MIN(width, 16));
+    text_repeat(text, fill, width - count);
+    char *at = text_room(text, 16);
+    number <<= 64 - 4 * count;
+    put_eight_hex_digits(at, (uint32_t)(number >> 32));
+    if (count > 8)
+        put_eight_hex_digits(at + 8, (uint32_t)number);
+    text->at = at + count;
 }
 
 int digit_count(uint64_t number, unsigned radix) {
@@ -150,22 +169,27 @@ void text_format(Text *text, const char *format, ...) {
     }
 }
 
-// Eight at a time, with the last eight overlapping: names of C++ are long, and this was a tenth of objdump's work.
-static bool has_control(Str bytes) {
-    const uint64_t ones = 0x0101010101010101;
-    uint64_t found = 0, word = ' ' * ones;
-    for (size_t i = 0; i < bytes.length; i += sizeof word) {
-        if (LIKELY(bytes.length >= sizeof word))
-            memcpy(&word, bytes.data + MIN(i, bytes.length - sizeof word), sizeof word);
-        else
-            memcpy(&word, bytes.data, bytes.length);
-        found |= ((word - ' ' * ones) | ((word ^ 0x7f * ones) - ones)) & ~word;
-    }
-    return found & 0x80 * ones;
+// Eight at a time, since names of C++ are long. A top bit comes from a byte that has one, from DEL plus one, or from a
+// control character less a space.
+static ALWAYS_INLINE bool are_eight_printable(const char *bytes) {
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return !((word | (word + EACH_BYTE) | (word - ' ' * EACH_BYTE)) & 0x80 * EACH_BYTE);
+}
+
+size_t printable_ascii_length(Str bytes) {
+    size_t length = 0;
+    while (length + 8 <= bytes.length && are_eight_printable(bytes.data + length))
+        length += 8;
+    if (length && length + 8 > bytes.length && are_eight_printable(bytes.data + bytes.length - 8))
+        return bytes.length;
+    while (length < bytes.length && bytes.data[length] >= ' ' && bytes.data[length] <= '~')
+        length++;
+    return length;
 }
 
 size_t text_escaped(Text *text, Str bytes) {
-    if (LIKELY(!has_control(bytes))) {
+    if (LIKELY(printable_ascii_length(bytes) == bytes.length)) {
         text_str(text, bytes);
         return bytes.length;
     }

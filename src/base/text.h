@@ -78,6 +78,8 @@ void text_number(Text *text, uint64_t number, unsigned radix, int width, char fi
 int digit_count(uint64_t number, unsigned radix);
 // For what is not hot.
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
+// How many of the first bytes are from a space to `~`.
+size_t printable_ascii_length(Str bytes);
 // With every control character as `^[`, wherever the text goes. Gives how many bytes that took.
 size_t text_escaped(Text *text, Str bytes);
 
