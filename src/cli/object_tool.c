@@ -36,6 +36,10 @@ int object_tool_main(const ObjectTool *tool, int argc, char **argv) {
     Invocation invocation = {
         {tool, .diags = &diags, .threads = thread_budget_new(0), .version = LATHE_VERSION, .argc = argc, .argv = argv},
         pool_new(&diags)};
+    // A small file needs a few pages, and clearing a huge one would take longer than the whole job.
+    alignas(64) static char first_memory[192 << 10];
+    invocation.pool.cursor = first_memory;
+    invocation.pool.limit = first_memory + sizeof first_memory;
     Job *job = &invocation.job;
     diag_guard(&diags, run, &invocation);
     diag_guard(&diags, flush, &job->out);
