@@ -67,7 +67,8 @@ RACES: list[Race] = [
     Race("readelf -a {}", [SMALL_OBJECT, SMALL_LIBRARY, LARGE_LIBRARY, LARGE_ARCHIVE], "eu-readelf -a {}",
          "llvm-readelf -a {}"),
     Race("readelf -d {}", [SMALL_PROGRAM, LARGE_LIBRARY], "eu-readelf -d {}", "llvm-readelf -d {}"),
-    Race("readelf -sWC {}", [LARGE_LIBRARY], "eu-readelf -s {}", "llvm-readelf -sWC {}"),
+    Race("readelf -sW {}", [LARGE_LIBRARY], "eu-readelf -s {}", "llvm-readelf -sW {}"),
+    Race("readelf -sWC {}", [LARGE_LIBRARY], llvm="llvm-readelf -sWC {}"),
     Race("readelf -x .rodata {}", [WITH_DEBUG_INFO], "eu-readelf -x .rodata {}", "llvm-readelf -x .rodata {}"),
     Race("readelf -p .dynstr {}", [LARGE_LIBRARY], "eu-readelf -p.dynstr {}", "llvm-readelf -p .dynstr {}"),
 

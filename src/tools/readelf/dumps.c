@@ -4,7 +4,7 @@
 #include "obj/elf_compressed.h"
 #include "tools/readelf/readelf.h"
 
-enum { HAS_RELOCATIONS = 1 << 7, BYTES_IN_ROW = 16 };
+enum { BYTES_IN_ROW = 16 };
 
 // ---- Which sections
 
@@ -17,33 +17,27 @@ static void mark_dump(Reading *reading, const Dump *dump, uint8_t *marks) {
     } else if (!*end) {
         readelf_check(reading, arena_format(&reading->arena, "has no section %s", dump->section));
     } else if (!readelf_section_named(reading, dump->section)) {
-        diag_warning(reading->arena.pool->diags, WARN_UNNAMED, NO_LOC, "'%s' has no section '%s'",
-                     reading->subject->name, dump->section);
+        subject_warn(&reading->arena, reading->subject,
+                     arena_format(&reading->arena, "has no section '%s'", dump->section));
     } else {
         for (uint32_t i = 1; i < file->section_count; i++)
             marks[i] |= strcmp(elf_section_name(file, i), dump->section) == 0 ? dump->kind : 0;
     }
 }
 
-// For each section, its kinds of dump and HAS_RELOCATIONS.
+// The kinds of dump of each section.
 static const uint8_t *mark_sections(Reading *reading) {
     const ElfFile *file = &reading->file;
     uint8_t *marks = ARENA_ARRAY(&reading->arena, uint8_t, file->section_count + (size_t)1);
     VEC_EACH(dump, &reading->request->dumps)
         mark_dump(reading, dump, marks);
-    for (uint32_t i = 1; i < file->section_count; i++) {
-        const ElfSection *section = &file->sections[i];
-        if ((section->sh_type == SHT_REL || section->sh_type == SHT_RELA) && section->sh_size &&
-            section->sh_info < file->section_count)
-            marks[section->sh_info] |= HAS_RELOCATIONS;
-    }
     return marks;
 }
 
 static Str contents_of(Reading *reading, uint32_t index, DumpKind kind) {
     Str contents = elf_section_contents(&reading->file, index);
     ElfPacking packing;
-    if (kind == DUMP_RELOCATED)
+    if (kind == DUMP_RELOCATED && readelf_relocation_table(reading, index))
         return readelf_relocated_section(reading, index);
     if (!reading->request->decompresses || !readelf_check(reading, elf_packing(&reading->file, index, &packing)) ||
         !packing.method)
@@ -97,7 +91,7 @@ static Str take_line(Str *rest) {
     while (start < rest->length && !is_printable(rest->data[start]))
         start++;
     readelf_take(rest, start);
-    size_t length = 0;
+    size_t length = printable_ascii_length(*rest);
     while (length < rest->length && rest->data[length] && rest->data[length++] != '\n') {
     }
     return readelf_take(rest, length);
@@ -105,6 +99,7 @@ static Str take_line(Str *rest) {
 
 // GNU's adds 64 to every control character, and so to DEL too.
 static void put_line(Text *out, Str line) {
+    text_str(out, readelf_take(&line, printable_ascii_length(line)));
     char *at = text_room(out, 2 * line.length);
     for (size_t i = 0; i < line.length; i++) {
         bool is_control = (uint8_t)line.data[i] < ' ' || line.data[i] == 0x7f;
@@ -135,7 +130,7 @@ static void put_strings(Text *out, Str contents) {
 
 // ---- The views
 
-static void show_dump(Reading *reading, uint32_t index, DumpKind kind, bool has_relocations) {
+static void show_dump(Reading *reading, uint32_t index, DumpKind kind) {
     Text *out = reading->out;
     bool is_empty = !elf_section_contents(&reading->file, index).length;
     text_put(out, is_empty               ? "Section '"
@@ -145,7 +140,7 @@ static void show_dump(Reading *reading, uint32_t index, DumpKind kind, bool has_
     text_put(out, is_empty ? "' has no data to dump.\n" : "':\n");
     if (is_empty)
         return;
-    if (has_relocations && kind != DUMP_RELOCATED)
+    if (kind != DUMP_RELOCATED && readelf_relocation_table(reading, index))
         text_format(out, "%s: This section has relocations against it, but these have NOT been applied to this dump.\n",
                     kind == DUMP_STRINGS ? "  Note" : " NOTE");
     if (kind == DUMP_STRINGS)
@@ -159,7 +154,7 @@ void readelf_show_dumps(Reading *reading) {
     for (uint32_t i = 0; i < reading->file.section_count; i++)
         for (DumpKind kind = DUMP_HEX; kind <= DUMP_STRINGS; kind <<= 1)
             if (marks[i] & kind)
-                show_dump(reading, i, kind, marks[i] & HAS_RELOCATIONS);
+                show_dump(reading, i, kind);
 }
 
 static void add_strings(Reading *reading, Str contents) {
@@ -182,7 +177,7 @@ void readelf_dumps_json(Reading *reading) {
     const uint8_t *marks = mark_sections(reading);
     json_open(json, "dumps", '[');
     for (uint32_t i = 0; i < reading->file.section_count; i++) {
-        if (!(marks[i] & ~HAS_RELOCATIONS))
+        if (!marks[i])
             continue;
         json_open(json, NULL, '{');
         json_unsigned(json, "section", i);

@@ -193,8 +193,7 @@ static void visit_notes_in(Notes *notes, Str contents, uint64_t alignment) {
     for (Note note; contents.length && (is_whole = take_note(reading, &contents, alignment == 8 ? 8 : 4, &note));)
         notes->visit(notes, &note);
     if (!is_whole)
-        diag_warning(reading->arena.pool->diags, WARN_UNNAMED, NO_LOC, "'%s' is corrupt: a note runs past its end",
-                     reading->subject->name);
+        subject_warn(&reading->arena, reading->subject, "is corrupt: a note runs past its end");
 }
 
 static const char column_titles[] = "\n  Owner                Data size \tDescription\n";

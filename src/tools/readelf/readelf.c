@@ -135,7 +135,7 @@ static void show_index(Run *run, Arena scratch) {
     Subject whole = {.name = run->path, .image = run->operand.image};
     Archive archive;
     if (!run->operand.is_archive) {
-        diag_warning(run->job->diags, WARN_UNNAMED, NO_LOC, "'%s' is not an archive, and so has no index", run->path);
+        subject_warn(&scratch, &whole, "is not an archive, and so has no index");
     } else if (archive_open(&archive, whole.image) || !archive.has_index) {
         if (!run->request.is_json)
             text_format(&run->job->out, "%s has no archive index\n", run->path);
@@ -181,7 +181,7 @@ static void show_operand(Run *run, Arena scratch) {
 
 // ---- Options
 
-enum { DYN_SYMS = 256, DEBUG_DUMP, SYM_BASE, NO_DEMANGLE, RECURSION, JSON };
+enum { DYN_SYMS = 256, DEBUG_DUMP, SYM_BASE, NO_DEMANGLE, SHALLOW, DEEP, JSON };
 
 // clang-format off
 static const struct option words[] = {
@@ -190,13 +190,14 @@ static const struct option words[] = {
     {"section-details", 0, 0, 't'}, {"full-section-name", 0, 0, 'N'}, {"headers", 0, 0, 'e'}, {"syms", 0, 0, 's'},
     {"symbols", 0, 0, 's'}, {"dyn-syms", 0, 0, DYN_SYMS}, {"sym-base", optional_argument, 0, SYM_BASE},
     {"demangle", optional_argument, 0, 'C'}, {"no-demangle", 0, 0, NO_DEMANGLE},
-    {"recurse-limit", 0, 0, RECURSION}, {"no-recurse-limit", 0, 0, RECURSION}, {"no-recursion-limit", 0, 0, RECURSION},
+    {"recurse-limit", 0, 0, SHALLOW}, {"no-recurse-limit", 0, 0, DEEP}, {"no-recursion-limit", 0, 0, DEEP},
     {"notes", 0, 0, 'n'}, {"relocs", 0, 0, 'r'}, {"unwind", 0, 0, 'u'}, {"dynamic", 0, 0, 'd'},
     {"version-info", 0, 0, 'V'}, {"arch-specific", 0, 0, 'A'}, {"archive-index", 0, 0, 'c'},
     {"use-dynamic", 0, 0, 'D'}, {"hex-dump", required_argument, 0, 'x'}, {"string-dump", required_argument, 0, 'p'},
     {"decompress", 0, 0, 'z'}, {"debug-dump", optional_argument, 0, DEBUG_DUMP}, {"histogram", 0, 0, 'I'},
     {"wide", 0, 0, 'W'}, {"silent-truncation", 0, 0, 'T'}, {"json", 0, 0, JSON}, {"help", 0, 0, 'H'},
-    {"version", 0, 0, 'v'}, {"relocated-dump", required_argument, 0, 'R'}, {0},
+    {"version", 0, 0, 'v'}, {"relocated-dump", required_argument, 0, 'R'},
+    {"unicode", required_argument, 0, 'U'}, {0},
 };
 // clang-format on
 
@@ -238,7 +239,7 @@ static unsigned parse_size_base(Job *job, const char *value) {
 }
 
 static void parse_options(Job *job, Request *request) {
-    for (int option; (option = job_next_option(job, "ACDHINR:STVWacdeghlnp:rstuvw::x:z", words)) != -1;) {
+    for (int option; (option = job_next_option(job, "ACDHINR:STU:VWacdeghlnp:rstuvw::x:z", words)) != -1;) {
         request->views |= views_of_option(option);
         switch (option) {
         case 't':
@@ -249,7 +250,13 @@ static void parse_options(Job *job, Request *request) {
         case 'w': dwarf_dumps_add_letters(&request->dwarf, job->diags, optarg); break;
         case DEBUG_DUMP: dwarf_dumps_add_words(&request->dwarf, job->diags, optarg); break;
         case SYM_BASE: request->size_base = parse_size_base(job, optarg); break;
-        case 'C': request->demangles = !optarg || strcmp(optarg, "none") != 0; break;
+        case 'C':
+            request->demangles = true;
+            request->demangling.style = job_demangling_style(job, optarg ? optarg : "auto");
+            break;
+        case SHALLOW:
+        case DEEP: request->demangling.is_deep = option == DEEP; break;
+        case 'U': job_require_plain_unicode(job, optarg); break;
         case NO_DEMANGLE: request->demangles = false; break;
         case 'D': request->uses_dynamic = true; break;
         case 'T': request->cuts_silently = true; break;

@@ -4,6 +4,7 @@
 // Damage is recorded as an error, and the view goes on with whatever is whole.
 #pragma once
 
+#include "base/demangle.h"
 #include "base/sort.h"
 #include "obj/elf_foreign.h"
 #include "obj/elf_names.h"
@@ -42,6 +43,7 @@ typedef struct {
     uint32_t views;
     VEC(Dump) dumps;
     DwarfDumps dwarf;
+    Demangling demangling;
     unsigned size_base; // of symbols: 8, 10, 16, or 0 for whichever fits
     bool is_wide, is_json, shows_details, demangles, cuts_silently, uses_dynamic, decompresses;
 } Request;
@@ -75,6 +77,7 @@ typedef struct {
     int address_digits;
 
     // Read at their first use.
+    const uint32_t *relocation_tables;
     const ElfVersions *versions;
     const SymbolTable *last_symbols[2]; // the ordinary ones, and the dynamic ones
 } Reading;
@@ -88,7 +91,9 @@ bool readelf_check(Reading *reading, const char *problem);
 // The first such section, or 0.
 uint32_t readelf_section_of_type(const Reading *reading, uint32_t type);
 uint32_t readelf_section_named(const Reading *reading, const char *name);
-// Expanded, and in an object with those relocations applied that give a plain address or distance.
+// The section that holds the relocations of this one, or 0.
+uint32_t readelf_relocation_table(Reading *reading, uint32_t section);
+// In an object, with those relocations applied that give a plain address or distance.
 Str readelf_relocated_section(Reading *reading, uint32_t section);
 // Empty unless it is all in the file.
 Str readelf_segment_contents(const Reading *reading, const ElfSegment *segment);

@@ -48,11 +48,28 @@ uint32_t readelf_section_named(const Reading *reading, const char *name) {
     return 0;
 }
 
+uint32_t readelf_relocation_table(Reading *reading, uint32_t section) {
+    const ElfFile *file = &reading->file;
+    if (!reading->relocation_tables) {
+        uint32_t *tables = ARENA_ARRAY(&reading->arena, uint32_t, file->section_count);
+        for (uint32_t i = 1; i < file->section_count; i++) {
+            const ElfSection *table = &file->sections[i];
+            if ((table->sh_type == SHT_REL || table->sh_type == SHT_RELA) && table->sh_size &&
+                table->sh_info < file->section_count)
+                tables[table->sh_info] = i;
+        }
+        reading->relocation_tables = tables;
+    }
+    return reading->relocation_tables[section];
+}
+
 Str readelf_relocated_section(Reading *reading, uint32_t section) {
+    Str plain = elf_section_contents(&reading->file, section);
+    if (reading->file.header->e_type != ET_REL || !readelf_relocation_table(reading, section))
+        return plain;
     DwarfFile file = {.elf = reading->file, .arena = &reading->arena};
-    Str contents = dwarf_load_section(&file, section);
-    readelf_check(reading, file.problem);
-    return contents;
+    Str relocated = dwarf_load_section(&file, section);
+    return readelf_check(reading, file.problem) ? relocated : plain;
 }
 
 static const ElfSegment *last_segment_of_type(const Reading *reading, uint32_t type) {

@@ -181,6 +181,7 @@ static void put_entries(const void *context, size_t first, size_t end, Text *out
     const Reading *reading = table->reading;
     int digits = reading->is_32_bit ? 8 : reading->is_wide ? 16 : 12;
     TypeColumn column = {.type = UINT64_MAX};
+    const char *problem = NULL;
     for (const ElfRelocation *entry = table->entries.items + first; entry < table->entries.items + end; entry++) {
         uint32_t symbol = ELF64_R_SYM(entry->r_info), type = type_of(reading, entry);
         text_hex(out, entry->r_offset, digits, '0');
@@ -196,6 +197,7 @@ static void put_entries(const void *context, size_t first, size_t end, Text *out
                 put_addend(out, entry->r_addend, STR(" + "), STR(" - "));
         } else if (symbol) {
             text_format(out, " <no symbol %u>", symbol);
+            problem = "is corrupt: a relocation names a symbol that does not exist";
         } else if (table->type == SHT_RELA) {
             text_str(out, reading->is_32_bit ? STR("            ") : STR("                    "));
             put_addend(out, entry->r_addend, STR(""), STR("-"));
@@ -204,6 +206,7 @@ static void put_entries(const void *context, size_t first, size_t end, Text *out
         if (has_three_types(reading))
             put_further_types(entry, out);
     }
+    subject_check(&scratch, reading->subject, problem);
 }
 
 static void put_addresses(const Table *table) {

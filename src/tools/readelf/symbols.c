@@ -127,10 +127,10 @@ typedef struct {
 } Listing;
 
 static void put_size(Text *out, uint64_t size, unsigned base) {
-    if (base == 10 || (!base && size <= 99999))
-        text_unsigned(out, size, 5);
-    else
-        text_format(out, base == 8 ? "%5lo" : base == 16 ? "0x%05lx" : "0x%lx", size);
+    bool is_hex = base == 16 || (!base && size > 99999);
+    if (is_hex)
+        text_str(out, STR("0x"));
+    text_number(out, size, is_hex ? 16 : base ? base : 10, 5, is_hex ? '0' : ' ');
 }
 
 // The version takes its columns from those of the name.

@@ -7,10 +7,9 @@ enum { WORD = 4, CANNOT_UNWIND = 1, TOP_BIT = 31 };
 typedef struct {
     Reading *reading;
     const SymbolTable *symbols;
-    KeyedList functions;         // symbols, by address
-    uint32_t *relocation_tables; // of each section, until they are read
-    KeyedList *targets;          // of each section: symbols, by the offsets of its relocations
-    uint32_t last_table;         // the section that the last address was in
+    KeyedList functions; // symbols, by address
+    KeyedList *targets;  // of each section: symbols, by the offsets of its relocations
+    uint32_t last_table; // the section that the last address was in
 } Unwinding;
 
 // A word of a table. In an object, its relocation says where it points.
@@ -26,16 +25,12 @@ typedef struct {
 static Unwinding start_unwinding(Reading *reading) {
     const ElfFile *file = &reading->file;
     Unwinding unwinding = {reading, readelf_symbols(reading, readelf_section_of_type(reading, SHT_SYMTAB)),
-                           .relocation_tables = ARENA_ARRAY(&reading->arena, uint32_t, file->section_count),
                            .targets = ARENA_ARRAY(&reading->arena, KeyedList, file->section_count)};
     const ElfSymbols *symbols = &unwinding.symbols->symbols;
     for (uint32_t i = 0; i < symbols->count; i++)
         if (symbols->items[i].st_value && ELF64_ST_TYPE(symbols->items[i].st_info) == STT_FUNC)
             VEC_PUSH(&reading->arena, &unwinding.functions, (Keyed){symbols->items[i].st_value, i});
     sort_keyed(unwinding.functions.items, unwinding.functions.count, reading->arena);
-    for (uint32_t i = 1; i < file->section_count && file->header->e_type == ET_REL; i++)
-        if (file->sections[i].sh_type == SHT_REL && file->sections[i].sh_info < file->section_count)
-            unwinding.relocation_tables[file->sections[i].sh_info] = i;
     return unwinding;
 }
 
@@ -43,14 +38,15 @@ static Unwinding start_unwinding(Reading *reading) {
 static uint32_t symbol_at(Unwinding *unwinding, uint32_t section, uint64_t offset) {
     Reading *reading = unwinding->reading;
     KeyedList *targets = &unwinding->targets[section];
-    if (unwinding->relocation_tables[section]) {
-        Str contents = elf_section_contents(&reading->file, unwinding->relocation_tables[section]);
+    uint32_t table = reading->file.header->e_type == ET_REL ? readelf_relocation_table(reading, section) : 0;
+    if (table && !targets->items) {
+        VEC_RESERVE(&reading->arena, targets, 1);
+        Str contents = elf_section_contents(&reading->file, table);
         ElfRelocations all = readelf_relocations(reading, contents, false);
         for (size_t i = 0; i < all.count; i++)
             if (ELF64_R_TYPE(all.items[i].r_info) == R_ARM_PREL31)
                 VEC_PUSH(&reading->arena, targets, (Keyed){all.items[i].r_offset, ELF64_R_SYM(all.items[i].r_info)});
         sort_keyed(targets->items, targets->count, reading->arena);
-        unwinding->relocation_tables[section] = 0;
     }
     return readelf_value_at(targets, offset);
 }

@@ -1,12 +1,11 @@
 // The pieces of text that several views share.
-#include "base/demangle.h"
 #include "tools/readelf/readelf.h"
 
 // ---- Names
 
 static size_t put_at_most(Text *out, const char *name, size_t columns) {
-    size_t length = 0;
-    for (size_t used = 0; name[length]; length++) {
+    size_t length = printable_ascii_length((Str){name, strnlen(name, columns)});
+    for (size_t used = length; name[length]; length++) {
         used += (uint8_t)name[length] < ' ' || name[length] == 0x7f ? 2 : 1;
         if (used > columns)
             break;
@@ -21,7 +20,8 @@ size_t readelf_put_name(const Reading *reading, Text *out, Arena scratch, const 
     const Request *request = reading->request;
     const Str mark = STR("[...]");
     size_t columns = (size_t)(width < 0 ? -width : width), used;
-    const char *shown = request->demangles && !strchr(name, '@') ? demangle(&scratch, name) : name;
+    const char *shown = request->demangles ? demangle_name(&scratch, str_from(name), request->demangling) : NULL;
+    shown = shown ? shown : name;
     if (request->is_wide) {
         used = text_escaped(out, str_from(shown));
     } else if (request->cuts_silently || strnlen(name, columns + 1) <= columns) {
@@ -44,12 +44,12 @@ void readelf_put_section_name(const Reading *reading, uint32_t section) {
     const char *name = elf_section_name(&reading->file, section);
     Str rest = {name, strnlen(name, MOST_COLUMNS)};
     while (rest.length) {
-        size_t ascii = 0;
-        while (ascii < rest.length && (uint8_t)rest.data[ascii] < 0x80)
-            ascii++;
-        text_escaped(reading->out, readelf_take(&rest, ascii));
-        if (rest.length)
-            text_format(reading->out, "<%02X>", (uint8_t)*readelf_take(&rest, 1).data);
+        text_str(reading->out, readelf_take(&rest, printable_ascii_length(rest)));
+        Str odd = readelf_take(&rest, 1);
+        if (odd.length && (uint8_t)*odd.data >= 0x80)
+            text_format(reading->out, "<%02X>", (uint8_t)*odd.data);
+        else if (odd.length)
+            text_escaped(reading->out, odd);
     }
 }
 
@@ -110,7 +110,7 @@ void readelf_json_symbol_name(Reading *reading, const char *key, const char *nam
     Arena scratch = reading->arena;
     json_string(&reading->json, key, name);
     if (reading->request->demangles)
-        json_string(&reading->json, "demangled", demangle(&scratch, name));
+        json_string(&reading->json, "demangled", demangle_symbol(&scratch, name, reading->request->demangling));
 }
 
 void readelf_json_name(Reading *reading, const char *key, const char *name, uint64_t number) {
