@@ -47,7 +47,7 @@ def use_library(bench: Bench, source: str, count: int, compiler: str) -> Entry:
     """Debian has only a static libtcc, so both sides are static."""
     entry = bench.compile_headers(compiler)
     prefix = Path(bench.lathe).parent.parent
-    library = ([f"-I{prefix}/include", f"{prefix}/lib/liblathe.a", "-lz", "-lzstd", "-lm"] if compiler == bench.lathe
+    library = ([f"-I{prefix}/include", f"{prefix}/lib/liblathe.a", "-lm"] if compiler == bench.lathe
                else ["-DLIBTCC", "-ltcc"])
     execute(["gcc", "-O2", str(WORKLOADS / "library-work.c"), *library, "-o", "host"],
             entry.folder).require_success("gcc")

@@ -8,7 +8,9 @@ VERSION := $(shell sed -n 's/.*LATHE_VERSION "\(.*\)"/\1/p' src/driver/version.h
 SONAME := liblathe.so.0
 LIBRARY := $(addprefix $(BUILD)/lib/,liblathe.a liblathe.so pkgconfig/lathe.pc) $(BUILD)/include/lathe.h
 LIBRARY_CFLAGS ?= -O2
-LIBRARY_LDLIBS := -lz -lzstd -lm
+# These are taken in, as each shared library would add a tenth of a millisecond to every host's start.
+LIBRARY_ARCHIVES ?= -liberty -l:libz.a -l:libzstd.a
+LIBRARY_LDLIBS ?= -lm
 LIBRARY_LINK := $(CC) -pthread $(SANITIZERS) $(LDFLAGS)
 LIBRARY_SOURCES := $(filter-out src/cli/% src/tools/% src/load/%,$(SOURCES))
 LIBRARY_WORK := $(BUILD)/obj/library
@@ -28,7 +30,7 @@ $(LIBRARY_WORK)/own_files.o: src/api/own_files.s $(HEADERS) $(INTRINSICS) $(RUNT
 $(LIBRARY_WORK)/lathe.o: $(LIBRARY_OBJECTS) $(TABLES).o $(LIBRARY_WORK)/own_files.o $(BUILD)/obj/sources
 	@rm -f $(@D)/parts.a
 	@$(AR) rcsT $(@D)/parts.a $(filter %.o,$^)
-	$(CC) -r -nostdlib -u lathe_new $(LDFLAGS) $(@D)/parts.a -liberty -o $@
+	$(CC) -r -nostdlib -u lathe_new $(LDFLAGS) $(@D)/parts.a $(LIBRARY_ARCHIVES) -o $@
 	$(OBJCOPY) --wildcard --keep-global-symbol='lathe_*' $@
 
 $(BUILD)/lib/liblathe.a: $(LIBRARY_WORK)/lathe.o

@@ -68,6 +68,8 @@ void job_link(Job *job, Linked *linked) {
     add_objects(job, &options);
     add_reserves(job, &options);
     add_folders(job, &options);
+    options.threads = job->space->threads;
+    thread_budget_limit(options.threads, (unsigned)MIN(options.thread_limit, MAX_WORKERS));
     LinkHost host = {.defines = host_defines, .context = &linked->imports};
     linked->image = link_for_host(&job->space->pool, &options, &host);
     linked->library_paths = host.library_paths;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "api/placement.h"
+#include "base/hash.h"
 #include "obj/elf_reader.h"
 #include "x64/relocation.h"
 
@@ -33,7 +34,7 @@ typedef struct {
 } Loading;
 
 static void *allocate(const Loading *loading, size_t size) {
-    void *memory = malloc(size);
+    void *memory = calloc(1, size);
     if (!memory)
         diag_out_of_memory(loading->diags);
     return memory;
@@ -118,19 +119,26 @@ static void find_imports(Loading *loading) {
     }
 }
 
-static int compare_exports(const void *a, const void *b) {
-    return strcmp(((const Export *)a)->name, ((const Export *)b)->name);
+// Where `name` is in the table, or would go.
+static Export *export_slot(const Module *module, const char *name) {
+    size_t index = hash_text(str_from(name)) & module->export_mask;
+    while (module->exports[index].name && strcmp(module->exports[index].name, name) != 0)
+        index = (index + 1) & module->export_mask;
+    return &module->exports[index];
 }
 
 static void keep_exports(const Loading *loading) {
     Module *module = loading->module;
     const ElfSymbols *symbols = &loading->symbols;
-    module->exports = allocate(loading, symbols->count * sizeof(Export) + symbols->names.length);
-    const char *names = memcpy(module->exports + symbols->count, symbols->names.data, symbols->names.length);
-    for (uint32_t i = symbols->first_global; i < symbols->count; i++)
-        if (symbols->items[i].st_shndx != SHN_UNDEF)
-            module->exports[module->export_count++] = (Export){names + symbols->items[i].st_name, symbols->items[i]};
-    qsort(module->exports, module->export_count, sizeof(Export), compare_exports);
+    size_t capacity = 2;
+    while (capacity < 2 * (size_t)symbols->count)
+        capacity *= 2;
+    module->exports = allocate(loading, capacity * sizeof(Export) + symbols->names.length);
+    module->export_mask = capacity - 1;
+    const char *names = memcpy(module->exports + capacity, symbols->names.data, symbols->names.length);
+    for (const ElfSymbol *entry = symbols->items; entry < symbols->items + symbols->count; entry++)
+        if (entry->st_shndx != SHN_UNDEF)
+            *export_slot(module, names + entry->st_name) = (Export){names + entry->st_name, *entry};
 }
 
 static void *ask_resolver(const char *resolver) {
@@ -142,10 +150,8 @@ static char *address_of(const Module *module, const ElfSymbol *entry) {
 }
 
 void *module_find(const Module *module, const char *name) {
-    const Export *export = module->exports ? bsearch(&(Export){.name = name}, module->exports, module->export_count,
-                                                     sizeof(Export), compare_exports)
-                                           : NULL;
-    if (!export)
+    const Export *export = module->exports ? export_slot(module, name) : NULL;
+    if (!export || !export->name)
         return NULL;
     switch (ELF64_ST_TYPE(export->entry.st_info)) {
     case STT_TLS: return thread_data_address(&(ThreadVariable){&module->thread_data, export->entry.st_value});

@@ -22,8 +22,8 @@ typedef struct {
     size_t mapping_size;
     void **libraries; // from malloc, as `exports` is
     size_t library_count;
-    Export *exports; // sorted by name
-    size_t export_count;
+    Export *exports; // a hash table
+    size_t export_mask;
     FunctionArray constructors, destructors;
     ThreadData thread_data; // open if it has a size
     void *frames;           // .eh_frame, if the unwinder has been told of it

@@ -42,4 +42,5 @@ void job_parse_options(Job *job, StringList more) {
     command->c.pic_level = 2;
     command->c.no_interposition = true;
     command->c.carried_file = own_file;
+    command->c.threads = job->space->threads;
 }

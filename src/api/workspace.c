@@ -44,10 +44,12 @@ Workspace *workspace_take(void) {
         return NULL;
     space->levels = warning_default_levels();
     space->diags = diags_new(&space->levels);
+    space->threads = thread_budget_new(0);
     return space;
 }
 
 void workspace_give(Workspace *space) {
+    thread_budget_free(space->threads);
     diags_clear(&space->diags);
     pool_reset(&space->pool);
     for (size_t i = 0; i < MOST_IDLE; i++) {

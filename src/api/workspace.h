@@ -6,11 +6,13 @@
 #pragma once
 
 #include "base/diag.h"
+#include "base/threads.h"
 
 typedef struct {
     Pool pool;
     Diags diags;
     WarningLevels levels; // those of `diags`
+    ThreadBudget *threads;
 } Workspace;
 
 // An empty one, or NULL if there is no memory. Thread-safe.

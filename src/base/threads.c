@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <locale.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -118,12 +120,43 @@ void thread_budget_give(ThreadBudget *budget) {
     pthread_mutex_unlock(&budget->lock);
 }
 
+typedef struct {
+    void *(*work)(void *context);
+    void *context;
+    locale_t locale;
+} Start;
+
+static void *start_thread(void *context) {
+    Start start = *(Start *)context;
+    free(context);
+    uselocale(start.locale);
+    return start.work(start.context);
+}
+
+// All but those that a thread's own actions raise.
+static sigset_t outside_signals(void) {
+    static const int own[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS, SIGPIPE, SIGXFSZ, SIGPROF};
+    sigset_t signals;
+    sigfillset(&signals);
+    for (size_t i = 0; i < COUNT_OF(own); i++)
+        sigdelset(&signals, own[i]);
+    return signals;
+}
+
 bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context) {
+    Start *start = malloc(sizeof *start);
+    if (!start)
+        return false;
+    *start = (Start){work, context, uselocale(NULL)};
+    sigset_t blocked = outside_signals();
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    bool started = pthread_create(thread, &attributes, work, context) == 0;
+    bool started = pthread_attr_setsigmask_np(&attributes, &blocked) == 0 &&
+                   pthread_create(thread, &attributes, start_thread, start) == 0;
     pthread_attr_destroy(&attributes);
+    if (!started)
+        free(start);
     return started;
 }
 

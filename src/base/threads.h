@@ -20,6 +20,7 @@ bool thread_budget_take(ThreadBudget *budget);
 void thread_budget_give(ThreadBudget *budget);
 
 // Starts a thread with a stack as large as the main thread's usually is. False if the system refuses.
+// It has the caller's locale, and leaves signals to other threads: both matter inside a library's host.
 bool thread_start(pthread_t *thread, void *(*work)(void *context), void *context);
 
 // Calls work(context, index, worker) once for each index below `count`, on the caller's thread and on as many

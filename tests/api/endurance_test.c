@@ -146,6 +146,7 @@ static void test_limited_address_space(void) {
 #endif
 
 int main(void) {
+    mallopt(M_ARENA_MAX, 1); // or a helper thread's arena would look like growth
     test_cycles();
 #ifndef __SANITIZE_ADDRESS__ // it brings its own malloc, and cannot bear a limit
     test_failing_malloc();
