@@ -152,7 +152,7 @@ void arrange_exits(Planner *p) {
     separate_returns(graph, p->arena);
     graph_find_order(graph, p->arena);
     graph_settle(graph);
-    if (p->options->keeps_calls || p->needs_whole_frame || p->has_escaping_slots)
+    if (p->options->keeps_calls || p->needs_whole_frame || p->has_escaping_slots || graph->header.calls_returning_twice)
         return;
     VEC_EACH(block, &graph->order)
         mark_tail_call(graph, *block);

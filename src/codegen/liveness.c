@@ -208,6 +208,12 @@ static void find_far_spans(Finder *f, uint32_t index, Spans *found) {
     }
 }
 
+static void keep_everywhere(const Planner *p, Range *range) {
+    range->is_unmapped = true;
+    range->spans.items[0] = (Span){0, p->strides.count - 1};
+    range->spans.count = 1;
+}
+
 static void find_spans(Finder *f) {
     Planner *p = f->p;
     Spans found = {0};
@@ -216,11 +222,10 @@ static void find_spans(Finder *f) {
         Range *range = &p->ranges.items[index];
         Uses *uses = &f->uses.items[index];
         if (!uses->far_uses || f->steps_left < 0) {
-            range->is_unmapped = uses->far_uses;
-            if (range->is_unmapped)
-                uses->near = (Span){0, p->strides.count - 1};
             range->spans.items = &uses->near;
             range->spans.count = range->spans.capacity = uses->near.last != 0;
+            if (uses->far_uses)
+                keep_everywhere(p, range);
             continue;
         }
         found.count = 0;
@@ -228,6 +233,23 @@ static void find_spans(Finder *f) {
         range->spans.items = arena_copy(&p->arena, found.items, found.count * sizeof(Span));
         range->spans.count = range->spans.capacity = found.count;
     }
+}
+
+// What is alive across a call that returns twice may be needed again after its last use.
+static void keep_for_second_returns(Planner *p) {
+    uint32_t *calls_before = ARENA_ARRAY(&p->arena, uint32_t, p->strides.count + 1);
+    for (uint32_t gap = 0; gap < p->strides.count; gap++) {
+        Stride stride = p->strides.items[gap];
+        bool is_call = false;
+        for (Ref ref = stride.first; ref.bits && !is_call;
+             ref = ref_equal(ref, stride.last) ? NO_REF : graph_node(p->graph, ref)->next)
+            is_call = node_returns_twice(graph_node(p->graph, ref));
+        calls_before[gap + 1] = calls_before[gap] + is_call;
+    }
+    VEC_EACH(range, &p->ranges)
+        VEC_EACH(span, &range->spans)
+            if (calls_before[span->first] != calls_before[span->last])
+                keep_everywhere(p, range);
 }
 
 void find_ranges(Planner *p) {
@@ -246,4 +268,6 @@ void find_ranges(Planner *p) {
     if (places > 1)
         list_places(&f);
     find_spans(&f);
+    if (graph->header.calls_returning_twice)
+        keep_for_second_returns(p);
 }

@@ -39,7 +39,7 @@ typedef struct {
     float weight;    // of its uses and definitions
     Ref value;
     uint8_t type;
-    bool is_unmapped; // finding its spans took too long, so it has one that covers everything
+    bool is_unmapped; // it has one span that covers everything, and a place in memory to itself
 } Range;
 
 typedef struct {

@@ -217,8 +217,9 @@ static void split_at_use(Splitter *s, Ref value, Ref user, const Block *block, u
 static void find_spilled(const Splitter *s) {
     for (uint32_t index = 1; index < s->node_count; index++) {
         Ref ref = ref_make(REF_INST, index);
-        s->is_spilled[index] =
-            is_memory(home_of(s->p, ref)) && !(s->a->memory_types >> node_value_type(graph_node(s->graph, ref)) & 1);
+        s->is_spilled[index] = is_memory(home_of(s->p, ref)) &&
+                               !s->p->ranges.items[s->p->range_of[index]].is_unmapped &&
+                               !(s->a->memory_types >> node_value_type(graph_node(s->graph, ref)) & 1);
     }
 }
 

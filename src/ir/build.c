@@ -40,7 +40,7 @@ void ir_begin(Func *func, const FuncHeader *header) {
     func->asms.count = func->asm_rules.count = func->asm_labels.count = 0;
     func->loop_depth = func->last_assignment = func->newest_live_slot = 0;
     func->types_seen = func->parameter_count = 0;
-    func->may_call = func->calls_returning_twice = false;
+    func->may_call = func->header.calls_returning_twice = false;
 }
 
 #define KEEP_TABLE(name) \
@@ -185,7 +185,7 @@ NOINLINE Ref ir_append(Func *func, IrOp op, IrType type, int detail, Ref first, 
     func->parameter_count += op == IR_PARAMETER;
     if (op == IR_CALL || op == IR_POPCOUNT || (op == IR_THREAD_LOCAL && detail == TLS_GLOBAL_DYNAMIC))
         note_call(func);
-    func->calls_returning_twice |= op == IR_CALL && (detail & CALL_RETURNS_TWICE);
+    func->header.calls_returning_twice |= op == IR_CALL && (detail & CALL_RETURNS_TWICE);
     func->reachable = !(info.traits & OP_ENDS_FLOW);
     return ref_make(REF_INST, index);
 }
@@ -526,7 +526,7 @@ CallResults ir_call(Func *func, const Call *call) {
     if (UNLIKELY(call->chain.bits))
         ir_append(func, IR_CHAIN_ARGUMENT, IR_VOID, 0, call->chain, NO_REF);
     note_call(func);
-    func->calls_returning_twice |= call->returns_twice;
+    func->header.calls_returning_twice |= call->returns_twice;
     int flags = (call->is_variadic ? CALL_VARIADIC : 0) | (call->returns_twice ? CALL_RETURNS_TWICE : 0) |
                 (call->is_microsoft ? CALL_MICROSOFT : 0);
     CallResults results = {{append(func, IR_CALL, call->results[0], flags, call->callee, NO_REF)}};

@@ -330,14 +330,15 @@ typedef struct {
     bool is_microsoft; // it has the calling convention of Windows
     bool is_reentered; // a LONG_JUMP may come to one of its named labels
     Hardening hardening;
-    bool is_naked;             // it has no frame, and returns only by its own assembly
-    uint32_t global_registers; // those of the first bank that hold a variable of the whole program
-    uint64_t features;         // the extensions of the instruction set that it may use, as the machine numbers them
-    bool is_debugged;          // each slot stays in the frame, and stop points count
-    bool is_optimized;         // hints are kept, and each call numbers the newest slot that is alive
-    bool is_prepared;          // for the machine, to which an I32 is the low half of an I64
-    bool has_queries;          // or immediates of assembly that are still values: see opt/queries.c
-    struct Trail *trail;       // or NULL; with one, each location in the code is a point of ir/trail.h
+    bool calls_returning_twice; // the builder sets it
+    bool is_naked;              // it has no frame, and returns only by its own assembly
+    uint32_t global_registers;  // those of the first bank that hold a variable of the whole program
+    uint64_t features;          // the extensions of the instruction set that it may use, as the machine numbers them
+    bool is_debugged;           // each slot stays in the frame, and stop points count
+    bool is_optimized;          // hints are kept, and each call numbers the newest slot that is alive
+    bool is_prepared;           // for the machine, to which an I32 is the low half of an I64
+    bool has_queries;           // or immediates of assembly that are still values: see opt/queries.c
+    struct Trail *trail;        // or NULL; with one, each location in the code is a point of ir/trail.h
     SrcLoc loc;
     SrcLoc entry, exit; // of the prologue and the epilogue; the prologue lasts while instructions are at `entry`
 } FuncHeader;
@@ -403,7 +404,6 @@ typedef struct {
     uint32_t types_seen; // a bit for each
     uint32_t parameter_count;
     bool may_call; // as for Slot.spans_call
-    bool calls_returning_twice;
 
     VEC(Slot) slots; // the first of these two is a blank
     VEC(LabelInfo) labels;

@@ -111,6 +111,8 @@ typedef struct {
 Graph *graph_new(Arena *arena, const FuncHeader *header);
 // False for what a graph cannot say: see docs/optimizer.md.
 bool graph_can_read(const Func *func);
+// Makes those slots escape whose later contents the second return of a call may bring back into use.
+void graph_expose_revived_slots(Graph *graph, Arena scratch);
 Graph *graph_read(Arena *arena, const Func *func, Arena scratch);
 // Each phi becomes a slot.
 void graph_write(Graph *graph, Func *func, Arena scratch);
@@ -189,6 +191,10 @@ static inline IrType node_value_type(const Node *node) {
 
 static inline bool node_is_argument(const Node *node) {
     return node->op == IR_ARGUMENT || node->op == IR_BLOCK_ARGUMENT || node->op == IR_CHAIN_ARGUMENT;
+}
+
+static inline bool node_returns_twice(const Node *node) {
+    return node->op == IR_CALL && node->detail & CALL_RETURNS_TWICE;
 }
 
 static inline bool node_is_parameter(const Node *node) {

@@ -14,8 +14,7 @@ typedef struct {
 
 bool graph_can_read(const Func *func) {
     const FuncHeader *header = &func->header;
-    if (header->is_naked || header->is_reentered || func->calls_returning_twice || func->asm_labels.count ||
-        header->global_registers)
+    if (header->is_naked || header->is_reentered || func->asm_labels.count || header->global_registers)
         return false;
     bool jumps_indirectly = false;
     VEC_EACH(inst, &func->insts) {
@@ -175,5 +174,7 @@ Graph *graph_read(Arena *arena, const Func *func, Arena scratch) {
     for (uint32_t index = 1; index < func->insts.count; index++)
         r.values[index] = read_instruction(&r, &func->insts.items[index]);
     graph_find_order(graph, scratch);
+    if (func->header.calls_returning_twice)
+        graph_expose_revived_slots(graph, scratch);
     return graph;
 }

@@ -29,7 +29,7 @@ static bool call_suits(const Graph *graph, Ref call, const Callee *callee) {
          parameter = graph_node(body, parameter->next), argument = graph_node(graph, argument->next))
         if (!argument_suits(argument, parameter))
             return false;
-    if (!(node->detail & CALL_MICROSOFT) != !body->header.is_microsoft)
+    if (node_returns_twice(node) || !(node->detail & CALL_MICROSOFT) != !body->header.is_microsoft)
         return false;
     return !callee->returns || ((node->type == IR_VOID || node_value_type(node) == callee->results[0]) &&
                                 (second->op != IR_SECOND_RESULT || node_value_type(second) == callee->results[1]));

@@ -222,7 +222,7 @@ static bool can_be_copied(const Graph *graph, Callee *callee, bool may_recur) {
             callee->results[1] = (uint8_t)node->detail;
         }
     }
-    return !graph->label_symbols.count;
+    return !graph->label_symbols.count && !graph->header.calls_returning_twice;
 }
 
 static bool is_cheap_to_move(const Callee *callee) {

@@ -145,7 +145,7 @@ static void jump_back(Graph *graph, TailCall tail, Block *head, Ref total) {
 }
 
 bool opt_loop_tail_recursion(Graph *graph, const Program *program, Arena scratch) {
-    if (program->options.keeps_calls)
+    if (program->options.keeps_calls || graph->header.calls_returning_twice)
         return false;
     graph_find_order(graph, scratch);
     Node gathering = {0};

@@ -8,7 +8,7 @@
 
 VariableRegisters x64_variable_registers(const Func *func) {
     // After a longjmp, a variable in a register would go back to an older value.
-    if (func->header.is_debugged || func->calls_returning_twice || func->header.is_reentered)
+    if (func->header.is_debugged || func->header.calls_returning_twice || func->header.is_reentered)
         return (VariableRegisters){0};
     VariableRegisters registers = {.integers = CALLEE_SAVED_REGISTERS, .need_saving = CALLEE_SAVED_REGISTERS};
     // Almost any operation on these may become a call.

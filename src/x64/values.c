@@ -109,7 +109,7 @@ void x64_pin_cells(Selector *s) {
 
 Operand x64_new_cell(Selector *s, unsigned size, uint32_t until) {
     // A second return from a call can revive any cell that was in use at the first.
-    if (s->cells_needed_until < s->now && !s->func->calls_returning_twice)
+    if (s->cells_needed_until < s->now && !s->func->header.calls_returning_twice)
         s->cell_top = s->cell_floor;
     s->cell_top = align_up(s->cell_top + size, MIN(size, X64_STACK_ALIGNMENT));
     s->frame_size = MAX(s->frame_size, s->cell_top);

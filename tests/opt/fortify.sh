@@ -1,7 +1,6 @@
 # _FORTIFY_SOURCE stops the overflows that gcc's build stops at each level, and lets all else run.
 cat >overflow.c <<'END'
 #include <fcntl.h>
-#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,9 +13,9 @@ static void fill(char *to, size_t size) { memset(to, 1, size); }
 __attribute__((noipa)) static void name(struct record *r, const char *text) { strcpy(r->name, text); }
 __attribute__((noipa)) static void extend(struct record *r, const char *text) { strcpy(r->tail, text); }
 __attribute__((noipa)) static void quick(const char *text) {
-    jmp_buf place;
+    void *place[5];
     char buffer[32];
-    if (!setjmp(place))
+    if (!__builtin_setjmp(place))
         snprintf(buffer, sizeof buffer, "%s %d", text, 1), seen = strcpy(buffer, text);
 }
 

@@ -1,7 +1,6 @@
 // A function that takes the quick path gets from `always_inline` functions what inlining would have given it.
 // run: cc -O2 -fexceptions
 // run: cc -O1 -g -fexceptions
-#include <setjmp.h>
 #include <stdio.h>
 
 #define ALWAYS static inline __attribute__((always_inline))
@@ -53,11 +52,11 @@ static inline __attribute__((unused)) void with_pad(void) {
 }
 
 int main(void) {
-    jmp_buf place;
+    void *place[5];
     struct {
         char first[4], second[12];
     } record;
-    if (setjmp(place))
+    if (__builtin_setjmp(place))
         return 1;
     printf("%d %d\n", add(ten, 1), add_twice(ten, -3));            // expect: 11 4
     printf("%d %d\n", is_above(ten, 9), is_above(ten, 10));        // expect: 1 0

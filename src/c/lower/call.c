@@ -200,8 +200,6 @@ Value lower_call(Lowerer *l, const Expr *expr) {
     call.argument_count = count;
     call.results[0] = parts.types[0];
     call.results[1] = parts.types[1];
-    if (UNLIKELY(l->optimizes) && !l->func->header.is_optimized)
-        relay_call(l, expr, &call);
     SrcLoc outer = l->func->loc;
     l->func->loc = expr->loc;
     CallResults results = ir_call(l->func, &call);

@@ -82,6 +82,4 @@ void lower_remaining(Lowerer *l) {
         else
             lower_forwarding_copy(l, l->forwardings.items[copied++]);
     }
-    VEC_EACH(relay, &l->relays)
-        lower_relay(l, *relay);
 }

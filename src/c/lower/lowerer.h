@@ -55,13 +55,6 @@ typedef struct {
     uint32_t count, depth;
 } Forwarding;
 
-// A function that only makes one call.
-typedef struct {
-    Entity *function;
-    FuncHeader header;
-    Call call;
-} Relay;
-
 // An `alloca` that only works if its function is inlined everywhere.
 typedef struct {
     SymbolId function;
@@ -103,7 +96,6 @@ struct Lowerer {
     VEC(Str) assembly_texts;
     VEC(Forwarding) forwardings;
     const Forwarding *forwarding; // the one being written; or NULL
-    VEC(Relay) relays;
     VEC(InlineAlloca) inline_allocas;
     uint32_t expected_depth;
 };
@@ -187,12 +179,6 @@ Ref forwarding_copy_for(Lowerer *l, const Expr *call);
 // What stands for a parameter in such a copy.
 Ref lower_known_argument(Lowerer *l, const KnownArgument *known, Ref parameter);
 void lower_forwarding_copy(Lowerer *l, Forwarding copy);
-
-// ---- relay.c
-
-// It may change the callee.
-void relay_call(Lowerer *l, const Expr *expr, Call *call);
-void lower_relay(Lowerer *l, Relay relay);
 
 // ---- declarations.c
 

@@ -2,7 +2,6 @@
 // run: cc -O2 -fexceptions
 // run: cc -O2 -fexceptions -g
 #include <emmintrin.h>
-#include <setjmp.h>
 #include <stdio.h>
 
 #define INLINE static inline __attribute__((always_inline))
@@ -53,9 +52,9 @@ static void with_landing_pad(int first) {
 }
 
 int main(int argc, char **argv) {
-    static jmp_buf buffer;
+    static void *buffer[5];
     (void)argv;
-    if (setjmp(buffer))
+    if (__builtin_setjmp(buffer))
         return 1;
     printf("%d %d\n", shifted(argc, 3), shifted(argc, 7)); // expect: 8 -128
     Large large = scaled(pair_of((Large){1, 2, 3}, 8, 5.0), 2);
