@@ -1,5 +1,6 @@
 #include "cli/load.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -45,28 +46,41 @@ static const char *find_program(Arena *arena, const char *name) {
     return name;
 }
 
-// Empty if it is no script.
+// `script` is the one that names `path` as its interpreter, or NULL.
+static _Noreturn void refuse(Launch *launch, const char *path, const char *script, int error, const char *reason) {
+    Diags *diags = launch->pool.diags;
+    launch->status = error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+    reason = reason ? reason : strerror(error);
+    if (!script)
+        diag_fatal(diags, NO_LOC, "cannot run '%s': %s", path, reason);
+    if (str_ends_with(str_from(path), STR("\r")))
+        diag_fatal(diags, NO_LOC, "the #! line of '%s' ends in a carriage return", script);
+    diag_fatal(diags, NO_LOC, "cannot run '%s', the interpreter of '%s': %s", path, script, reason);
+}
+
+// What follows the #!; NULL for an ELF file, which the host will judge.
 static char *read_script_line(Launch *launch, const char *path, const char *script) {
-    int error = why_not_executable(path);
-    int descriptor = error ? -1 : open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) {
-        error = error ? error : errno;
-        launch->status = error == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
-        if (script && str_ends_with(str_from(path), STR("\r")))
-            diag_fatal(launch->pool.diags, NO_LOC, "the #! line of '%s' ends in a carriage return", script);
-        if (script)
-            diag_fatal(launch->pool.diags, NO_LOC, "cannot run '%s', the interpreter of '%s': %s", path, script,
-                       strerror(error));
-        diag_fatal(launch->pool.diags, NO_LOC, "cannot run '%s': %s", path, strerror(error));
-    }
     char *line = ARENA_ARRAY(&launch->arena, char, LONGEST_SCRIPT_LINE);
-    bool is_script = read(descriptor, line, LONGEST_SCRIPT_LINE - 1) > 2 && str_starts_with(str_from(line), STR("#!"));
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0 || pread(descriptor, line, LONGEST_SCRIPT_LINE - 1, 0) < 0)
+        refuse(launch, path, script, errno, NULL);
     close(descriptor);
-    size_t length = is_script ? strcspn(line, "\n") : 0;
-    while (length && strchr(" \t", line[length - 1]))
+    Str start = str_from(line);
+    if (str_starts_with(start, STR(ELFMAG)))
+        return NULL;
+    if (!str_starts_with(start, STR("#!")))
+        refuse(launch, path, script, ENOEXEC,
+               str_starts_with(start, STR("\xef\xbb\xbf#!"))
+                   ? "a byte-order mark comes before its #!"
+                   : "it is not an ELF file, nor a script that starts with #!");
+    int error = why_not_executable(path);
+    if (error)
+        refuse(launch, path, script, error, NULL);
+    size_t length = strcspn(line, "\n");
+    while (strchr(" \t", line[length - 1]))
         length--;
     line[length] = '\0';
-    return line;
+    return line + strlen("#!");
 }
 
 // Gives the ELF file. `reversed` holds the arguments, the last first.
@@ -74,9 +88,9 @@ static const char *follow_scripts(Launch *launch, const char *path, StringList *
     const char *script = NULL;
     for (int depth = 0; depth <= DEEPEST_SCRIPTS; depth++) {
         char *line = read_script_line(launch, path, script);
-        if (!*line)
+        if (!line)
             return path;
-        char *interpreter = line + 2 + strspn(line + 2, " \t"), *end = interpreter + strcspn(interpreter, " \t");
+        char *interpreter = line + strspn(line, " \t"), *end = interpreter + strcspn(interpreter, " \t");
         VEC_LAST(reversed) = script = path;
         if (*end)
             VEC_PUSH(&launch->arena, reversed, end + strspn(end, " \t"));
@@ -84,8 +98,7 @@ static const char *follow_scripts(Launch *launch, const char *path, StringList *
         path = interpreter;
         VEC_PUSH(&launch->arena, reversed, path);
     }
-    launch->status = STATUS_CANNOT_RUN;
-    diag_fatal(launch->pool.diags, NO_LOC, "cannot run '%s': too many scripts are each other's interpreters", script);
+    refuse(launch, script, NULL, ELOOP, "too many scripts are each other's interpreters");
 }
 
 static char **environment_for_host(Launch *launch, const char *file, const char *name) {

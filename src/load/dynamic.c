@@ -5,6 +5,8 @@ typedef Elf64_Verdaux VersionName UNALIGNED;
 typedef Elf64_Verneed VersionFile UNALIGNED;
 typedef Elf64_Vernaux VersionNeed UNALIGNED;
 
+enum { MOST_NEEDS = 4096 };
+
 // The values of the entries: the generic ones by their tags, and then GNU's.
 enum { GNU_HASH = DT_NUM, VERSYM, VERDEF, VERNEED, RELACOUNT, FLAGS_1, SLOT_COUNT };
 
@@ -13,6 +15,7 @@ typedef struct {
     const Image *image;
     Dynamic *dynamic;
     uint64_t values[SLOT_COUNT], present;
+    size_t need_count;
     bool is_corrupt;
 } Reader;
 
@@ -173,6 +176,7 @@ static void read_entries(Reader *reader, Str bytes, bool is_rebased) {
         uint64_t value = entry->d_un.d_val, base = reader->image->base;
         int slot = slot_of(entry->d_tag);
         reader->values[slot] = is_rebased && is_rebased_by_glibc(entry->d_tag) && value >= base ? value - base : value;
+        reader->need_count += dynamic_names_library(entry->d_tag);
         reader->present |= (uint64_t)1 << slot;
     }
     reader->is_corrupt = true;
@@ -190,6 +194,8 @@ const char *dynamic_read(Arena *arena, const Image *image, bool is_rebased, Dyna
     const char *strings = bytes_at(&reader, values[DT_STRTAB], values[DT_STRSZ]);
     if (reader.is_corrupt || (values[DT_STRSZ] && strings[values[DT_STRSZ] - 1]))
         return "its dynamic section is corrupt";
+    if (reader.need_count > MOST_NEEDS)
+        return "it needs more than 4,096 libraries";
     if (values[DT_RELSZ])
         return "it has relocations without addends, which x86-64 does not use";
     dynamic->strings = (Str){strings, values[DT_STRSZ]};

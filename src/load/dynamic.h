@@ -60,6 +60,10 @@ static inline SymbolQuery symbol_query(const char *name, SymbolUse use, const Ve
     return (SymbolQuery){text, elf_gnu_hash(text), use, version};
 }
 
+static inline bool dynamic_names_library(int64_t tag) {
+    return tag == DT_NEEDED || tag == DT_FILTER || tag == DT_AUXILIARY;
+}
+
 // `is_rebased`: another loader has mapped the image, and may have added its base to the entries.
 const char *dynamic_read(Arena *arena, const Image *image, bool is_rebased, Dynamic *dynamic);
 // Does to a mapped image's entries what glibc's loader does, for the programs that read them.

@@ -31,7 +31,7 @@ static const char *check_segments(const Image *image) {
     EACH_LOADABLE(segment, image) {
         if (segment->p_filesz &&
             (segment->p_offset > image->file_size || segment->p_filesz > image->file_size - segment->p_offset))
-            return "file too short: it ends inside a segment";
+            return "file too short: it is truncated inside a segment";
         if (segment->p_vaddr >= ADDRESS_LIMIT || segment->p_memsz >= ADDRESS_LIMIT ||
             segment->p_align >= ADDRESS_LIMIT || segment->p_filesz > segment->p_memsz)
             return "a segment has an impossible address or size";
@@ -66,7 +66,7 @@ const char *image_open(Arena *arena, int descriptor, Image *image) {
     if (header->e_phoff <= (size_t)length && size <= (size_t)length - header->e_phoff)
         memcpy(segments, first.bytes + header->e_phoff, size);
     else if (pread(descriptor, segments, size, (off_t)header->e_phoff) != (ssize_t)size)
-        return "file too short: it ends inside its program headers";
+        return "file too short: it is truncated inside its program headers";
     *image = (Image){segments,
                      header->e_phnum,
                      header->e_type,
@@ -246,8 +246,8 @@ bool image_protect_relro(const Image *image, bool is_writable) {
     if (!relro)
         return true;
     uintptr_t start = page_below(image->base + relro->p_vaddr);
-    uintptr_t end = page_below(image->base + relro->p_vaddr + relro->p_memsz);
-    return image->start <= start && start <= end && end <= image->end &&
+    uintptr_t end = MIN(page_below(image->base + relro->p_vaddr + relro->p_memsz), image->end);
+    return image->start <= start && start <= end &&
            mprotect((void *)start, end - start, PROT_READ | (is_writable ? PROT_WRITE : 0)) == 0;
 }
 

@@ -4,6 +4,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+enum { LONGEST_PRELOAD_FILE = 64 << 10 };
+
 ModuleSet modules_new(Pool *pool, const char *library_path, bool maps_images) {
     return (ModuleSet){pool, {arena_new(pool), .library_path = library_path}, .maps_images = maps_images};
 }
@@ -274,11 +276,25 @@ Module *modules_require(ModuleSet *set, Module *requester, const char *name, boo
     return module;
 }
 
+static const char *read_system_preloads(Arena *arena) {
+    int descriptor = open_for_loading("/etc/ld.so.preload");
+    if (descriptor < 0)
+        return "";
+    char *text = ARENA_ARRAY(arena, char, LONGEST_PRELOAD_FILE + 1);
+    ssize_t length = read(descriptor, text, LONGEST_PRELOAD_FILE);
+    close(descriptor);
+    for (char *comment; length > 0 && (comment = strchr(text, '#'));)
+        memset(comment, ' ', strcspn(comment, "\n"));
+    return text;
+}
+
 ModuleList modules_preload(ModuleSet *set, const char *list) {
+    static const char separators[] = " :\t\n";
     Arena *arena = &set->program->arena;
+    list = arena_concat(arena, list ? arena_concat(arena, list, " ") : "", read_system_preloads(arena));
     ModuleList modules = {0};
-    while (list && *(list += strspn(list, " :"))) {
-        Str name = {list, strcspn(list, " :")};
+    while (*(list += strspn(list, separators))) {
+        Str name = {list, strcspn(list, separators)};
         list += name.length;
         Module *module = modules_require(set, set->program, arena_string(arena, name), false);
         if (module->problem)
@@ -293,7 +309,7 @@ static void load_needs(ModuleSet *set, Module *module) {
     module->knows_needs = true;
     for (size_t i = 0; i < dynamic->entry_count; i++) {
         int64_t tag = dynamic->entries[i].d_tag;
-        if (tag != DT_NEEDED && tag != DT_FILTER && tag != DT_AUXILIARY)
+        if (!dynamic_names_library(tag))
             continue;
         const char *name = elf_string(dynamic->strings, dynamic->entries[i].d_un.d_val);
         Module *needed = modules_require(set, module, name, false);

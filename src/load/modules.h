@@ -83,7 +83,8 @@ void modules_append(ModuleSet *set, Module *module);
 Module *modules_find(const ModuleSet *set, const char *name);
 // Finds, or else loads, the library that `requester` means. `only_finds` makes the result NULL instead of loading.
 Module *modules_require(ModuleSet *set, Module *requester, const char *name, bool only_finds);
-// `list` is LD_PRELOAD, or NULL. Gives a module for each name; those with a problem are in no list.
+// `list` is LD_PRELOAD, or NULL; /etc/ld.so.preload follows it. Gives a module for each name. Those with a problem are
+// in no list.
 ModuleList modules_preload(ModuleSet *set, const char *list);
 // Fills in `root->closure`, loading what is lacking. Those of `first` that have no problem follow the root.
 void modules_load_closure(ModuleSet *set, Module *root, ModuleList first);

@@ -55,7 +55,7 @@ refuse("./runpath", 127, "elsewhere/libplace.so", "invalid ELF header", LD_LIBRA
 list_alike("./runpath", LD_LIBRARY_PATH="elsewhere")
 Path("elsewhere/libplace.so").write_bytes(b"\x7fELF\1\1\1".ljust(100, b"\0"))
 finds("./runpath", "own", LD_LIBRARY_PATH="elsewhere")
-assert "'absent.so' from LD_PRELOAD is ignored" in load(["./runpath"], {"LD_PRELOAD": "absent.so"})[2]
+assert "'absent.so' cannot be preloaded" in load(["./runpath"], {"LD_PRELOAD": "absent.so"})[2]
 
 # Programs that were linked against three releases of one library.
 USE = 'int get(void); int main(void) { printf("%d", get()); }'
@@ -88,13 +88,18 @@ for options in "", "-Wl,--hash-style=sysv,-z,now,-z,pack-relative-relocs,-z,max-
         build("symbols", "symbols.c", f"{kind} -lsymbols -lm {options}")
         agree("./symbols", status=-11)
 
+build("libfiltee.so", "int get(void) { return 8; }")
+for option in "--filter=libfiltee.so", "--auxiliary=libfiltee.so", "--auxiliary=libabsent.so":
+    build("libget.so", "int get(void) { return 9; }", f"-Wl,{option}", "gcc")
+    agree("./zero")
+
 # Constructors and destructors, in a graph where breadth first would be wrong.
 SPEAK = """__attribute__((constructor)) static void a(int n, char **v) { printf("+NAME %%s ", v[n - 1]); }
 __attribute__((destructor)) static void b(void) { printf("-NAME "); } %s"""
-for name, needs in ("d", ""), ("c", "-ld"), ("b", ""), ("a", "-lb -lspeakc"):
-    build(f"libspeak{name}.so", SPEAK.replace("NAME", name) % "", re.sub(r"-l(\w)\b", r"-lspeak\1", needs))
-build("order", SPEAK % """#include <stdlib.h>
+for name, needs in ("d", ""), ("c", "-lspeakd"), ("b", ""), ("a", "-lspeakb -lspeakc"):
+    build(f"libspeak{name}.so", SPEAK.replace("NAME", name) % "", needs)
+build("order", SPEAK % """
 static void early(void) { printf("early "); } static void late(void) { printf("atexit "); }
 __attribute__((section(".preinit_array"), used)) static void (*slot)(void) = early;
-int main(void) { atexit(late); }""".replace("#", "\n#"), "-lspeakd -lspeaka -lspeakb")
+int main(void) { atexit(late); }""", "-include stdlib.h -lspeakd -lspeaka -lspeakb")
 assert agree("./order last").startswith("early +")

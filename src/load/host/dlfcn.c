@@ -68,13 +68,14 @@ static int close_library(void *handle) {
 static Definition search_handle(void *handle, Module *caller, const SymbolQuery *query) {
     const ModuleSet *set = &host.set;
     Module *module = handle;
-    if (handle == RTLD_DEFAULT || module == set->program)
-        return bind_query(set, module ? module : caller, query);
-    if (handle != RTLD_NEXT)
-        return bind_unique(
-            set, bind_in_list(module->closure.count ? module->closure : (ModuleList){&module, 1, 1}, NULL, query),
-            query);
-    return caller->root ? bind_in_list(caller->root->closure, caller, query) : bind_in_globals(set, caller, query);
+    if (handle == RTLD_DEFAULT)
+        return bind_query(set, caller, query);
+    if (handle == RTLD_NEXT)
+        return caller->root ? bind_in_list(caller->root->closure, caller, query) : bind_in_globals(set, caller, query);
+    // A link map that was never opened serves as a handle too.
+    ModuleList scope = module->closure.count ? module->closure : (ModuleList){&module, 1, 1};
+    Definition found = module == set->program ? bind_in_globals(set, NULL, query) : bind_in_list(scope, NULL, query);
+    return bind_unique(set, found, query);
 }
 
 // Interposers of malloc call this from their first allocation, so success allocates nothing.

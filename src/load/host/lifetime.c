@@ -99,8 +99,11 @@ void lifetime_run_constructors(Module *module, int argc, char **argv, char **env
     call_each(module, module->dynamic.init_array, argc, argv, envp);
 }
 
+// At the start the lock is not held, and a constructor may make a thread that calls dlopen.
 void lifetime_initialize(Module *root) {
+    pthread_mutex_lock(&host.load_lock);
     Order order = order_of_closure(root);
+    pthread_mutex_unlock(&host.load_lock);
     VEC_EACH(slot, &order.modules) {
         Module *module = *slot;
         if (module->is_initialized || module->is_from_host)
@@ -109,7 +112,6 @@ void lifetime_initialize(Module *root) {
         if (module != host.set.program)
             lifetime_run_constructors(module, host.argc, host.argv, *host.environment);
     }
-    // At the start, a constructor may have made a thread that is in dlopen by now.
     pthread_mutex_lock(&host.load_lock);
     order_free(order);
     pthread_mutex_unlock(&host.load_lock);
@@ -205,6 +207,9 @@ static Module *open_locked(const char *name, int mode, Module *requester, bool r
     Module *root = name && *name ? modules_require(set, requester, name, mode & RTLD_NOLOAD) : set->program;
     if (!root)
         return NULL;
+    // The caller's RPATH served to find it, but does not serve what it needs.
+    if (root == module_next(last_old))
+        root->requester.parent = &set->program->requester;
     bool is_first_opening = !root->closure.count;
     modules_load_closure(set, root, (ModuleList){0});
     Module *first = module_next(last_old);
@@ -330,6 +335,7 @@ int lifetime_at_thread_exit(void (*destroy)(void *), void *object, void *owner) 
 // The threads that held these are not in the child.
 static void reset_after_fork(void) {
     host.load_lock = host.list_lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    host.pool.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     host.readers[0] = host.readers[1] = 0;
     tls_unlock();
 }

@@ -1,5 +1,6 @@
 // lib/lathe/loader: maps the program that `lathe load` asks for, links it, and becomes it.
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -59,6 +60,8 @@ static void open_program(void) {
     if (interpreter && strcmp(basename(interpreter), basename(PLATFORM_INTERPRETER)) != 0)
         report_fatal(STATUS_CANNOT_RUN, "cannot run '%s': it is not linked against glibc, but for the loader '%s'",
                      host.file, interpreter);
+    if (faccessat(AT_FDCWD, host.file, X_OK, AT_EACCESS) != 0)
+        report_fatal(STATUS_CANNOT_RUN, "cannot run '%s': %m", host.file);
 }
 
 static void stop_at(Failure failure) {
@@ -91,7 +94,7 @@ static void load_libraries(void) {
     process_require(tls_place_first_modules(), needs_executable_stack);
     VEC_EACH(module, &preloads)
         if ((*module)->problem)
-            report_warning("'%s' from LD_PRELOAD is ignored: %s", (*module)->name, (*module)->problem);
+            report_warning("'%s' cannot be preloaded, and is ignored: %s", (*module)->name, (*module)->problem);
 }
 
 static void link_program(void) {
@@ -99,13 +102,13 @@ static void link_program(void) {
     binding_prepare();
     glibc_install_hooks(&dlfcn_hooks);
     lifetime_prepare_for_forks();
+    glibc_tell_debugger(RT_CONSISTENT);
     stop_at(lifetime_link(program, !host.binds_now));
     glibc_follow_interposition();
 
     SymbolQuery query = symbol_query("__environ", USE_BY_NAME, NULL);
     Definition environment = bind_in_globals(&host.set, NULL, &query);
     host.environment = environment.module ? (char ***)definition_address(environment) : &environ;
-    glibc_tell_debugger(RT_CONSISTENT);
 }
 
 int main(int argc, char **argv, char **envp) {
