@@ -208,7 +208,7 @@ static bool try_candidate(void *context, Arena *arena, Candidate candidate) {
     return true;
 }
 
-// Another path may lead to a file that is loaded. Those from the host are known by their sonames instead.
+// Another path may lead to a file that is loaded.
 static Module *find_same_file(const ModuleSet *set, FileId id) {
     EACH_MODULE(module, module_next(set->program))
         if (!module->problem && !module->is_closing && module->image.id.inode == id.inode &&
@@ -217,6 +217,7 @@ static Module *find_same_file(const ModuleSet *set, FileId id) {
     return NULL;
 }
 
+// A process can have only one libc, and one of glibc's loader, whichever file is asked for.
 static Module *find_in_host(ModuleSet *set, Module *requester, const char *soname) {
     Module *known = soname ? modules_find(set, soname) : NULL;
     if (soname && !known)

@@ -146,20 +146,26 @@ static void print_address(Ldd *ldd, uint64_t address) {
     text_put(ldd->out, ")\n");
 }
 
+static void print_library(Ldd *ldd, const Module *module, uint64_t *address) {
+    put(ldd, "\t", module->name, module->is_missing ? " => not found\n" : "");
+    if (module->is_missing)
+        return;
+    if (strcmp(module->name, module->path) != 0)
+        put(ldd, " => ", module->path, "");
+    *address -= align_up(module->image.file_size, LOAD_PAGE);
+    print_address(ldd, *address);
+}
+
 static void print_libraries(Ldd *ldd) {
+    uint64_t address = FIRST_ADDRESS;
+    uint32_t next = 1;
+    // The vDSO is first, unless glibc's loader is the first library.
+    if (next < ldd->listed.count && ldd->listed.items[next]->rule == RULE_INTERPRETER)
+        print_library(ldd, ldd->listed.items[next++], &address);
     text_put(ldd->out, "\t" PLATFORM_VDSO);
     print_address(ldd, VDSO_ADDRESS);
-    uint64_t address = FIRST_ADDRESS;
-    for (uint32_t i = 1; i < ldd->listed.count; i++) {
-        const Module *module = ldd->listed.items[i];
-        put(ldd, "\t", module->name, module->is_missing ? " => not found\n" : "");
-        if (module->is_missing)
-            continue;
-        if (strcmp(module->name, module->path) != 0)
-            put(ldd, " => ", module->path, "");
-        address -= align_up(module->image.file_size, LOAD_PAGE);
-        print_address(ldd, address);
-    }
+    while (next < ldd->listed.count)
+        print_library(ldd, ldd->listed.items[next++], &address);
 }
 
 static void print_versions(Ldd *ldd) {
@@ -195,13 +201,12 @@ static void print_list(Ldd *ldd) {
     print_bad_versions(ldd);
     if (ldd->shows_unused) {
         print_unused(ldd);
-    } else if (!ldd->set.program->needs.count) {
-        text_put(ldd->out, "\tstatically linked\n");
-    } else {
-        print_libraries(ldd);
-    }
-    if (ldd->shows_unused)
         return;
+    }
+    if (ldd->set.program->needs.count)
+        print_libraries(ldd);
+    else
+        text_put(ldd->out, "\tstatically linked\n");
     if (ldd->checks_data)
         check_all_symbols(ldd, ldd->checks_functions);
     print_bad_symbols(ldd);

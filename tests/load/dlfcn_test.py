@@ -20,6 +20,9 @@ os.remove("libgone.so")
 build("libquiet1.so", 'static __thread int count; int quiet(void) { return ++count && !getenv("ABSENT"); }',
       "-include stdlib.h")
 shutil.copy("libquiet1.so", "libquiet2.so")
+build("libunique1.so", r"""extern int count; int bump(void) { return ++count; }
+      __asm__(".pushsection .data; .globl count; .type count, @gnu_unique_object; count: .long 0; .popsection");""")
+shutil.copy("libunique1.so", "libunique2.so")
 build("opening", "opening.c", "-rdynamic")
 agree("./opening")
 

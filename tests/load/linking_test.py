@@ -38,6 +38,7 @@ for token in "LIB", "PLATFORM":
     folder = re.findall(r"trying file=(token/.*)/libplace.so", tried)[-1]
     place(folder)
     finds("./runpath", folder, LD_LIBRARY_PATH=f"token/${token}")
+list_alike("/lib/x86_64-linux-gnu/libc.so.6", "/lib64/ld-linux-x86-64.so.2")
 os.mkdir("elsewhere")
 os.symlink("../runpath", "elsewhere/link")
 agree("elsewhere/link")
@@ -92,6 +93,9 @@ build("libfiltee.so", "int get(void) { return 8; }")
 for option in "--filter=libfiltee.so", "--auxiliary=libfiltee.so", "--auxiliary=libabsent.so":
     build("libget.so", "int get(void) { return 9; }", f"-Wl,{option}", "gcc")
     agree("./zero")
+
+build("libget.so", "int value = 3; int get(void) { return value; }", "-fno-pic -mcmodel=large -Wl,-z,notext", "gcc")
+assert agree("./zero") == "3"
 
 # Constructors and destructors, in a graph where breadth first would be wrong.
 SPEAK = """__attribute__((constructor)) static void a(int n, char **v) { printf("+NAME %%s ", v[n - 1]); }

@@ -11,23 +11,8 @@
 #include "load/host/x64_entries.h"
 #include "load/request.h"
 
-typedef int Main(int argc, char **argv, char **envp);
-typedef void Initializer(int argc, char **argv, char **envp);
-int __libc_start_main(Main *main, int argc, char **argv, Initializer *initialize, void (*unused)(void),
-                      void (*finish)(void), void *stack_end);
-
-static void initialize_program(int argc, char **argv, char **envp) {
-    lifetime_run_constructors(host.set.program, argc, argv, envp);
-}
-
-// Left to itself, libc would run the host's constructors. Start files from before glibc 2.34 bring their own function.
-static int start_main(Main *main, int argc, char **argv, Initializer *initialize, void (*unused)(void),
-                      void (*finish)(void), void *stack_end) {
-    return __libc_start_main(main, argc, argv, initialize ? initialize : initialize_program, unused, finish, stack_end);
-}
-
 static const Substitute substitutes[] = {
-    {"__libc_start_main", start_main},
+    {"__libc_start_main", entry_start_main},
     {"__tls_get_addr", entry_tls_address},
     {"__cxa_thread_atexit_impl", lifetime_at_thread_exit},
     {"dl_iterate_phdr", dlfcn_iterate},

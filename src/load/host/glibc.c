@@ -4,6 +4,7 @@
 #include <linux/futex.h>
 #include <sys/auxv.h>
 #include <sys/rseq.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -32,6 +33,9 @@ static int adopt_module(struct dl_phdr_info *info, size_t size, void *context) {
             host.interpreter = module;
         if (module->dynamic.soname && strcmp(module->dynamic.soname, "libc.so.6") == 0)
             host.libc = module;
+        struct stat status;
+        if (stat(module->path, &status) == 0)
+            module->image.id = (FileId){status.st_dev, status.st_ino};
         if (info->dlpi_tls_data)
             tls_adopt(module, (size_t)(thread_pointer() - (char *)info->dlpi_tls_data));
         VEC_PUSH(&set->program->arena, &set->waiting, module);

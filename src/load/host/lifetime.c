@@ -88,11 +88,7 @@ static void call_each(const Module *module, FunctionArray array, int argc, char 
         ((Constructor **)(module->image.base + array.address))[i](argc, argv, envp);
 }
 
-void lifetime_run_functions(const Module *module, FunctionArray array) {
-    call_each(module, array, host.argc, host.argv, host.envp);
-}
-
-void lifetime_run_constructors(Module *module, int argc, char **argv, char **envp) {
+static void run_constructors(Module *module, int argc, char **argv, char **envp) {
     trace("initialize %s", module->path);
     if (module->dynamic.init)
         ((Constructor *)(module->image.base + module->dynamic.init))(argc, argv, envp);
@@ -100,7 +96,7 @@ void lifetime_run_constructors(Module *module, int argc, char **argv, char **env
 }
 
 // At the start the lock is not held, and a constructor may make a thread that calls dlopen.
-void lifetime_initialize(Module *root) {
+static void initialize_closure(Module *root) {
     pthread_mutex_lock(&host.load_lock);
     Order order = order_of_closure(root);
     pthread_mutex_unlock(&host.load_lock);
@@ -110,11 +106,21 @@ void lifetime_initialize(Module *root) {
             continue;
         module->is_initialized = true;
         if (module != host.set.program)
-            lifetime_run_constructors(module, host.argc, host.argv, *host.environment);
+            run_constructors(module, host.argc, host.argv, *host.environment);
     }
     pthread_mutex_lock(&host.load_lock);
     order_free(order);
     pthread_mutex_unlock(&host.load_lock);
+}
+
+void lifetime_start(void) {
+    Module *program = host.set.program;
+    call_each(program, program->dynamic.preinit_array, host.argc, host.argv, host.envp);
+    initialize_closure(program);
+}
+
+void lifetime_construct_program(int argc, char **argv, char **envp) {
+    run_constructors(host.set.program, argc, argv, envp);
 }
 
 static void run_destructors(ModuleList order) {
@@ -226,7 +232,7 @@ static Module *open_locked(const char *name, int mode, Module *requester, bool r
     if (mode & RTLD_GLOBAL)
         modules_make_global(set, root->closure);
     if (is_first_opening)
-        lifetime_initialize(root);
+        initialize_closure(root);
     return root;
 }
 

@@ -12,10 +12,10 @@ typedef struct {
 // The steps for the modules from `first` on, which are new, and in the closure of `root`.
 Failure lifetime_check(Module *first);
 Failure lifetime_link(Module *root, bool is_lazy);
-// Runs the constructors of all in the closure that have not run, but the program's own.
-void lifetime_initialize(Module *root);
-void lifetime_run_constructors(Module *module, int argc, char **argv, char **envp);
-void lifetime_run_functions(const Module *module, FunctionArray array);
+// Runs the program's preinit_array, and its libraries' constructors.
+void lifetime_start(void);
+// libc calls this in its turn.
+void lifetime_construct_program(int argc, char **argv, char **envp);
 // At exit.
 void lifetime_finish(void);
 

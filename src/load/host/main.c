@@ -136,9 +136,7 @@ int main(int argc, char **argv, char **envp) {
         glibc_retire();
     trace_memory_image(frame);
     errno = 0;
-    if (is_dynamic) {
-        lifetime_run_functions(program, program->dynamic.preinit_array);
-        lifetime_initialize(program);
-    }
+    if (is_dynamic)
+        lifetime_start();
     enter_program(program->image.base + program->image.entry, frame, is_dynamic ? lifetime_finish : NULL);
 }

@@ -130,6 +130,14 @@ __asm__(
     "   ret\n"
     END(entry_dynamic_descriptor)
 
+    BEGIN(entry_start_main)
+    "   endbr64\n"
+    "   lea lifetime_construct_program(%rip), %r11\n"
+    "   test %rcx, %rcx\n"
+    "   cmovz %r11, %rcx\n"
+    "   jmp *__libc_start_main@GOTPCREL(%rip)\n"
+    END(entry_start_main)
+
     BEGIN(enter_program)
     "   .cfi_undefined %rip\n"
     "   mov %rsi, %rsp\n"

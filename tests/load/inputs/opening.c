@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <execinfo.h>
 #include <link.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,6 +47,7 @@ static void use_scopes(void) {
     SHOW(CALL(base, "who") + 10 * CALL(base, "ask") + 100 * CALL(deep, "ask") + 1000 * CALL(deep, "next"));
     SHOW(dlsym(RTLD_DEFAULT, "base"));
     SHOW(dlsym(base, "puts") == puts);
+    SHOW(is_loaded("/lib/../lib/x86_64-linux-gnu/libc.so.6"));
     SHOW(dlvsym(base, "memcpy", "GLIBC_2.2.5") != dlsym(base, "memcpy"));
     SHOW(dlopen("libbase.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) == base && !dlclose(base));
     SHOW(CALL(RTLD_NEXT, "who"));
@@ -70,7 +70,9 @@ void describe(void) {
     SHOW(dlinfo(base, RTLD_DI_LINKMAP, &map) + dlinfo(base, RTLD_DI_ORIGIN, origin));
     for (puts(origin); map; map = map->l_prev)
         puts(map->l_name);
-    char **lines = backtrace_symbols(frames, backtrace(frames, 2));
+    int count = backtrace(frames, 16);
+    char **lines = backtrace_symbols(frames, count);
+    SHOW(count);
     printf("%.*s\n", (int)strcspn(lines[0], "["), lines[0]);
     free(lines);
 }
@@ -84,7 +86,13 @@ static void *churn(void *name) {
     return NULL;
 }
 
+static void share_unique(void) {
+    SHOW(CALL(dlopen("libunique1.so", RTLD_NOW), "bump"));
+    SHOW(CALL(dlopen("libunique2.so", RTLD_NOW), "bump"));
+}
+
 int main(void) {
+    share_unique();
     fail();
     use_scopes();
     describe();
