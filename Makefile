@@ -5,7 +5,7 @@
 # make install          into PREFIX, below DESTDIR
 # make lint             the formatter, the linters and the check of layers; `make format` reformats
 # make corpus           builds SQLite, Duktape and Lua, and compares what they print with gcc's builds
-# make projects         builds eight projects with their own build systems, and runs their tests; takes ONLY too
+# make projects         builds, tests and installs eight projects with their own build systems and our tools; takes ONLY too
 # make bootstrap        builds Lathe with itself, twice, compares the two, and tests the result
 # make torture          gcc's suite of programs that check themselves; takes ONLY too
 # make compat           gcc's suite for the calling convention, with each side ours in turn; takes ONLY too

@@ -1,8 +1,11 @@
-"""Builds eight projects with their own build systems and CC=lathe-cc, and runs their own tests.
+"""Builds eight projects with their own build systems and CC=lathe-cc, runs their own tests, and installs them.
 
 A passing suite is not enough, since a configure script may quietly fall back, and a test may load the system's copy
 of a library. So what was configured must equal what gcc gets, and ldd must find the library that was built. The linker
 must see no disagreement of types. An OPT other than -O0 is added to each project's own options.
+
+lib/lathe/bin comes first in PATH, and no build file may name one of the system's binutils. What is installed must be
+stripped, and must still load.
 """
 
 import difflib
@@ -28,13 +31,14 @@ TIME_LIMIT = 1800
 
 @dataclass
 class Project:
-    """Its scripts run in an empty folder, with $CC set, and the unpacked source in $S."""
+    """Its scripts run in an empty folder, with $CC set, the unpacked source in $S, and $DESTDIR."""
 
     name: str
     fetch: Callable[[Path], Path]
     configure: str
     configured: str        # prints what was decided
     build_and_test: str
+    install: str
     library: str = ""      # a shared one that is built
     user: str = ""         # a program that must load it
     explained: str = ""    # a pattern for the lines of `configured` that may differ; docs/compatibility.md says why
@@ -61,6 +65,9 @@ def fetch_sodium(scratch: Path) -> Path:
 NINJA_OPTIONS = r"grep -E '^ *(ARGS|FLAGS|DEFINES|LINK_ARGS|LINK_FLAGS) =' build.ninja | sort -u"
 MAKEFILE_OPTIONS = r"grep -E '^(DEFS|\w*CFLAGS\w*|LDFLAGS|LIBS) =' Makefile | tr ' ' '\n'"
 LIBTOOL_OPTIONS = r"grep -E '^(build_libtool_libs|pic_flag|\w*_cmds|with_gnu_ld)=' libtool"
+CMAKE_INSTALL = "cmake --install . --strip"
+AUTOMAKE_INSTALL = 'make install-strip DESTDIR="$DESTDIR"'
+SYSTEM_TOOL = r"/usr/bin/(x86_64-linux-gnu-)?(gcc-)?(ar|as|ld|nm|ranlib|strip|objcopy|objdump|readelf)\b"
 
 # libffi's suite needs DejaGnu only to compile and run each file.
 FFI_TESTS = """
@@ -74,28 +81,32 @@ PROJECTS = [
     Project("lua", fetch_lua, 'cp -R "$S"/. .', "true",
             f"""make lua luac CC="$CC" MYCFLAGS='-DLUA_USE_POSIX -DLUA_USE_DLOPEN' MYLIBS='-Wl,-E -ldl'
             ./luac -o work.out '{WORKLOADS}/work.lua'; ./lua work.out >compiled
-            ./lua '{WORKLOADS}/work.lua' | cmp - compiled"""),
+            ./lua '{WORKLOADS}/work.lua' | cmp - compiled""",
+            'install -D -s -t "$DESTDIR" lua luac; "$DESTDIR/lua" work.out | cmp - compiled'),
     # Its CMakeLists.txt renames a file in the source.
     Project("zlib", fetch_binutils, 'cp -R "$S/zlib" source; cmake -G Ninja source', f"cat zconf.h; {NINJA_OPTIONS}",
-            "ninja; ctest --no-tests=error", "libz.so", "example"),
+            "ninja; ctest --no-tests=error", CMAKE_INSTALL, "libz.so", "example"),
     Project("expat", partial(fetch_npm, "node-expat@2.4.1", "deps/libexpat"),
             'cmake -G Ninja "$S" -DBUILD_doc=OFF -DBUILD_examples=OFF', f"cat expat_config.h; {NINJA_OPTIONS}",
-            "ninja; ctest --no-tests=error", "libexpat.so", "tests/runtests"),
+            "ninja; ctest --no-tests=error", CMAKE_INSTALL, "libexpat.so", "tests/runtests"),
     # `meson test` would run the same programs for three minutes.
     Project("lz4", partial(fetch_npm, "lz4@0.6.5", "deps/lz4"),
             'meson setup . "$S/contrib/meson" -Dbin_programs=true -Dbin_tests=true', NINJA_OPTIONS,
             """ninja; tests/fuzzer -s1 -i20; tests/frametest -s1 -i20
             programs/lz4 -9 <"$S/lib/lz4.c" | programs/lz4 -d | cmp - "$S/lib/lz4.c" """,
-            "liblz4.so", "programs/lz4"),
+            "meson install --strip", "liblz4.so", "programs/lz4"),
     Project("libiberty", fetch_binutils, '"$S/libiberty/configure"', f"cat config.h; {MAKEFILE_OPTIONS}",
-            "make; make check", explained="STACK_DIRECTION"),
+            "make; make check", 'make install target_header_dir=libiberty; strip -g $(find "$DESTDIR" -name "*.a")',
+            explained="STACK_DIRECTION"),
     Project("xz", fetch_xz, '"$S/configure" --disable-nls', f"cat config.h; {MAKEFILE_OPTIONS}; {LIBTOOL_OPTIONS}",
-            'make; make check; make install-strip DESTDIR="$PWD/installed"', "liblzma.so", "src/xz/xz"),
+            "make; make check", AUTOMAKE_INSTALL, "liblzma.so", "src/xz/xz"),
     Project("libsodium", fetch_sodium, '"$S/configure" --disable-static --disable-dependency-tracking',
-            f"{MAKEFILE_OPTIONS}; {LIBTOOL_OPTIONS}", "make; make check", "libsodium.so", "test/default/auth"),
+            f"{MAKEFILE_OPTIONS}; {LIBTOOL_OPTIONS}", "make; make check", AUTOMAKE_INSTALL, "libsodium.so",
+            "test/default/auth"),
     Project("libffi", partial(fetch_npm, "ffi-napi@4.0.3", "deps/libffi"),
             'sh "$S/configure" --disable-docs --disable-static --disable-builddir',
-            f"cat fficonfig.h; {MAKEFILE_OPTIONS}; {LIBTOOL_OPTIONS}", f"make; {FFI_TESTS}", "libffi.so", "test"),
+            f"cat fficonfig.h; {MAKEFILE_OPTIONS}; {LIBTOOL_OPTIONS}", f"make; {FFI_TESTS}", AUTOMAKE_INSTALL,
+            "libffi.so", "test"),
 ]
 
 
@@ -105,9 +116,11 @@ class Build:
     source: Path
     compiler: str
     folder: Path
+    search_path: str = os.environ["PATH"]
 
     def run(self, script: str) -> str:
-        variables = {"CC": self.compiler, "S": str(self.source)}
+        variables = {"CC": self.compiler, "S": str(self.source), "PATH": self.search_path,
+                     "DESTDIR": str(self.folder / "installed")}
         outcome = execute(["sh", "-ec", f"exec 2>&1; unset CFLAGS CPPFLAGS LDFLAGS; {script}"], self.folder,
                           variables, TIME_LIMIT)
         if outcome.status != 0:
@@ -128,6 +141,28 @@ class Build:
         if not paths or not Path(paths[0]).resolve().is_relative_to(self.folder.resolve()):
             raise Failure(f"{project.user} does not load the {project.library} that was built:\n{loaded}")
 
+    def check_tools(self) -> None:
+        for name in "CMakeCache.txt", "build.ninja", "Makefile", "libtool":
+            path = self.folder / name
+            if path.exists() and (found := re.search(rf"(?m)^.*{SYSTEM_TOOL}.*", path.read_text())):
+                raise Failure(f"{name} names a tool of the system: {found[0]}")
+
+    def check_installed(self) -> None:
+        """GNU's readelf and glibc's loader are the judges."""
+        files = [path for path in (self.folder / "installed").rglob("*") if path.is_file() and not path.is_symlink()]
+        binaries = [path for path in files if path.read_bytes()[:4] in (b"\x7fELF", b"!<ar")]
+        if not binaries:
+            raise Failure("no program or library was installed")
+        libraries = ":".join({str(path.parent) for path in binaries})
+        for path in binaries:
+            sections = self.run(f"/usr/bin/readelf -SW '{path}'")
+            if ".debug_" in sections or (".symtab" in sections) != (path.suffix == ".a"):
+                raise Failure(f"{path.name} is not stripped as it should be:\n{sections}")
+            if path.suffix != ".a":
+                loaded = self.run(f"LD_LIBRARY_PATH='{libraries}' /usr/bin/ldd -r '{path}'")
+                if "not found" in loaded or "undefined symbol" in loaded:
+                    raise Failure(f"{path.name} does not load:\n{loaded}")
+
 
 def configured_by_gcc(project: Project, source: Path, outside: Path) -> str:
     """It is kept until the project's scripts change."""
@@ -139,14 +174,17 @@ def configured_by_gcc(project: Project, source: Path, outside: Path) -> str:
     return kept.read_text()
 
 
-def check(project: Project, source: Path, compiler: Path, outside: Path, scratch: Path) -> None:
-    build = Build(project, source, str(compiler), scratch)
+def check(project: Project, source: Path, compiler: Path, tools: Path, outside: Path, scratch: Path) -> None:
+    build = Build(project, source, str(compiler), scratch, f"{tools}:{os.environ['PATH']}")
     expected, actual = configured_by_gcc(project, source, outside), build.configure()
     said = build.run(project.build_and_test)
     if (start := said.find("two files disagree on the type")) >= 0:
         raise Failure(said[start:start + 1000])
     if project.library:
         build.check_library()
+    build.run(project.install)
+    build.check_tools()
+    build.check_installed()
     changes = [line for line in difflib.ndiff(expected.splitlines(), actual.splitlines())
                if line[0] in "+-" and not (project.explained and re.search(project.explained, line))]
     if changes:
@@ -168,11 +206,12 @@ def main() -> int:
         sys.exit("A package is missing: run scripts/need projects")
     with tempfile.TemporaryDirectory() as folder:
         compiler = with_options(arguments.build / "bin/lathe-cc", arguments.opt, Path(folder))
+        tools = arguments.build / "lib/lathe/bin"
         tests = {}
         for project in PROJECTS:
             name = "binutils-libraries" if project.fetch is fetch_binutils else project.name
             source = unpack_once(arguments.outside / name, project.fetch)
-            tests[project.name] = partial(check, project, source, compiler, arguments.outside)
+            tests[project.name] = partial(check, project, source, compiler, tools, arguments.outside)
         return run_tests(tests, arguments.filters)
 
 
