@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
@@ -17,6 +18,8 @@ enum { PIECES_PER_WRITE = 64, SMALL_OUTPUT = 256 << 10, LARGEST_COPY = 1 << 30, 
 typedef struct {
     char text[PATH_MAX + 64];
 } Path;
+
+char output_zeros[OUTPUT_ZEROS];
 
 static bool is_standard_output(const Output *output) {
     return strcmp(output->path, "-") == 0;
@@ -116,6 +119,14 @@ void output_reserve(const Output *output, uint64_t size) {
         fallocate(output->descriptor, 0, 0, (off_t)size);
 }
 
+// A write from a mapped file takes twice as long if it meets the pages one by one.
+static void fault_in(Str bytes) {
+    enum { PAGE = 4096, WORTH_A_CALL = 64 << 10 };
+    size_t lead = (uintptr_t)bytes.data % PAGE;
+    if (bytes.data && bytes.length >= WORTH_A_CALL)
+        madvise((char *)bytes.data - lead, lead + bytes.length, MADV_POPULATE_READ);
+}
+
 static void write_pieces(Output *output, const Str *pieces, size_t count) {
     size_t done = 0; // bytes from the start of `pieces`
     while (!output->failed) {
@@ -134,6 +145,36 @@ static void write_pieces(Output *output, const Str *pieces, size_t count) {
         else if (errno != EINTR)
             fail(output, errno);
     }
+}
+
+static void write_zeros(Output *output, size_t size) {
+    if (output->failed)
+        return;
+    if (!output->in_place) {
+        off_t end = lseek(output->descriptor, (off_t)size, SEEK_CUR);
+        if (end < 0 || ftruncate(output->descriptor, end) != 0)
+            fail(output, errno);
+        return;
+    }
+    for (size_t done = 0; done < size && !output->failed; done += OUTPUT_ZEROS)
+        write_pieces(output, &(Str){output_zeros, MIN(size - done, OUTPUT_ZEROS)}, 1);
+}
+
+static bool is_hole(Str piece) {
+    return !piece.data && piece.length;
+}
+
+static void write_pieces_and_holes(Output *output, const Str *pieces, size_t count) {
+    size_t first = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_hole(pieces[i]))
+            continue;
+        write_pieces(output, pieces + first, i - first);
+        write_zeros(output, pieces[i].length);
+        first = i + 1;
+    }
+    if (first < count)
+        write_pieces(output, pieces + first, count - first);
 }
 
 void output_write(Output *output, Str bytes) {
@@ -278,17 +319,22 @@ static bool commit_by_overwriting(Output *output, const struct stat *old, size_t
 // its temporary name only for a moment, and signals wait until it is gone.
 static bool save(Output *output, mode_t mode, const struct stat *like, const Str *pieces, size_t count) {
     size_t size = 0;
-    for (size_t i = 0; i < count; i++)
+    bool has_holes = false;
+    for (size_t i = 0; i < count; i++) {
         size += pieces[i].length;
+        has_holes |= is_hole(pieces[i]);
+    }
     bool is_named = !output->in_place && size <= SMALL_OUTPUT;
     sigset_t before;
     if (is_named) {
         block_signals(&before);
         adopt(output, create_temporary(output, mode));
-    } else if (!output->in_place && adopt(output, create_beside_target(output, mode))) {
+    } else if (!output->in_place && adopt(output, create_beside_target(output, mode)) && !has_holes) {
         output_reserve(output, size);
     }
-    write_pieces(output, pieces, count);
+    for (size_t i = 0; !is_named && i < count; i++)
+        fault_in(pieces[i]);
+    write_pieces_and_holes(output, pieces, count);
     inherit(output, like);
     bool has_other_names = like && like->st_nlink > 1 && !output->in_place && !output->failed;
     bool is_saved = has_other_names ? commit_by_overwriting(output, like, size) : output_commit(output);

@@ -25,7 +25,12 @@ void output_write(Output *output, Str bytes);
 bool output_commit(Output *output);
 void output_discard(Output *output);
 
+// For short gaps. Nobody writes here; if it were const, it would take room in the program.
+enum { OUTPUT_ZEROS = 64 << 10 };
+extern char output_zeros[OUTPUT_ZEROS];
+
 // Open, write the pieces in order, and commit. For a small file it is quicker than those steps.
+// A piece without data is so many zeros, which take no room on the disk.
 bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count);
 // The same for a file that is being changed: symbolic links are followed, and its owner, permissions and
 // extended attributes stay. One that has other hard links is overwritten at the end, so that they change too.

@@ -22,11 +22,10 @@ bool elf_section_is_listed(const ElfFile *file, uint32_t index) {
     }
 }
 
-bool elf_section_is_debugging(const ElfFile *file, uint32_t index) {
+bool elf_names_debugging(const char *name, uint64_t flags) {
     static const char prefixes[][24] = {".debug", ".zdebug",   ".gnu.debuglto_.debug_", ".gnu.linkonce.wi.", ".line",
                                         ".stab",  ".gdb_index"};
-    const char *name = elf_section_name(file, index);
-    for (size_t i = 0; i < COUNT_OF(prefixes) && !(file->sections[index].sh_flags & SHF_ALLOC); i++)
+    for (size_t i = 0; i < COUNT_OF(prefixes) && !(flags & SHF_ALLOC); i++)
         if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
     return false;

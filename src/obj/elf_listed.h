@@ -7,7 +7,12 @@ enum { SHN_X86_64_LARGE_COMMON = 0xff02 };
 
 // Symbol tables, their names and an object's relocations describe the other sections, and are not listed themselves.
 bool elf_section_is_listed(const ElfFile *file, uint32_t index);
-bool elf_section_is_debugging(const ElfFile *file, uint32_t index);
+bool elf_names_debugging(const char *name, uint64_t flags);
+
+static inline bool elf_section_is_debugging(const ElfFile *file, uint32_t index) {
+    return elf_names_debugging(elf_section_name(file, index), file->sections[index].sh_flags);
+}
+
 // The first; or 0.
 uint32_t elf_find_section_of_type(const ElfFile *file, uint32_t type);
 

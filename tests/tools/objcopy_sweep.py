@@ -13,14 +13,14 @@ COMMANDS = ["strip", "strip -g", "strip --strip-unneeded -R .comment -R .note", 
 
 
 def difference(lathe: str | Path, command: str, file: str | Path, folder: Path) -> str:
-    """Empty if the status and the output file are the same. Both write `folder`/out, whose name S-records hold."""
+    """Empty if the status, the output and its mode agree. Both write `folder`/out, whose name S-records hold."""
     tool, *options = shlex.split(command)
     output = folder / "out"
     results = []
     for program in [tool], [str(lathe), tool]:
         output.unlink(missing_ok=True)
         status, _ = run([*program, *options, file, *(["-o"] if tool == "strip" else []), output])
-        results.append((status, output.read_bytes() if status == 0 else b""))
+        results.append((status, output.read_bytes() + b"%o" % output.stat().st_mode if status == 0 else b""))
     (right_status, right), (status, ours) = results
     if results[0] == results[1]:
         return ""

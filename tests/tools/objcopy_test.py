@@ -51,6 +51,7 @@ CASES = {
     "gcc.o": [
         "strip -N counter", "objcopy -R .data", "objcopy -R .rela.eh_frame", "objcopy -j .data", "objcopy -O binary",
         "objcopy --rename-section .data=.rodata.x,alloc,load,readonly,data,contents",
+        "objcopy -O binary -j .comment --set-section-flags .comment=alloc", "objcopy --dump-section .absent=dumped",
         "objcopy --set-section-flags .bss=alloc,load,contents --set-section-alignment .data=64",
         "objcopy --change-section-address .text=0x400 --prefix-alloc-sections=.x",
         "objcopy --compress-debug-sections=zstd", "objcopy -g --strip-unneeded-symbol=early"],
@@ -65,7 +66,8 @@ CASES = {
         *(f"objcopy -O {form} {options}" for form in ("binary", "ihex", "srec", "verilog")
           for options in ("", "--gap-fill 0xff --change-section-lma .data+0x40", "-j .data --change-addresses 0x100")),
         "objcopy -O srec --srec-len 7 --srec-forceS3", "objcopy -O verilog --verilog-data-width 4"],
-    "low": ["objcopy -O binary --pad-to 0x14000", "objcopy --gap-fill 1"],
+    "low": ["objcopy -O elf32-i386", "objcopy -O binary --change-section-lma .data+0x100000",
+            "objcopy -O binary --pad-to 0x14000", "objcopy --gap-fill 1"],
     "blob": ["objcopy -I binary -O elf64-x86-64 -B i386:x86-64", "objcopy -I binary -O elf32-i386", "strip",
              "objcopy -I binary -O elf64-x86-64 --rename-section .data=.rodata,alloc,load,readonly,data,contents",
              "objcopy -I binary -O ihex --change-addresses 0x8000000", "objcopy -I binary --pad-to 64"],

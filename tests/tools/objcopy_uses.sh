@@ -82,6 +82,9 @@ $CC defines.o own.o 2>&1
 # A section that is loaded elsewhere gets a segment of its own.
 printf '.globl _start\n_start: ret\n.data\n.long 1\n' | as -o chip.o
 ld -n -Ttext=0x1000 -Tdata=0x1010 chip.o -o chip 2>warnings
+$LATHE objcopy --update-section .text=numbers chip 2>&1 || true
+# expect: lathe-objcopy: error: 'chip' has room for only 16 bytes in the section '.text', before '.data'
 $LATHE objcopy --change-section-lma .data=0x1004 chip
 objcopy -O binary chip chip.bin
 od -An -tx1 chip.bin | xargs # expect: c3 00 00 00 01 00 00 00
+$LATHE objcopy -O binary --change-section-lma .data=0x101000 chip - | wc -c # expect: 1048580

@@ -31,7 +31,7 @@ typedef struct {
 static bool is_candidate(const Section *section) {
     Str name = str_from(section->name);
     return !section->is_removed && section->contents && section_contents(section).length &&
-           sections_is_debugging(section) &&
+           !(section->header.sh_flags & SHF_ALLOC) &&
            (str_starts_with(name, STR(".debug_")) || str_starts_with(name, STR(".zdebug_")));
 }
 

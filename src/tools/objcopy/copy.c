@@ -64,7 +64,7 @@ static void edit_member(void *context, size_t index, Text *text, Arena scratch) 
     char *at = pool_alloc(scratch.pool, image.size);
     entry->contents = (Str){at, image.size};
     VEC_EACH(piece, &image.pieces)
-        at = mempcpy(at, piece->data, piece->length);
+        at = piece->data ? mempcpy(at, piece->data, piece->length) : at + piece->length;
     announce(copy, text, &subject, &model);
 }
 
@@ -107,7 +107,9 @@ static Image edit_file(Copy *copy, const Subject *whole, const char *output_path
     Model *model = ARENA_NEW(&copy->arena, Model);
     *model = (Model){.arena = &copy->arena, .request = request, .subject = whole, .threads = copy->job->threads};
     Image image = edit(model, output_path);
-    copy->is_executable = model->header.e_type != ET_REL;
+    Format format = request->output.format;
+    copy->is_executable = (model->header.e_type == ET_EXEC && format != FORMAT_INTEL_HEX) ||
+                          (model->header.e_type == ET_DYN && format == FORMAT_ELF);
     announce(copy, &copy->job->out, whole, model);
     return image;
 }

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/output.h"
 #include "obj/raw_data.h"
 
 enum { SHT_COMPACT_RELOCATIONS = 0x40000014 };
@@ -15,6 +16,12 @@ void model_fail(const Model *model, const char *format, ...) {
     va_end(arguments);
     subject_check(model->arena, model->subject, problem);
     diag_abandon(model->arena->pool->diags);
+}
+
+// Past this, an address or an alignment is surely a mistake.
+void model_check_size(const Model *model, uint64_t size) {
+    if (size > model->input.image.length + ((uint64_t)8 << 30))
+        model_fail(model, "would grow by more than 8 GB: its sections lie too far apart");
 }
 
 static void require(const Model *model, const char *problem) {
@@ -46,17 +53,17 @@ ElfRelocations model_relocations(const Model *model, const Section *table) {
 // ---- Images
 
 static void append(const Model *model, Image *image, Str bytes) {
-    static char zeros[1 << 18]; // never written; if it were const, it would take room in the program
-    if (bytes.length > model->input.image.length + LARGEST_GROWTH - image->size)
-        model_fail(model, "would grow by more than 8 GB: its sections lie too far apart");
+    if (!bytes.length)
+        return;
+    model_check_size(model, image->size + MIN(bytes.length, INT64_MAX));
     image->size += bytes.length;
-    if (bytes.data && image->pieces.count &&
-        VEC_LAST(&image->pieces).data + VEC_LAST(&image->pieces).length == bytes.data)
-        VEC_LAST(&image->pieces).length += bytes.length;
-    else if (bytes.data)
+    if (!bytes.data && bytes.length <= OUTPUT_ZEROS)
+        bytes.data = output_zeros;
+    Str *last = image->pieces.count ? &VEC_LAST(&image->pieces) : NULL;
+    if (last && last->data && last->data + last->length == bytes.data)
+        last->length += bytes.length;
+    else
         VEC_PUSH(model->arena, &image->pieces, bytes);
-    for (size_t done = 0; !bytes.data && done < bytes.length; done += sizeof zeros)
-        VEC_PUSH(model->arena, &image->pieces, (Str){zeros, MIN(bytes.length - done, sizeof zeros)});
 }
 
 void image_put(const Model *model, Image *image, uint64_t offset, Str bytes) {
@@ -69,6 +76,10 @@ void image_put(const Model *model, Image *image, uint64_t offset, Str bytes) {
 }
 
 // ---- Reading
+
+static bool is_of_kind(const Elf64_Ehdr *header, const Target *target) {
+    return header->e_ident[EI_CLASS] == target->class && header->e_machine == target->machine;
+}
 
 static void open_input(Model *model) {
     const Request *request = model->request;
@@ -87,18 +98,13 @@ static void open_input(Model *model) {
         model_fail(model, "is a core dump, which cannot be changed");
     if (model->input.section_count < 2)
         model_fail(model, "has no sections");
-    if (model->input_segments.count >= PN_XNUM)
-        model_fail(model, "has more than 65,534 segments");
 
-    if (is_raw && request->output.class) {
+    if (request->input.class && !is_of_kind(header, &request->input))
+        model_fail(model, "is not in the format %s", request->input.name);
+    model->changes_kind = request->output.class && !is_of_kind(header, &request->output);
+    if (model->changes_kind) {
         header->e_ident[EI_CLASS] = request->output.class;
         header->e_machine = request->output.machine;
-    }
-    for (int i = 0; i < 2; i++) {
-        const Target *target = i ? &request->output : &request->input;
-        if (target->class && (target->class != header->e_ident[EI_CLASS] || target->machine != header->e_machine))
-            model_fail(model, "is not in the format %s, and one kind of ELF file is not turned into another",
-                       target->name);
     }
     model->output.image = (Str){(const char *)header->e_ident, EI_NIDENT};
 }

@@ -8,6 +8,8 @@
 #include "obj/elf_foreign.h"
 #include "tools/objcopy/request.h"
 
+enum { SMALLEST_PAGE = 4096 };
+
 typedef enum {
     ROLE_CONTENTS,    // what options can name
     ROLE_RELOCATIONS, // of one such section, by the symbol table; they share its fate
@@ -50,6 +52,7 @@ typedef struct {
     ElfSymbols input_symbols;
     uint32_t symbol_table; // its index in the input, or 0
     ElfFile output;        // only its class is known, for elf_pack_records
+    bool changes_kind;     // the output has another class or machine
     bool has_relocations;  // by that table, in the input
 
     Elf64_Ehdr header;
@@ -61,14 +64,11 @@ typedef struct {
     VEC(Segment) segments;
 } Model;
 
-// The pieces of a file, in order.
+// The pieces of a file, in order, as output_save takes them.
 typedef struct {
     VEC(Str) pieces;
     uint64_t size;
 } Image;
-
-// No output is larger than this plus its input. Past it, an address or an alignment is surely a mistake.
-#define LARGEST_GROWTH ((uint64_t)8 << 30)
 
 static inline Section *model_section(const Model *model, uint32_t index) {
     assert(index < model->sections.count);
@@ -88,6 +88,8 @@ static inline const ElfWord *group_words(const Section *group, size_t *count) {
 // model.c
 // The text follows the file's name.
 _Noreturn void model_fail(const Model *model, const char *format, ...) PRINTF_LIKE(2);
+// Of the output, or of a part of it.
+void model_check_size(const Model *model, uint64_t size);
 void model_read(Model *model);
 // Moves the sections.
 Section *model_add_section(Model *model, const char *name, Role role, Elf64_Shdr header);
@@ -102,7 +104,6 @@ void image_put(const Model *model, Image *image, uint64_t offset, Str bytes);
 // Finds where each section is loaded.
 void segments_read(Model *model);
 void sections_edit(Model *model);
-bool sections_is_debugging(const Section *section);
 // Those that a flat output holds, by their load addresses.
 Indexes sections_in_image(Model *model);
 void symbols_edit(Model *model);

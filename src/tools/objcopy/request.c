@@ -289,6 +289,8 @@ static void redefine(Job *job, Request *request, Pair names) {
     uint32_t *slot = map_slot(&job->arena, &request->redefined, str_from(names.left));
     if (*slot)
         diag_fatal(job->diags, NO_LOC, "the symbol '%s' is redefined twice", names.left);
+    if ((*map_slot(&job->arena, &request->taken_names, str_from(names.right)))++)
+        diag_fatal(job->diags, NO_LOC, "two symbols are redefined as '%s'", names.right);
     VEC_PUSH(&job->arena, &request->new_names, names.right);
     *slot = request->new_names.count;
 }
@@ -302,8 +304,6 @@ static void read_symbol_file(Job *job, Request *request, int option, const char 
     if (str_starts_with(rest, mark))
         rest = (Str){rest.data + mark.length, rest.length - mark.length};
     NameSet *set = symbols_of_option(request, option);
-    if (set)
-        name_set_add(&job->arena, set, ""); // so an empty list still counts as given
     for (uint32_t number = 1; rest.length; number++) {
         Str line = str_take_until(&rest, '\n');
         char *state, *first = strtok_r(arena_string(&job->arena, str_take_until(&line, '#')), blanks, &state);

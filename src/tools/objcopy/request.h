@@ -74,6 +74,7 @@ typedef struct {
     NameSet kept, stripped, stripped_if_unneeded, localized, only_global, globalized, weakened;
     Map redefined; // to 1 + an index into `new_names`
     StringList new_names;
+    Map taken_names; // the same, as a set
     const char *symbol_prefix;
     VEC(AddedSymbol) added_symbols;
 

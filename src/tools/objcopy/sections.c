@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "base/output.h"
+#include "obj/elf_listed.h"
+#include "obj/elf_segments.h"
 #include "tools/objcopy/model.h"
 
 static bool has_prefix(const char *name, const char *prefix) {
@@ -10,14 +12,6 @@ static bool has_prefix(const char *name, const char *prefix) {
 }
 
 // ---- Which stay
-
-bool sections_is_debugging(const Section *section) {
-    const char *name = section->name;
-    return !(section->header.sh_flags & SHF_ALLOC) &&
-           (has_prefix(name, ".debug") || has_prefix(name, ".zdebug") || has_prefix(name, ".gnu.debuglto_.debug_") ||
-            has_prefix(name, ".gnu.linkonce.wi.") || has_prefix(name, ".line") || has_prefix(name, ".stab") ||
-            strcmp(name, ".gdb_index") == 0);
-}
 
 static bool is_split_debugging(const Section *section) {
     return str_ends_with(str_from(section->name), STR(".dwo"));
@@ -34,7 +28,7 @@ static bool is_unwanted(const Model *model, const Section *section) {
     if (is_named || (!is_picked && !name_set_is_empty(&request->only_sections)))
         return true;
     Stripping stripping = request->stripping;
-    if (sections_is_debugging(section)) {
+    if (elf_names_debugging(section->name, section->header.sh_flags)) {
         if (stripping == STRIP_DEBUG || stripping == STRIP_UNNEEDED || stripping == STRIP_ALL ||
             request->discarding == DISCARD_LOCALS)
             return true;
@@ -198,6 +192,17 @@ static Section *add_section(Model *model, const char *name, Str contents) {
     return section;
 }
 
+static void check_room(const Model *model, const Section *section, uint64_t size) {
+    VEC_EACH(other, &model->sections) {
+        uint64_t distance = other->header.sh_addr - section->header.sh_addr;
+        if (!other->is_removed && other->header.sh_flags & SHF_ALLOC && other->header.sh_size &&
+            !elf_takes_no_room(&other->header, PT_LOAD) && other != section && distance >= section->header.sh_size &&
+            distance < size)
+            model_fail(model, "has room for only %lu bytes in the section '%s', before '%s'", distance, section->name,
+                       other->name);
+    }
+}
+
 static void update_section(Model *model, const SectionFile *update) {
     uint32_t index = 1;
     while (index < model->input.section_count && strcmp(elf_section_name(&model->input, index), update->name) != 0)
@@ -206,6 +211,8 @@ static void update_section(Model *model, const SectionFile *update) {
     if (!section || section->is_removed || section->role != ROLE_CONTENTS || !section->has_contents ||
         section->header.sh_type == SHT_GROUP)
         model_fail(model, "has no section '%s' with contents that can be updated", update->name);
+    if (model->segments.count && section->header.sh_flags & SHF_ALLOC)
+        check_room(model, section, update->contents.length);
     section->contents = update->contents.data;
     section->header.sh_size = update->contents.length;
     section->header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
@@ -235,8 +242,10 @@ Indexes sections_in_image(Model *model) {
     Indexes loaded = {0};
     VEC_EACH(index, &model->section_order) {
         const Section *section = model_section(model, *index);
-        if (!section->is_removed && section->is_loaded && section->has_contents &&
-            section->header.sh_flags & SHF_ALLOC && section->header.sh_size)
+        bool is_allocated = section->header.sh_flags & SHF_ALLOC;
+        bool is_in_image = model->request->output.format == FORMAT_BINARY ? is_allocated || section->is_loaded
+                                                                          : is_allocated && section->is_loaded;
+        if (is_in_image && !section->is_removed && section->has_contents && section->header.sh_size)
             VEC_PUSH(model->arena, &loaded, *index);
     }
     if (loaded.count)
@@ -248,8 +257,7 @@ static void fill_until(const Model *model, Section *section, uint64_t address) {
     uint64_t size = section->header.sh_size, end = section->load_address + size;
     if (address <= end)
         return;
-    if (address - end > LARGEST_GROWTH || size > LARGEST_GROWTH)
-        model_fail(model, "would grow by more than 8 GB to fill the gap after '%s'", section->name);
+    model_check_size(model, MAX(address - end, size));
     section->fill_size = address - end;
     if (model->request->output.format != FORMAT_ELF)
         return;

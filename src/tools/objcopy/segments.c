@@ -7,8 +7,7 @@
 #include "obj/elf_segments.h"
 #include "tools/objcopy/model.h"
 
-enum { PAGE_SIZE = 4096 };
-#define MOST_MEMBERS ((uint64_t)1 << 26) // pairs of a segment and a section to look at
+enum { MOST_SEGMENTS = 1170 }; // Linux runs no program that has more
 
 struct Segment {
     Elf64_Phdr header;
@@ -35,8 +34,8 @@ static int compare_members(const void *left, const void *right, void *model) {
 void segments_read(Model *model) {
     const ElfSegments *inputs = &model->input_segments;
     const ElfHeader *file = model->input.header;
-    if (inputs->count * model->section_order.count > MOST_MEMBERS)
-        model_fail(model, "has too many segments for its %u sections", model->section_order.count);
+    if (inputs->count > MOST_SEGMENTS)
+        model_fail(model, "has more than %d segments", MOST_SEGMENTS);
     bool has_load_addresses = false;
     for (size_t i = 0; i < inputs->count; i++)
         has_load_addresses |= inputs->items[i].p_paddr != 0;
@@ -139,8 +138,8 @@ static void rebuild(Model *model) {
                 break;
         }
     }
-    if (model->segments.count >= PN_XNUM)
-        model_fail(model, "would have more than 65,534 segments");
+    if (model->segments.count > MOST_SEGMENTS)
+        model_fail(model, "would have more than %d segments", MOST_SEGMENTS);
 }
 
 // ---- Loaded segments
@@ -159,6 +158,8 @@ static uint64_t place_headers(Model *model, const Segment *segment) {
     if (!segment->has_program_headers)
         return size;
     uint64_t distance = model->input.header->e_phoff - segment->input->p_offset;
+    if (segment->has_file_header && distance == model->input.header->e_ehsize)
+        distance = size;
     model->header.e_phoff = segment->header.p_offset + distance;
     return distance + program_headers_size(model);
 }
@@ -187,7 +188,7 @@ static uint64_t place_load(Model *model, Segment *segment, uint64_t end) {
             header->p_filesz = reached += size;
     }
     if (!header->p_filesz)
-        header->p_offset %= MAX(header->p_align, PAGE_SIZE);
+        header->p_offset %= MAX(header->p_align, SMALLEST_PAGE);
     return header->p_filesz ? MAX(end, start + header->p_filesz) : end;
 }
 

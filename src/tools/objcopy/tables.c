@@ -252,8 +252,12 @@ static void relink(const Tables *tables, Section *section) {
     if (header->sh_flags & SHF_LINK_ORDER && header->sh_link && !number_of(tables, header->sh_link))
         model_fail(model, "has a section '%s' that is tied to one that is removed", section->name);
     // These keep the numbers of the full file, so that a debugger can match the two.
-    if (header->sh_type == SHT_NOBITS && !(header->sh_flags & SHF_LINK_ORDER))
+    if (header->sh_type == SHT_NOBITS && !(header->sh_flags & SHF_LINK_ORDER)) {
+        if (header->sh_info && model->request->stripping != STRIP_ALL_BUT_DEBUG &&
+            strcmp(section->name, ".rela.plt") == 0)
+            header->sh_flags |= SHF_INFO_LINK;
         return;
+    }
     if ((header->sh_type == SHT_RELA || header->sh_type == SHT_REL) && header->sh_flags & SHF_ALLOC) {
         link_dynamic_relocations(tables, section);
         return;

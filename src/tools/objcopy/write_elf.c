@@ -3,8 +3,6 @@
 
 #include "tools/objcopy/model.h"
 
-enum { PAGE_SIZE = 4096 };
-
 typedef struct {
     uint64_t offset;
     Str bytes;
@@ -28,7 +26,7 @@ static void add_part(const Model *model, Parts *parts, uint64_t offset, Str byte
 
 static uint64_t place_section(const Model *model, Elf64_Shdr *header, uint64_t end) {
     if (header->sh_flags & SHF_ALLOC && model->segments.count)
-        header->sh_offset = end + (header->sh_addr - end) % (header->sh_size ? PAGE_SIZE : header->sh_addralign);
+        header->sh_offset = end + (header->sh_addr - end) % (header->sh_size ? SMALLEST_PAGE : header->sh_addralign);
     else
         header->sh_offset = align_up(end, header->sh_addralign);
     return header->sh_offset + (header->sh_type == SHT_NOBITS ? 0 : header->sh_size);
@@ -61,8 +59,21 @@ static Str make_file_header(Model *model) {
     return elf_pack_records(model->arena, &model->output, ELF_HEADER, header, 1);
 }
 
+// Only what the class and the machine give no shape can go from one kind of file to another.
+static void check_portable(const Model *model, Indexes sections) {
+    VEC_EACH(index, &sections) {
+        const Section *section = model_section(model, *index);
+        uint32_t type = section->header.sh_type;
+        if (*index && (type == SHT_REL || type == SHT_RELA || type == SHT_DYNAMIC || type == SHT_DYNSYM ||
+                       section->header.sh_flags & SHF_COMPRESSED))
+            model_fail(model, "cannot become %s with its section '%s'", model->request->output.name, section->name);
+    }
+}
+
 Image write_elf(Model *model) {
     Indexes sections = tables_make(model);
+    if (model->changes_kind)
+        check_portable(model, sections);
     uint64_t end = segments_place_loaded(model);
     // The file's header comes first, but is made last.
     Parts parts = {0};

@@ -21,9 +21,8 @@ static Blocks gather_blocks(Model *model) {
     VEC_EACH(index, &loaded) {
         const Section *section = model_section(model, *index);
         uint64_t size = section->header.sh_size, end = section->load_address + size;
-        total += section->fill_size + (section->contents ? 0 : MIN(size, LARGEST_GROWTH + 1));
-        if (total > LARGEST_GROWTH)
-            model_fail(model, "would grow by more than 8 GB: its sections lie too far apart");
+        total += section->fill_size + MIN(size, INT64_MAX);
+        model_check_size(model, total);
         const char *contents = section->contents ? section->contents : pool_alloc(model->arena->pool, size);
         VEC_PUSH(model->arena, &blocks, (Block){section->load_address, {contents, size}});
         for (uint64_t done = 0; done < section->fill_size; done += FILL_BLOCK)
@@ -48,8 +47,7 @@ static Image write_binary(const Model *model, Blocks blocks) {
         return image;
     }
     // In an object all sections are at 0, and each covers those before it.
-    if (size > model->input.image.length + LARGEST_GROWTH)
-        model_fail(model, "would grow by more than 8 GB: its sections lie too far apart");
+    model_check_size(model, size);
     char *bytes = pool_alloc(model->arena->pool, size);
     VEC_EACH(block, &blocks)
         memcpy(bytes + (block->address - start), block->bytes.data, block->bytes.length);
