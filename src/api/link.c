@@ -4,6 +4,12 @@
 #include "driver/ld_options.h"
 #include "driver/search_paths.h"
 
+static bool asks_for_report(const LinkOptions *options) {
+    return options->map_path || options->dependency_path || options->why_extract_path || options->trace_files ||
+           options->traced_symbols.count || options->explained_symbols.count || options->cross_references ||
+           options->print_gc_sections || options->print_folded_sections || options->print_memory_usage;
+}
+
 static void take_linker_words(Job *job, LinkOptions *options) {
     const Command *command = &job->command;
     if (!command->link.words.count && !command->inputs.count)
@@ -13,8 +19,7 @@ static void take_linker_words(Job *job, LinkOptions *options) {
         VEC_PUSH(&job->arena, &words, input->text);
     VEC_PUSH(&job->arena, &words, "-lc"); // it insists on an input; this one is taken off again
     LdRequest request = ld_parse_options(&job->arena, words.items, words.count, options);
-    if (request.answer.length || options->kind != LINK_FIXED_EXECUTABLE || options->map_path ||
-        options->dependency_path || options->why_extract_path)
+    if (request.answer.length || options->kind != LINK_FIXED_EXECUTABLE || asks_for_report(options))
         diag_error(&job->space->diags, NO_LOC, "the library takes no linker option that chooses an output or a report");
     if (job->space->diags.error_count)
         diag_abandon(&job->space->diags);
@@ -38,7 +43,7 @@ static void add_reserves(Job *job, LinkOptions *options) {
     if (job->command.link.no_default_libraries)
         return;
     VEC_PUSH(&job->arena, &options->inputs,
-             (LinkInput){.name = runtime, .image = own_file(runtime), .is_reserve = true});
+             (LinkInput){.name = runtime, .image = own_file(runtime), .state.is_lazy = true, .is_reserve = true});
     for (size_t i = 0; i < COUNT_OF(archives); i++)
         VEC_PUSH(&job->arena, &options->inputs,
                  (LinkInput){.name = archives[i], .is_library = true, .is_reserve = true});
@@ -70,7 +75,9 @@ void job_link(Job *job, Linked *linked) {
     add_folders(job, &options);
     options.threads = job->space->threads;
     thread_budget_limit(options.threads, (unsigned)MIN(options.thread_limit, MAX_WORKERS));
-    LinkHost host = {.defines = host_defines, .context = &linked->imports};
+    LinkHost host = {.defines = host_defines,
+                     .context = &linked->imports,
+                     .advice = "if it is the host's, pass it to lathe_add_function or lathe_add_data"};
     linked->image = link_for_host(&job->space->pool, &options, &host);
     linked->library_paths = host.library_paths;
 }

@@ -190,9 +190,15 @@ static bool hint_similar_name(Linker *linker, Diag *diag, const Symbol *symbol) 
 void hints_for_undefined(Linker *linker, Diag *diag, Symbol *symbol) {
     if (hint_own_entry(linker, diag, symbol) || hint_unusable_library(linker, diag, symbol))
         return;
-    if (str_equal(symbol_name(symbol), STR("main")))
+    const LinkHost *host = linker->options->host;
+    if (!host && str_equal(symbol_name(symbol), STR("main"))) {
         diag_help(diag, "a program needs a function 'main'; to compile without linking, use -c");
-    else if (!hint_usual_library(linker, diag, symbol) && !hint_similar_name(linker, diag, symbol) &&
-             !hint_installed_library(linker, diag, symbol, ".so"))
+        return;
+    }
+    if (hint_usual_library(linker, diag, symbol) || hint_similar_name(linker, diag, symbol))
+        return;
+    if (host) // it may try again at once, and reading every library takes as long as a thousand links
+        diag_help(diag, "%s", host->advice);
+    else if (!hint_installed_library(linker, diag, symbol, ".so"))
         hint_installed_library(linker, diag, symbol, ".a");
 }

@@ -342,6 +342,10 @@ static void load(Loader *loader, const LinkInput *input, const char *script_path
         load_list(loader, script.inputs.items, script.inputs.count, script.path);
         return;
     }
+    if (input->image.length && input->state.is_lazy && input->is_reserve) {
+        load_lazy_object(loader, &(InputFile){.path = input->name, .contents = input->image});
+        return;
+    }
     if (input->image.length) {
         inputs_queue_object(linker, object_file_new(linker, input->name, STR(""), input->image));
         return;
@@ -428,7 +432,6 @@ static void load_reserves(Loader *loader) {
     VEC_EACH(input, &loader->reserves)
         if (!loader->linker->options->host || !input->is_library || search_folders(loader->linker, input->name, true))
             load(loader, input, NULL);
-    resolve_queued_objects(loader->linker);
     search_again(loader, loader->first_after_reserve);
 }
 

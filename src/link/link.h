@@ -55,6 +55,7 @@ typedef struct {
 typedef struct {
     bool (*defines)(void *context, const char *name);
     void *context;
+    const char *advice;       // about a name that is undefined
     StringList library_paths; // the link fills these in, with the shared libraries that it needs
 } LinkHost;
 

@@ -30,6 +30,7 @@ static void test_symbols_of_the_host(void) {
     require(lathe, lathe_add_data(lathe, "in_program", &in_program) && lathe_add_data(lathe, "on_stack", &on_stack) &&
                        lathe_add_data(lathe, "on_heap", on_heap));
     require_refusal(lathe, lathe_link(lathe), "undefined reference to 'triple'");
+    require_refusal(lathe, lathe_link(lathe), "help: if it is the host's, pass it to lathe_add_function");
     assert(!lathe_function(lathe, "f"));
     require(lathe, lathe_add_function(lathe, "triple", (LatheFunction)triple) && lathe_link(lathe));
     assert(call(lathe, "f", 1000) == 3125 && on_stack == 21);
