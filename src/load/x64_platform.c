@@ -15,7 +15,8 @@ const char *const *platform_levels(void) {
     static const char *const levels[] = {"x86-64-v4", "x86-64-v3", "x86-64-v2", NULL};
     bool v2 = HAS(CMPXCHG16B) && HAS(LAHF64_SAHF64) && HAS(POPCNT) && HAS(SSSE3) && HAS(SSE4_1) && HAS(SSE4_2);
     bool v3 = v2 && has_haswell_features() && HAS(F16C);
-    bool v4 = v3 && HAS(AVX512F) && HAS(AVX512BW) && HAS(AVX512CD) && HAS(AVX512DQ) && HAS(AVX512VL);
+    // AVX512VL comes with these. It is bit 31, which glibc's header tests by an undefined shift.
+    bool v4 = v3 && HAS(AVX512F) && HAS(AVX512BW) && HAS(AVX512CD) && HAS(AVX512DQ);
     return levels + !v4 + !v3 + !v2;
 }
 
