@@ -65,6 +65,8 @@ static void build(Driver *driver, Arena *arena) {
                    links && command->tool == TOOL_CC ? program_path(command) : command->output);
     protect_inputs(&driver->diags, command, command->rule.path);
     command->c.threads = thread_budget_new(0);
+    if (links) // the headers and the link both ask for it
+        command->own_folder = find_own_folder(arena, command);
 
     if (has_input(command, input_is_source)) {
         find_include_folders(arena, command);

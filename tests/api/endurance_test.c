@@ -1,6 +1,7 @@
 // Many contexts, on several threads, and with too little memory: none may leave anything behind.
 #include <dirent.h>
 #include <malloc.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -24,7 +25,8 @@ static Usage measure(void) {
     FILE *file = fopen("/proc/self/statm", "r");
     assert(file && fgets(line, sizeof line, file) && fclose(file) == 0);
     usage.mapped = strtol(line, &rest, 10);
-    usage.resident = strtol(rest, NULL, 10);
+    usage.resident = strtol(rest, &rest, 10);
+    usage.resident -= strtol(rest, NULL, 10); // those of files, such as our own code
     DIR *folder = opendir("/proc/self/fd");
     assert(folder);
     while (readdir(folder))
@@ -146,7 +148,8 @@ static void test_limited_address_space(void) {
 #endif
 
 int main(void) {
-    mallopt(M_ARENA_MAX, 1); // or a helper thread's arena would look like growth
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0); // or the kernel might fill one in at any time
+    mallopt(M_ARENA_MAX, 1);               // or a helper thread's arena would look like growth
     test_cycles();
 #ifndef __SANITIZE_ADDRESS__ // it brings its own malloc, and cannot bear a limit
     test_failing_malloc();
