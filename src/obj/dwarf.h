@@ -262,3 +262,36 @@ enum {
 };
 
 enum { DW_LNE_end_sequence = 0x01, DW_LNE_set_address, DW_LNE_define_file, DW_LNE_set_discriminator };
+
+// The last three hold an operand in their low six bits.
+enum {
+    DW_CFA_nop = 0x00,
+    DW_CFA_set_loc,
+    DW_CFA_advance_loc1,
+    DW_CFA_advance_loc2,
+    DW_CFA_advance_loc4,
+    DW_CFA_offset_extended,
+    DW_CFA_restore_extended,
+    DW_CFA_undefined,
+    DW_CFA_same_value,
+    DW_CFA_register,
+    DW_CFA_remember_state,
+    DW_CFA_restore_state,
+    DW_CFA_def_cfa,
+    DW_CFA_def_cfa_register,
+    DW_CFA_def_cfa_offset,
+    DW_CFA_def_cfa_expression,
+    DW_CFA_expression,
+    DW_CFA_offset_extended_sf,
+    DW_CFA_def_cfa_sf,
+    DW_CFA_def_cfa_offset_sf,
+    DW_CFA_val_offset,
+    DW_CFA_val_offset_sf,
+    DW_CFA_val_expression,
+    DW_CFA_GNU_window_save = 0x2d,
+    DW_CFA_GNU_args_size,
+    DW_CFA_GNU_negative_offset_extended,
+    DW_CFA_advance_loc = 0x40,
+    DW_CFA_offset = 0x80,
+    DW_CFA_restore = 0xc0,
+};

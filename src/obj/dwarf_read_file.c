@@ -115,7 +115,7 @@ static const char *relocate(const DwarfFile *file, uint32_t table, char *bytes, 
 }
 
 // Most often it is the next section.
-static uint32_t find_relocations(const ElfFile *elf, uint32_t index) {
+uint32_t dwarf_find_relocations(const ElfFile *elf, uint32_t index) {
     for (uint32_t step = 1; elf->header->e_type == ET_REL && step < elf->section_count; step++) {
         uint32_t i = index + step - (index + step < elf->section_count ? 0 : elf->section_count);
         const ElfSection *section = &elf->sections[i];
@@ -152,7 +152,7 @@ static void expand(void *loads, size_t index, unsigned worker) {
 static Str finish_load(DwarfFile *file, Load *load) {
     char *copy = load->expanded;
     Str contents = copy ? (Str){copy, load->packing.size} : elf_section_contents(&file->elf, load->index);
-    uint32_t table = load->problem || !contents.length ? 0 : find_relocations(&file->elf, load->index);
+    uint32_t table = load->problem || !contents.length ? 0 : dwarf_find_relocations(&file->elf, load->index);
     if (table) {
         contents.data = copy = copy ? copy : arena_copy(file->arena, contents.data, contents.length);
         load->problem = relocate(file, table, copy, contents.length);

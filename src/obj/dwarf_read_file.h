@@ -45,6 +45,8 @@ void dwarf_open(DwarfFile *file, Arena *arena, const ElfFile *elf);
 void dwarf_load(DwarfFile *file, ThreadBudget *threads, uint32_t set);
 // Any section, by its index in the ELF file.
 Str dwarf_load_section(DwarfFile *file, uint32_t index);
+// The section that relocates section `index` of an object; or 0.
+uint32_t dwarf_find_relocations(const ElfFile *elf, uint32_t index);
 
 // From `offset` to the end. Offsets have 4 bytes, and addresses are the ELF file's.
 DwarfCursor dwarf_cursor_in(const DwarfFile *file, Str section, uint64_t offset);

@@ -1,6 +1,5 @@
 #include "obj/dwarf_read_index.h"
 
-#include "base/map.h"
 #include "base/sort.h"
 #include "obj/dwarf_read_lines.h"
 
@@ -102,8 +101,7 @@ struct DwarfIndex {
     bool *is_listed;     // whether .debug_aranges names a unit
     Ranges listed, unlisted;
 
-    Map abbreviations_by_key; // 1 + an index
-    VEC(DwarfAbbreviations) abbreviations;
+    DwarfAbbreviationCache abbreviations;
     KeyedList variable_addresses;
     VEC(DwarfFunction) variables;
     bool are_variables_sorted;
@@ -122,17 +120,6 @@ static void list_units(DwarfIndex *index) {
     }
     index->units = ARENA_ARRAY(index->arena, IndexedUnit *, index->offsets.count + 1);
     index->is_listed = ARENA_ARRAY(index->arena, bool, index->offsets.count + 1);
-}
-
-static DwarfAbbreviations share_abbreviations(DwarfIndex *index, const DwarfUnit *unit) {
-    uint64_t key = dwarf_abbreviations_key(unit);
-    Str text = {arena_copy(index->arena, &key, sizeof key), sizeof key};
-    uint32_t *number = map_slot(index->arena, &index->abbreviations_by_key, text);
-    if (!*number) {
-        VEC_PUSH(index->arena, &index->abbreviations, dwarf_read_abbreviations(index->arena, unit));
-        *number = index->abbreviations.count;
-    }
-    return index->abbreviations.items[*number - 1];
 }
 
 static bool has_plain_names(uint64_t language) {
@@ -163,7 +150,7 @@ static IndexedUnit *open_unit(DwarfIndex *index, uint32_t number) {
     if (!dwarf_open_unit(dwarf, index->file, index->file->sections[DEBUG_INFO], index->offsets.items[number].key,
                          false))
         return NULL;
-    dwarf->abbreviations = share_abbreviations(index, dwarf);
+    dwarf_read_abbreviations(index->arena, &index->abbreviations, dwarf);
     DwarfEntry root;
     if (!dwarf_take_root(dwarf, &root))
         return NULL;

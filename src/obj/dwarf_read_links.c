@@ -59,7 +59,7 @@ static bool find_link(const ElfFile *file, const char *name, DebugLink *link) {
 bool dwarf_open_debug_file(Arena *arena, const char *path, DebugFile *found) {
     struct stat status;
     File file;
-    found->path = path;
+    *found = (DebugFile){.path = path};
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) && !file_read_among_many(arena, path, &file) &&
            !elf_open_any(arena, &found->elf, file.contents);
 }
@@ -131,9 +131,12 @@ bool dwarf_find_supplement(Arena *arena, const DebugFile *from, DebugFile *found
     if (!find_link(&from->elf, ".gnu_debugaltlink", &link) && !find_link(&from->elf, ".debug_sup", &link))
         return false;
     const char *const paths[] = {link.name, arena_concat(arena, real_folder(arena, from->path), link.name)};
-    for (size_t i = 0; link.name[0] && i < COUNT_OF(paths); i++)
-        if (dwarf_open_debug_file(arena, paths[i], found) &&
-            str_equal(link.id, find_link(&found->elf, ".debug_sup", &own) ? own.id : build_id_of(&found->elf)))
+    for (size_t i = 0; link.name[0] && i < COUNT_OF(paths); i++) {
+        if (!dwarf_open_debug_file(arena, paths[i], found))
+            continue;
+        found->is_standard_supplement = find_link(&found->elf, ".debug_sup", &own);
+        if (str_equal(link.id, found->is_standard_supplement ? own.id : build_id_of(&found->elf)))
             return true;
+    }
     return find_by_id(arena, link.id, found);
 }

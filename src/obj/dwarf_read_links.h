@@ -6,6 +6,7 @@
 typedef struct {
     const char *path;
     ElfFile elf;
+    bool is_standard_supplement; // by .debug_sup
 } DebugFile;
 
 // What a section .gnu_debuglink, .gnu_debugaltlink or .debug_sup says.

@@ -184,7 +184,7 @@ DwarfLookup *dwarf_lookup_open(Pool *pool, ThreadBudget *threads, const ElfFile 
     DwarfLookup *lookup = ARENA_NEW(&arena, DwarfLookup);
     lookup->arena = arena;
     lookup->threads = threads;
-    lookup->own = (DebugFile){path, *file};
+    lookup->own = (DebugFile){.path = path, .elf = *file};
     return lookup;
 }
 

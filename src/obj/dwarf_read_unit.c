@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/vec.h"
-
 bool dwarf_open_unit(DwarfUnit *unit, const DwarfFile *file, Str section, uint64_t offset, bool in_debug_types) {
     DwarfCursor rest = dwarf_cursor_in(file, section, offset), *header = &unit->entries;
     *unit = (DwarfUnit){.file = file, .start = rest.at, .offset = offset};
@@ -217,7 +215,7 @@ static int compare_codes(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-DwarfAbbreviations dwarf_read_abbreviations(Arena *arena, const DwarfUnit *unit) {
+static DwarfAbbreviations read_abbreviations(Arena *arena, const DwarfUnit *unit) {
     DwarfCursor cursor = dwarf_cursor_in(unit->file, unit->file->sections[DEBUG_ABBREV], unit->abbreviations_offset);
     VEC(DwarfAbbreviation) table = {0};
     bool is_sorted = true;
@@ -239,6 +237,18 @@ DwarfAbbreviations dwarf_read_abbreviations(Arena *arena, const DwarfUnit *unit)
     if (!is_sorted)
         qsort(table.items, table.count, sizeof *table.items, compare_codes);
     return (DwarfAbbreviations){table.items, table.count};
+}
+
+// The sizes of the values depend on the unit.
+void dwarf_read_abbreviations(Arena *arena, DwarfAbbreviationCache *cache, DwarfUnit *unit) {
+    uint64_t key[] = {unit->abbreviations_offset,
+                      unit->entries.address_size << 16 | unit->entries.offset_size << 8 | (unit->version == 2)};
+    uint32_t *number = map_slot(arena, &cache->numbers, (Str){arena_copy(arena, key, sizeof key), sizeof key});
+    if (!*number) {
+        VEC_PUSH(arena, &cache->tables, read_abbreviations(arena, unit));
+        *number = cache->tables.count;
+    }
+    unit->abbreviations = cache->tables.items[*number - 1];
 }
 
 const DwarfAbbreviation *dwarf_search_abbreviation(const DwarfUnit *unit, uint64_t code) {

@@ -3,6 +3,8 @@
 // The caller loads the sections that these read. What points into one that is not loaded is not found.
 #pragma once
 
+#include "base/map.h"
+#include "base/vec.h"
 #include "obj/dwarf.h"
 #include "obj/dwarf_read_file.h"
 
@@ -63,7 +65,7 @@ typedef struct {
     uint16_t version;
     uint8_t type;
 
-    DwarfAbbreviations abbreviations;                                                 // for the caller to set
+    DwarfAbbreviations abbreviations;                                                 // set by dwarf_read_abbreviations
     uint64_t base_address, addr_base, str_offsets_base, rnglists_base, loclists_base; // set by dwarf_take_root
 } DwarfUnit;
 
@@ -85,14 +87,14 @@ static inline uint64_t dwarf_unit_end(const DwarfUnit *unit) {
     return unit->offset + (uint64_t)(unit->entries.end - unit->start);
 }
 
-// Equal for two units of a file that can share what dwarf_read_abbreviations gives.
-static inline uint64_t dwarf_abbreviations_key(const DwarfUnit *unit) {
-    return unit->abbreviations_offset << 8 | unit->entries.address_size << 4 | unit->entries.offset_size |
-           (unit->version == 2);
-}
+// The tables of one file that have been read. A zeroed one is empty.
+typedef struct {
+    Map numbers; // 1 + an index
+    VEC(DwarfAbbreviations) tables;
+} DwarfAbbreviationCache;
 
-// Of a damaged table, those before the damage.
-DwarfAbbreviations dwarf_read_abbreviations(Arena *arena, const DwarfUnit *unit);
+// Sets the unit's. Of a damaged table, those before the damage.
+void dwarf_read_abbreviations(Arena *arena, DwarfAbbreviationCache *cache, DwarfUnit *unit);
 // One abbreviation with no fields yet, and one of its fields. False for the zeros that end a table or a list.
 bool dwarf_take_abbreviation(DwarfCursor *cursor, DwarfAbbreviation *abbreviation);
 bool dwarf_take_field(DwarfCursor *cursor, DwarfField *field);

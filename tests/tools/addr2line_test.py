@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from agree import difference, run
+from tests.tools.agree import difference, run
 
 LATHE = os.environ["LATHE"]
 INPUTS = Path(os.environ["HERE"]) / "inputs"

@@ -50,6 +50,7 @@ enum {
     DWARF,
     RECURSE_LIMIT,
     NO_RECURSE_LIMIT,
+    DWARF_DEPTH,
     IGNORED,
 };
 
@@ -64,6 +65,7 @@ static const struct option words[] = {
     {"disassemble-zeroes", no_argument, NULL, 'z'},
     {"disassembler-options", required_argument, NULL, 'M'},
     {"dwarf", optional_argument, NULL, DWARF},
+    {"dwarf-depth", required_argument, NULL, DWARF_DEPTH},
     {"dynamic-reloc", no_argument, NULL, 'R'},
     {"dynamic-syms", no_argument, NULL, 'T'},
     {"file-headers", no_argument, NULL, 'f'},
@@ -152,6 +154,7 @@ static bool take_topic(Job *job, Request *request, int option) {
     case SOURCE_COMMENT: request->source_comment = optarg ? optarg : "# "; FALLTHROUGH;
     case 'S': request->code = request->source = true; break;
     case 'W': dwarf_dumps_add_letters(&request->dwarf, job->diags, optarg); break;
+    case DWARF_DEPTH: request->dwarf.depth = strtoull(optarg, NULL, 0); break;
     case DWARF: dwarf_dumps_add_words(&request->dwarf, job->diags, optarg); break;
     default: return false;
     }
@@ -241,6 +244,8 @@ static void dump_file(const Dump *dump, const Operand *operand) {
     const Request *request = dump->request;
     const View *view = dump->view;
     Arena scratch = dump->arena;
+    if (request->dwarf.kinds && !request->is_binary)
+        dwarf_dump(&request->dwarf, DWARF_LINKED_FILES, view->subject, &view->file, dump->out, dump->threads, scratch);
     text_char(dump->out, '\n');
     text_escaped(dump->out, str_from(view->subject->name));
     text_format(dump->out, ":     file format %s\n", view->format);
@@ -263,7 +268,7 @@ static void dump_file(const Dump *dump, const Operand *operand) {
     if (request->dynamic_symbols)
         dump_symbols(dump, &view->dynamic_symbols);
     if (request->dwarf.kinds && !request->is_binary)
-        dwarf_dump(&request->dwarf, view->subject, &view->file, dump->out, dump->threads, scratch);
+        dwarf_dump(&request->dwarf, DWARF_OWN_FILE, view->subject, &view->file, dump->out, dump->threads, scratch);
     if (request->relocations && !request->code)
         dump_relocations(dump);
     if (request->dynamic_relocations && lacks_dynamic)

@@ -15,8 +15,8 @@ static void show_machine(Reading *reading) {
 }
 
 static void show_dwarf(Reading *reading) {
-    dwarf_dump(&reading->request->dwarf, reading->subject, &reading->file, reading->out, reading->threads,
-               reading->arena);
+    dwarf_dump(&reading->request->dwarf, DWARF_ALL_FILES, reading->subject, &reading->file, reading->out,
+               reading->threads, reading->arena);
 }
 
 static const struct {
@@ -181,7 +181,7 @@ static void show_operand(Run *run, Arena scratch) {
 
 // ---- Options
 
-enum { DYN_SYMS = 256, DEBUG_DUMP, SYM_BASE, NO_DEMANGLE, SHALLOW, DEEP, JSON };
+enum { DYN_SYMS = 256, DEBUG_DUMP, DWARF_DEPTH, SYM_BASE, NO_DEMANGLE, SHALLOW, DEEP, JSON };
 
 // clang-format off
 static const struct option words[] = {
@@ -195,6 +195,7 @@ static const struct option words[] = {
     {"version-info", 0, 0, 'V'}, {"arch-specific", 0, 0, 'A'}, {"archive-index", 0, 0, 'c'},
     {"use-dynamic", 0, 0, 'D'}, {"hex-dump", required_argument, 0, 'x'}, {"string-dump", required_argument, 0, 'p'},
     {"decompress", 0, 0, 'z'}, {"debug-dump", optional_argument, 0, DEBUG_DUMP}, {"histogram", 0, 0, 'I'},
+    {"dwarf-depth", required_argument, 0, DWARF_DEPTH},
     {"wide", 0, 0, 'W'}, {"silent-truncation", 0, 0, 'T'}, {"json", 0, 0, JSON}, {"help", 0, 0, 'H'},
     {"version", 0, 0, 'v'}, {"relocated-dump", required_argument, 0, 'R'},
     {"unicode", required_argument, 0, 'U'}, {0},
@@ -249,6 +250,7 @@ static void parse_options(Job *job, Request *request) {
         case 'p': VEC_PUSH(&job->arena, &request->dumps, (Dump){optarg, DUMP_STRINGS}); break;
         case 'w': dwarf_dumps_add_letters(&request->dwarf, job->diags, optarg); break;
         case DEBUG_DUMP: dwarf_dumps_add_words(&request->dwarf, job->diags, optarg); break;
+        case DWARF_DEPTH: request->dwarf.depth = strtoull(optarg, NULL, 0); break;
         case SYM_BASE: request->size_base = parse_size_base(job, optarg); break;
         case 'C':
             request->demangles = true;
