@@ -57,6 +57,7 @@ CASES = {
     "c.o cxx.o program": ["-Sr", "-dlC --inlines", "--source-comment", "-xC", "-s"],
     "all.a thin.a empty.a program.debug": ["-dr", "-x"],
     "library stripped": ["-dl"],
+    "stripped": ["-Sl"],
     "long.o": ["-dr"],
     "i386.o": ["-xs"],
     "mixed.a": ["-t"],
