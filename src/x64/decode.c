@@ -304,6 +304,7 @@ static ALWAYS_INLINE void read_instruction(Decoder *d, uint64_t address, Syntax 
     bool has_memory = modrm < MOD_REGISTER, is_3dnow = d->space == 1 && opcode == 0x0f;
     d->key |=
         (modrm & 077) | (has_memory ? 0 : KEY_NO_MEMORY) | (rex & REX_B ? KEY_REX_B : 0) | (rex & REX_W ? KEY_W : 0);
+    d->key |= (modrm & ~KEY_REG) == RM_NO_BASE ? KEY_RELATIVE : 0;
     out->address.is_narrow = d->key & KEY_67;
     if (UNLIKELY(is_3dnow))
         read_3dnow(d);

@@ -19,6 +19,7 @@ enum {
     KEY_67 = 1 << 12,
     KEY_LENGTH_SHIFT = 13,
     KEY_LENGTH = 3 << KEY_LENGTH_SHIFT,
+    KEY_RELATIVE = 1 << 15, // to %rip
 };
 
 enum {

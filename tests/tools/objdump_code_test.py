@@ -12,8 +12,15 @@ LATHE = os.environ["LATHE"]
 COUNT = int(sys.argv[1]) if len(sys.argv) > 1 else 40000
 AS_CODE = ["-D", "-b", "binary", "-m", "i386:x86-64"]
 SLOT = 32
-# GNU names a register by a vector length that the instruction ignores, and hides prefixes of some reserved no-ops.
-ODD = re.compile(rb"vmovs[sd] .*[yz]mm|nop|bnd|prefetchit")
+# Encodings that no assembler writes, and that GNU reads in a way of its own.
+ODD = re.compile(b"|".join([
+    rb"vmovs[sd] .*[yz]mm",  # a vector length that the instruction ignores
+    rb"(vmov|expand|compress).*(1to|BCST)",  # a broadcast by what has none
+    rb"^(66|f2|f3) (4. )?0f (0f|1[89a-e]) ",  # a prefix on 3DNow! or on a reserved no-op
+    rb"^66 4[89a-f] (63|90) ",  # two sizes at once
+    rb"0f 18 .*nop",  # other padding
+    rb"^67 .*bnd[a-z]",  # a narrow address in MPX
+]))
 rng = random.Random(1)
 
 
@@ -45,8 +52,14 @@ def first_of_each_slot(command, syntax):
     return dict(re.findall(rb"^ +(\w*[02468ace]0):\t(.*)", lines, re.MULTILINE))
 
 
-def mnemonics(lines):
-    return {line.split(b"\t")[1].split()[0] for line in lines.values() if b"bad" not in line and not ODD.search(line)}
+def check_refused(ours, theirs):
+    """GNU reads some encodings that no processor takes. As the assembler writes those instructions, we read them."""
+    refused = [line.split(b"\t")[1] for place, line in theirs.items()
+               if b"bad" in ours.get(place, b"") and b"ba" not in line.split(b"\t")[1]]
+    Path("refused.s").write_bytes(b"\n".join([*refused, b""]))
+    run(["as", "-Z", "-mindex-reg", "refused.s", "-o", "refused.o"])
+    problem = difference(LATHE, "objdump", ["-d", "refused.o"])
+    assert len(run(["objdump", "-d", "refused.o"])[1].splitlines()) > len(refused) / 4 and not problem, problem
 
 
 Path("instructions").write_bytes(b"".join(instruction() for _ in range(COUNT)))
@@ -57,5 +70,7 @@ for syntax in "att", "intel":
     wrong = [(theirs[place], ours[place]) for place in both if ours[place] != theirs[place]]
     wrong = [pair for pair in wrong if not ODD.search(pair[0])]
     assert len(both) > COUNT / 5 and not wrong, "\n".join(f"{right}\n{mine}" for right, mine in wrong[:20])
+    if syntax == "att":
+        check_refused(ours, theirs)
     problem = difference(LATHE, "objdump", [*AS_CODE, "-M", syntax, "data"])
     assert not problem, problem

@@ -241,6 +241,21 @@ static unsigned bytes_per_line(const Request *request, const Span *span) {
     return request->bytes_per_line ? request->bytes_per_line : span->is_data ? DATA_PER_LINE : CODE_PER_LINE;
 }
 
+static void put_heading(Printer *printer, const Span *span) {
+    uint64_t address = printer->listing->section->address + span->start;
+    put_labelled_address(printer, address, span->label, true);
+    text_put(printer->dump.out, ":\n");
+    if (!printer->dump.request->shows_all_labels || !span->label)
+        return;
+    LabelList others = labels_at(printer->listing->labels, printer->listing->number, address);
+    for (size_t i = 0; i < others.count; i++) {
+        if (label_in(&others, i) != span->label) {
+            put_labelled_address(printer, address, label_in(&others, i), true);
+            text_put(printer->dump.out, ":\n");
+        }
+    }
+}
+
 static void put_span(Printer *printer, const Span *span) {
     const Listing *listing = printer->listing;
     const Request *request = printer->dump.request;
@@ -248,8 +263,7 @@ static void put_span(Printer *printer, const Span *span) {
     unsigned per_line = bytes_per_line(request, span);
     if (!span->is_continued && !request->prefixes_addresses) {
         text_char(out, '\n');
-        put_labelled_address(printer, listing->section->address + span->start, span->label, true);
-        text_put(out, ":\n");
+        put_heading(printer, span);
     }
     for (uint64_t offset = span->start; offset < span->stop;) {
         uint64_t skipped = count_skipped(listing, offset, span->limit);

@@ -6,10 +6,6 @@
 #include "obj/dwarf_read_links.h"
 #include "x64/plt.h"
 
-static const Label *label_at(const LabelList *list, size_t index) {
-    return (const Label *)list->items[index].value;
-}
-
 // The first whose address is not less.
 static size_t first_from(const LabelList *list, uint64_t address) {
     return address ? count_keyed_up_to(list->items, list->count, address - 1) : 0;
@@ -106,7 +102,7 @@ static unsigned rank_of(const Label *label) {
 }
 
 static int compare_labels(const void *left, const void *right) {
-    const Label *a = label_at(&(LabelList){(Keyed *)left, 1}, 0), *b = label_at(&(LabelList){(Keyed *)right, 1}, 0);
+    const Label *a = (const Label *)((const Keyed *)left)->value, *b = (const Label *)((const Keyed *)right)->value;
     int difference = (int)rank_of(a) - (int)rank_of(b);
     uint64_t a_size = a->is_plt_entry ? 0 : a->symbol.entry->st_size,
              b_size = b->is_plt_entry ? 0 : b->symbol.entry->st_size;
@@ -141,7 +137,7 @@ static LabelList *deal_out(Arena *arena, const Labels *labels, const uint32_t *l
     for (LabelList *list = lists; list < lists + section_count; list++)
         *list = (LabelList){ARENA_ARRAY_UNSET(arena, Keyed, list->count), 0};
     for (size_t i = 0; i < labels->all.count; i++) {
-        int32_t section = label_at(&labels->all, i)->symbol.section;
+        int32_t section = label_in(&labels->all, i)->symbol.section;
         if (section >= 0) {
             LabelList *list = &lists[leaders ? leaders[section] : (uint32_t)section];
             list->items[list->count++] = labels->all.items[i];
@@ -190,8 +186,8 @@ void labels_collect(Arena *arena, const View *view, const Request *request, Labe
 static const Label *nearest_in(const LabelList *list, uint64_t address) {
     size_t index = count_keyed_up_to(list->items, list->count, address);
     if (index > 1 && list->items[index - 2].key == list->items[index - 1].key)
-        return label_at(list, first_from(list, list->items[index - 1].key));
-    return list->count ? label_at(list, index ? index - 1 : 0) : NULL;
+        return label_in(list, first_from(list, list->items[index - 1].key));
+    return list->count ? label_in(list, index ? index - 1 : 0) : NULL;
 }
 
 const Label *labels_find(const Labels *labels, int32_t section, uint64_t address, bool stays, Label *spare) {
@@ -220,5 +216,11 @@ const Label *labels_find(const Labels *labels, int32_t section, uint64_t address
 const Label *labels_next(const Labels *labels, int32_t section, uint64_t address) {
     const LabelList *list = &labels->by_section_name[section];
     size_t index = count_keyed_up_to(list->items, list->count, address);
-    return index < list->count ? label_at(list, index) : NULL;
+    return index < list->count ? label_in(list, index) : NULL;
+}
+
+LabelList labels_at(const Labels *labels, int32_t section, uint64_t address) {
+    const LabelList *list = &labels->by_section_name[section];
+    size_t first = first_from(list, address);
+    return (LabelList){list->items + first, count_keyed_up_to(list->items, list->count, address) - first};
 }

@@ -33,6 +33,11 @@ void labels_collect(Arena *arena, const View *view, const Request *request, Labe
 const Label *labels_find(const Labels *labels, int32_t section, uint64_t address, bool stays, Label *spare);
 // The first that lies after `address`, or NULL.
 const Label *labels_next(const Labels *labels, int32_t section, uint64_t address);
+LabelList labels_at(const Labels *labels, int32_t section, uint64_t address);
+
+static inline const Label *label_in(const LabelList *list, size_t index) {
+    return (const Label *)list->items[index].value;
+}
 
 static inline unsigned label_type(const Label *label) {
     return ELF64_ST_TYPE(label->symbol.entry->st_info);

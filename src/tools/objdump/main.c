@@ -27,12 +27,13 @@ static const char usage[] =
     "  -C, --demangle            C++ and Rust names as they were written\n"
     "  -l, --line-numbers        files and lines; --inlines: and what they were inlined into\n"
     "  -I, --include=FOLDER      look for source there too\n"
+    "  --prefix=FOLDER           put it before absolute paths of source, less --prefix-strip=N folders\n"
     "  -M intel, -M att          the syntax\n"
     "  -b binary -m i386:x86-64  take the file as plain bytes\n"
     "  -w, --wide                do not break lines; --insn-width=N: after so many bytes\n"
     "  -z, --disassemble-zeroes  do not skip runs of zeros\n"
     "  -F, --file-offsets        where in the file each address is\n"
-    "  --[no-]show-raw-insn, --no-addresses, --prefix-addresses\n";
+    "  --[no-]show-raw-insn, --no-addresses, --prefix-addresses, --show-all-symbols, --file-start-context\n";
 
 // ---- Options
 
@@ -51,6 +52,11 @@ enum {
     RECURSE_LIMIT,
     NO_RECURSE_LIMIT,
     DWARF_DEPTH,
+    PREFIX,
+    PREFIX_STRIP,
+    FILE_START,
+    ALL_SYMBOLS,
+    ORNAMENT,
     IGNORED,
 };
 
@@ -63,13 +69,16 @@ static const struct option words[] = {
     {"disassemble", optional_argument, NULL, 'd'},
     {"disassemble-all", no_argument, NULL, 'D'},
     {"disassemble-zeroes", no_argument, NULL, 'z'},
+    {"disassembler-color", required_argument, NULL, ORNAMENT},
     {"disassembler-options", required_argument, NULL, 'M'},
     {"dwarf", optional_argument, NULL, DWARF},
     {"dwarf-depth", required_argument, NULL, DWARF_DEPTH},
     {"dynamic-reloc", no_argument, NULL, 'R'},
     {"dynamic-syms", no_argument, NULL, 'T'},
+    {"endian", required_argument, NULL, 'E'},
     {"file-headers", no_argument, NULL, 'f'},
     {"file-offsets", no_argument, NULL, 'F'},
+    {"file-start-context", no_argument, NULL, FILE_START},
     {"full-contents", no_argument, NULL, 's'},
     {"headers", no_argument, NULL, 'h'},
     {"include", required_argument, NULL, 'I'},
@@ -79,12 +88,15 @@ static const struct option words[] = {
     {"no-addresses", no_argument, NULL, NO_ADDRESSES},
     {"no-recurse-limit", no_argument, NULL, NO_RECURSE_LIMIT},
     {"no-show-raw-insn", no_argument, NULL, HIDE_RAW},
+    {"prefix", required_argument, NULL, PREFIX},
     {"prefix-addresses", no_argument, NULL, PREFIX_ADDRESSES},
+    {"prefix-strip", required_argument, NULL, PREFIX_STRIP},
     {"private-headers", no_argument, NULL, 'p'},
     {"recurse-limit", no_argument, NULL, RECURSE_LIMIT},
     {"reloc", no_argument, NULL, 'r'},
     {"section", required_argument, NULL, 'j'},
     {"section-headers", no_argument, NULL, 'h'},
+    {"show-all-symbols", no_argument, NULL, ALL_SYMBOLS},
     {"show-raw-insn", no_argument, NULL, SHOW_RAW},
     {"source", no_argument, NULL, 'S'},
     {"source-comment", optional_argument, NULL, SOURCE_COMMENT},
@@ -94,6 +106,7 @@ static const struct option words[] = {
     {"syms", no_argument, NULL, 't'},
     {"target", required_argument, NULL, 'b'},
     {"unicode", required_argument, NULL, 'U'},
+    {"visualize-jumps", optional_argument, NULL, ORNAMENT},
     {"wide", no_argument, NULL, 'w'},
     {0},
 };
@@ -192,6 +205,18 @@ static void take_setting(Job *job, Request *request, int option) {
     case NO_ADDRESSES: request->hides_addresses = true; break;
     case PREFIX_ADDRESSES: request->prefixes_addresses = true; break;
     case INLINES: request->inlines = true; break;
+    case PREFIX: request->source_prefix = optarg; break;
+    case PREFIX_STRIP: request->stripped_folders = number_option(job, "--prefix-strip"); break;
+    case FILE_START: request->shows_file_starts = true; break;
+    case ALL_SYMBOLS: request->shows_all_labels = true; break;
+    case ORNAMENT:
+        if (!optarg || strcmp(optarg, "off") != 0)
+            diag_fatal(job->diags, NO_LOC, "colours and the drawing of jumps are not supported");
+        break;
+    case 'E':
+        if (strcmp(optarg, "L") != 0 && strcmp(optarg, "little") != 0)
+            diag_fatal(job->diags, NO_LOC, "the only byte order of x86-64 is 'little'");
+        break;
     case 'H': job_show_help(job);
     case 'v':
     case 'V': job_show_version(job);
@@ -202,7 +227,7 @@ static void take_setting(Job *job, Request *request, int option) {
 static Request read_request(Job *job) {
     Request request = {.stop = UINT64_MAX, .dwarf.is_objdump = true};
     bool has_topic = false;
-    for (int option; (option = job_next_option(job, "ab:CdDfFhHI:j:lm:M:prRsStTU:vVwW::xz", words)) != -1;) {
+    for (int option; (option = job_next_option(job, "ab:CdDE:fFhHI:j:lm:M:prRsStTU:vVwW::xz", words)) != -1;) {
         if (take_topic(job, &request, option))
             has_topic = true;
         else

@@ -15,7 +15,8 @@ typedef struct {
     DwarfDumps dwarf;
 
     StringList sections, source_folders;
-    const char *only_symbol, *source_comment;
+    const char *only_symbol, *source_comment, *source_prefix;
+    uint64_t stripped_folders;
     uint64_t start, stop, adjustment;
     Demangling demangling;
     Syntax syntax;
@@ -23,6 +24,7 @@ typedef struct {
     enum { RAW_BY_DEFAULT, RAW_SHOWN, RAW_HIDDEN } raw_bytes;
     bool is_binary, has_machine;
     bool is_wide, demangles, shows_zeros, shows_offsets, hides_addresses, prefixes_addresses;
+    bool shows_file_starts, shows_all_labels;
 } Request;
 
 // The work on one file, or on a piece of it.

@@ -19,8 +19,9 @@ struct SourceTracker {
     Arena arena;
     DwarfLookup *lookup; // NULL for plain bytes
     SourcePlace shown;
-    const ShownSection *section; // of the last relocation
-    Map file_numbers;            // from 1
+    const char *original_path, *moved_path; // the last that --prefix changed
+    const ShownSection *section;            // of the last relocation
+    Map file_numbers;                       // from 1
     VEC(SourceFile) files;
 };
 
@@ -77,7 +78,9 @@ static void put_source(SourceTracker *tracker, const SourcePlace *place) {
     if (place->line == file->last_line)
         return;
     uint32_t first = place->line > LINES_OF_CONTEXT ? place->line - LINES_OF_CONTEXT : 1;
-    if (file->furthest_line >= first)
+    if (tracker->request->shows_file_starts && !file->last_line)
+        first = 1;
+    else if (file->furthest_line >= first)
         first = MIN(file->furthest_line + 1ULL, place->line);
     for (uint32_t line = first; line <= MIN(place->line, file->lines.count); line++) {
         if (tracker->request->source_comment)
@@ -123,12 +126,30 @@ static void put_callers(SourceTracker *tracker, SourcePlace place) {
     }
 }
 
+// With --prefix.
+static const char *moved_path(SourceTracker *tracker, const char *path) {
+    const Request *request = tracker->request;
+    if (!path || path[0] != '/' || !request->source_prefix)
+        return path;
+    if (path != tracker->original_path) {
+        const char *rest = path;
+        for (uint64_t i = 0; i < request->stripped_folders && strchr(rest + 1, '/'); i++)
+            rest = strchr(rest + 1, '/');
+        Str prefix = str_from(request->source_prefix);
+        while (str_ends_with(prefix, STR("/")))
+            prefix.length--;
+        tracker->original_path = path;
+        tracker->moved_path = arena_format(&tracker->arena, "%.*s%s", STR_ARGS(prefix), rest);
+    }
+    return tracker->moved_path;
+}
+
 void source_put_context(SourceTracker *tracker, const ShownSection *section, uint64_t offset) {
     const Request *request = tracker->request;
     SourcePlace place, *shown = &tracker->shown;
     if (!tracker->lookup || !dwarf_lookup_offset(tracker->lookup, section->index, offset, &place))
         return;
-    place.file = place.file && place.file[0] ? place.file : NULL;
+    place.file = moved_path(tracker, place.file && place.file[0] ? place.file : NULL);
     place.function = place.function && place.function[0] ? place.function : NULL;
     if (request->lines) {
         if (is_news(place.function, shown->function)) {

@@ -7,12 +7,11 @@
 #include "tools/job.h"
 
 // In the order in which they are listed.
-#define SECTION_FLAGS(X)                                                                            \
-    X(CONTENTS)                                                                                     \
-    X(ALLOC)                                                                                        \
-    X(LOAD)                                                                                         \
-    X(RELOC) X(READONLY) X(CODE) X(DATA) X(DEBUGGING) X(EXCLUDE) X(OCTETS) X(THREAD_LOCAL) X(GROUP) \
-        X(LINK_ONCE_DISCARD)
+#define SECTION_FLAGS(X) \
+    X(CONTENTS)          \
+    X(ALLOC)             \
+    X(LOAD)              \
+    X(RELOC) X(READONLY) X(CODE) X(DATA) X(DEBUGGING) X(EXCLUDE) X(OCTETS) X(THREAD_LOCAL) X(GROUP) X(LINK_ONCE_DISCARD)
 
 #define AS_BIT(name) BIT_OF_##name,
 enum { SECTION_FLAGS(AS_BIT) SECTION_FLAG_COUNT };

@@ -114,5 +114,10 @@ void add_newer_forms(Tables *tables) {
         rename_form(&named, "cmp%sxadd", conditions[i]);
         add_atomic(tables, named);
     }
+    for (unsigned level = 0; level < 2; level++) {
+        NamedForm named = new_form(level ? "prefetchit1" : "prefetchit0", ENCODING_LEGACY, 1, NP, 0x18);
+        append_operand(&named.form, KIND_MEMORY, SLOT_RM)->modrm = (7 - level) << 3;
+        add_unless_known(tables, &named);
+    }
     add_vector_operations(tables);
 }

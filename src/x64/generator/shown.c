@@ -305,6 +305,12 @@ static void show_aliases(Tables *tables, Shown *shown, const char *name) {
         ignore(shown, KEY_REG);
     if (strcmp(name, "prefetch") == 0)
         ignore(shown, KEY_REG);
+    if (is_among(name, "prefetchit0 prefetchit1"))
+        require(shown, KEY_RELATIVE | KEY_66 | KEY_REPEATS, KEY_RELATIVE);
+    if (strcmp(name, "vmload") == 0)
+        shown->taken &= ~KEY_67;
+    if (is_among(name, "xsaveopt64 movdiri movnti"))
+        require(shown, KEY_66, 0);
     if (strcmp(name, "lfence") == 0)
         ignore(shown, KEY_RM);
     if (is_among(name, "vzeroupper vzeroall vldmxcsr vstmxcsr"))
@@ -363,14 +369,15 @@ static void show_fixed_registers(Tables *tables, Shown *shown, const char *name)
     }
 }
 
-// The marks are GNU's, which has none on the shifts by a vector of counts.
+// The marks are GNU's, which has none on the shifts by a vector of counts, and one on every vpermpd.
 static void mark_vex_twins(Tables *tables) {
     for (const Shown *vex = tables->shown; vex < tables->shown + tables->shown_count; vex++) {
         if (vex->form.encoding != ENCODING_VEX || vex->names[SYNTAX_ATT][0] == '{' ||
             is_among(vex->names[SYNTAX_ATT], "vpsrlvd vpsrlvq vpsravd vpsllvd vpsllvq"))
             continue;
+        bool is_vpermpd = strcmp(vex->names[SYNTAX_ATT], "vpermpd") == 0;
         for (Shown *evex = tables->shown + tables->shown_count; evex-- > tables->shown;)
-            if (evex->form.opcode == vex->form.opcode && evex->form.encoding == ENCODING_EVEX &&
+            if (evex->form.encoding == ENCODING_EVEX && (evex->form.opcode == vex->form.opcode || is_vpermpd) &&
                 (evex->form.kinds[0] == KIND_MASK) == (vex->form.kinds[0] == KIND_MASK) &&
                 strcmp(evex->names[SYNTAX_INTEL], vex->names[SYNTAX_INTEL]) == 0)
                 evex->habits |= HABIT_HAS_VEX_TWIN;
