@@ -21,6 +21,12 @@ typedef struct {
 } BadSymbol;
 
 typedef struct {
+    const Module *user, *provider;
+    const Version *version;
+} BadVersion;
+typedef VEC(BadVersion) BadVersions;
+
+typedef struct {
     Job *job;
     Text *out;
     Json json;
@@ -113,20 +119,28 @@ static ModuleList find_unused(Ldd *ldd) {
     return unused;
 }
 
-static void print_bad_versions(Ldd *ldd) {
+static BadVersions find_bad_versions(Ldd *ldd) {
+    BadVersions versions = {0};
     VEC_EACH(user, &ldd->listed)
         VEC_EACH(version, &(*user)->dynamic.needed_versions) {
             const Module *provider;
             VersionState state = modules_check_version(&ldd->set, version, &provider);
-            if (state == VERSION_FOUND || state == VERSION_NO_LIBRARY)
-                continue;
-            text_format(ldd->out, "%s: %s: ", ldd->set.program->path, provider->path);
-            if (state == VERSION_NO_INFORMATION)
-                text_put(ldd->out, "no version information available");
-            else
-                put(ldd, version->is_weak ? "weak version `" : "version `", version->name, "' not found");
-            put(ldd, " (required by ", (*user)->path, ")\n");
+            if (state == VERSION_MISSING || state == VERSION_NO_INFORMATION)
+                VEC_PUSH(ldd->arena, &versions, (BadVersion){*user, provider, version});
         }
+    return versions;
+}
+
+static void print_bad_versions(Ldd *ldd) {
+    BadVersions versions = find_bad_versions(ldd);
+    VEC_EACH(bad, &versions) {
+        text_format(ldd->out, "%s: %s: ", ldd->set.program->path, bad->provider->path);
+        if (bad->provider->dynamic.defines_versions)
+            put(ldd, bad->version->is_weak ? "weak version `" : "version `", bad->version->name, "' not found");
+        else
+            text_put(ldd->out, "no version information available");
+        put(ldd, " (required by ", bad->user->path, ")\n");
+    }
 }
 
 static void print_bad_symbols(Ldd *ldd) {
@@ -285,19 +299,15 @@ static void write_library(Ldd *ldd, const Module *module) {
 
 static void write_bad_versions(Ldd *ldd) {
     Json *json = &ldd->json;
+    BadVersions versions = find_bad_versions(ldd);
     json_open(json, "missing_versions", '[');
-    VEC_EACH(user, &ldd->listed)
-        VEC_EACH(version, &(*user)->dynamic.needed_versions) {
-            const Module *provider;
-            VersionState state = modules_check_version(&ldd->set, version, &provider);
-            if (state == VERSION_FOUND || state == VERSION_NO_LIBRARY)
-                continue;
-            json_open(json, NULL, '{');
-            json_string(json, "version", version->name);
-            json_string(json, "library", provider->path);
-            json_string(json, "needed_by", (*user)->path);
-            json_close(json, '}');
-        }
+    VEC_EACH(bad, &versions) {
+        json_open(json, NULL, '{');
+        json_string(json, "version", bad->version->name);
+        json_string(json, "library", bad->provider->path);
+        json_string(json, "needed_by", bad->user->path);
+        json_close(json, '}');
+    }
     json_close(json, ']');
 }
 

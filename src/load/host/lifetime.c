@@ -78,8 +78,7 @@ Failure lifetime_link(Module *root, bool is_lazy) {
         failure.module = failure.reason ? module : NULL;
     }
     order_free(order);
-    if (!failure.module)
-        tls_publish();
+    tls_publish(); // after a failure too, since an older module may have been placed
     return failure;
 }
 

@@ -92,6 +92,9 @@ static void load_libraries(void) {
     search_forget_cache(&set->search);
     stop_at(lifetime_check(set->program));
     process_require(tls_place_first_modules(), needs_executable_stack);
+    const char *auditors = getenv(HIDDEN_LOADER_PREFIX "AUDIT");
+    if (auditors && *auditors)
+        report_warning("auditing is not supported, so LD_AUDIT is ignored");
     VEC_EACH(module, &preloads)
         if ((*module)->problem)
             report_warning("'%s' cannot be preloaded, and is ignored: %s", (*module)->name, (*module)->problem);
