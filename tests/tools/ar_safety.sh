@@ -33,6 +33,10 @@ $LATHE ar rc bare.a bare.bc 2>&1 || true
 # expect: lathe-ar: error: 'bare.a(bare.bc)' is LLVM bitcode without a table of symbols, which only LLVM's own tools can read
 $LATHE ar rcS bare.a bare.bc
 
+printf '\357\273\277create m.a\r\naddmod one.o +\r two.o\raddlib link.a (two.o)\nsave\ndirectory m.a\nundo' |
+    $LATHE ar -M 2>&1 | xargs -d '\n'
+# expect: two.o one.o two.o lathe-ar: error: line 7 of the script: 'undo' is not a command
+
 mkdir inside outside
 echo kept >outside/file
 ln -s ../outside/file inside/link

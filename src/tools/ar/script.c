@@ -166,12 +166,20 @@ static void obey(Script *script) {
     refuse(script, "is not a command", name);
 }
 
+// A file's contents end in a NUL.
+static Str take_line(Str *text) {
+    Str line = {text->data, strcspn(text->data, "\r\n")};
+    size_t taken = MIN(line.length + 1 + (strncmp(line.data + line.length, "\r\n", 2) == 0), text->length);
+    *text = (Str){text->data + taken, text->length - taken};
+    return line;
+}
+
 // True if the command goes on in the next line, as it does after a `+`.
 static bool take_words(Script *script, Str line) {
     Arena *arena = &script->job->arena;
     char *text = arena_string(arena, line), *rest;
     text[strcspn(text, "*;")] = '\0';
-    for (char *word; (word = strtok_r(text, " \t\r,()", &rest)); text = NULL)
+    for (char *word; (word = strtok_r(text, " \t,()", &rest)); text = NULL)
         VEC_PUSH(arena, &script->words, word);
     bool goes_on = script->words.count && strcmp(VEC_LAST(&script->words), "+") == 0;
     script->words.count -= goes_on;
@@ -189,7 +197,7 @@ void library_run_script(Job *job, LibraryOptions options) {
     Script script = {job, options, .is_verbose = false};
     while (text.length && !script.has_ended) {
         script.line++;
-        if ((take_words(&script, str_take_until(&text, '\n')) && text.length) || !script.words.count)
+        if ((take_words(&script, take_line(&text)) && text.length) || !script.words.count)
             continue;
         obey(&script);
         script.words = (StringList){0};
