@@ -36,7 +36,7 @@ static void borrow_symbols(Arena *arena, Labels *labels) {
     View debug;
     if (!view->is_linked ||
         !(dwarf_find_by_build_id(arena, &view->file, &found) ||
-          dwarf_find_by_link(arena, &(DebugFile){view->subject->name, view->file}, &found)) ||
+          dwarf_find_by_link(arena, &(DebugFile){.path = view->subject->name, .elf = view->file}, &found)) ||
         !view_open(arena, &(Subject){.name = found.path, .image = found.elf.image}, false, &debug))
         return;
     add_symbols(arena, labels, &debug, &debug.symbols);
