@@ -44,7 +44,7 @@ BUILD ?= build-$(MODE)
 
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Isrc -pthread
 COMPILE := $(CC) $(LANGUAGE) -Wall -Wextra -Werror $(MODE_CFLAGS) $(CPPFLAGS) $(CFLAGS)
-LDLIBS += -liberty -lz -lzstd -lm
+LDLIBS += -liberty -ldeflate -lz -lzstd -lm
 LINK := $(COMPILE) $(MODE_LDFLAGS) $(LDFLAGS)
 
 TABLE_SOURCES := $(sort $(wildcard src/x64/generator/*.c))

@@ -51,7 +51,7 @@ def lathe_itself(build: Path, options: list[str], text: Path) -> Program:
     return Program("lathe", [*sources, build / "obj/instruction_tables.c"], [],
                    ["-std=gnu17", "-D_GNU_SOURCE", "-DNDEBUG", f"-I{root}", "-pthread"],
                    ["cc", *options, "-S", f"-I{build}/lib/lathe/include", str(text), "-o", "-"],
-                   ["-liberty", "-lz", "-lzstd"])
+                   ["-liberty", "-ldeflate", "-lz", "-lzstd"])
 
 
 class Race:

@@ -26,6 +26,8 @@ LARGE_LIBRARY = SYSTEM / "libLLVM-14.so.1"
 LARGE_ARCHIVE = Path("/usr/lib/llvm-14/lib/libLLVMCodeGen.a")
 WITH_DEBUG_INFO = SYSTEM / "libpython3.11d.so.1.0"
 ARCHIVES = [SMALL_ARCHIVE, LARGE_ARCHIVE]
+WITH_CXX_DEBUG_INFO = SYSTEM / "debug/libstdc++.so.6"
+SMALL_DEBUG_ARCHIVE = SYSTEM / "debug/libstdc++fs.a"
 PRINTED = "printed"
 
 
@@ -82,6 +84,15 @@ RACES: list[Race] = [
     Race("objdump -s {}", [SMALL_OBJECT, WITH_DEBUG_INFO], "eu-objdump -s {}", "llvm-objdump -s {}"),
 
     # addr2line, and debugging information
+    *(Race(f"addr2line {words}", files, f"eu-addr2line {words}", f"llvm-addr2line {words}", "")
+      for words, files in [("-fie {} 0x2400", [SMALL_PROGRAM]),
+                           ("-fie {} 0x120000", [SYSTEM / "libc.so.6", WITH_DEBUG_INFO, WITH_CXX_DEBUG_INFO])]),
+    Race("addr2line -Cfie {}", [WITH_DEBUG_INFO, WITH_CXX_DEBUG_INFO], "", "llvm-addr2line -Cfie {}", "",
+         "nm -D --defined-only {} | sed 's/ .*//; s/^/0x/' >addresses", "addresses"),  # elfutils' takes many seconds
+    *(Race(f"readelf --debug-dump={kind} {{}}", [SMALL_DEBUG_ARCHIVE, WITH_CXX_DEBUG_INFO],
+           f"eu-readelf -N --debug-dump={kind} {{}}", f"llvm-dwarfdump {option} {{}}")
+      for kind, option in [("info", "--debug-info"), ("line", "--debug-line"), ("decodedline", "--debug-line"),
+                           ("frames", "--eh-frame")]),
 
     # strip and objcopy
     Race("strip {} -o out", [SMALL_PROGRAM, LARGE_LIBRARY, WITH_DEBUG_INFO], "eu-strip {} -o out",

@@ -9,7 +9,7 @@ SONAME := liblathe.so.0
 LIBRARY := $(addprefix $(BUILD)/lib/,liblathe.a liblathe.so pkgconfig/lathe.pc) $(BUILD)/include/lathe.h
 LIBRARY_CFLAGS ?= -O2
 # These are taken in, as each shared library would add a tenth of a millisecond to every host's start.
-LIBRARY_ARCHIVES ?= -liberty -l:libz.a -l:libzstd.a
+LIBRARY_ARCHIVES ?= -liberty -l:libdeflate.a -l:libz.a -l:libzstd.a
 LIBRARY_LDLIBS ?= -lm
 LIBRARY_LINK := $(CC) -pthread $(SANITIZERS) $(LDFLAGS)
 LIBRARY_SOURCES := $(filter-out src/cli/% src/tools/% src/load/%,$(SOURCES))

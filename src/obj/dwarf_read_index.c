@@ -511,6 +511,14 @@ static IndexedUnit *next_unit(UnitSearch *search) {
     }
 }
 
+// The lines of a unit also cover the gaps between its functions. As in GNU's tools, that counts once they have been
+// read.
+static bool find_row_of_padding(const DwarfIndex *index, const Ranges *ranges, uint64_t address, SourcePlace *place) {
+    uint32_t position = ranges_search(ranges, address).position;
+    IndexedUnit *unit = position ? index->units[range_at(ranges, position)->owner] : NULL;
+    return unit && unit->are_rows_read && find_row(unit, address, place);
+}
+
 // ---- Questions
 
 DwarfIndex *dwarf_index_new(DwarfFile *file, DwarfFile *supplement, ThreadBudget *threads) {
@@ -533,7 +541,8 @@ bool dwarf_index_code(DwarfIndex *index, uint64_t address, SourcePlace *place, D
         if (find_row(unit, address, place) || *function)
             return true;
     }
-    return false;
+    return find_row_of_padding(index, &index->listed, address, place) ||
+           find_row_of_padding(index, &index->unlisted, address, place);
 }
 
 bool dwarf_index_declaration(DwarfIndex *index, uint64_t address, const char *symbol, bool is_function,

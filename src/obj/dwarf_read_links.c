@@ -1,8 +1,8 @@
 #include "obj/dwarf_read_links.h"
 
+#include <libdeflate.h>
 #include <limits.h>
 #include <sys/stat.h>
-#include <zlib.h>
 
 #include "base/file.h"
 #include "base/path.h"
@@ -99,7 +99,7 @@ static bool is_match(const DebugFile *from, const DebugLink *link, const DebugFi
     if (image.length == from->elf.image.length) // it may be the same file
         id.length = 0;
     return (id.length && str_equal(id, build_id_of(&found->elf))) ||
-           crc32_z(0, (const Bytef *)image.data, image.length) == link->checksum;
+           libdeflate_crc32(0, image.data, image.length) == link->checksum;
 }
 
 bool dwarf_find_by_link(Arena *arena, const DebugFile *from, DebugFile *found) {

@@ -10,8 +10,9 @@ typedef struct {
     const ElfFile *file;
     const uint64_t *addresses; // of an object's sections; else NULL
     ElfSymbols symbols;
-    Keyed *sorted; // NULL until it is needed; the low half of a value is the symbol, the high half its STT_FILE
-    size_t count;
+    Keyed *sorted;    // NULL until it is needed; the low half of a value is the symbol, the high half its STT_FILE
+    Keyed *functions; // those of them that may be
+    size_t count, function_count;
     bool ignores_dynamic;
 } SymbolIndex;
 
@@ -54,8 +55,18 @@ static uint32_t find_table(const ElfFile *file, uint32_t type) {
     return 0;
 }
 
+// The empty, hidden and local ones are the marks of annobin.
+static bool may_be_function(const ElfSymbol *symbol) {
+    unsigned type = ELF64_ST_TYPE(symbol->st_info);
+    return type != STT_OBJECT && type != STT_TLS && type != STT_COMMON &&
+           (symbol->st_size || symbol->st_info != ELF64_ST_INFO(STB_LOCAL, STT_NOTYPE) ||
+            ELF64_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN);
+}
+
 // A file symbol covers the local symbols after it, and the global ones too if it is the only one and comes first.
 static void sort_symbols(Arena *arena, SymbolIndex *index) {
+    if (index->sorted)
+        return;
     const ElfFile *file = index->file;
     uint32_t table = find_table(file, SHT_SYMTAB);
     table = table || index->ignores_dynamic ? table : find_table(file, SHT_DYNSYM);
@@ -81,35 +92,25 @@ static void sort_symbols(Arena *arena, SymbolIndex *index) {
                                                 (is_covered ? source << 32 : 0) | i};
     }
     sort_keyed(index->sorted, index->count, *arena);
-}
-
-static size_t count_symbols_up_to(Arena *arena, SymbolIndex *index, uint64_t address) {
-    if (!index->sorted)
-        sort_symbols(arena, index);
-    return count_keyed_up_to(index->sorted, index->count, address);
-}
-
-// The empty, hidden and local ones are the marks of annobin.
-static bool may_be_function(const ElfSymbol *symbol) {
-    unsigned type = ELF64_ST_TYPE(symbol->st_info);
-    return type != STT_OBJECT && type != STT_TLS && type != STT_COMMON &&
-           (symbol->st_size || symbol->st_info != ELF64_ST_INFO(STB_LOCAL, STT_NOTYPE) ||
-            ELF64_ST_VISIBILITY(symbol->st_other) != STV_HIDDEN);
+    index->functions = ARENA_ARRAY_UNSET(arena, Keyed, index->count + 1);
+    for (size_t i = 0; i < index->count; i++)
+        if (may_be_function(&index->symbols.items[(uint32_t)index->sorted[i].value]))
+            index->functions[index->function_count++] = index->sorted[i];
 }
 
 // The nearest that is not after the offset; of several there, the first of the largest. Sets the file only if it is not
 // known. Gives whether there is one, and its address.
 static bool name_function(Arena *arena, SymbolIndex *index, uint32_t section, uint64_t offset, SourcePlace *place,
                           uint64_t *address) {
+    sort_symbols(arena, index);
     uint64_t start = start_of(index, section), best_size = 0;
     const Keyed *best = NULL;
-    for (size_t i = count_symbols_up_to(arena, index, start + offset);
-         i-- && index->sorted[i].key >= (best ? best->key : start);) {
-        uint32_t number = (uint32_t)index->sorted[i].value;
+    for (size_t i = count_keyed_up_to(index->functions, index->function_count, start + offset);
+         i-- && index->functions[i].key >= (best ? best->key : start);) {
+        uint32_t number = (uint32_t)index->functions[i].value;
         const ElfSymbol *symbol = &index->symbols.items[number];
-        if (elf_symbol_section(&index->symbols, number) == section && may_be_function(symbol) &&
-            MAX(symbol->st_size, 1) >= best_size) {
-            best = &index->sorted[i];
+        if (elf_symbol_section(&index->symbols, number) == section && MAX(symbol->st_size, 1) >= best_size) {
+            best = &index->functions[i];
             best_size = MAX(symbol->st_size, 1);
         }
     }
@@ -126,7 +127,8 @@ static bool name_function(Arena *arena, SymbolIndex *index, uint32_t section, ui
 static uint32_t symbol_at(Arena *arena, SymbolIndex *index, uint32_t section, uint64_t offset) {
     uint64_t address = start_of(index, section) + offset;
     uint32_t best = 0;
-    for (size_t i = count_symbols_up_to(arena, index, address); i-- && index->sorted[i].key == address;) {
+    sort_symbols(arena, index);
+    for (size_t i = count_keyed_up_to(index->sorted, index->count, address); i-- && index->sorted[i].key == address;) {
         uint32_t number = (uint32_t)index->sorted[i].value;
         if (elf_symbol_section(&index->symbols, number) == section &&
             (!best || ELF64_ST_BIND(index->symbols.items[number].st_info) == STB_GLOBAL))
@@ -254,8 +256,7 @@ bool dwarf_lookup_caller(DwarfLookup *lookup, SourcePlace *place) {
 
 ElfSymbols dwarf_lookup_symbols(DwarfLookup *lookup) {
     start(lookup);
-    if (!lookup->symbols.sorted)
-        sort_symbols(&lookup->arena, &lookup->symbols);
+    sort_symbols(&lookup->arena, &lookup->symbols);
     return lookup->symbols.symbols;
 }
 

@@ -163,6 +163,8 @@ void dwarf_take_value(DwarfCursor *cursor, unsigned version, const DwarfField *f
 
 // Fields may take no bytes, so this is what keeps the work in proportion to a unit's size.
 enum { MOST_FIELDS = 1000 };
+// Sound tables do not overlap, so only damage has the section read more often than this.
+enum { MOST_PASSES = 16 };
 
 static DwarfFact fact_of(uint64_t attribute) {
     switch (attribute) {
@@ -215,8 +217,11 @@ static int compare_codes(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static DwarfAbbreviations read_abbreviations(Arena *arena, const DwarfUnit *unit) {
+static DwarfAbbreviations read_abbreviations(Arena *arena, const DwarfUnit *unit, uint64_t *bytes_read) {
     DwarfCursor cursor = dwarf_cursor_in(unit->file, unit->file->sections[DEBUG_ABBREV], unit->abbreviations_offset);
+    if (*bytes_read > MOST_PASSES * unit->file->sections[DEBUG_ABBREV].length)
+        return (DwarfAbbreviations){0};
+    const char *start = cursor.at;
     VEC(DwarfAbbreviation) table = {0};
     bool is_sorted = true;
     for (DwarfAbbreviation item; dwarf_take_abbreviation(&cursor, &item);) {
@@ -234,6 +239,7 @@ static DwarfAbbreviations read_abbreviations(Arena *arena, const DwarfUnit *unit
         is_sorted &= !table.count || VEC_LAST(&table).code < item.code;
         VEC_PUSH(arena, &table, item);
     }
+    *bytes_read += (uint64_t)(cursor.at - start);
     if (!is_sorted)
         qsort(table.items, table.count, sizeof *table.items, compare_codes);
     return (DwarfAbbreviations){table.items, table.count};
@@ -245,7 +251,7 @@ void dwarf_read_abbreviations(Arena *arena, DwarfAbbreviationCache *cache, Dwarf
                       unit->entries.address_size << 16 | unit->entries.offset_size << 8 | (unit->version == 2)};
     uint32_t *number = map_slot(arena, &cache->numbers, (Str){arena_copy(arena, key, sizeof key), sizeof key});
     if (!*number) {
-        VEC_PUSH(arena, &cache->tables, read_abbreviations(arena, unit));
+        VEC_PUSH(arena, &cache->tables, read_abbreviations(arena, unit, &cache->bytes_read));
         *number = cache->tables.count;
     }
     unit->abbreviations = cache->tables.items[*number - 1];

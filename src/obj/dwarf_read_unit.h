@@ -91,6 +91,7 @@ static inline uint64_t dwarf_unit_end(const DwarfUnit *unit) {
 typedef struct {
     Map numbers; // 1 + an index
     VEC(DwarfAbbreviations) tables;
+    uint64_t bytes_read;
 } DwarfAbbreviationCache;
 
 // Sets the unit's. Of a damaged table, those before the damage.

@@ -1,5 +1,6 @@
 #include "obj/elf_compressed.h"
 
+#include <libdeflate.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -37,13 +38,20 @@ const char *elf_packing(const ElfFile *file, uint32_t index, ElfPacking *packing
     return NULL;
 }
 
+// libdeflate is much quicker than zlib, and this is most of a lookup in one of Debian's debug files.
+static bool inflate_whole(Str in, char *out, size_t size) {
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool is_whole =
+        inflater && libdeflate_zlib_decompress(inflater, in.data, in.length, out, size, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return is_whole;
+}
+
 const char *elf_expand(const ElfPacking *packing, char *out) {
     Str in = packing->bytes;
-    uLongf length = packing->size;
-    bool is_whole =
-        packing->method == ELF_COMPRESS_ZSTD
-            ? ZSTD_decompress(out, length, in.data, in.length) == length
-            : uncompress((Bytef *)out, &length, (const Bytef *)in.data, in.length) == Z_OK && length == packing->size;
+    bool is_whole = packing->method == ELF_COMPRESS_ZSTD
+                        ? ZSTD_decompress(out, packing->size, in.data, in.length) == packing->size
+                        : inflate_whole(in, out, packing->size);
     return is_whole ? NULL : "is corrupt: a compressed section is damaged";
 }
 

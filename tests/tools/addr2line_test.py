@@ -41,10 +41,8 @@ shell(f"""set -e
     clang -O2 -gdwarf-4 -c {C} -o clang4.o; clang -O2 -gdwarf-5 -c {C} -o clang5.o
     strip -g five -o symbols; strip five -o bare""")
 
-for name in "five.o", "five", "two", "i386.o", "cxx.o", "cxx", "clang4.o", "symbols", "bare":
+for name in "five.o", "five", "two", "i386.o", "ours", "cxx.o", "cxx", "clang4.o", "symbols", "bare":
     agree(f"-afiC -e {name}", addresses(name))
-start, size = re.search(r"(\w+) (\w+) T sum", shell("nm -S ours")).groups()
-agree("-afi -e ours " + " ".join(f"{int(start, 16) + i:x}" for i in range(int(size, 16))))
 for options in "", "-p", "-s -f", "-pafis", "--functions --demangle=auto --inlines --pretty-print":
     agree(f"{options} --exe=cxx", addresses("cxx"))
 agree("-f -j .text.startup -e five.o 0 0x10 fffff")

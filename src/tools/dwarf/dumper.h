@@ -70,10 +70,6 @@ static inline uint64_t dump_offset(const Dumper *dumper, const char *at) {
 // ---- In info.c
 
 const Units *dump_units(Dumper *dumper);
-void print_tag(Text *out, uint32_t tag);
-// These two fill up to 18 columns.
-void print_attribute(Text *out, uint32_t attribute);
-void print_form(Text *out, uint32_t form);
 // `separator` comes first.
 void print_value(const Dumper *dumper, const DwarfUnit *unit, Text *out, const DwarfValue *value, char separator);
 // Whether the value is the offset or the index of a list of locations.

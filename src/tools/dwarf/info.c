@@ -6,7 +6,7 @@ enum { NAME_WIDTH = 18, DEEPEST_TYPE = 20, FIRST_USER_TAG = 0x4080, LAST_USER_TA
 
 // ---- Names
 
-void print_tag(Text *out, uint32_t tag) {
+static void print_tag(Text *out, uint32_t tag) {
     const char *name = get_DW_TAG_name(tag);
     if (name)
         text_put(out, name);
@@ -14,7 +14,7 @@ void print_tag(Text *out, uint32_t tag) {
         text_format(out, "%s TAG value: %#x", tag >= FIRST_USER_TAG && tag <= LAST_USER_TAG ? "User" : "Unknown", tag);
 }
 
-void print_attribute(Text *out, uint32_t attribute) {
+static void print_attribute(Text *out, uint32_t attribute) {
     const char *name = attribute ? get_DW_AT_name(attribute) : "DW_AT value: 0";
     if (name)
         text_left(out, name, NAME_WIDTH);
@@ -22,7 +22,7 @@ void print_attribute(Text *out, uint32_t attribute) {
         text_format(out, "Unknown AT value: %x", attribute);
 }
 
-void print_form(Text *out, uint32_t form) {
+static void print_form(Text *out, uint32_t form) {
     const char *name = form ? get_DW_FORM_name(form) : "DW_FORM value: 0";
     if (name)
         text_put(out, name);
@@ -87,6 +87,7 @@ void print_value(const Dumper *dumper, const DwarfUnit *unit, Text *out, const D
         print_16_bytes(unit, out, value);
         return;
     }
+    // GNU's tools show no bytes for an expression that starts with an indexed address.
     if (dwarf_form_class(value->form) == FORM_BLOCK && number && (uint8_t)*value->bytes == DW_OP_addrx)
         return;
     text_char(out, separator);

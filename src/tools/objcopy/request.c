@@ -1,9 +1,9 @@
 #include "tools/objcopy/request.h"
 
 #include <errno.h>
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <zlib.h>
 
 // What has no letter. The sets of symbols have one for a name, and that plus FROM_FILE for a file of names.
 enum {
@@ -222,7 +222,7 @@ static void remove_section(Job *job, Request *request, const char *pattern) {
 // The file's name, padded to four bytes, and its checksum.
 static Str make_debug_link(Job *job, const char *path) {
     Str contents = read_named_file(job, path), name = str_from(basename(path));
-    uint32_t checksum = (uint32_t)crc32_z(0, (const Bytef *)contents.data, contents.length);
+    uint32_t checksum = libdeflate_crc32(0, contents.data, contents.length);
     size_t padded = align_up(name.length + 1, sizeof checksum);
     char *link = memcpy(ARENA_ARRAY(&job->arena, char, padded + sizeof checksum), name.data, name.length);
     memcpy(link + padded, &checksum, sizeof checksum);
