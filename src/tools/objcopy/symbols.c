@@ -47,6 +47,7 @@ static void read_symbols(Model *model, bool renames) {
         }
         if (symbol->section && model->header.e_type != ET_REL && type_of(symbol) != STT_TLS)
             symbol->entry.st_value += section->header.sh_addr - model->input.sections[symbol->section].sh_addr;
+        // As in GNU's, even a marker that a linker has put there, such as gold's _end.
         if (section->header.sh_flags & SHF_TLS && type_of(symbol) != STT_SECTION)
             symbol->entry.st_info = ELF64_ST_INFO(binding_of(symbol), STT_TLS);
         if (renames && strcmp(symbol->name, "__gnu_lto_slim") == 0)
