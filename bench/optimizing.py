@@ -47,7 +47,7 @@ def compressors(outside: Path, text: Path) -> list[Program]:
 def lathe_itself(build: Path, options: list[str], text: Path) -> Program:
     """It compiles `text` into assembly, which is the output that is checked."""
     root = TESTS.parent / "src"
-    sources = [path for path in sorted(root.rglob("*.c")) if path.parent.name != "generator"]
+    sources = [path for path in sorted(root.rglob("*.c")) if path.parent.name not in ("generator", "host", "api")]
     return Program("lathe", [*sources, build / "obj/instruction_tables.c"], [],
                    ["-std=gnu17", "-D_GNU_SOURCE", "-DNDEBUG", f"-I{root}", "-pthread"],
                    ["cc", *options, "-S", f"-I{build}/lib/lathe/include", str(text), "-o", "-"],
