@@ -95,6 +95,12 @@ static bool names_a_string(int64_t tag) {
            tag == DT_FILTER || tag == DT_CONFIG || tag == DT_DEPAUDIT || tag == DT_AUDIT;
 }
 
+// GNU's objdump knows fewer than its readelf.
+static const char *tag_name(int64_t tag) {
+    bool is_unknown = tag == DT_TLSDESC_PLT || tag == DT_TLSDESC_GOT || tag == DT_SYMTAB_SHNDX;
+    return is_unknown ? NULL : elf_dynamic_tag_name(EM_NONE, (uint64_t)tag);
+}
+
 static void put_dynamic_section(const Dump *dump, const ShownSection *section) {
     const ElfFile *file = &dump->view->file;
     Text *out = dump->out;
@@ -107,7 +113,7 @@ static void put_dynamic_section(const Dump *dump, const ShownSection *section) {
                                 elf_open_strings(file, file->sections[section->index].sh_link, &strings)))
         return;
     for (size_t i = 0; i < count && entries[i].d_tag != DT_NULL; i++) {
-        const char *name = elf_dynamic_tag_name(EM_NONE, (uint64_t)entries[i].d_tag);
+        const char *name = tag_name(entries[i].d_tag);
         text_format(out, "  %-20s ", name ? name : arena_format(&scratch, "%#lx", entries[i].d_tag));
         if (names_a_string(entries[i].d_tag))
             put_name(out, elf_string(strings, entries[i].d_un.d_val));
