@@ -295,11 +295,16 @@ static void add_variable(IndexedUnit *unit, const char *start, const DwarfEntry 
     DwarfIndex *index = unit->index;
     const DwarfValue *location = &entry->facts[FACT_LOCATION];
     size_t size = unit->dwarf.entries.address_size;
-    if (location->number != 1 + size || dwarf_form_class(location->form) != FORM_BLOCK ||
-        *location->bytes != DW_OP_addr)
+    if (location->number <= size || dwarf_form_class(location->form) != FORM_BLOCK)
+        return;
+    bool is_static = location->number == 1 + size && *location->bytes == DW_OP_addr;
+    bool is_thread_local = location->number == 2 + size && *location->bytes == DW_OP_const8u &&
+                           (uint8_t)location->bytes[1 + size] != DW_OP_stack_value;
+    if (!is_static && !is_thread_local)
         return;
     DwarfCursor operand = dwarf_cursor_in(index->file, (Str){location->bytes, location->number}, 1);
-    VEC_PUSH(index->arena, &index->variable_addresses, (Keyed){dwarf_take(&operand, size), index->variables.count});
+    uint64_t address = is_static ? dwarf_take(&operand, size) : 0; // as GNU's tools place a thread-local one
+    VEC_PUSH(index->arena, &index->variable_addresses, (Keyed){address, index->variables.count});
     VEC_PUSH(index->arena, &index->variables, (DwarfFunction){.unit = unit, .entry = start});
 }
 

@@ -36,6 +36,7 @@ shell(f"""set -e
     g++ -O2 -g {CXX} -o cxx
     g++ -O1 -gdwarf-4 -fdebug-types-section -c {CXX} -o types.o
     clang -O2 -g -c {C} -o clang.o
+    echo "int other;" | clang -g -c -xc - -o other.o; $CC clang.o other.o -o clang
     clang --target=riscv64-linux-gnu -O2 -gdwarf-4 -c {C} -o riscv.o
     clang --target=powerpc64-linux-gnu -O2 -gdwarf-4 -c {C} -o big-endian.o
     cp cxx shrunk; cp cxx twin; dwz -m shared.debug shrunk twin
@@ -46,6 +47,7 @@ FILES = "five.o four.o two wide.o i386.o ours indexed cxx types.o riscv.o big-en
 for options in "-w", "-wLF", "-W --debug-dump=info,line -wL", "-wi --dwarf-depth=2":
     agree(f"readelf {options} {FILES}")
 agree("readelf -wiaAlLrRsOf clang.o")
+agree("readelf -wiAR clang")
 agree("readelf -wal split.o")
 agree("readelf -w shrunk")
 agree("readelf -wiL stripped")

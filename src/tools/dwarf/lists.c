@@ -7,6 +7,7 @@ enum { NO_VIEWS = UINT32_MAX };
 // The key is the offset of a list. Of a value, the high half is the offset of its views, and the low bit tells whether
 // its function has a frame base.
 typedef VEC(Keyed) Uses;
+typedef VEC(Keyed) Bases;
 
 static void find_uses_in_entry(Arena *arena, const DwarfUnit *unit, const DwarfAbbreviation *kind, DwarfCursor *cursor,
                                bool of_locations, bool *has_frame_base, Uses *uses) {
@@ -81,22 +82,26 @@ typedef struct {
     const char *start;
     uint64_t length, version, segment_size, count;
     DwarfCursor offsets, lists;
-    DwarfUnit unit; // that uses the table, or one that stands in
+    DwarfUnit unit; // stands in for the one that uses the table
 } Table;
 
-// The units by the offset of their table's array.
-static Keyed *sort_by_base(Dumper *dumper, bool of_locations) {
-    const Units *units = &dumper->units;
-    Keyed *bases = ARENA_ARRAY(dumper->arena, Keyed, units->list.count + 1);
+// From the offset of each table's array to the base of its unit's addresses.
+static Bases find_address_bases(Dumper *dumper, DwarfFact table_base) {
+    Bases bases = {0};
+    if (!dumper->file.indexes[DEBUG_ADDR])
+        return bases;
+    const Units *units = dump_units(dumper);
     for (uint32_t i = 0; i < units->list.count; i++) {
-        const DwarfUnit *unit = &units->list.items[i];
-        bases[i] = (Keyed){of_locations ? unit->loclists_base : unit->rnglists_base, i};
+        DwarfUnit unit = units->list.items[i];
+        DwarfEntry root;
+        if (dwarf_take_root(&unit, &root) && dwarf_fact(&root, table_base))
+            VEC_PUSH(dumper->arena, &bases, (Keyed){dwarf_number_of(&root, table_base), unit.addr_base});
     }
-    sort_keyed(bases, units->list.count, *dumper->arena);
+    sort_keyed(bases.items, bases.count, *dumper->arena);
     return bases;
 }
 
-static bool take_table(Dumper *dumper, DwarfCursor *section, bool of_locations, Keyed **bases, Table *table) {
+static bool take_table(Dumper *dumper, DwarfCursor *section, const Bases *bases, Table *table) {
     DwarfCursor *lists = &table->lists;
     table->start = section->at;
     *lists = dwarf_take_table(section);
@@ -111,12 +116,8 @@ static bool take_table(Dumper *dumper, DwarfCursor *section, bool of_locations, 
         dump_damage(dumper, dumper->arena, table->start);
         return false;
     }
-    if (dumper->file.indexes[DEBUG_ADDR]) {
-        const Units *units = dump_units(dumper);
-        *bases = *bases ? *bases : sort_by_base(dumper, of_locations);
-        size_t count = count_keyed_up_to(*bases, units->list.count, dump_offset(dumper, table->offsets.at));
-        table->unit.addr_base = count ? units->list.items[(*bases)[count - 1].value].addr_base : 0;
-    }
+    size_t count = count_keyed_up_to(bases->items, bases->count, dump_offset(dumper, table->offsets.at));
+    table->unit.addr_base = count ? bases->items[count - 1].value : 2 * lists->offset_size;
     return true;
 }
 
@@ -195,10 +196,10 @@ void dump_ranges(Dumper *dumper) {
 void dump_range_tables(Dumper *dumper) {
     Text *out = dumper->out;
     dump_heading(dumper, false);
-    Keyed *bases = NULL;
+    Bases bases = find_address_bases(dumper, FACT_RNGLISTS_BASE);
     Table table;
     for (DwarfCursor section = dump_cursor(dumper, 0);
-         dwarf_left(&section) && take_table(dumper, &section, false, &bases, &table); text_char(out, '\n')) {
+         dwarf_left(&section) && take_table(dumper, &section, &bases, &table); text_char(out, '\n')) {
         text_format(out, " Table at Offset: %#lx:\n", dump_offset(dumper, table.start));
         print_table_header(dumper, &table, "Offsets");
         DwarfList list = {&table.unit, table.lists, 0, false};
@@ -317,10 +318,10 @@ static void print_locations_of_run(void *context, size_t index, Text *out, Arena
 
 static void dump_location_tables(Dumper *dumper) {
     Text *out = dumper->out;
-    Keyed *bases = NULL;
+    Bases bases = find_address_bases(dumper, FACT_LOCLISTS_BASE);
     Table table;
     for (DwarfCursor section = dump_cursor(dumper, 0);
-         dwarf_left(&section) && take_table(dumper, &section, true, &bases, &table); text_char(out, '\n')) {
+         dwarf_left(&section) && take_table(dumper, &section, &bases, &table); text_char(out, '\n')) {
         text_format(out, "Table at Offset %#lx\n", dump_offset(dumper, table.start));
         print_table_header(dumper, &table, "Offset Entries");
         DwarfList list = {&table.unit, table.lists, 0, true};
