@@ -97,7 +97,9 @@ static bool names_a_string(int64_t tag) {
 
 // GNU's objdump knows fewer than its readelf.
 static const char *tag_name(int64_t tag) {
-    bool is_unknown = tag == DT_TLSDESC_PLT || tag == DT_TLSDESC_GOT || tag == DT_SYMTAB_SHNDX;
+    bool is_unknown = tag == DT_TLSDESC_PLT || tag == DT_TLSDESC_GOT || tag == DT_SYMTAB_SHNDX ||
+                      (tag >= DT_VALRNGLO && tag <= DT_GNU_LIBLISTSZ) || tag == DT_GNU_CONFLICT ||
+                      tag == DT_GNU_LIBLIST;
     return is_unknown ? NULL : elf_dynamic_tag_name(EM_NONE, (uint64_t)tag);
 }
 
