@@ -381,12 +381,20 @@ static const char *follow(IndexedUnit **unit, const DwarfValue *reference) {
     return offset < (uint64_t)(dwarf->entries.end - dwarf->start) ? dwarf->start + offset : NULL;
 }
 
+// As in GNU's tools, an origin overrides the place that is written before it, as clang writes it.
+static bool is_final(const DwarfAbbreviation *kind, DwarfFact fact) {
+    uint32_t i = kind->field_count - 1;
+    while (kind->fields[i].fact != fact && kind->fields[i].fact != FACT_ORIGIN)
+        i--;
+    return kind->fields[i].fact == fact;
+}
+
 // What an entry lacks comes from its origin, and a linkage name is preferred wherever it is.
 static DwarfFunction *describe(DwarfFunction *function) {
     IndexedUnit *unit = function->unit;
     const char *at = function->is_described ? NULL : function->entry;
     function->is_described = true;
-    bool has_linkage_name = false;
+    bool has_linkage_name = false, has_file = false, has_line = false;
     for (unsigned depth = 0; at && depth < DEEPEST_ORIGIN; depth++) {
         DwarfCursor cursor = unit->dwarf.entries;
         cursor.at = at;
@@ -404,11 +412,15 @@ static DwarfFunction *describe(DwarfFunction *function) {
             function->name = dwarf_string_of(&unit->dwarf, dwarf_fact(&entry, FACT_NAME)).data;
             function->is_linkage_name = function->name && unit->has_plain_names;
         }
-        if (!function->declaring_unit && dwarf_fact(&entry, FACT_DECL_FILE)) {
+        if (!has_file && dwarf_fact(&entry, FACT_DECL_FILE)) {
+            has_file = is_final(kind, FACT_DECL_FILE);
             function->declaring_unit = unit;
             function->file = (uint32_t)dwarf_number_of(&entry, FACT_DECL_FILE);
         }
-        function->line = function->line ? function->line : (uint32_t)dwarf_number_of(&entry, FACT_DECL_LINE);
+        if (!has_line && dwarf_fact(&entry, FACT_DECL_LINE)) {
+            has_line = is_final(kind, FACT_DECL_LINE);
+            function->line = (uint32_t)dwarf_number_of(&entry, FACT_DECL_LINE);
+        }
         at = dwarf_fact(&entry, FACT_ORIGIN) ? follow(&unit, &entry.facts[FACT_ORIGIN]) : NULL;
     }
     return function;
