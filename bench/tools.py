@@ -27,7 +27,8 @@ LARGE_ARCHIVE = Path("/usr/lib/llvm-14/lib/libLLVMCodeGen.a")
 WITH_DEBUG_INFO = SYSTEM / "libpython3.11d.so.1.0"
 ARCHIVES = [SMALL_ARCHIVE, LARGE_ARCHIVE]
 WITH_CXX_DEBUG_INFO = SYSTEM / "debug/libstdc++.so.6"
-SMALL_DEBUG_ARCHIVE = SYSTEM / "debug/libstdc++fs.a"
+EMPTY = Path("empty")
+MAKE_EMPTY = "echo 'int main(void) { return 0; }' | gcc -g -O2 -fdebug-prefix-map=\"$PWD\"=. -xc - -o empty"
 PRINTED = "printed"
 
 
@@ -84,13 +85,14 @@ RACES: list[Race] = [
     Race("objdump -s {}", [SMALL_OBJECT, WITH_DEBUG_INFO], "eu-objdump -s {}", "llvm-objdump -s {}"),
 
     # addr2line, and debugging information
-    *(Race(f"addr2line {words}", files, f"eu-addr2line {words}", f"llvm-addr2line {words}", "")
-      for words, files in [("-fie {} 0x2400", [SMALL_PROGRAM]),
-                           ("-fie {} 0x120000", [SYSTEM / "libc.so.6", WITH_DEBUG_INFO, WITH_CXX_DEBUG_INFO])]),
+    Race("addr2line -fie {} 0x1040", [EMPTY], "eu-addr2line -fie {} 0x1040", "llvm-addr2line -fie {} 0x1040",
+         "", MAKE_EMPTY),
+    Race("addr2line -fie {} 0x120000", [SYSTEM / "libc.so.6", WITH_DEBUG_INFO, WITH_CXX_DEBUG_INFO],
+         "eu-addr2line -fie {} 0x120000", "llvm-addr2line -fie {} 0x120000", ""),
     Race("addr2line -Cfie {}", [WITH_DEBUG_INFO, WITH_CXX_DEBUG_INFO], "", "llvm-addr2line -Cfie {}", "",
          "nm -D --defined-only {} | sed 's/ .*//; s/^/0x/' >addresses", "addresses"),  # elfutils' takes many seconds
-    *(Race(f"readelf --debug-dump={kind} {{}}", [SMALL_DEBUG_ARCHIVE, WITH_CXX_DEBUG_INFO],
-           f"eu-readelf -N --debug-dump={kind} {{}}", f"llvm-dwarfdump {option} {{}}")
+    *(Race(f"readelf --debug-dump={kind} {{}}", [EMPTY, WITH_DEBUG_INFO],
+           f"eu-readelf -N --debug-dump={kind} {{}}", f"llvm-dwarfdump {option} {{}}", prepare=MAKE_EMPTY)
       for kind, option in [("info", "--debug-info"), ("line", "--debug-line"), ("decodedline", "--debug-line"),
                            ("frames", "--eh-frame")]),
 
