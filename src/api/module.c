@@ -287,9 +287,9 @@ static void open_thread_data(const Loading *loading) {
 
 static void announce_frames(const Loading *loading) {
     Module *module = loading->module;
-    for (uint32_t i = 1; !module->frames && i < loading->file.section_count; i++)
-        if (strcmp(elf_section_name(&loading->file, i), ".eh_frame") == 0)
-            module->frames = module->base + loading->file.sections[i].sh_addr;
+    uint32_t section = elf_find_section(&loading->file, ".eh_frame");
+    if (!module->frames && section)
+        module->frames = module->base + loading->file.sections[section].sh_addr;
     if (module->frames)
         register_frames(module->frames, (void *)module->unwinder_state);
 }

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 // The first is small, since a short text should touch few pages.
-enum { FIRST_CAPACITY = 8 << 10, DRAINED_CAPACITY = 64 << 10, LONGEST_NUMBER = 20 };
+enum { FIRST_CAPACITY = 8 << 10, DRAINED_CAPACITY = 64 << 10 };
 
 Text text_drained_into(Pool *pool, int descriptor) {
     return (Text){.arena = arena_new(pool), .descriptor = descriptor};
@@ -94,10 +94,8 @@ static ALWAYS_INLINE char *room_for_digits(Text *text, int count, int width, cha
 }
 
 static void put_decimal(Text *text, uint64_t number, bool is_negative, int width) {
-    int count = digit_count(number, 10);
-    char *at = room_for_digits(text, count + is_negative, width, ' ');
-    for (; count--; number /= 10)
-        *--at = (char)('0' + number % 10);
+    char *end = room_for_digits(text, digit_count(number, 10) + is_negative, width, ' ');
+    char *at = digits_before(end, number, 10);
     if (is_negative)
         at[-1] = '-';
 }
@@ -139,7 +137,7 @@ int digit_count(uint64_t number, unsigned radix) {
     int bits = 64 - __builtin_clzll(number | 1), count = 1;
     if (radix != 10)
         return radix == 8 ? (bits + 2) / 3 : (bits + 3) / 4;
-    for (uint64_t power = 10; count < LONGEST_NUMBER && power <= number; power *= 10)
+    for (uint64_t power = 10; count < LONGEST_DECIMAL && power <= number; power *= 10)
         count++;
     return count;
 }
@@ -149,9 +147,11 @@ void text_number(Text *text, uint64_t number, unsigned radix, int width, char fi
         text_hex(text, number, width, fill);
         return;
     }
-    int count = digit_count(number, radix);
-    for (char *at = room_for_digits(text, count, width, fill); count--; number = radix == 8 ? number / 8 : number / 10)
-        *--at = (char)('0' + (radix == 8 ? number % 8 : number % 10));
+    char *end = room_for_digits(text, digit_count(number, radix), width, fill);
+    if (radix == 8) // a constant divisor is several times as quick
+        digits_before(end, number, 8);
+    else
+        digits_before(end, number, 10);
 }
 
 void text_format(Text *text, const char *format, ...) {

@@ -69,6 +69,25 @@ static inline void text_right(Text *text, const char *string, int width) {
     text_str(text, bytes);
 }
 
+enum { LONGEST_DECIMAL = 20 };
+
+// In base 8 or 10. Writes the digits so that they stop at `end`, and gives their start.
+static inline char *digits_before(char *end, uint64_t number, unsigned radix) {
+    do
+        *--end = (char)('0' + number % radix);
+    while (number /= radix);
+    return end;
+}
+
+// For text that is put together elsewhere.
+static inline Str signed_decimal(char room[static LONGEST_DECIMAL], int64_t number) {
+    char *end = room + LONGEST_DECIMAL;
+    char *start = digits_before(end, number < 0 ? -(uint64_t)number : (uint64_t)number, 10);
+    if (number < 0)
+        *--start = '-';
+    return (Str){start, (size_t)(end - start)};
+}
+
 // These fill up to `width` on the left: with spaces, but for the last.
 void text_unsigned(Text *text, uint64_t number, int width);
 void text_signed(Text *text, int64_t number, int width);

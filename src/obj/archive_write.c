@@ -2,7 +2,7 @@
 
 #include <ar.h>
 
-#include "obj/elf_listed.h"
+#include "obj/elf_reader.h"
 #include "obj/lto_symbols.h"
 
 typedef struct ar_hdr MemberHeader;

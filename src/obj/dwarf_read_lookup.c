@@ -48,13 +48,6 @@ static uint64_t start_of(const SymbolIndex *index, uint32_t section) {
     return index->addresses ? index->addresses[section] : index->file->sections[section].sh_addr;
 }
 
-static uint32_t find_table(const ElfFile *file, uint32_t type) {
-    for (uint32_t i = file->section_count; i-- > 1;)
-        if (file->sections[i].sh_type == type)
-            return i;
-    return 0;
-}
-
 // The empty, hidden and local ones are the marks of annobin.
 static bool may_be_function(const ElfSymbol *symbol) {
     unsigned type = ELF64_ST_TYPE(symbol->st_info);
@@ -68,8 +61,8 @@ static void sort_symbols(Arena *arena, SymbolIndex *index) {
     if (index->sorted)
         return;
     const ElfFile *file = index->file;
-    uint32_t table = find_table(file, SHT_SYMTAB);
-    table = table || index->ignores_dynamic ? table : find_table(file, SHT_DYNSYM);
+    uint32_t table = elf_find_section_of_type(file, SHT_SYMTAB);
+    table = table || index->ignores_dynamic ? table : elf_find_section_of_type(file, SHT_DYNSYM);
     if (!table || elf_open_symbols(arena, file, table, &index->symbols))
         index->symbols.count = 0;
     index->sorted = ARENA_ARRAY_UNSET(arena, Keyed, index->symbols.count + 1);

@@ -30,10 +30,3 @@ bool elf_names_debugging(const char *name, uint64_t flags) {
             return true;
     return false;
 }
-
-uint32_t elf_find_section_of_type(const ElfFile *file, uint32_t type) {
-    for (uint32_t i = 1; i < file->section_count; i++)
-        if (file->sections[i].sh_type == type)
-            return i;
-    return 0;
-}

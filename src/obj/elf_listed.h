@@ -13,9 +13,6 @@ static inline bool elf_section_is_debugging(const ElfFile *file, uint32_t index)
     return elf_names_debugging(elf_section_name(file, index), file->sections[index].sh_flags);
 }
 
-// The first; or 0.
-uint32_t elf_find_section_of_type(const ElfFile *file, uint32_t type);
-
 static inline bool elf_symbol_is_common(const ElfFile *file, const ElfSymbol *symbol) {
     return symbol->st_shndx == SHN_COMMON ||
            (symbol->st_shndx == SHN_X86_64_LARGE_COMMON && file->header->e_machine == EM_X86_64);

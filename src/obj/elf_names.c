@@ -157,3 +157,13 @@ const char *elf_dynamic_tag_name(uint32_t machine, uint64_t tag) {
     }
 }
 // clang-format on
+
+const char *elf_symbol_type_name(Arena *arena, unsigned type) {
+    static const char names[][8] = {"NOTYPE", "OBJECT", "FUNC", "SECTION", "FILE", "COMMON", "TLS"};
+    return type < COUNT_OF(names) ? names[type] : elf_unnamed_symbol_kind(arena, type);
+}
+
+const char *elf_unnamed_symbol_kind(Arena *arena, unsigned kind) {
+    const char *range = kind >= STT_LOPROC ? "processor specific" : kind >= STT_LOOS ? "OS specific" : "unknown";
+    return arena_format(arena, "<%s>: %u", range, kind);
+}

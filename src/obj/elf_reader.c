@@ -117,3 +117,17 @@ const char *elf_check_symbols(const ElfFile *file, const ElfSymbols *symbols) {
     }
     return NULL;
 }
+
+uint32_t elf_find_section(const ElfFile *file, const char *name) {
+    for (uint32_t i = 1; i < file->section_count; i++)
+        if (strcmp(elf_section_name(file, i), name) == 0)
+            return i;
+    return 0;
+}
+
+uint32_t elf_find_section_of_type(const ElfFile *file, uint32_t type) {
+    for (uint32_t i = 1; i < file->section_count; i++)
+        if (file->sections[i].sh_type == type)
+            return i;
+    return 0;
+}

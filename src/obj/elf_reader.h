@@ -62,6 +62,10 @@ const char *elf_open_symbols(Arena *arena, const ElfFile *file, uint32_t index, 
 // Whether each entry names a string and a section that exist.
 const char *elf_check_symbols(const ElfFile *file, const ElfSymbols *symbols);
 
+// The first; or 0.
+uint32_t elf_find_section(const ElfFile *file, const char *name);
+uint32_t elf_find_section_of_type(const ElfFile *file, uint32_t type);
+
 // Empty for an offset outside the table.
 static inline const char *elf_string(Str strings, uint64_t offset) {
     return offset < strings.length ? strings.data + offset : "";

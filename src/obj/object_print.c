@@ -3,7 +3,7 @@
 
 #include <ctype.h>
 
-#include "base/diag.h"
+#include "base/text.h"
 #include "obj/object_parts.h"
 #include "obj/object_print_data.h"
 
@@ -20,14 +20,8 @@ ObjectPrinter *object_printer_new(Pool *pool, Object *object, Str source_name) {
 // ---- Words
 
 void print_number(ObjectPrinter *printer, int64_t number) {
-    char digits[sizeof "-9223372036854775808"], *end = digits + sizeof digits, *at = end;
-    uint64_t left = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    do
-        *--at = (char)('0' + left % 10);
-    while (left /= 10);
-    if (number < 0)
-        *--at = '-';
-    print_str(printer, (Str){at, (size_t)(end - at)});
+    char room[LONGEST_DECIMAL];
+    print_str(printer, signed_decimal(room, number));
 }
 
 void print_addend(ObjectPrinter *printer, int64_t addend) {

@@ -1,6 +1,5 @@
 // addr2line: the source lines of addresses, which are its arguments or the lines of its input.
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -132,11 +131,7 @@ static void answer_input(Translator *self) {
     char *buffer = arena_alloc(&self->job->arena, INPUT_SIZE + 1);
     for (size_t kept = 0;;) {
         text_flush(&self->job->out);
-        ssize_t count = read(STDIN_FILENO, buffer + kept, INPUT_SIZE - kept);
-        if (count < 0 && errno == EINTR)
-            continue;
-        if (count < 0)
-            diag_fatal(self->job->diags, NO_LOC, "cannot read the input: %m");
+        size_t count = job_read_some(self->job, STDIN_FILENO, "{standard input}", buffer + kept, INPUT_SIZE - kept);
         char *line = buffer, *end = buffer + kept + count;
         for (char *stop; (stop = memchr(line, '\n', (size_t)(end - line))); line = stop + 1) {
             *stop = '\0';
@@ -185,11 +180,10 @@ static void read_options(Translator *self) {
 }
 
 static bool find_section(Translator *self) {
-    for (self->section = 1; self->section < self->file.section_count; self->section++)
-        if (strcmp(elf_section_name(&self->file, self->section), self->section_name) == 0)
-            return true;
-    diag_error(self->job->diags, NO_LOC, "'%s' has no section '%s'", self->subject.name, self->section_name);
-    return false;
+    self->section = elf_find_section(&self->file, self->section_name);
+    if (!self->section)
+        diag_error(self->job->diags, NO_LOC, "'%s' has no section '%s'", self->subject.name, self->section_name);
+    return self->section;
 }
 
 static void run(Job *job) {

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "base/text.h"
 #include "base/words.h"
 
 // No template holds one. The index of a symbol follows it.
@@ -23,14 +24,9 @@ static void put_char(const Writer *w, char letter) {
 
 // Intrinsics make this too busy for printf.
 static void put_number(const Writer *w, int64_t number) {
-    char digits[20], *at = digits + sizeof digits;
-    if (number < 0)
-        put_char(w, '-');
-    uint64_t left = number < 0 ? -(uint64_t)number : (uint64_t)number;
-    do
-        *--at = (char)('0' + left % 10);
-    while (left /= 10);
-    bytes_append(w->arena, w->out, at, (size_t)(digits + sizeof digits - at));
+    char room[LONGEST_DECIMAL];
+    Str digits = signed_decimal(room, number);
+    bytes_append(w->arena, w->out, digits.data, digits.length);
 }
 
 void x64_append_goto_label(Arena *arena, Bytes *out, uint32_t serial, uint32_t label) {

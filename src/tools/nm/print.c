@@ -1,6 +1,7 @@
 // A line for each symbol, in each of nm's formats.
 #include "obj/elf_foreign.h"
 #include "obj/elf_listed.h"
+#include "obj/elf_names.h"
 #include "tools/nm/nm.h"
 
 enum { SYMBOLS_PER_PIECE = 1024, WORTH_THREADS = 16 << 10, WORTH_THREADS_TO_DEMANGLE = 2 << 10 };
@@ -28,14 +29,6 @@ static const char *section_name(const NmListing *listing, const NmSymbol *symbol
     if (symbol->place == COMMON && symbol->index && listing->table.items[symbol->index].st_shndx != SHN_COMMON)
         return "LARGE_COMMON";
     return (const char *[]){"", "*UND*", "*COM*", "*ABS*"}[symbol->place];
-}
-
-static const char *type_name(Arena *arena, unsigned type) {
-    static const char names[][8] = {"NOTYPE", "OBJECT", "FUNC", "SECTION", "FILE", "COMMON", "TLS"};
-    if (type < COUNT_OF(names))
-        return names[type];
-    const char *range = type >= STT_LOPROC ? "processor specific" : type >= STT_LOOS ? "OS specific" : "unknown";
-    return arena_format(arena, "<%s>: %u", range, type);
 }
 
 static void find_uses_in(NmListing *listing, const ElfSection *relocations, Str contents, Arena scratch) {
@@ -159,7 +152,7 @@ static void put_system_v(const NmListing *listing, Text *out, const NmSymbol *sy
     text_put(out, "|  ");
     put_letter(out, symbol);
     text_put(out, " |");
-    text_right(out, is_described ? type_name(&scratch, symbol->type) : "", 18);
+    text_right(out, is_described ? elf_symbol_type_name(&scratch, symbol->type) : "", 18);
     text_char(out, '|');
     put_number_or_blank(listing, out, symbol->size, symbol->size);
     text_put(out, "|     |");
@@ -219,7 +212,7 @@ static void put_json(const NmListing *listing, Json *json, const NmSymbol *symbo
     json_string(json, "letter", (char[]){symbol->letter, '\0'});
     json_unsigned(json, "value", symbol->value);
     json_unsigned(json, "size", symbol->size);
-    json_string(json, "type", symbol->type == STT_GNU_IFUNC ? "IFUNC" : type_name(&scratch, symbol->type));
+    json_string(json, "type", symbol->type == STT_GNU_IFUNC ? "IFUNC" : elf_symbol_type_name(&scratch, symbol->type));
     json_string(json, "section", section_name(listing, symbol));
     Version version = version_of(listing, symbol);
     if (version.name) {

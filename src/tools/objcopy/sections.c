@@ -204,10 +204,8 @@ static void check_room(const Model *model, const Section *section, uint64_t size
 }
 
 static void update_section(Model *model, const SectionFile *update) {
-    uint32_t index = 1;
-    while (index < model->input.section_count && strcmp(elf_section_name(&model->input, index), update->name) != 0)
-        index++;
-    Section *section = index < model->input.section_count ? model_section(model, index) : NULL;
+    uint32_t index = elf_find_section(&model->input, update->name);
+    Section *section = index ? model_section(model, index) : NULL;
     if (!section || section->is_removed || section->role != ROLE_CONTENTS || !section->has_contents ||
         section->header.sh_type == SHT_GROUP)
         model_fail(model, "has no section '%s' with contents that can be updated", update->name);

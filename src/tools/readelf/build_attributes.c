@@ -75,7 +75,8 @@ static bool is_better(bool is_function, const ElfSymbol *symbol, const ElfSymbol
 }
 
 static void name_addresses(Reading *reading, BuildAttributes *attributes) {
-    const ElfSymbols *symbols = &readelf_symbols(reading, readelf_section_of_type(reading, SHT_SYMTAB))->symbols;
+    const ElfSymbols *symbols =
+        &readelf_symbols(reading, elf_find_section_of_type(&reading->file, SHT_SYMTAB))->symbols;
     attributes->symbols = symbols;
     KeyedList named = {0};
     for (uint32_t i = 0; i < symbols->count; i++)

@@ -16,7 +16,7 @@ static void mark_dump(Reading *reading, const Dump *dump, uint8_t *marks) {
         marks[number] |= dump->kind;
     } else if (!*end) {
         readelf_check(reading, arena_format(&reading->arena, "has no section %s", dump->section));
-    } else if (!readelf_section_named(reading, dump->section)) {
+    } else if (!elf_find_section(&reading->file, dump->section)) {
         subject_warn(&reading->arena, reading->subject,
                      arena_format(&reading->arena, "has no section '%s'", dump->section));
     } else {

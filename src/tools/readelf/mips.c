@@ -179,10 +179,10 @@ static void show_plt_got(Reading *reading) {
 
 void readelf_show_mips(Reading *reading) {
     enum { SECTION_OF_ABI_FLAGS = SHT_LOPROC + 42 };
-    uint32_t flags = readelf_section_of_type(reading, SECTION_OF_ABI_FLAGS);
+    uint32_t flags = elf_find_section_of_type(&reading->file, SECTION_OF_ABI_FLAGS);
     if (flags)
         show_abi_flags(reading, elf_section_contents(&reading->file, flags));
-    uint32_t section = readelf_section_named(reading, ".got");
+    uint32_t section = elf_find_section(&reading->file, ".got");
     if (reading->dynamic.count) {
         show_primary_got(reading);
         show_plt_got(reading);

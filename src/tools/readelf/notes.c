@@ -226,7 +226,7 @@ static void visit_segment(Notes *notes, const ElfSegment *segment) {
 
 static void visit_notes(Notes notes) {
     const Reading *reading = notes.reading;
-    if (reading->file.header->e_type != ET_CORE && readelf_section_of_type(reading, SHT_NOTE)) {
+    if (reading->file.header->e_type != ET_CORE && elf_find_section_of_type(&reading->file, SHT_NOTE)) {
         for (uint32_t i = 1; i < reading->file.section_count; i++)
             if (reading->file.sections[i].sh_type == SHT_NOTE)
                 visit_section(&notes, i);

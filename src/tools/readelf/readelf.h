@@ -88,9 +88,6 @@ typedef struct {
 bool readelf_open(Reading *reading);
 // Records `problem`, a phrase that follows the file's name. True if it is NULL.
 bool readelf_check(Reading *reading, const char *problem);
-// The first such section, or 0.
-uint32_t readelf_section_of_type(const Reading *reading, uint32_t type);
-uint32_t readelf_section_named(const Reading *reading, const char *name);
 // The section that holds the relocations of this one, or 0.
 uint32_t readelf_relocation_table(Reading *reading, uint32_t section);
 // In an object, with those relocations applied that give a plain address or distance.

@@ -34,20 +34,6 @@ uint64_t readelf_take_uleb128(Str *bytes) {
 
 // ---- Sections and segments
 
-uint32_t readelf_section_of_type(const Reading *reading, uint32_t type) {
-    for (uint32_t i = 1; i < reading->file.section_count; i++)
-        if (reading->file.sections[i].sh_type == type)
-            return i;
-    return 0;
-}
-
-uint32_t readelf_section_named(const Reading *reading, const char *name) {
-    for (uint32_t i = 1; i < reading->file.section_count; i++)
-        if (strcmp(elf_section_name(&reading->file, i), name) == 0)
-            return i;
-    return 0;
-}
-
 uint32_t readelf_relocation_table(Reading *reading, uint32_t section) {
     const ElfFile *file = &reading->file;
     if (!reading->relocation_tables) {
@@ -129,7 +115,7 @@ static void open_dynamic(Reading *reading) {
     const ElfSegment *segment = last_segment_of_type(reading, PT_DYNAMIC);
     if (!segment)
         return;
-    uint32_t section = readelf_section_named(reading, ".dynamic");
+    uint32_t section = elf_find_section(&reading->file, ".dynamic");
     Str contents = section ? elf_section_contents(&reading->file, section) : readelf_segment_contents(reading, segment);
     if (!section && contents.length != segment->p_filesz)
         readelf_check(reading, "is truncated: it ends before its dynamic section does");
@@ -201,7 +187,7 @@ const SymbolTable *readelf_symbols(Reading *reading, uint32_t section) {
 }
 
 const SymbolTable *readelf_dynamic_symbols(Reading *reading) {
-    uint32_t section = readelf_section_of_type(reading, SHT_DYNSYM);
+    uint32_t section = elf_find_section_of_type(&reading->file, SHT_DYNSYM);
     if (section)
         return readelf_symbols(reading, section);
     SymbolTable *table = ARENA_NEW(&reading->arena, SymbolTable);

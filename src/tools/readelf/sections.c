@@ -293,7 +293,7 @@ static void put_group(const Reading *reading, uint32_t index, const Group *group
 }
 
 void readelf_show_groups(Reading *reading) {
-    if (!readelf_section_of_type(reading, SHT_GROUP))
+    if (!elf_find_section_of_type(&reading->file, SHT_GROUP))
         text_put(reading->out, "\nThere are no section groups in this file.\n");
     Group group = {0};
     for (uint32_t i = 1; i < reading->file.section_count; i++)

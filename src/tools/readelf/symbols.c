@@ -31,20 +31,14 @@ const char *readelf_symbol_name(const Reading *reading, const SymbolTable *table
     return section < reading->file.section_count ? elf_section_name(&reading->file, section) : "";
 }
 
-static const char *unnamed_kind(Arena *arena, unsigned kind) {
-    const char *range = kind >= STT_LOPROC ? "processor specific" : kind >= STT_LOOS ? "OS specific" : "unknown";
-    return arena_format(arena, "<%s>: %u", range, kind);
-}
-
 const char *readelf_symbol_type(const Reading *reading, Arena *arena, const ElfSymbol *symbol) {
-    static const char names[][8] = {"NOTYPE", "OBJECT", "FUNC", "SECTION", "FILE",
-                                    "COMMON", "TLS",    "",     "RELC",    "SRELC"};
+    enum { TYPE_RELC = 8, TYPE_SRELC };
     unsigned type = ELF64_ST_TYPE(symbol->st_info), abi = reading->file.header->e_ident[EI_OSABI];
-    if (type < COUNT_OF(names) && *names[type])
-        return names[type];
+    if (type == TYPE_RELC || type == TYPE_SRELC)
+        return type == TYPE_RELC ? "RELC" : "SRELC";
     if (type == STT_GNU_IFUNC && (abi == ELFOSABI_GNU || abi == ELFOSABI_FREEBSD))
         return "IFUNC";
-    return type == STT_ARM_TFUNC && reading->machine == EM_ARM ? "THUMB_FUNC" : unnamed_kind(arena, type);
+    return type == STT_ARM_TFUNC && reading->machine == EM_ARM ? "THUMB_FUNC" : elf_symbol_type_name(arena, type);
 }
 
 static const char *binding_of(const Reading *reading, Arena *arena, const ElfSymbol *symbol) {
@@ -53,7 +47,7 @@ static const char *binding_of(const Reading *reading, Arena *arena, const ElfSym
     if (binding < COUNT_OF(names))
         return names[binding];
     bool is_unique = binding == STB_GNU_UNIQUE && reading->file.header->e_ident[EI_OSABI] == ELFOSABI_GNU;
-    return is_unique ? "UNIQUE" : unnamed_kind(arena, binding);
+    return is_unique ? "UNIQUE" : elf_unnamed_symbol_kind(arena, binding);
 }
 
 static const char *visibility_of(const ElfSymbol *symbol) {

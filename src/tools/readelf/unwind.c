@@ -24,7 +24,7 @@ typedef struct {
 
 static Unwinding start_unwinding(Reading *reading) {
     const ElfFile *file = &reading->file;
-    Unwinding unwinding = {reading, readelf_symbols(reading, readelf_section_of_type(reading, SHT_SYMTAB)),
+    Unwinding unwinding = {reading, readelf_symbols(reading, elf_find_section_of_type(&reading->file, SHT_SYMTAB)),
                            .targets = ARENA_ARRAY(&reading->arena, KeyedList, file->section_count)};
     const ElfSymbols *symbols = &unwinding.symbols->symbols;
     for (uint32_t i = 0; i < symbols->count; i++)
@@ -254,7 +254,7 @@ void readelf_show_unwind(Reading *reading) {
     } else if (reading->machine != EM_ARM) {
         text_format(reading->out, "\nThe decoding of unwind sections for machine type %s is not currently supported.\n",
                     machine ? machine : arena_format(&reading->arena, "<unknown>: 0x%x", reading->machine));
-    } else if (!readelf_section_of_type(reading, SHT_ARM_EXIDX)) {
+    } else if (!elf_find_section_of_type(&reading->file, SHT_ARM_EXIDX)) {
         text_put(reading->out, "\nThere are no unwind sections in this file.\n");
     } else {
         Unwinding unwinding = start_unwinding(reading);
