@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -294,24 +295,70 @@ static void block_signals(sigset_t *before) {
     pthread_sigmask(SIG_BLOCK, &all, before);
 }
 
-// All names of a file change only if it is itself written. So that this is unlikely to fail halfway, the new contents
-// are whole in the temporary file by now, the room for them is reserved, and signals wait.
+static int read_start(int descriptor, char *buffer, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(descriptor, buffer + done, size - done, (off_t)done);
+        if (got <= 0)
+            return got < 0 ? errno : EIO;
+        done += (size_t)got;
+    }
+    return 0;
+}
+
+// Only the bytes that were written are written again, since those have their room on every file system.
+static bool restore(int target, Str old_start, const struct stat *old) {
+    size_t written = MIN((size_t)lseek(target, 0, SEEK_CUR), old_start.length);
+    for (size_t done = 0; done < written;) {
+        ssize_t put = pwrite(target, old_start.data + done, written - done, (off_t)done);
+        if (put <= 0)
+            return false;
+        done += (size_t)put;
+    }
+    if (ftruncate(target, old->st_size) != 0)
+        return false;
+    futimens(target, (struct timespec[]){old->st_atim, old->st_mtim}); // or make would take it for up to date
+    return true;
+}
+
+// Cuts the file last, as that cannot be undone.
+static int overwrite(int source, int target, size_t size) {
+    if (size && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) != 0 && errno != EOPNOTSUPP)
+        return errno;
+    int error = copy_contents(source, target);
+    if (error)
+        return error;
+    int twin = dup(target); // a network file system reports a full disk at each close
+    return twin < 0 || close(twin) != 0 || ftruncate(target, (off_t)size) != 0 ? errno : 0;
+}
+
+// All names of a file change only if it is itself written. The new contents are whole in the temporary file by now.
+// What they cover waits in memory, to be put back after a failure, and signals wait too.
 static bool commit_by_overwriting(Output *output, const struct stat *old, size_t size) {
-    int target = open(output->path, O_WRONLY | O_CLOEXEC), error = target < 0 ? errno : 0;
-    if (!error && size && fallocate(target, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) != 0 && errno != EOPNOTSUPP)
-        error = errno;
+    size_t covered = MIN(size, (size_t)old->st_size);
+    int target = open(output->path, O_RDWR | O_CLOEXEC);
+    char *kept = target < 0 ? NULL : malloc(covered + 1);
+    int error = kept ? read_start(target, kept, covered) : errno;
+    bool is_whole = true;
     sigset_t before;
     block_signals(&before);
-    error = error ? error : copy_contents(output->descriptor, target);
-    if (!error && ftruncate(target, (off_t)size) != 0)
-        error = errno;
-    if (!error)
+    if (kept && !error) {
+        error = overwrite(output->descriptor, target, size);
+        is_whole = !error || restore(target, (Str){kept, covered}, old);
         fchmod(target, old->st_mode & ALLPERMS); // a write clears set-user-ID
-    if (target >= 0 && close(target) != 0 && !error)
-        error = errno;
+    }
+    free(kept);
+    if (target >= 0)
+        close(target);
+    if (error)
+        fail(output, error);
+    if (!is_whole && finish(output) == 0)
+        diag_error(output->diags, NO_LOC, "'%s' has its new contents, but its other hard links are damaged",
+                   output->path);
+    else if (!is_whole)
+        diag_error(output->diags, NO_LOC, "'%s' is damaged: its old contents could not be put back", output->path);
     output_discard(output);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !error || fail(output, error);
+    return !error;
 }
 
 // `like` is the file whose owner and permissions the output takes, or NULL.
@@ -377,6 +424,9 @@ bool output_save_over(Diags *diags, const char *path, const Str *pieces, size_t 
     int error = follow_links(&real, &old);
     if (error && error != ENOENT)
         return fail(&output, error);
+    // Replacing it would need only the folder's permission.
+    if (!error && faccessat(AT_FDCWD, real.text, W_OK, AT_EACCESS) != 0 && errno == EACCES)
+        return fail(&output, EACCES);
     return examine_target(&output, diags, real.text) &&
            save(&output, error ? mode_for(false) : S_IRUSR | S_IWUSR, error ? NULL : &old, pieces, piece_count);
 }

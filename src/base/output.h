@@ -33,5 +33,6 @@ extern char output_zeros[OUTPUT_ZEROS];
 // A piece without data is so many zeros, which take no room on the disk.
 bool output_save(Diags *diags, const char *path, bool executable, const Str *pieces, size_t piece_count);
 // The same for a file that is being changed: symbolic links are followed, and its owner, permissions and
-// extended attributes stay. One that has other hard links is overwritten at the end, so that they change too.
+// extended attributes stay. One that has other hard links is overwritten at the end, so that they change too, and is
+// put back if that fails. A read-only one is refused.
 bool output_save_over(Diags *diags, const char *path, const Str *pieces, size_t piece_count);

@@ -136,7 +136,7 @@ static void put_json(Json *json, const Subject *subject, const ElfFile *file, Si
 static void report_subject(Report *report, const Subject *subject, Arena scratch) {
     ElfFile file;
     if (!subject_open(&scratch, subject, &file)) {
-        report->job->status = STATUS_NOT_AN_OBJECT;
+        report->job->status = subject->image.length || subject->archive ? STATUS_NOT_AN_OBJECT : 1;
         return;
     }
     uint64_t common = report->counts_common ? common_size(&scratch, &file) : 0;
@@ -201,7 +201,7 @@ static void run(Job *job) {
         Arena scratch = job->arena;
         Operand operand;
         if (!job_read_operand(&scratch, *path, &operand))
-            job->status = 1;
+            job->status = operand.is_archive ? STATUS_NOT_AN_OBJECT : 1;
         VEC_EACH(subject, &operand.subjects)
             report_subject(&report, subject, scratch);
     }

@@ -27,6 +27,16 @@ $LATHE ar r link.a large absent.o 2>&1 || true
 cmp before.a real/lib.a
 ls -A real # expect: lib.a
 
+# A read-only archive changes only for one who may write it, such as root.
+cp before.a locked.a
+chmod 444 locked.a
+if test -w locked.a; then
+    $LATHE ar d locked.a one.o
+else
+    $LATHE ar d locked.a one.o 2>&1 | grep -q "cannot write 'locked.a': Permission denied" || exit
+    cmp before.a locked.a || exit
+fi
+
 # An index must not lack the symbols of bitcode.
 printf 'BC\300\336....' >bare.bc
 $LATHE ar rc bare.a bare.bc 2>&1 || true

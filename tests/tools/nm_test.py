@@ -108,7 +108,10 @@ agree("nm", "-l", "plain.o")
 agree("nm", "absent", "plain.o", "notes.txt")
 for options in SIZE:
     agree("size", *options.split(), *FILES)
-agree("size", "absent")
+Path("empty").touch()
+Path("cut.a").write_bytes(Path("lib.a").read_bytes()[:100])
+for name in "absent", "empty", "notes.txt", "cut.a":
+    agree("size", name)
 for options in "", "-_", "-p", "-i", "-t", "-s gnu-v3", "-s rust", "-s dlang":
     agree("c++filt", *options.split(), given=MANGLED)
 agree("c++filt", *MANGLED.decode().split())
