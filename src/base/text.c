@@ -17,10 +17,6 @@ Text text_kept(Pool *pool) {
 
 // ---- Draining
 
-static bool is_control(char byte) {
-    return (uint8_t)byte < ' ' || byte == 0x7f;
-}
-
 static char *put_escape(char *at, char control) {
     return mempcpy(at, (char[]){'^', (char)(control ^ 0x40)}, 2);
 }

@@ -97,6 +97,11 @@ void text_number(Text *text, uint64_t number, unsigned radix, int width, char fi
 int digit_count(uint64_t number, unsigned radix);
 // For what is not hot.
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2);
+
+static inline bool is_control(char byte) {
+    return (uint8_t)byte < ' ' || byte == 0x7f;
+}
+
 // How many of the first bytes are from a space to `~`.
 size_t printable_ascii_length(Str bytes);
 // With every control character as `^[`, wherever the text goes. Gives how many bytes that took.

@@ -2,6 +2,7 @@
 
 #include <ar.h>
 
+#include "base/text.h"
 #include "obj/elf_reader.h"
 #include "obj/lto_symbols.h"
 
@@ -21,10 +22,7 @@ typedef struct {
 
 // The field is blank. As in GNU's, digits that do not fit are dropped from the end.
 static void put_number(char *field, size_t width, uint64_t number, unsigned base) {
-    char digits[24], *end = digits + sizeof digits, *at = end;
-    do
-        *--at = (char)('0' + number % base);
-    while (number /= base);
+    char digits[24], *end = digits + sizeof digits, *at = digits_before(end, number, base);
     memcpy(field, at, MIN((size_t)(end - at), width));
 }
 

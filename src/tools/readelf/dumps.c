@@ -102,10 +102,9 @@ static void put_line(Text *out, Str line) {
     text_str(out, readelf_take(&line, printable_ascii_length(line)));
     char *at = text_room(out, 2 * line.length);
     for (size_t i = 0; i < line.length; i++) {
-        bool is_control = (uint8_t)line.data[i] < ' ' || line.data[i] == 0x7f;
-        if (is_control)
+        if (is_control(line.data[i]))
             *at++ = '^';
-        *at++ = (char)(line.data[i] + (is_control ? 64 : 0));
+        *at++ = (char)(line.data[i] + (is_control(line.data[i]) ? 64 : 0));
     }
     out->at = at;
 }

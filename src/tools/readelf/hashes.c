@@ -50,7 +50,7 @@ static Histogram measure_gnu(Reading *reading) {
     uint64_t bucket_count = readelf_take_number(reading, &table, WORD);
     uint64_t first_symbol = readelf_take_number(reading, &table, WORD);
     uint64_t filter_count = readelf_take_number(reading, &table, WORD);
-    readelf_take(&table, WORD + filter_count * elf_record_size(&reading->file, ELF_ADDRESS));
+    readelf_take(&table, WORD + filter_count * readelf_word_size(reading));
     if (bucket_count > table.length / WORD)
         return refuse(reading);
     const ElfWord *buckets =

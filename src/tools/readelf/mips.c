@@ -66,12 +66,8 @@ typedef struct {
     bool is_of_plt; // and so not reached through gp
 } Got;
 
-static size_t word_size(const Reading *reading) {
-    return elf_record_size(&reading->file, ELF_ADDRESS);
-}
-
 static uint64_t peek(const Got *got) {
-    return readelf_take_number(got->reading, &(Str){got->rest.data, got->rest.length}, word_size(got->reading));
+    return readelf_take_number(got->reading, &(Str){got->rest.data, got->rest.length}, readelf_word_size(got->reading));
 }
 
 static void put_titles(const Got *got, const char *group, const char *value, const char *more) {
@@ -88,8 +84,9 @@ static void put_entry(Got *got, const char *after) {
         text_format(reading->out, "%6d(gp) ", (int)(got->at - got->start) - GP_BIAS);
     else if (!got->is_of_plt)
         text_repeat(reading->out, ' ', 11);
-    text_format(reading->out, "%0*lx%s", digits, readelf_take_number(reading, &got->rest, word_size(reading)), after);
-    got->at += word_size(reading);
+    text_format(reading->out, "%0*lx%s", digits, readelf_take_number(reading, &got->rest, readelf_word_size(reading)),
+                after);
+    got->at += readelf_word_size(reading);
 }
 
 static void put_symbol_titles(const Got *got, const char *group) {
@@ -118,13 +115,13 @@ static void put_symbol_entry(Got *got, const SymbolTable *table, uint64_t index)
 static void put_locals(Got *got, uint64_t count, bool is_dynamic) {
     Reading *reading = got->reading;
     const char *value = is_dynamic ? "Initial" : "Value";
-    uint64_t size = MIN(count, got->rest.length / word_size(reading)) * word_size(reading);
+    uint64_t size = MIN(count, got->rest.length / readelf_word_size(reading)) * readelf_word_size(reading);
     text_format(reading->out, "\n%s GOT:\n Canonical gp value: %0*lx\n\n", is_dynamic ? "Primary" : "Static",
                 reading->address_digits, got->start + GP_BIAS);
     if (size && (is_dynamic || !peek(got))) {
         put_titles(got, "Reserved entries", value, is_dynamic ? " Purpose" : "");
         put_entry(got, is_dynamic ? " Lazy resolver\n" : "\n");
-        if (peek(got) >> (8 * word_size(reading) - 1))
+        if (peek(got) >> (8 * readelf_word_size(reading) - 1))
             put_entry(got, is_dynamic ? " Module pointer (GNU extension)\n" : "\n");
         text_char(reading->out, '\n');
     }

@@ -130,7 +130,7 @@ static const char *type_name(const Reading *reading, const Note *note) {
 // ---- Descriptions
 
 static uint64_t take_address(const Reading *reading, Str *bytes) {
-    return readelf_take_number(reading, bytes, elf_record_size(&reading->file, ELF_ADDRESS));
+    return readelf_take_number(reading, bytes, readelf_word_size(reading));
 }
 
 typedef struct {
@@ -262,7 +262,7 @@ static MappedFiles open_mapped_files(const Reading *reading, Str bytes) {
     uint64_t count = take_address(reading, &bytes);
     count = MIN(count, bytes.length);
     MappedFiles files = {.page_size = take_address(reading, &bytes)};
-    files.ranges = readelf_take(&bytes, 3 * count * elf_record_size(&reading->file, ELF_ADDRESS));
+    files.ranges = readelf_take(&bytes, 3 * count * readelf_word_size(reading));
     files.paths = bytes;
     return files;
 }

@@ -44,17 +44,13 @@ static FlagSet flag_set(const Reading *reading, uint32_t type) {
     return is_x86 ? x86_flag_set(type) : (FlagSet){0};
 }
 
-static size_t word_size(const Reading *reading) {
-    return elf_record_size(&reading->file, ELF_ADDRESS);
-}
-
 static bool take_property(const Reading *reading, Str *rest, Property *property) {
     if (rest->length < 2 * sizeof(ElfWord))
         return false;
     property->type = (uint32_t)readelf_take_number(reading, rest, sizeof(ElfWord));
     uint64_t size = readelf_take_number(reading, rest, sizeof(ElfWord));
     property->data = readelf_take(rest, size);
-    readelf_take(rest, -size % word_size(reading));
+    readelf_take(rest, -size % readelf_word_size(reading));
     return property->data.length == size;
 }
 
@@ -87,7 +83,7 @@ static void put_property(const Reading *reading, Property property) {
         put_flag_set(reading, set, property.data);
     } else if (type == GNU_PROPERTY_STACK_SIZE) {
         text_put(out, "stack size: ");
-        if (take_value(reading, property.data, word_size(reading), &value))
+        if (take_value(reading, property.data, readelf_word_size(reading), &value))
             text_format(out, "%#lx", value);
     } else if (type == GNU_PROPERTY_NO_COPY_ON_PROTECTED) {
         text_put(out, "no copy on protected ");
@@ -110,7 +106,7 @@ static void put_property(const Reading *reading, Property property) {
 void readelf_show_properties(Reading *reading, Str properties) {
     Text *out = reading->out;
     text_put(out, "      Properties: ");
-    if (properties.length < 2 * sizeof(ElfWord) || properties.length % word_size(reading)) {
+    if (properties.length < 2 * sizeof(ElfWord) || properties.length % readelf_word_size(reading)) {
         text_format(out, "<corrupt GNU_PROPERTY_TYPE, size = %#zx>\n", properties.length);
         return;
     }

@@ -88,6 +88,11 @@ typedef struct {
 bool readelf_open(Reading *reading);
 // Records `problem`, a phrase that follows the file's name. True if it is NULL.
 bool readelf_check(Reading *reading, const char *problem);
+
+static inline size_t readelf_word_size(const Reading *reading) {
+    return elf_record_size(&reading->file, ELF_ADDRESS);
+}
+
 // The section that holds the relocations of this one, or 0.
 uint32_t readelf_relocation_table(Reading *reading, uint32_t section);
 // In an object, with those relocations applied that give a plain address or distance.

@@ -223,7 +223,7 @@ static void put_addresses(const Table *table) {
 
 static void show_table(Reading *reading, const Table *table) {
     Text *out = reading->out;
-    size_t word_count = table->contents.length / elf_record_size(&reading->file, ELF_ADDRESS);
+    size_t word_count = table->contents.length / readelf_word_size(reading);
     if (table->section)
         readelf_put_table_title(reading, "Relocation section", table->section, true,
                                 table->type == SHT_RELR ? word_count : table->entries.count);

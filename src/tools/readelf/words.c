@@ -6,7 +6,7 @@
 static size_t put_at_most(Text *out, const char *name, size_t columns) {
     size_t length = printable_ascii_length((Str){name, strnlen(name, columns)});
     for (size_t used = length; name[length]; length++) {
-        used += (uint8_t)name[length] < ' ' || name[length] == 0x7f ? 2 : 1;
+        used += is_control(name[length]) ? 2 : 1;
         if (used > columns)
             break;
     }
