@@ -36,7 +36,9 @@ def suite_folder(outside: Path) -> Path:
 
 
 def options_of(test: Path) -> list[str]:
-    return " ".join(OPTIONS.findall(test.read_text(errors="replace"))).split()
+    script = test.with_suffix(".x")
+    allows_folding = script.exists() and "-fno-trapping-math" in script.read_text(errors="replace")
+    return " ".join(OPTIONS.findall(test.read_text(errors="replace"))).split() + ["-fno-trapping-math"] * allows_folding
 
 
 def check(compiler: list[str], test: Path, scratch: Path) -> None:
