@@ -67,14 +67,12 @@ static Expr *signed_infinity(Parser *p, Expr *value) {
     return expr_choice(p, is_infinite(p, value), sign, expr_int(p, 0, loc), loc);
 }
 
-enum { TEST_NAN, TEST_INFINITE, TEST_FINITE, TEST_NORMAL, TEST_SIGN };
+enum { TEST_NAN, TEST_INFINITE, TEST_SIGNED_INFINITY, TEST_FINITE, TEST_NORMAL, TEST_SIGN };
 
 static Expr *build_test(Parser *p, const BuiltinUse *use) {
-    static Expr *(*const tests[])(Parser *, Expr *) = {[TEST_NAN] = is_nan,
-                                                       [TEST_INFINITE] = signed_infinity,
-                                                       [TEST_FINITE] = is_finite,
-                                                       [TEST_NORMAL] = is_normal,
-                                                       [TEST_SIGN] = sign_bit};
+    static Expr *(*const tests[])(Parser *, Expr *) = {
+        [TEST_NAN] = is_nan,       [TEST_INFINITE] = is_infinite, [TEST_SIGNED_INFINITY] = signed_infinity,
+        [TEST_FINITE] = is_finite, [TEST_NORMAL] = is_normal,     [TEST_SIGN] = sign_bit};
     Expr *setup = NULL, *value = shared_float(p, use, 0, &setup);
     return expr_after(p, setup, tests[use->builtin->detail](p, value));
 }
@@ -225,7 +223,7 @@ const Builtin float_builtins[] = {
     {"__builtin_nans", build_nan, 1, 1, SUFFIX_FLOAT, false},
     {"__builtin_isnan", build_test, 1, 1, SUFFIX_FLOAT, TEST_NAN},
     {"__builtin_isinf", build_test, 1, 1, SUFFIX_FLOAT, TEST_INFINITE},
-    {"__builtin_isinf_sign", build_test, 1, 1, SUFFIX_FLOAT, TEST_INFINITE},
+    {"__builtin_isinf_sign", build_test, 1, 1, SUFFIX_FLOAT, TEST_SIGNED_INFINITY},
     {"__builtin_isfinite", build_test, 1, 1, SUFFIX_FLOAT, TEST_FINITE},
     {"__builtin_finite", build_test, 1, 1, SUFFIX_FLOAT, TEST_FINITE},
     {"__builtin_isnormal", build_test, 1, 1, SUFFIX_FLOAT, TEST_NORMAL},
