@@ -73,21 +73,6 @@ void assembler_add_bytes(Assembler *as, Str bytes) {
     as_put_bytes(as, bytes);
 }
 
-void assembler_relocate(Assembler *as, uint32_t back, uint32_t type, SymbolId symbol, int64_t addend) {
-    Fixup fixup = {
-        .value = {symbol_of(as, symbol), NULL, addend}, .size = 4, .use = FIELD_TYPED, .detail = (uint8_t)type};
-    if (type == R_X86_64_PC32 || type == R_X86_64_PLT32) {
-        fixup.use = type == R_X86_64_PC32 ? FIELD_RELATIVE : FIELD_BRANCH;
-        fixup.detail = 0;
-    }
-    as_add_fixup(as, -(int32_t)back, fixup);
-}
-
-void assembler_store_difference(Assembler *as, uint32_t back, SymbolId plus, SymbolId minus, int64_t addend) {
-    Symbol *added = symbol_of(as, plus);
-    as_add_fixup(as, -(int32_t)back, (Fixup){.value = {added, symbol_of(as, minus), addend}, .size = 4});
-}
-
 void assembler_define(Assembler *as, SymbolId id) {
     Symbol *symbol = symbol_of(as, id);
     if (symbol->kind != IS_UNDEFINED)
@@ -95,11 +80,6 @@ void assembler_define(Assembler *as, SymbolId id) {
     symbol->kind = IS_LABEL;
     symbol->spot = as_spot(as);
     symbol->is_compiled = true;
-}
-
-void assembler_end_symbol(Assembler *as, SymbolId id) {
-    Symbol *symbol = symbol_of(as, id);
-    VEC_PUSH(&as->arena, &as->sizes, (SymbolSize){symbol, {as_label_at(as, as_spot(as)), symbol, 0}, NO_LOC});
 }
 
 void assembler_spell(Assembler *as, SymbolId id, Str spelling) {

@@ -48,15 +48,8 @@ SectionId assembler_section(const Assembler *as);
 // Pads code with no-ops, and data with zeros.
 void assembler_align(Assembler *as, uint64_t alignment);
 void assembler_add_bytes(Assembler *as, Str bytes);
-// These two are about a field that starts `back` bytes before the current place, within the latest bytes added.
-// `type` is an ELF relocation type; with R_X86_64_PC32 or _PLT32, a local symbol of the same section needs none.
-void assembler_relocate(Assembler *as, uint32_t back, uint32_t type, SymbolId symbol, int64_t addend);
-// 32 bits that hold `plus - minus + addend`. Both are in one section, or else `minus` is in the current one.
-void assembler_store_difference(Assembler *as, uint32_t back, SymbolId plus, SymbolId minus, int64_t addend);
 // Defines the symbol at the current place.
 void assembler_define(Assembler *as, SymbolId symbol);
-// The symbol's size is from its place to the current one.
-void assembler_end_symbol(Assembler *as, SymbolId symbol);
 // From now on `spelling`, which is copied, means `symbol` in text. That may be a private or a nameless one.
 void assembler_spell(Assembler *as, SymbolId symbol, Str spelling);
 

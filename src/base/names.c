@@ -114,15 +114,7 @@ NameEntry *names_intern_entry(Names *names, Str text) {
     return entry;
 }
 
-Name name_intern(Names *names, Str text) {
-    return (Name){names_intern_entry(names, text)->tagged_id >> NAME_TAG_BITS};
-}
-
 Str name_text(const Names *names, Name name) {
     const NameEntry *entry = name_entry(names, name);
     return (Str){entry->text, entry->length};
-}
-
-uint32_t names_count(const Names *names) {
-    return names->count;
 }

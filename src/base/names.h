@@ -13,9 +13,5 @@ typedef struct {
 typedef struct Names Names;
 
 Names *names_new(Pool *pool);
-Name name_intern(Names *names, Str text);
 // A NUL follows the text. It is empty for id 0.
 Str name_text(const Names *names, Name name);
-
-// The highest id so far. Only for the thread that interns.
-uint32_t names_count(const Names *names);

@@ -37,7 +37,3 @@ BlockList **graph_find_frontiers(const Graph *graph, int64_t *steps_left, Arena 
 static inline bool loop_contains(const Loop *loop, const Block *block) {
     return block->loop && block->loop->id >= loop->first_inner && block->loop->id <= loop->id;
 }
-
-static inline uint32_t block_loop_depth(const Block *block) {
-    return block->loop ? block->loop->depth : 0;
-}

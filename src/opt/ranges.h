@@ -19,14 +19,6 @@ static inline Range range_complement(Range range) {
     return (Range){range.subject, range.type, (range.low + range.span + 1) & mask, mask - range.span - 1};
 }
 
-static inline bool range_has(Range range, uint64_t bits) {
-    return ((bits - range.low) & range_mask(range)) <= range.span;
-}
-
-static inline bool range_includes(Range outer, Range inner) {
-    return inner.span <= outer.span && ((inner.low - outer.low) & range_mask(outer)) <= outer.span - inner.span;
-}
-
 // False if they have a gap between them at both ends, or at neither.
 bool range_unite(Range a, Range b, Range *both);
 
