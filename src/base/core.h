@@ -41,6 +41,10 @@ static inline uint64_t inverse_of_odd(uint64_t odd) {
     return inverse;
 }
 
+static inline bool is_digit(char character) {
+    return character >= '0' && character <= '9';
+}
+
 // Bytes that someone else owns. They need not end in a NUL.
 typedef struct {
     const char *data;

@@ -20,10 +20,6 @@ typedef struct {
     uint32_t gap;
 } Writer;
 
-static RegisterSet register_of(Operand home) {
-    return is_register(home) ? REGISTER_BIT(operand_register(home)) : 0;
-}
-
 // ---- Instructions
 
 static NOINLINE void make_room(Writer *w) {
@@ -121,7 +117,7 @@ static RegisterSet write_node(Writer *w, const Block *block, Ref ref) {
     if (info.traits & OP_EXTENDED)
         push(w, (Inst){IR_OPERAND, ir_third_type(node->op, node->type), 0, {value_of(w, node->args[2])}, node->loc},
              NO_HOME);
-    return register_of(home);
+    return register_of_home(home);
 }
 
 // ---- Steps
@@ -172,7 +168,7 @@ static void write_transfers(Writer *w, uint32_t gap) {
             (Inst){IR_PHI, node_value_type(graph_node(w->graph, transfer->to)), .args = {value_of(w, transfer->from)}},
             home);
         w->numbers[ref_index(transfer->to)] = ref_index(copy);
-        push_step(w, ref_index(copy), (Step){.live = p->occupied[gap] & ~register_of(home), .kind = STEP_COPIES});
+        push_step(w, ref_index(copy), (Step){.live = p->occupied[gap] & ~register_of_home(home), .kind = STEP_COPIES});
     }
 }
 
@@ -215,7 +211,7 @@ static void write_copies(Writer *w, const Block *block, RegisterSet also_live) {
         Ref input = graph_phi_inputs(graph, phi)[edge.twin];
         if (!needs_copy(p, phi, input))
             continue;
-        written |= register_of(home_of(p, phi));
+        written |= register_of_home(home_of(p, phi));
         if (graph_node(graph, input)->op != IR_CONSTANT)
             push(w, (Inst){IR_PHI, graph_node(graph, phi)->type, 0, {value_of(w, input)}, loc}, home_of(p, phi));
     }
@@ -225,7 +221,7 @@ static void write_copies(Writer *w, const Block *block, RegisterSet also_live) {
         Ref input = graph_phi_inputs(graph, phi)[edge.twin];
         if (graph_node(graph, input)->op == IR_CONSTANT && needs_copy(p, phi, input))
             push_step(w, ref_index(write_constant(w, input, home_of(p, phi), loc)),
-                      (Step){.live = live & ~register_of(home_of(p, phi)), .ends_block = true});
+                      (Step){.live = live & ~register_of_home(home_of(p, phi)), .ends_block = true});
     }
 }
 
@@ -308,7 +304,7 @@ static RegisterSet copied_registers(const Planner *p, const Block *block) {
     RegisterSet written = 0;
     EACH_PHI(phi, p->graph, edge.block)
         if (needs_copy(p, phi, graph_phi_inputs(p->graph, phi)[edge.twin]))
-            written |= is_register(home_of(p, phi)) ? register_of(home_of(p, phi)) : ~(RegisterSet)0;
+            written |= is_register(home_of(p, phi)) ? register_of_home(home_of(p, phi)) : ~(RegisterSet)0;
     return written;
 }
 
@@ -322,7 +318,7 @@ static bool lift_copies(Writer *w, const Block *block, RegisterSet written) {
     RegisterSet needed = p->occupied[p->blocks[block_successor(edge.block, !edge.twin)->id].entry];
     EACH_IN_STRIDE(ref, w->graph, p->strides.items[p->blocks[edge.block->id].exit - 1])
     for (int i = 0; i < 3; i++)
-        needed |= register_of(home_of(p, graph_node(w->graph, ref)->args[i]));
+        needed |= register_of_home(home_of(p, graph_node(w->graph, ref)->args[i]));
     if (written & needed)
         return false;
     w->lifted[edge.block->id] = block;

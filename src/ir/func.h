@@ -65,6 +65,10 @@ static inline bool ir_type_is_float_or_vector(IrType type) {
     return ir_type_is_float(type) || ir_type_is_vector(type);
 }
 
+static inline bool ir_type_is_word(IrType type) {
+    return type == IR_I32 || type == IR_I64;
+}
+
 static inline bool ir_type_is_narrow(IrType type) {
     return type == IR_I8 || type == IR_U8 || type == IR_I16 || type == IR_U16;
 }

@@ -9,10 +9,6 @@ static IrType as_value(IrType type) {
     return ir_type_is_narrow(type) ? IR_I32 : type;
 }
 
-static bool is_word(IrType type) {
-    return type == IR_I32 || type == IR_I64;
-}
-
 static bool is_label(const Func *func, Label label) {
     return label.index && label.index < func->labels.count && func->labels.items[label.index].inst;
 }
@@ -35,7 +31,8 @@ static const char *check_value(const Func *func, uint32_t user, Ref ref, IrType 
     if (ref_index(ref) >= user)
         return "uses a value before its definition";
     IrType type = ir_value_type(&func->insts.items[ref_index(ref)]);
-    if (type != as_value(expected) && !(func->header.is_prepared && is_word(type) && is_word(as_value(expected))))
+    if (type != as_value(expected) &&
+        !(func->header.is_prepared && ir_type_is_word(type) && ir_type_is_word(as_value(expected))))
         return "has an operand of the wrong type";
     uint32_t owner = func->insts.items[user].op == IR_OPERAND ? user - 1 : user;
     return func->last_uses[ref_index(ref)].at < owner ? "uses a value after its last use" : NULL;

@@ -28,10 +28,6 @@ static const char *string_at(Str cache, uint32_t offset) {
     return offset < cache.length && memchr(cache.data + offset, '\0', cache.length - offset) ? cache.data + offset : "";
 }
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static uint64_t take_number(const char **text) {
     uint64_t number = 0;
     for (; is_digit(**text); ++*text)

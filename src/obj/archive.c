@@ -15,10 +15,6 @@ static uint64_t read_big_endian(const char *bytes, unsigned size) {
     return value;
 }
 
-static bool is_digit(char character) {
-    return character >= '0' && character <= '9';
-}
-
 static uint64_t read_number(const char *field, size_t width, unsigned base) {
     uint64_t value = 0;
     for (size_t i = 0; i < width && is_digit(field[i]); i++)

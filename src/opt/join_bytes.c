@@ -88,7 +88,7 @@ static Word trace(const Graph *graph, IrType type, Ref value, int depth, int *st
     case IR_AND: break;
     default: return word;
     }
-    if (!type_is_word(type) || (node->args[1].bits && !graph_is_constant(graph, node->args[1])))
+    if (!ir_type_is_word(type) || (node->args[1].bits && !graph_is_constant(graph, node->args[1])))
         return word;
     Word operand = trace(graph, type, node->args[0], depth - 1, steps_left);
     Byte byte;

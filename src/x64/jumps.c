@@ -1,5 +1,6 @@
 // Finds which jumps of a finished function can be short, and closes up the code.
 #include "x64/encode.h"
+#include "x64/written.h"
 
 // Each round may bring more targets within reach.
 enum { ROUNDS = 3 };
@@ -55,19 +56,11 @@ static void choose_sizes(Encoder *code) {
 }
 
 static uint8_t *put_padding(const Encoder *code, uint8_t *at) {
-    static const uint8_t fillers[X64_MOST_PADDING + 1][X64_MOST_PADDING] = {{0},
-                                                                            {0x90},
-                                                                            {0x66, 0x90},
-                                                                            {0x0f, 0x1f},
-                                                                            {0x0f, 0x1f, 0x40},
-                                                                            {0x0f, 0x1f, 0x44},
-                                                                            {0x66, 0x0f, 0x1f, 0x44},
-                                                                            {0x0f, 0x1f, 0x80},
-                                                                            {0x0f, 0x1f, 0x84},
-                                                                            {0x66, 0x0f, 0x1f, 0x84},
-                                                                            {0x66, 0x2e, 0x0f, 0x1f, 0x84}};
     size_t size = (size_t)(code->start - at) % LOOP_ALIGNMENT;
-    return size > X64_MOST_PADDING ? at : mempcpy(at, fillers[size], size);
+    if (size > X64_MOST_PADDING)
+        return at;
+    x64_fill_with_nops((char *)at, size, X64_MOST_PADDING);
+    return at + size;
 }
 
 static void move_bytes(Encoder *code) {

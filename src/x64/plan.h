@@ -75,3 +75,7 @@ uint32_t x64_call_end(const Selector *selector, uint32_t number);
 // `home` is a register, memory in the frame, or the address of that.
 DwarfHome x64_planned_home(const Selector *selector, const Plan *plan, Operand home);
 DwarfHome x64_planned_slot(const Selector *selector, const Plan *plan, uint32_t slot);
+
+static inline RegisterSet register_of_home(Operand home) {
+    return is_register(home) ? REGISTER_BIT(operand_register(home)) : 0;
+}

@@ -55,10 +55,6 @@ Register x64_borrow_register(Selector *s, RegisterSet choices) {
 
 // ---- One step
 
-static ALWAYS_INLINE RegisterSet register_of_home(Operand home) {
-    return is_register(home) ? REGISTER_BIT(operand_register(home)) : 0;
-}
-
 // A folded value that later instructions change in place starts in their home, once no operand is left there.
 RegisterSet x64_planned_register(const Selector *s) {
     const Operand *homes = s->planned.homes;

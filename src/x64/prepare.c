@@ -312,7 +312,7 @@ static bool should_compare_again(const Preparer *p, Ref ref) {
     if (node->op != IR_COMPARE || ir_type_size(node->type) > 8)
         return false;
     const Block *block = graph_block_of(p->graph, ref);
-    if (block == p->block || (is_word(node->type) && ref_kind(node->args[1]) == REF_IMMEDIATE))
+    if (block == p->block || (ir_type_is_word(node->type) && ref_kind(node->args[1]) == REF_IMMEDIATE))
         return true;
     return block->loop == p->block->loop;
 }
@@ -333,7 +333,7 @@ static bool fold_carry(Preparer *p) {
         swap_arguments(sum);
     Ref ref = sum->args[1];
     Node *compare = node_at(p, ref);
-    if (compare->op != IR_COMPARE || !is_word(compare->type) || compare->detail < COND_BELOW ||
+    if (compare->op != IR_COMPARE || !ir_type_is_word(compare->type) || compare->detail < COND_BELOW ||
         facts_of(p, ref)->uses != 1 || facts_of(p, ref)->is_used_afar)
         return false;
     if (compare->detail == COND_ABOVE || compare->detail == COND_BELOW_OR_EQUAL) {

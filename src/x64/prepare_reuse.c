@@ -58,7 +58,7 @@ void x64_share_results(Graph *graph, Arena scratch) {
     VEC(Ref) divisions = {0};
     VEC_EACH(node, &graph->nodes) {
         bool divides = node->op >= IR_SDIV && node->op <= IR_UREM;
-        if (LIKELY(!divides && !is_high_product(node)) || !node->block || !is_word(node->type))
+        if (LIKELY(!divides && !is_high_product(node)) || !node->block || !ir_type_is_word(node->type))
             continue;
         Ref ref = ref_make(REF_INST, (uint32_t)(node - graph->nodes.items));
         if (divides)

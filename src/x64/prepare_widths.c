@@ -3,7 +3,7 @@
 #include "x64/selector.h"
 
 static bool converts_words(const Node *node, IrOp op) {
-    return node->op == op && is_word(node->type) && is_word((IrType)node->detail);
+    return node->op == op && ir_type_is_word(node->type) && ir_type_is_word((IrType)node->detail);
 }
 
 // The load is extended where it stands, and its other users take the low half of that.
@@ -102,8 +102,8 @@ void x64_drop_conversions(Graph *graph, Arena scratch) {
         Node *node = &graph->nodes.items[index];
         if (node->op == IR_AND)
             mask_by_extending(graph, node);
-        if (!node->block || node->op < IR_TRUNCATE || node->op > IR_ZERO_EXTEND || !is_word(node->type) ||
-            !is_word((IrType)node->detail))
+        if (!node->block || node->op < IR_TRUNCATE || node->op > IR_ZERO_EXTEND || !ir_type_is_word(node->type) ||
+            !ir_type_is_word((IrType)node->detail))
             continue;
         Ref ref = ref_make(REF_INST, index);
         const Node *source = graph_node(graph, graph_resolve(graph, node->args[0]));

@@ -41,16 +41,12 @@ static inline NodeFacts *facts_of(const Preparer *p, Ref ref) {
     return &p->facts.items[ref_index(ref) & -(uint32_t)(ref_kind(ref) == REF_INST)];
 }
 
-static inline bool is_word(IrType type) {
-    return type == IR_I32 || type == IR_I64;
-}
-
 static inline bool is_high_product(const Node *node) {
     return node->op == IR_SMUL_HIGH || node->op == IR_UMUL_HIGH;
 }
 
 static inline bool is_constant_sum(const Node *node) {
-    return node->op == IR_ADD && is_word(node->type) && ref_kind(node->args[1]) == REF_IMMEDIATE;
+    return node->op == IR_ADD && ir_type_is_word(node->type) && ref_kind(node->args[1]) == REF_IMMEDIATE;
 }
 
 // prepare.c. These keep the counts of uses. A new node has none, and is in no block.

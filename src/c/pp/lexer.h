@@ -93,10 +93,6 @@ static inline bool is_blank(char c) {
     return c == ' ' || c == '\t' || c == '\r' || c == '\f' || c == '\v';
 }
 
-static inline bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
 static inline bool is_lone_hash(const char *at) {
     return at[0] == '#' && at[1] != '#' && at[1] != '\\';
 }

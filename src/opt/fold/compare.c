@@ -121,7 +121,7 @@ static NOINLINE Ref compare_choices(Folder *f, const Node *node) {
 }
 
 NOINLINE Ref fold_compare(Folder *f, const Node *node) {
-    if (!type_is_word(node->type))
+    if (!ir_type_is_word(node->type))
         return fold_float(f, node);
     Condition condition = (Condition)node->detail;
     Ref left = node->args[0], right = node->args[1];
@@ -208,7 +208,7 @@ Ref fold_two_compares(Folder *f, const Node *node) {
     Node a = *graph_node(f->graph, node->args[0]), b = *graph_node(f->graph, node->args[1]);
     if (node->op == IR_XOR && ref_equal(node->args[1], ref_immediate(1)))
         return negated(f, a);
-    if (b.op != IR_COMPARE || a.type != b.type || !type_is_word(a.type) || !ref_equal(a.args[0], b.args[0]) ||
+    if (b.op != IR_COMPARE || a.type != b.type || !ir_type_is_word(a.type) || !ref_equal(a.args[0], b.args[0]) ||
         node->op == IR_XOR)
         return NO_REF;
     if (graph_is_constant(f->graph, a.args[1]) && graph_is_constant(f->graph, b.args[1]))

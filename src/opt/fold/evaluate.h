@@ -3,10 +3,6 @@
 
 #include "ir/func.h"
 
-static inline bool type_is_word(IrType type) {
-    return type == IR_I32 || type == IR_I64;
-}
-
 static inline int word_width(IrType type) {
     return type == IR_I32 ? 32 : 64;
 }

@@ -64,7 +64,7 @@ static Ref fold_conversion(Folder *f, const Node *node) {
 static Ref fold_from_integer(Folder *f, const Node *node) {
     IrType type = (IrType)node->detail;
     const Node *source = graph_node(f->graph, node->args[0]);
-    if (!type_is_word(type))
+    if (!ir_type_is_word(type))
         return NO_REF;
     if (node->op == IR_FROM_SIGNED && source->op == IR_SIGN_EXTEND)
         return make_conversion(f, IR_FROM_SIGNED, node->type, IR_I32, source->args[0]);

@@ -120,8 +120,8 @@ static NOINLINE Ref fold_bitcast(Folder *f, const Node *node) {
 }
 
 static NOINLINE Ref fold_integer(Folder *f, const Node *node) {
-    if (!type_is_word(node->type) ||
-        (ir_op_info(node->op).detail == DETAIL_TYPE && !type_is_word((IrType)node->detail)))
+    if (!ir_type_is_word(node->type) ||
+        (ir_op_info(node->op).detail == DETAIL_TYPE && !ir_type_is_word((IrType)node->detail)))
         return NO_REF;
     Ref value = drop_unneeded_bits(f, node);
     value = value.bits ? value : fold_by_rules(f, node);

@@ -233,7 +233,7 @@ Orders known_orders(const Graph *graph, const Facts *facts, IrType type, Ref lef
 
 Known known_value(const Graph *graph, const Facts *facts, IrType type, Ref ref) {
     const Node *node = graph_node(graph, ref);
-    if (!facts || node->op != IR_COMPARE || !type_is_word(node->type))
+    if (!facts || node->op != IR_COMPARE || !ir_type_is_word(node->type))
         return inspect(&(Inquiry){graph, facts, facts != NULL, false}, type, ref, DEEPEST);
     Orders possible = known_orders(graph, facts, node->type, node->args[0], node->args[1]);
     Orders wanted = orders_of((Condition)node->detail);
@@ -294,7 +294,7 @@ static NOINLINE void add_comparison(Facts *facts, const Block *scope, const Node
 
 void facts_add_test(Facts *facts, const Block *scope, Ref test, bool is_true) {
     const Node *node = graph_node(facts->graph, test);
-    if (node->op != IR_COMPARE || !type_is_word(node->type)) {
+    if (node->op != IR_COMPARE || !ir_type_is_word(node->type)) {
         int64_t low = !is_true ? 0 : node->op == IR_COMPARE ? 1 : INT64_MIN;
         add_fact(facts, scope, test, low, low < 0 ? INT64_MAX : low, is_true ? ORDER_UNEQUAL : ORDER_EQUAL,
                  ref_immediate(0));

@@ -40,7 +40,7 @@ static bool bind(Match *m, uint8_t term, Ref ref) {
 static bool is_as_rules_assume(const Graph *graph, const Node *node) {
     if (ir_op_info(node->op).args[1] == ARG_I32 && graph_is_constant(graph, node->args[1]))
         return (uint64_t)constant_right(graph, node) < (uint64_t)word_width(node->type);
-    return ir_op_info(node->op).detail != DETAIL_TYPE || type_is_word((IrType)node->detail);
+    return ir_op_info(node->op).detail != DETAIL_TYPE || ir_type_is_word((IrType)node->detail);
 }
 
 static bool matches(Match *m, Ref ref) {

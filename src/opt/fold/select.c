@@ -84,7 +84,7 @@ NOINLINE Ref fold_select(Folder *f, const Node *node) {
         return first;
     if (memcmp(choice.args, node->args, sizeof choice.args) != 0)
         return fold_make(f, choice);
-    if (!type_is_word(node->type))
+    if (!ir_type_is_word(node->type))
         return NO_REF;
     const Node *test = graph_node(graph, choice.args[0]);
     if (test->op == IR_COMPARE && test->type == node->type && condition_is_equality((Condition)test->detail) &&
